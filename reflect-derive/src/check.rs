@@ -1,0 +1,68 @@
+//! Rules that attributes must keep among themselves.
+
+use crate::attributes::Attributes;
+use crate::errors::Errors;
+use crate::model::Item;
+
+/// The tables index rows with 16 bits.
+const MAX_ROWS: usize = 65_000;
+
+pub fn item(item: &Item<'_>, errors: &mut Errors) {
+    export_or_readonly(&item.attrs, errors);
+    for field in item.all_fields() {
+        export_or_readonly(&field.attrs, errors);
+        skip_stands_alone(&field.attrs, errors);
+        opaque_embeds_nothing(&field.attrs, errors);
+        if item.attrs.has("opaque") {
+            opaque_type_has_no_fields(&field.attrs, errors);
+        }
+    }
+    fits_the_tables(item, errors);
+}
+
+fn export_or_readonly(attrs: &Attributes, errors: &mut Errors) {
+    if let Some(readonly) = attrs.get("readonly").filter(|_| attrs.has("export")) {
+        errors.add(readonly, "`readonly` contradicts `export`; keep one");
+    }
+}
+
+fn skip_stands_alone(attrs: &Attributes, errors: &mut Errors) {
+    for other in attrs.all().filter(|other| attrs.has("skip") && *other != "skip") {
+        errors
+            .add(other, format!("`{other}` does nothing on a skipped field; remove it, or `skip`"));
+    }
+}
+
+fn opaque_embeds_nothing(attrs: &Attributes, errors: &mut Errors) {
+    if let Some(embed) = attrs.get("embed").filter(|_| attrs.has("opaque")) {
+        errors.add(embed, "an `opaque` field has nothing to promote; remove `embed` or `opaque`");
+    }
+}
+
+fn opaque_type_has_no_fields(attrs: &Attributes, errors: &mut Errors) {
+    // Our `Debug` still reads these two.
+    for other in attrs.all().filter(|other| *other != "skip" && *other != "redact") {
+        errors.add(
+            other,
+            format!(
+                "`{other}` does nothing in an `opaque` type, whose table has no fields; remove it"
+            ),
+        );
+    }
+}
+
+fn fits_the_tables(item: &Item<'_>, errors: &mut Errors) {
+    let names = item
+        .records
+        .iter()
+        .map(|record| &record.name)
+        .chain(item.all_fields().map(|field| &field.name));
+    let (rows, longest) = names
+        .fold((0, item.name().len()), |(rows, longest), name| (rows + 1, longest.max(name.len())));
+    if rows > MAX_ROWS || longest > MAX_ROWS {
+        let message = format!(
+            "a type can have {MAX_ROWS} variants and fields, and a name as many bytes; split this one"
+        );
+        errors.add(&item.ident, message);
+    }
+}

@@ -1,0 +1,134 @@
+//! The expression for the table of a field, a parameter or a result.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Generics, PathArguments, Type};
+
+use crate::attributes::Attributes;
+use crate::syntax::{ends, is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
+
+/// A trait, and the field of `Caps` that holds it.
+pub type Cap = (&'static str, &'static str);
+
+pub const PRINTING: &[Cap] = &[("Debug", "debug"), ("Display", "display")];
+pub const DECLARED: &[Cap] = &[("Default", "default"), ("methods", "methods")];
+/// Sound only for a type that is `'static`.
+pub const STATIC: &[Cap] = &[
+    ("PartialEq", "eq"),
+    ("Clone", "clone"),
+    ("FromStr", "parse"),
+    #[cfg(feature = "serde")]
+    ("Serialize", "serialize"),
+    #[cfg(feature = "serde")]
+    ("Deserialize", "deserialize"),
+];
+
+/// `field: probe,` for each trait that `attrs` does not turn off.
+pub fn probes(ty: &TokenStream, caps: &[&[Cap]], attrs: &Attributes) -> TokenStream {
+    let wanted = caps.iter().copied().flatten().filter(|(name, _)| attrs.probes(name));
+    let probe = |(_, field): &Cap| {
+        let [field, probe] = [field.to_string(), field.to_uppercase()]
+            .map(|name| Ident::new(&name, Span::call_site()));
+        quote!(#field: __Probe::<#ty>::#probe,)
+    };
+    wanted.map(probe).collect()
+}
+
+/// Where a type is written.
+pub struct Context<'a> {
+    pub generics: &'a Generics,
+    /// The type being derived, which surely reflects.
+    pub own_name: Option<&'a Ident>,
+    pub attrs: &'a Attributes,
+}
+
+impl Context<'_> {
+    pub fn table(&self, ty: &Type) -> TokenStream {
+        let tokens = ty.to_token_stream();
+        let (first, last) = ends(&tokens);
+        if self.attrs.has("opaque") {
+            let leaf = self.leaf(ty);
+            return quote!(__opaque::<#tokens>(#leaf));
+        }
+        let (probe, source) =
+            (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
+        let base = quote!(__table(#probe #tokens #source));
+        // Probes cost build time, so a type that is all std's gets none.
+        if self.is_known(ty) {
+            return base;
+        }
+        let candidate = self.wrapped_leaf(ty);
+        let nested = parts(ty)
+            .is_some_and(|parts| is_familiar(ty) && parts.into_iter().any(has_strange_generic));
+        let refined = if self.own_name.is_some() && (nested || is_strange_generic(ty)) {
+            let found = probes(&tokens, &[PRINTING, DECLARED], self.attrs);
+            quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested)))
+        } else {
+            quote!(__NO_CANDIDATE)
+        };
+        quote!(__pick(#base, #candidate, #refined))
+    }
+
+    fn is_known(&self, ty: &Type) -> bool {
+        let is_ours = last_segment(ty).is_some_and(|segment| {
+            let name = &segment.ident;
+            name == "Self"
+                || self.own_name == Some(name)
+                || self.generics.type_params().any(|param| param.ident == *name)
+        });
+        is_ours
+            || (is_familiar(ty)
+                && parts(ty).is_some_and(|parts| parts.into_iter().all(|part| self.is_known(part))))
+    }
+
+    /// The table if the type does not reflect: `Option`, `Vec` and `Box` around a leaf.
+    fn wrapped_leaf(&self, ty: &Type) -> TokenStream {
+        let Some((wrapper, inner)) = wrapper(ty) else { return self.leaf(ty) };
+        let mut content = self.wrapped_leaf(inner);
+        if wrapper == "Vec" {
+            content = quote!(&__around(__Shell::<[#inner], #inner>::SHELL, #content));
+        }
+        quote!(&__around(__Shell::<#ty, #inner>::SHELL, #content))
+    }
+
+    fn leaf(&self, ty: &Type) -> TokenStream {
+        let tokens = ty.to_token_stream();
+        let is_generic = |ident: &Ident, is_lifetime: bool| match is_lifetime {
+            true => ident != "static",
+            false => {
+                (ident == "Self" && !self.generics.params.is_empty())
+                    || self.generics.type_params().any(|p| p.ident == *ident)
+            }
+        };
+        // A signature can hide a lifetime by leaving it out; a field cannot.
+        let is_static = self.own_name.is_some() && !mentions(&tokens, &is_generic);
+        let caps: &[&[Cap]] =
+            if is_static { &[PRINTING, &DECLARED[..1], STATIC] } else { &[PRINTING] };
+        let found = probes(&tokens, caps, self.attrs);
+        quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Caps { #found ..__Caps::NONE }))
+    }
+}
+
+fn wrapper(ty: &Type) -> Option<(&Ident, &Type)> {
+    let segment = last_segment(ty)
+        .filter(|segment| ["Option", "Vec", "Box"].iter().any(|name| segment.ident == name))?;
+    let [inner] = type_arguments(segment)[..] else { return None };
+    let is_unsized = matches!(ungrouped(inner), Type::Slice(_) | Type::TraitObject(_));
+    (!is_unsized).then_some((&segment.ident, inner))
+}
+
+/// Whether this is a generic type, not std's, which may have more traits than its table knows.
+fn is_strange_generic(ty: &Type) -> bool {
+    let is_generic = |segment: &syn::PathSegment| match &segment.arguments {
+        PathArguments::AngleBracketed(bracketed) => {
+            bracketed.args.iter().any(|arg| !matches!(arg, syn::GenericArgument::Lifetime(_)))
+        }
+        _ => false,
+    };
+    !is_familiar(ty) && last_segment(ty).is_some_and(is_generic)
+}
+
+fn has_strange_generic(ty: &Type) -> bool {
+    is_strange_generic(ty)
+        || parts(ty).is_some_and(|parts| parts.into_iter().any(has_strange_generic))
+}

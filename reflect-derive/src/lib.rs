@@ -1,0 +1,71 @@
+//! The macros of `reflect-core` and `reflect-fmt`. Use them through those crates.
+//!
+//! A derive reads the syntax into a model, checks it, and emits tables from it.
+
+#![forbid(unsafe_code)]
+
+mod attributes;
+mod bounds;
+mod check;
+mod debug;
+mod errors;
+mod field_table;
+mod find_debug;
+#[cfg(feature = "methods")]
+mod methods;
+mod model;
+mod reflect;
+mod syntax;
+mod tables;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Gives a struct or an enum its table.
+///
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `tag(key = "value", ..)` | type, variant, field | Go's struct tag |
+/// | `embed` | field | promotes its fields and methods |
+/// | `export`, `readonly` | type, field | exported or not, whatever the visibility |
+/// | `skip` | field | left out of the table |
+/// | `redact` | field | never shown |
+/// | `opaque` | type, field | a leaf that prints through its own `Debug` |
+/// | `implements(Trait, ..)` | type | lists interfaces |
+/// | `without(Trait, ..)` | type, field | does not look for these traits |
+/// | `bound = ".."` | type | replaces the bounds on type parameters |
+/// | `crate = path`, `fmt_crate = path` | type | where `reflect_core` and `reflect_fmt` are |
+///
+/// Each goes in `#[reflect(..)]`. `docs/attributes.md` has the details.
+#[proc_macro_derive(Reflect, attributes(reflect))]
+pub fn derive_reflect(input: TokenStream) -> TokenStream {
+    reflect::expand(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Prints exactly what std's `derive(Debug)` prints, from the table of `derive(Reflect)`.
+///
+/// It survives cycles and any depth, and honours `#[reflect(skip)]` and `#[reflect(redact)]`.
+#[proc_macro_derive(Debug, attributes(reflect))]
+pub fn derive_debug(input: TokenStream) -> TokenStream {
+    debug::expand(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Makes the `pub` methods of an impl block callable by name. A type has one such block.
+///
+/// `#[reflect(skip)]` leaves a method out, and `#[reflect(variadic)]` on a last `&[T]` parameter lets
+/// a call list its elements. `#[methods(crate = path)]` says where `reflect_core` is.
+#[cfg(feature = "methods")]
+#[proc_macro_attribute]
+pub fn methods(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    methods::expand_impl(arguments.into(), item.into()).into()
+}
+
+/// Makes `dyn Trait` reflect, as Go's interfaces do. Every type that implements the trait must
+/// reflect, and one that lists it in `#[reflect(implements(..))]` can be cast to it.
+///
+/// It takes the same attributes and argument as [`macro@methods`].
+#[cfg(feature = "methods")]
+#[proc_macro_attribute]
+pub fn interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    methods::expand_trait(arguments.into(), item.into()).into()
+}

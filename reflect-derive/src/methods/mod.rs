@@ -1,0 +1,144 @@
+//! `#[methods]` on an impl block, and `#[interface]` on a trait.
+
+mod signature;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use signature::Method;
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::{Generics, ImplItem, ItemImpl, ItemTrait, TraitItem, TypeParamBound, Visibility};
+
+use crate::attributes::crate_path;
+use crate::errors::Errors;
+use crate::syntax::{generated, mentions};
+
+pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let core = core_path(arguments, &mut errors);
+    let Ok(mut block) = syn::parse2::<ItemImpl>(tokens.clone()) else {
+        return misplaced(
+            tokens,
+            "`#[methods]` goes on an impl block; for a trait, use `#[interface]`",
+        );
+    };
+    if let Some((path, _)) = &block.trait_ {
+        let message = "`#[methods]` goes on an inherent impl; mark the trait `#[interface]`, and list it in `#[reflect(implements(..))]`";
+        errors.add(path, message);
+    }
+    let mut methods = Vec::new();
+    for item in &mut block.items {
+        if let ImplItem::Fn(function) = item {
+            let is_public = matches!(function.vis, Visibility::Public(_));
+            methods.extend(Method::take(
+                &mut function.attrs,
+                &mut function.sig,
+                is_public,
+                &mut errors,
+            ));
+        }
+    }
+    if let Err(errors) = errors.finish() {
+        return quote!(#block #errors);
+    }
+
+    let (ty, (params, _, clause)) = (&block.self_ty, block.generics.split_for_impl());
+    let own = clause.iter().flat_map(|clause| &clause.predicates);
+    let passed = block
+        .generics
+        .type_params()
+        .map(|param| &param.ident)
+        .filter(|param| methods.iter().any(|m| m.mentions(param)));
+    let bounds = quote!(#(#own,)* #(#passed: #core::Reflect + ::core::fmt::Debug,)*);
+    let table = table(methods, &quote!(Self), &quote!(Self), &block.generics);
+    quote! {
+        #block
+        unsafe impl #params #core::__private::__Methods for #ty where #bounds {
+            const METHODS: &'static [#core::Method] = {
+                use #core::__private::*;
+                #table
+            };
+        }
+    }
+}
+
+pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let core = core_path(arguments, &mut errors);
+    let Ok(mut interface) = syn::parse2::<ItemTrait>(tokens.clone()) else {
+        return misplaced(
+            tokens,
+            "`#[interface]` goes on a trait; for an impl block, use `#[methods]`",
+        );
+    };
+    if !interface.generics.params.is_empty() {
+        errors.add(
+            &interface.generics,
+            "an interface cannot be generic; make a trait without parameters for each use",
+        );
+    }
+    let mut methods = Vec::new();
+    for item in &mut interface.items {
+        match item {
+            TraitItem::Fn(function) => {
+                let needs_sized =
+                    mentions(&function.sig.generics.where_clause, &|ident, _| ident == "Sized");
+                methods.extend(Method::take(
+                    &mut function.attrs,
+                    &mut function.sig,
+                    !needs_sized,
+                    &mut errors,
+                ));
+            }
+            TraitItem::Const(_) | TraitItem::Type(_) => {
+                errors.add(item, "an interface has only methods; move this to another trait")
+            }
+            _ => {}
+        }
+    }
+    if let Err(errors) = errors.finish() {
+        return quote!(#interface #errors);
+    }
+
+    // With `Debug` as a supertrait, the `dyn` type prints as its concrete value does.
+    let is_debug = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(t) if t.path.segments.last().is_some_and(|s| s.ident == "Debug"));
+    let own_debug = !interface.supertraits.iter().any(is_debug);
+    interface.colon_token.get_or_insert_default();
+    interface.supertraits.push(syn::parse_quote!(#core::__private::__Dynamic));
+
+    let (ident, name) = (generated(&interface.ident), interface.ident.unraw().to_string());
+    let table =
+        table(methods, &quote!(dyn #ident), &quote!(<dyn #ident as #ident>), &interface.generics);
+    quote! {
+        #interface
+        #core::__private::__interface_impls!(#ident, #name, #own_debug, #table);
+    }
+}
+
+fn table(
+    mut methods: Vec<Method>,
+    receiver: &TokenStream,
+    owner: &TokenStream,
+    generics: &Generics,
+) -> TokenStream {
+    methods.sort_by(|a, b| a.name.cmp(&b.name));
+    let rows = methods.iter().map(|method| method.row(receiver, owner, generics));
+    quote!(&[#(#rows),*])
+}
+
+fn core_path(arguments: TokenStream, errors: &mut Errors) -> TokenStream {
+    let mut core = quote!(::reflect_core);
+    let parser = syn::meta::parser(|meta| {
+        if !meta.path.is_ident("crate") {
+            return Err(meta.error("the only argument is `crate = path`"));
+        }
+        core = crate_path(&meta)?.into_token_stream();
+        Ok(())
+    });
+    errors.keep(parser.parse2(arguments));
+    core
+}
+
+fn misplaced(item: TokenStream, message: &str) -> TokenStream {
+    quote!(#item ::core::compile_error!(#message);)
+}

@@ -1,0 +1,194 @@
+//! A struct or an enum as both derives see it.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Expr, Generics, Ident, Index, Type, Visibility};
+
+use crate::attributes::{Attributes, Site};
+use crate::errors::Errors;
+use crate::syntax::{generated, is_surely_sized};
+
+pub struct Item<'a> {
+    pub ident: Ident,
+    pub generics: &'a Generics,
+    pub attrs: Attributes,
+    pub is_enum: bool,
+    /// A struct is one record, and an enum has one for each variant.
+    pub records: Vec<Record<'a>>,
+}
+
+pub struct Record<'a> {
+    pub name: String,
+    /// `Self` or `Self::Variant`.
+    pub path: TokenStream,
+    pub style: Style,
+    /// Empty for a struct, whose attributes are the item's.
+    pub attrs: Attributes,
+    pub discriminant: Option<&'a Expr>,
+    pub fields: Vec<Field<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Named,
+    Tuple,
+    Unit,
+}
+
+pub struct Field<'a> {
+    pub name: String,
+    pub member: TokenStream,
+    pub ty: &'a Type,
+    pub exported: bool,
+    pub attrs: Attributes,
+}
+
+impl<'a> Item<'a> {
+    /// The model, and the mistakes in it. The model is good enough for a stub even then.
+    pub fn new(input: &'a DeriveInput) -> (Item<'a>, Result<(), TokenStream>) {
+        let mut errors = Errors::default();
+        let attrs = Attributes::parse(&input.attrs, Site::Type, &mut errors);
+        let records = match &input.data {
+            Data::Struct(data) => {
+                vec![Record::new(&input.ident, &data.fields, &attrs, None, &mut errors)]
+            }
+            Data::Enum(data) => {
+                let record = |v: &'a syn::Variant| {
+                    Record::new(&v.ident, &v.fields, &attrs, Some(v), &mut errors)
+                };
+                data.variants.iter().map(record).collect()
+            }
+            Data::Union(data) => {
+                let message = "a union cannot reflect, since nothing says which field is live; \
+                               write its `Debug` by hand, and it will be an opaque field of the types that hold it";
+                errors.add(&data.union_token, message);
+                Vec::new()
+            }
+        };
+        let is_enum = matches!(input.data, Data::Enum(_));
+        let item = Item {
+            ident: generated(&input.ident),
+            generics: &input.generics,
+            attrs,
+            is_enum,
+            records,
+        };
+        crate::check::item(&item, &mut errors);
+        (item, errors.finish())
+    }
+
+    pub fn name(&self) -> String {
+        self.ident.unraw().to_string()
+    }
+
+    pub fn all_fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.records.iter().flat_map(|record| &record.fields)
+    }
+
+    pub fn has_type_params(&self) -> bool {
+        self.generics.type_params().next().is_some()
+    }
+
+    pub fn is_packed(&self) -> bool {
+        self.attrs.repr.iter().any(|repr| repr == "packed")
+    }
+
+    /// A struct's last field, unless its syntax shows that it is sized.
+    pub fn doubtful_tail(&self) -> Option<&'a Type> {
+        let tail = self.all_fields().last().filter(|_| !self.is_enum)?.ty;
+        (!is_surely_sized(tail)).then_some(tail)
+    }
+
+    /// What goes before each impl.
+    pub fn impl_attributes(&self) -> TokenStream {
+        let fields = self.all_fields().map(|field| &field.attrs);
+        let all =
+            self.records.iter().map(|record| &record.attrs).chain(fields).chain([&self.attrs]);
+        let allowed = all.map(|attrs| &attrs.allowed).filter(|allowed| !allowed.is_empty());
+        quote!(#[automatically_derived] #(#allowed)*)
+    }
+
+    /// `impl<..> $trait for Type<..> where .., $bounds`
+    pub fn impl_header(&self, r#trait: TokenStream, bounds: &TokenStream) -> TokenStream {
+        let ident = &self.ident;
+        let (params, arguments, clause) = self.generics.split_for_impl();
+        let own = clause.iter().flat_map(|clause| &clause.predicates);
+        quote!(impl #params #r#trait for #ident #arguments where #(#own,)* #bounds)
+    }
+}
+
+impl<'a> Record<'a> {
+    fn new(
+        ident: &Ident,
+        fields: &'a syn::Fields,
+        item: &Attributes,
+        variant: Option<&'a syn::Variant>,
+        errors: &mut Errors,
+    ) -> Record<'a> {
+        let attrs = variant
+            .map(|variant| Attributes::parse(&variant.attrs, Site::Variant, errors))
+            .unwrap_or_default();
+        let field = |(index, field): (usize, &'a syn::Field)| {
+            let attrs = Attributes::parse(&field.attrs, Site::Field, errors);
+            let visible = variant.is_some() || matches!(field.vis, Visibility::Public(_));
+            let said = |attrs: &Attributes| {
+                (attrs.has("export") || attrs.has("readonly")).then(|| attrs.has("export"))
+            };
+            let (name, member) = match &field.ident {
+                Some(ident) => (ident.unraw().to_string(), generated(ident).into_token_stream()),
+                None => (index.to_string(), Index::from(index).into_token_stream()),
+            };
+            Field {
+                name,
+                member,
+                ty: &field.ty,
+                exported: said(&attrs).or(said(item)).unwrap_or(visible),
+                attrs,
+            }
+        };
+        let variant_ident = variant.map(|_| generated(ident)).into_iter();
+        Record {
+            name: ident.unraw().to_string(),
+            path: quote!(Self #(::#variant_ident)*),
+            style: match fields {
+                syn::Fields::Named(_) => Style::Named,
+                syn::Fields::Unnamed(_) => Style::Tuple,
+                syn::Fields::Unit => Style::Unit,
+            },
+            discriminant: variant
+                .and_then(|variant| variant.discriminant.as_ref())
+                .map(|(_, value)| value),
+            fields: fields.iter().enumerate().map(field).collect(),
+            attrs,
+        }
+    }
+
+    /// The fields that are not skipped.
+    pub fn shown(&self) -> impl Iterator<Item = &Field<'a>> + Clone {
+        self.fields.iter().filter(|field| !field.attrs.has("skip"))
+    }
+
+    pub fn skips(&self) -> bool {
+        self.shown().count() < self.fields.len()
+    }
+
+    /// Whether anyone may build it from its fields. As in Rust, `non_exhaustive` on an enum does not
+    /// close its variants.
+    pub fn is_buildable(&self, item: &Item<'_>) -> bool {
+        let closed =
+            if item.is_enum { self.attrs.non_exhaustive } else { item.attrs.non_exhaustive };
+        let readonly = item.attrs.has("readonly") && self.fields.is_empty();
+        !closed && !readonly && !self.skips() && self.fields.iter().all(|field| field.exported)
+    }
+}
+
+impl ToTokens for Style {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Style::Named => quote!(__Style::Named),
+            Style::Tuple => quote!(__Style::Tuple),
+            Style::Unit => quote!(__Style::Unit),
+        });
+    }
+}

@@ -1,0 +1,112 @@
+//! `derive(Reflect)`: the impl, and the header of its table.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::DeriveInput;
+
+use crate::field_table::{DECLARED, PRINTING, STATIC, probes};
+use crate::model::Item;
+use crate::syntax::{ends, located_at};
+use crate::tables::Tables;
+use crate::{bounds, find_debug};
+
+pub fn expand(input: &DeriveInput) -> TokenStream {
+    let (item, checked) = Item::new(input);
+    let (core, attributes) = (item.attrs.core(), item.impl_attributes());
+    if let Err(errors) = checked {
+        // A stub keeps every use of the type from adding an error of its own.
+        let header = item.impl_header(quote!(#core::Reflect), &quote!());
+        return quote!(#errors #attributes unsafe #header { const TYPE: &'static #core::Type = ::core::panic!(); });
+    }
+
+    let mut bounds = match &item.attrs.bound {
+        Some(bound) => bound.iter().map(|predicate| quote!(#predicate,)).collect(),
+        None => bounds::reflect(&item),
+    };
+    // Where the tail is unsized, this lets the impl compile and not apply.
+    if let Some(tail) = item.doubtful_tail() {
+        bounds.extend(
+            quote!(for<'__a> Self: ::core::marker::Sized, for<'__a> #tail: ::core::marker::Sized,),
+        );
+    }
+    let debug = find_debug::find(&item, &bounds);
+    bounds.extend(debug.bounds.clone());
+
+    let tables = Tables::new(&item);
+    let (table, checks) = (tables.table(header(&item, &tables, &debug)), checks(&item));
+    let (header, debug_impls) = (item.impl_header(quote!(#core::Reflect), &bounds), &debug.impls);
+    quote! {
+        #attributes
+        unsafe #header {
+            const TYPE: &'static #core::Type = {
+                use #core::__private::*;
+                #checks
+                &unsafe { #table }
+            };
+        }
+        #debug_impls
+    }
+}
+
+fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) -> TokenStream {
+    let (names, name_len) = (&tables.names, Literal::usize_unsuffixed(item.name().len()));
+    let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
+    let (pointer, sampled) = (&debug.pointer, &debug.sampled);
+    let ours = if opaque { quote!(false) } else { quote!(__Probe::<Self>::OUR_DEBUG.get()) };
+    // A walk can compare and copy any other type.
+    let as_leaf = if opaque && !generic { STATIC } else { &[] };
+    let caps = probes(&quote!(Self), &[&PRINTING[1..], DECLARED, as_leaf], &item.attrs);
+    let extras = extras(item, &tables.notes);
+    quote! {
+        __Header {
+            module: ::core::module_path!(),
+            names: #names,
+            name_len: #name_len,
+            generic: #generic,
+            our_debug: #ours,
+            sampled_debug: #sampled,
+            caps: &__Caps { debug: __foreign(#ours, #pointer), #caps ..__Caps::NONE },
+            extras: #extras,
+        }
+    }
+}
+
+fn extras(item: &Item<'_>, notes: &[TokenStream]) -> TokenStream {
+    if notes.is_empty() {
+        return quote!(__None);
+    }
+    let itabs = item.attrs.implements.iter().map(|interface| {
+        let (first, last) = ends(&interface.to_token_stream());
+        let (r#dyn, concrete) = (quote_spanned!(first=> dyn), quote_spanned!(last=> __concrete));
+        quote!(__itab::<#r#dyn #interface>(|__from, __to| {
+            let __concrete = __from as *mut Self;
+            (__to as *mut *mut dyn #interface).write(#concrete)
+        }))
+    });
+    quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*] }))
+}
+
+/// Code that never runs, and compiles only if the table is right.
+fn checks(item: &Item<'_>) -> TokenStream {
+    let mut checks = TokenStream::new();
+    if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
+        let span = located_at(redact.span());
+        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
+    }
+    // An attribute macro below the derive may have changed the struct since we saw it.
+    if let [record] = &item.records[..]
+        && !item.is_enum
+        && !item.attrs.has("opaque")
+    {
+        let all = record.fields.iter().map(|field| &field.member);
+        let (members, types): (Vec<_>, Vec<_>) =
+            record.shown().map(|field| (&field.member, field.ty)).unzip();
+        checks.extend(quote! {
+            let _ = |__this: &Self| {
+                let Self { #(#all: _),* } = *__this;
+                #(let _: *const #types = &raw const __this.#members;)*
+            };
+        });
+    }
+    checks
+}
