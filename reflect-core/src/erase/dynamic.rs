@@ -1,0 +1,157 @@
+//! Tables for `dyn` interfaces, and the itabs that lead to them.
+
+use core::fmt;
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+use super::Reflect;
+use crate::raw::{Erased, Ptr};
+use crate::types::table::{InterfaceTable, Itab, Shape};
+use crate::{Kind, Type, type_of};
+
+/// Tells a `dyn` value's concrete type. Every interface has it as a supertrait.
+///
+/// # Safety
+/// The table is that of `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not reflect, so it cannot implement an interface",
+    label = "this needs `Reflect`",
+    note = "add `#[derive(Reflect)]` to the type"
+)]
+pub unsafe trait Dynamic {
+    #[doc(hidden)]
+    fn __concrete_type(&self) -> &'static Type;
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: `Reflect` promises the same.
+unsafe impl<T: Reflect> Dynamic for T {
+    fn __concrete_type(&self) -> &'static Type {
+        T::TYPE
+    }
+}
+
+/// Go's `any`: as `Box<dyn Any>`, it holds any value that reflects, and `elem` gives it back.
+///
+/// ```
+/// use reflect_core::{Any, value_of};
+///
+/// let mixed: Vec<Box<dyn Any>> = vec![Box::new(1u8), Box::new("two")];
+/// assert_eq!(value_of(&mixed).index(1)?.elem()?.string()?, "two");
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub trait Any: Dynamic {}
+
+impl<T: Reflect> Any for T {}
+
+crate::__interface_impls!(Any, "Any", false, &[]);
+
+macro_rules! debug_any {
+    ($($any:ty),*) => {$(
+        /// No content, like std's `Any`. `reflect_fmt`'s printers show it.
+        impl fmt::Debug for $any {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct("Any").finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+debug_any!(dyn Any + '_, dyn Any + Send + '_, dyn Any + Sync + '_, dyn Any + Send + Sync + '_);
+
+/// Makes `dyn Trait` reflect, with and without `Send` and `Sync`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __interface_impls {
+    ($trait:ident, $name:expr, $own_debug:expr, $methods:expr) => {
+        const _: () = {
+            use ::core::marker::{Send as __Send, Sync as __Sync};
+            use $crate::__private::*;
+
+            const __METHODS: &[__Method] = $methods;
+            const __TABLE: &__InterfaceTable =
+        &__InterfaceTable { plain: __id::<dyn $trait>, methods: || __METHODS };
+    $crate::__interface_impls!(@ dyn $trait + '_, $name, $own_debug);
+    $crate::__interface_impls!(@ dyn $trait + __Send + '_, $name, $own_debug);
+    $crate::__interface_impls!(@ dyn $trait + __Sync + '_, $name, $own_debug);
+            $crate::__interface_impls!(@ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
+        };
+    };
+    (@ $dyn:ty, $name:expr, $own_debug:expr) => {
+        // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
+        unsafe impl $crate::Reflect for $dyn {
+            // SAFETY: the table's methods are this trait's.
+            const TYPE: &'static __Type =
+                &unsafe { __interface::<Self>(::core::module_path!(), $name, __TABLE) };
+            const __IS_DYN: bool = true;
+            const __DYN_DEBUG: ::core::option::Option<
+                fn(&Self, &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result,
+            > = if $own_debug { __Probe::<Self>::DYN_DEBUG } else { __None };
+
+            unsafe fn __erase(this: ::core::ptr::NonNull<Self>) -> __Erased {
+                // SAFETY: the value is live.
+                unsafe { __concrete(this) }
+            }
+
+            unsafe fn __restore(erased: __Erased) -> ::core::ptr::NonNull<Self> {
+                // SAFETY: the value is live.
+                unsafe { __cast(erased) }
+            }
+        }
+    };
+}
+
+/// The table of a `dyn` type.
+///
+/// # Safety
+/// `I` is a `dyn` type, and the thunks of `table` restore their receiver as its plain form.
+pub const unsafe fn __interface<I: ?Sized>(
+    module: &'static str,
+    name: &'static str,
+    table: &'static InterfaceTable,
+) -> Type {
+    // SAFETY: no place has this table: each has the concrete one.
+    unsafe { Type::of_unsized::<I, u8>(Kind::Interface, Shape::Interface(table)) }
+        .named(module, name)
+}
+
+/// The concrete value behind a `dyn` pointer.
+///
+/// # Safety
+/// The value is live.
+pub unsafe fn __concrete<I: Dynamic + ?Sized>(this: NonNull<I>) -> Erased {
+    // SAFETY: the caller's promise.
+    Erased { ty: I::__concrete_type(unsafe { this.as_ref() }), ptr: Ptr::thin(this.cast()) }
+}
+
+/// The `dyn` pointer to a value whose type has the itab.
+///
+/// # Safety
+/// The table is the value's.
+pub unsafe fn __cast<I: Reflect + ?Sized>(erased: Erased) -> NonNull<I> {
+    let itab = erased.ty.itab(I::TYPE).expect("the caller found the itab");
+    let mut cast = MaybeUninit::<NonNull<I>>::uninit();
+    // SAFETY: T5: the itab is for `I`, and writes a pointer to the same address.
+    unsafe {
+        (itab.cast)(erased.ptr.addr.as_ptr(), cast.as_mut_ptr().cast());
+        cast.assume_init()
+    }
+}
+
+/// A `dyn` type that reflects.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an interface",
+    label = "cannot be listed here",
+    note = "mark the trait `#[reflect_core::interface]`"
+)]
+pub trait Interface: Reflect {}
+
+#[diagnostic::do_not_recommend]
+impl<I: Reflect + ?Sized> Interface for I {}
+
+/// An itab.
+///
+/// # Safety
+/// `cast` writes the `*mut I` for its first address to its second.
+pub const unsafe fn __itab<I: Interface + ?Sized>(cast: unsafe fn(*mut u8, *mut u8)) -> Itab {
+    Itab { interface: type_of::<I>, cast }
+}

@@ -1,0 +1,41 @@
+//! Making tables: the [`Reflect`] trait, and the small generic functions that restore a type from
+//! an address. Each such function is called only as T1 in `docs/safety.md` describes.
+
+mod containers;
+mod declare;
+mod dynamic;
+pub(crate) mod header;
+pub(crate) mod pointers;
+mod probe;
+mod refine;
+mod reflect;
+mod shims;
+mod thunk;
+
+pub use containers::{ListContainer, MapContainer};
+pub use dynamic::Any;
+pub use reflect::Reflect;
+#[cfg(feature = "serde")]
+pub(crate) use shims::{DeserializeFn, SerializeFn};
+pub(crate) use shims::{clone, debug};
+
+/// What generated code uses. It imports all of it, so no name here can shadow a user's type.
+pub mod support {
+    pub use super::declare::*;
+    pub use super::dynamic::{__cast, __concrete, __interface, __itab, Dynamic as __Dynamic};
+    pub use super::probe::{
+        __Bare, __Fallback, __FindDebug, __FoundDebug, __Probe, __TableDebug, __check_redact,
+        __table,
+    };
+    pub use super::refine::*;
+    pub use super::thunk::*;
+    pub use crate::__interface_impls;
+    pub use crate::raw::Erased as __Erased;
+    pub use crate::types::table::{
+        Caps as __Caps, EnumTable as __EnumTable, Extras as __Extras, Form as __Form,
+        InterfaceTable as __InterfaceTable, Itab as __Itab, Notes as __Notes, Thunk as __Thunk,
+    };
+    pub use crate::{Method as __Method, Passing as __Passing, Style as __Style, Type as __Type};
+    pub use core::option::Option::{None as __None, Some as __Some};
+    pub use typeid::of as __id;
+}

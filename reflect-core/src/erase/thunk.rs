@@ -1,0 +1,131 @@
+//! What the thunks of methods and function pointers are made of.
+
+use core::ptr::NonNull;
+
+use crate::raw::{Erased, MAX_PARAMS};
+use crate::types::table::Thunk;
+use crate::{Method, Param, Passing, Signature, Type};
+
+/// A type with a method table.
+///
+/// # Safety
+/// The thunks take a `Self` as receiver, and the table is sorted by name.
+pub unsafe trait __Methods {
+    /// The table.
+    const METHODS: &'static [Method];
+}
+
+/// A type links to its methods through this, since a signature may mention the type.
+pub(super) fn methods<T: __Methods>() -> &'static [Method] {
+    T::METHODS
+}
+
+/// A parameter's row.
+///
+/// # Safety
+/// The thunk takes this parameter in this way.
+pub const unsafe fn __param(name: &'static str, passing: Passing, ty: &'static Type) -> Param {
+    Param { name, passing, ty }
+}
+
+/// A signature.
+///
+/// # Safety
+/// The thunk takes these parameters, and writes this result. A variadic one is a `&[T]`.
+pub const unsafe fn __signature(
+    params: &'static [Param],
+    result: &'static Type,
+    variadic: bool,
+) -> Signature {
+    assert!(params.len() <= MAX_PARAMS);
+    Signature { params, result, variadic }
+}
+
+/// A method's row.
+///
+/// # Safety
+/// The parts satisfy T7.
+pub const unsafe fn __method(
+    name: &'static str,
+    receiver: Passing,
+    signature: Signature,
+    thunk: Thunk,
+) -> Method {
+    Method { name, receiver, signature, thunk }
+}
+
+/// A borrow of an argument. It lasts no longer than `scope`, a local of the thunk, so the compiler
+/// refuses any method that could keep it.
+///
+/// # Safety
+/// The argument at `index` is a `T` that may be read, and `restore` is the probe's answer for `T`.
+#[inline(always)]
+pub unsafe fn __lend<T: ?Sized>(
+    _scope: &(),
+    args: *const Erased,
+    index: usize,
+    restore: unsafe fn(Erased) -> NonNull<T>,
+) -> &T {
+    // SAFETY: the caller's promise.
+    unsafe { restore(*args.add(index)).as_ref() }
+}
+
+/// Like [`__lend`], mutably.
+///
+/// # Safety
+/// As for [`__lend`], and nothing else reaches the argument.
+#[inline(always)]
+#[expect(clippy::mut_from_ref, reason = "the scope only lends its lifetime")]
+pub unsafe fn __lend_mut<T: ?Sized>(
+    _scope: &(),
+    args: *const Erased,
+    index: usize,
+    restore: unsafe fn(Erased) -> NonNull<T>,
+) -> &mut T {
+    // SAFETY: the caller's promise.
+    unsafe { restore(*args.add(index)).as_mut() }
+}
+
+/// Moves an argument out.
+///
+/// # Safety
+/// The argument at `index` is a `T` that is given up or is `Copy`.
+#[inline(always)]
+pub unsafe fn __take<T>(args: *const Erased, index: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { (*args.add(index)).ptr.addr.cast().read() }
+}
+
+/// A receiver that a method may take by value.
+#[diagnostic::on_unimplemented(
+    message = "this method takes `self` by value, and `{Self}` is not `Copy`",
+    label = "cannot be called through a handle",
+    note = "take `&self` or `&mut self`, or leave the method out with `#[reflect(skip)]`"
+)]
+pub trait __ByValue: Copy {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> __ByValue for T {}
+
+/// Copies a receiver.
+#[inline(always)]
+pub fn __copy<T: __ByValue>(receiver: &T) -> T {
+    *receiver
+}
+
+/// Writes a result.
+///
+/// # Safety
+/// `out` is room for an `R`.
+#[inline(always)]
+pub unsafe fn __give<R>(out: *mut u8, result: R) {
+    // SAFETY: the caller's promise.
+    unsafe { (out as *mut R).write(result) }
+}
+
+/// Whether a result type `R` has no elided lifetime, given `fn(&()) -> R` as it was written. There,
+/// an elided lifetime is bound to the parameter, which makes it another type than with `R` fixed.
+#[inline(always)]
+pub fn __borrows_nothing<Written, R>() -> bool {
+    typeid::of::<Written>() == typeid::of::<fn(&()) -> R>()
+}

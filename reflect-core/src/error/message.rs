@@ -1,0 +1,152 @@
+//! What an [`Error`] says.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::nearest::Suggestion;
+use super::{Cause, Error, ErrorKind, Snippet};
+use crate::raw::marks;
+use crate::types::short_name;
+use crate::types::table::{Form, Record, traits};
+use crate::{Kind, Style};
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.op)?;
+        if let Some(position) = self.position {
+            write!(f, " at byte {position}")?;
+        }
+        if let Some(param) = self.param {
+            write!(f, ", parameter `{param}`,")?;
+        }
+        if !matches!(self.cause, Cause::Syntax(_)) {
+            write!(f, " on `{}`", self.ty)?;
+        }
+        if let Some(field) = self.mark.field()
+            && self.kind() != ErrorKind::Unexported
+        {
+            write!(f, " in `{}.{}`", field.owner.name(), field.name())?;
+        }
+        f.write_str(": ")?;
+        self.explain(f)
+    }
+}
+
+/// The message, since that is what `main` and `unwrap` show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    /// The cause alone, for a caller that tells the place itself.
+    #[cfg(feature = "serde")]
+    pub(crate) fn cause(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self.cause {
+            Cause::Overflow(_) | Cause::Denied(_) => self.explain(f),
+            _ => write!(f, "`{}`: ", self.ty).and_then(|()| self.explain(f)),
+        })
+    }
+
+    fn explain(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ty = self.ty;
+        let hidden = self.mark.has(marks::REDACTED);
+        match self.cause {
+            Cause::Kind(wanted) => {
+                write!(f, "found kind {}, wanted {wanted}", ty.kind())?;
+                f.write_str(match ty.kind() {
+                    Kind::Pointer | Kind::Option | Kind::Interface => "; call `elem` first",
+                    Kind::Cell => "; enter it with `borrow`",
+                    _ => "",
+                })
+            }
+            Cause::Wanted(name) => write!(f, "it is not a `{}`", short_name(name())),
+            Cause::Given(given) => write!(f, "a `{given}` was given"),
+            Cause::GivenNamed(name) => write!(f, "a `{}` was given", short_name(name())),
+            Cause::Arity { given, wanted, variadic } => {
+                write!(
+                    f,
+                    "{given} given, {}{wanted} wanted",
+                    if variadic { "at least " } else { "" }
+                )
+            }
+            Cause::Range { index, len } => write!(f, "{index} is out of range: there are {len}"),
+            Cause::NoField(name, _) if name.as_str().is_empty() => f.write_str("no field matches"),
+            Cause::NoField(name, fields) => {
+                let form = Form { style: Style::Named, skips: false, buildable: false };
+                let mut names = Vec::new();
+                ty.each_embedded(Some(Record { fields, form }), &mut |owner, record| {
+                    names.extend(record.into_iter().flat_map(|r| r.iter(owner)).map(|f| f.name()));
+                });
+                missing(f, "field", name, &names)
+            }
+            Cause::NoVariant(_) if hidden => f.write_str("no variant has that name"),
+            Cause::NoVariant(name) => {
+                let names = ty.variants().into_iter().flatten().map(|variant| variant.name());
+                missing(f, "variant", name, &names.collect::<Vec<_>>())
+            }
+            Cause::NoMethod(name) => {
+                let names: Vec<_> = ty.methods().iter().map(|method| method.name()).collect();
+                missing(f, "method", name, &names)?;
+                f.write_str(match (names.is_empty(), ty.has(traits::REFINABLE)) {
+                    (false, _) => "",
+                    _ if ty.kind() == Kind::Cell => "; enter the cell with `borrow` or `with_path`",
+                    (true, false) => "; mark its impl block `#[reflect_core::methods]`",
+                    (true, true) => {
+                        "; mark its impl block `#[reflect_core::methods]`, and if the block has \
+                         bounds, repeat them in the type's `#[reflect(bound = \"..\")]`"
+                    }
+                })
+            }
+            Cause::NoKey(Some(key)) if !hidden => write!(f, "no entry has the key `{key}`"),
+            Cause::NoKey(_) => f.write_str("no entry has that key"),
+            Cause::Ambiguous(name) => write!(
+                f,
+                "`{name}` matches more than once at the same depth; go through the embedded field"
+            ),
+            Cause::Nil => f.write_str("it holds nothing"),
+            Cause::Denied(denied) => self.explain_denial(denied, f),
+            Cause::Overflow(_) if hidden => write!(f, "the number does not fit {ty}"),
+            Cause::Overflow(number) => write!(f, "{number} does not fit {ty}"),
+            Cause::Unparsable(_) if hidden => write!(f, "the text is not a valid {ty}"),
+            Cause::Unparsable(text) => write!(f, "\"{text}\" is not a valid {ty}"),
+            Cause::Syntax(text) | Cause::Busy(text) | Cause::Plain(text) => f.write_str(text),
+            Cause::Closed => f.write_str("the other end of the channel is gone"),
+            Cause::NoConversion(to) => write!(f, "it does not convert to `{to}`"),
+            Cause::NotImplemented(interface) => {
+                write!(f, "it does not list `{interface}` in `#[reflect(implements(..))]`")
+            }
+        }
+    }
+
+    fn explain_denial(&self, denied: u8, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match self.kind() {
+            ErrorKind::Unexported => {
+                match self.mark.field() {
+                    Some(field) => write!(f, "field `{}` of `{}`", field.name(), field.owner)?,
+                    None => f.write_str("the value")?,
+                }
+                " is not exported, so it can only be read; its author can export it with `pub` or \
+                 `#[reflect(export)]`"
+            }
+            ErrorKind::NotSettable if denied & marks::FROZEN != 0 => {
+                "it is a map key, a set element or pinned, so it is never settable"
+            }
+            ErrorKind::NotSettable => {
+                "it lies behind a shared pointer, so it is not settable; set the pointer itself, or \
+                 enter a cell with `borrow_mut`"
+            }
+            ErrorKind::Borrowed => {
+                "the handle is borrowed, so the lifetimes in its type are unknown; use the getters \
+                 and setters by kind, or `value_of` on a `'static` type"
+            }
+            _ => "it is a misaligned field of a packed struct; `borrow` gives an aligned copy",
+        };
+        f.write_str(text)
+    }
+}
+
+fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]) -> fmt::Result {
+    write!(f, "no {what} `{name}`{}", Suggestion { typed: name.as_str(), names })
+}

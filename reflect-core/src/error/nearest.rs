@@ -1,0 +1,54 @@
+//! The nearest name for a typo.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+/// Shows "; did you mean ..?", or the choices where none is near.
+pub(crate) struct Suggestion<'a> {
+    pub typed: &'a str,
+    pub names: &'a [&'a str],
+}
+
+const MAX_LISTED: usize = 8;
+
+impl fmt::Display for Suggestion<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let allowed = self.typed.len().div_ceil(3);
+        let near_in_length =
+            self.names.iter().filter(|n| n.len().abs_diff(self.typed.len()) <= allowed);
+        let nearest =
+            near_in_length.map(|name| (distance(self.typed, name), name)).min_by_key(|n| n.0);
+        if let Some((distance, name)) = nearest
+            && distance <= allowed
+        {
+            return write!(f, "; did you mean `{name}`?");
+        }
+        for (index, name) in self.names.iter().take(MAX_LISTED).enumerate() {
+            write!(f, "{}`{name}`", if index == 0 { "; there is " } else { ", " })?;
+        }
+        match self.names.len().saturating_sub(MAX_LISTED) {
+            0 => Ok(()),
+            more => write!(f, " and {more} more"),
+        }
+    }
+}
+
+/// Edits between two names, where case is free and swapping neighbours counts as one. The crates
+/// that offer this need std.
+fn distance(a: &str, b: &str) -> usize {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let same = |i: usize, j: usize| a[i - 1].eq_ignore_ascii_case(&b[j - 1]);
+    let width = b.len() + 1;
+    let mut cost: Vec<usize> = (0..width).collect();
+    for i in 1..=a.len() {
+        cost.push(i);
+        for j in 1..width {
+            let at = i * width + j;
+            let replace = cost[at - width - 1] + usize::from(!same(i, j));
+            let swapped = i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j);
+            let swap = if swapped { cost[at - 2 * width - 2] + 1 } else { replace };
+            cost.push(replace.min(swap).min(cost[at - 1] + 1).min(cost[at - width] + 1));
+        }
+    }
+    cost[cost.len() - 1]
+}

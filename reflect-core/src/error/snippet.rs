@@ -1,0 +1,49 @@
+//! The start of a caller's text, kept inside an error.
+
+use core::fmt::{self, Write};
+
+const CAPACITY: usize = 45;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Snippet {
+    bytes: [u8; CAPACITY],
+    len: u8,
+    cut: bool,
+}
+
+impl Snippet {
+    #[cold]
+    pub fn new(text: &str) -> Snippet {
+        let kept = text.floor_char_boundary(CAPACITY);
+        let mut bytes = [0; CAPACITY];
+        bytes[..kept].copy_from_slice(&text.as_bytes()[..kept]);
+        Snippet { bytes, len: kept as u8, cut: kept < text.len() }
+    }
+
+    #[cold]
+    pub fn of(value: fmt::Arguments<'_>) -> Snippet {
+        let mut snippet = Snippet::new("");
+        snippet.cut = snippet.write_fmt(value).is_err();
+        snippet
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.bytes[..usize::from(self.len)]).unwrap_or_default()
+    }
+}
+
+impl Write for Snippet {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let room = self.bytes[usize::from(self.len)..].get_mut(..text.len()).ok_or(fmt::Error)?;
+        room.copy_from_slice(text.as_bytes());
+        self.len += text.len() as u8;
+        Ok(())
+    }
+}
+
+/// Escaped, so that the text cannot act on a terminal.
+impl fmt::Display for Snippet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.as_str().escape_debug(), if self.cut { "…" } else { "" })
+    }
+}

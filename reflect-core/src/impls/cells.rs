@@ -1,0 +1,130 @@
+//! Cells, locks and atomics.
+
+use core::cell::{Cell, OnceCell, RefCell};
+use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
+use core::sync::atomic::{self, Ordering};
+
+use super::reflect;
+use crate::raw::{Entered, Holder};
+use crate::types::table::{CellTable, Link, Shape, traits};
+use crate::{CellKind, Kind, Reflect, Type, type_of};
+
+/// `$enter` takes `&Self` and whether to write. `$get_mut` takes `&mut Self`, and `$build` an
+/// `Option` of the content.
+macro_rules! cell {
+    ([$($generics:tt)*] $ty:ty, $elem:ty, $kind:ident, $module:literal, $name:expr,
+     enter: $enter:expr, get_mut: $get_mut:expr, build: $build:expr, is_poisoned: $is_poisoned:expr) => {
+        reflect!([$($generics)*] $ty => Type::of::<Self>(Kind::Cell, Shape::Cell(&CellTable {
+            elem: Link::Lazy(type_of::<$elem>),
+            kind: CellKind::$kind,
+            enter: |cell, write| (($enter) as fn(&Self, bool) -> Entered)(cell.cast().as_ref(), write),
+            get_mut: |cell| {
+                let get_mut: fn(&mut Self) -> Option<&mut $elem> = $get_mut;
+                get_mut(cell.cast().as_mut()).map(|content| NonNull::from(content).cast())
+            },
+            is_poisoned: |cell| (($is_poisoned) as fn(&Self) -> bool)(cell.cast().as_ref()),
+            build: |content, out| {
+                let build: fn(Option<$elem>) -> Option<Self> = $build;
+                let built = build(content.map(|content| content.cast().read()));
+                out.cast().write(built.expect("only a once cell is built empty"));
+            },
+        }))
+        .named($module, $name)
+        .with(traits::TABLE_DEBUG));
+    };
+}
+
+/// # Safety
+/// For each of these three: the holder is dropped while the cell is borrowed, and the content stays
+/// where it is when the guard moves.
+unsafe fn reading(guard: Option<impl Deref<Target: Sized>>) -> Entered {
+    let Some(guard) = guard else { return Entered::Busy };
+    let content = NonNull::from(&*guard).cast();
+    // SAFETY: the caller's promise.
+    Entered::Guarded(unsafe { Holder::unbounded(guard) }, content)
+}
+
+unsafe fn writing(guard: Option<impl DerefMut<Target: Sized>>) -> Entered {
+    let Some(mut guard) = guard else { return Entered::Busy };
+    let content = NonNull::from(&mut *guard).cast();
+    // SAFETY: the caller's promise.
+    Entered::Guarded(unsafe { Holder::unbounded(guard) }, content)
+}
+
+unsafe fn copying(content: impl Copy, write: bool) -> Entered {
+    // SAFETY: the caller's promise.
+    if write { Entered::Refused } else { Entered::Copied(unsafe { Holder::unbounded(content) }) }
+}
+
+cell!([T: Reflect + Copy] Cell<T>, T, Cell, "core::cell", "Cell",
+    enter: |cell, write| copying(cell.get(), write),
+    get_mut: |cell| Some(cell.get_mut()),
+    build: |content| content.map(Cell::new),
+    is_poisoned: |_| false);
+
+cell!([T: Reflect] RefCell<T>, T, RefCell, "core::cell", "RefCell",
+    enter: |cell, write| if write { writing(cell.try_borrow_mut().ok()) } else { reading(cell.try_borrow().ok()) },
+    get_mut: |cell| Some(cell.get_mut()),
+    build: |content| content.map(RefCell::new),
+    is_poisoned: |_| false);
+
+macro_rules! once {
+    ($ty:ty, $module:literal, $name:literal) => {
+        cell!([T: Reflect] $ty, T, Once, $module, $name,
+            enter: |cell, write| match cell.get() {
+                _ if write => Entered::Refused,
+                None => Entered::Empty,
+                content => reading(content),
+            },
+            get_mut: |cell| cell.get_mut(),
+            build: |content| Some(content.map_or_else(Self::new, Self::from)),
+            is_poisoned: |_| false);
+    };
+}
+once!(OnceCell<T>, "core::cell", "OnceCell");
+
+#[cfg(feature = "std")]
+const _: () = {
+    use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError, TryLockResult};
+
+    fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
+        match attempt {
+            Ok(guard) => Some(guard),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+
+    once!(OnceLock<T>, "std::sync", "OnceLock");
+
+    cell!([T: Reflect] Mutex<T>, T, Mutex, "std::sync", "Mutex",
+        enter: |lock, write| if write { writing(held(lock.try_lock())) } else { reading(held(lock.try_lock())) },
+        get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
+        build: |content| content.map(Mutex::new),
+        is_poisoned: |lock| lock.is_poisoned());
+
+    cell!([T: Reflect] RwLock<T>, T, RwLock, "std::sync", "RwLock",
+        enter: |lock, write| if write { writing(held(lock.try_write())) } else { reading(held(lock.try_read())) },
+        get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
+        build: |content| content.map(RwLock::new),
+        is_poisoned: |lock| lock.is_poisoned());
+};
+
+macro_rules! atomics {
+    ($($width:literal: $($atomic:ident $elem:ty),*;)*) => {$($(
+        #[cfg(target_has_atomic = $width)]
+        cell!([] atomic::$atomic, $elem, Atomic, "core::sync::atomic", stringify!($atomic),
+            enter: |cell, write| copying(cell.load(Ordering::Relaxed), write),
+            get_mut: |cell| Some(cell.get_mut()),
+            build: |content| content.map(Self::new),
+            is_poisoned: |_| false);
+    )*)*};
+}
+atomics! {
+    "8": AtomicBool bool, AtomicI8 i8, AtomicU8 u8;
+    "16": AtomicI16 i16, AtomicU16 u16;
+    "32": AtomicI32 i32, AtomicU32 u32;
+    "64": AtomicI64 i64, AtomicU64 u64;
+    "ptr": AtomicIsize isize, AtomicUsize usize;
+}

@@ -1,0 +1,176 @@
+//! The grammar of a path.
+
+use alloc::string::String;
+
+use crate::error::{Cause, Error};
+
+/// One step, as written.
+#[derive(Clone, Copy)]
+pub(super) enum Step<'t> {
+    /// `.name` or `.0`
+    Field(&'t str),
+    /// `[0]`, `[-1]`, `[true]` or `[Red]`
+    Bare(&'t str),
+    /// `["text"]` or `['c']`, with its escapes.
+    Quoted(&'t str),
+    /// `[#2]`
+    Entry(usize),
+}
+
+/// The steps of a path, each with its byte offset.
+pub(super) struct Steps<'t> {
+    text: &'t str,
+    at: usize,
+    started: bool,
+}
+
+impl<'t> Steps<'t> {
+    #[inline]
+    pub fn new(text: &'t str) -> Steps<'t> {
+        Steps { text, at: 0, started: false }
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    #[inline(always)]
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
+        let start = self.at;
+        while self.peek().is_some_and(&wanted) {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    #[inline(always)]
+    fn skip_space(&mut self) {
+        while self.peek().is_some_and(|byte| byte.is_ascii_whitespace()) {
+            self.at += 1;
+        }
+    }
+
+    #[cold]
+    fn error(&self, why: &'static &'static str) -> Error {
+        Error::new(&"path", crate::type_of::<str>(), Cause::Syntax(why)).at(self.at)
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self) -> Result<Option<(usize, Step<'t>)>, Error> {
+        self.skip_space();
+        let started = core::mem::replace(&mut self.started, true);
+        match self.peek() {
+            None => return Ok(None),
+            Some(b'[') => return self.bracket().map(Some),
+            Some(b'.') => {
+                self.at += 1;
+                self.skip_space();
+            }
+            Some(_) if started => return Err(self.error(&"expected `.` or `[`")),
+            Some(_) => {}
+        }
+        let start = self.at;
+        let mut name = self.take_while(in_name);
+        if name == "r" && self.peek() == Some(b'#') {
+            self.at += 1;
+            name = self.take_while(in_name);
+        }
+        if name.is_empty() {
+            Err(self.error(&"expected a field's name"))
+        } else {
+            Ok(Some((start, Step::Field(name))))
+        }
+    }
+
+    fn bracket(&mut self) -> Result<(usize, Step<'t>), Error> {
+        let start = self.at;
+        self.at += 1;
+        self.skip_space();
+        let step = match self.peek() {
+            Some(quote @ (b'"' | b'\'')) => Step::Quoted(self.quoted(quote)?),
+            Some(b'#') => {
+                self.at += 1;
+                let position = self.take_while(|byte| byte.is_ascii_digit()).parse();
+                Step::Entry(
+                    position.map_err(|_| self.error(&"expected an entry's position after `#`"))?,
+                )
+            }
+            _ => match self.take_while(|byte| byte != b']').trim_ascii_end() {
+                "" => return Err(self.error(&"expected an index or a key")),
+                bare => Step::Bare(bare),
+            },
+        };
+        self.skip_space();
+        if self.peek() != Some(b']') {
+            return Err(self.error(&"expected `]`"));
+        }
+        self.at += 1;
+        Ok((start, step))
+    }
+
+    fn quoted(&mut self, quote: u8) -> Result<&'t str, Error> {
+        self.at += 1;
+        let start = self.at;
+        loop {
+            self.take_while(|byte| byte != quote && byte != b'\\');
+            match self.peek() {
+                None => return Err(self.error(&"the closing quote is missing")),
+                Some(b'\\') => match escape(&self.text[self.at + 1..]) {
+                    Some((_, rest)) => self.at = self.text.len() - rest.len(),
+                    None => return Err(self.error(&"unknown escape; write `\\\\` for a backslash")),
+                },
+                Some(_) => {
+                    self.at += 1;
+                    return Ok(&self.text[start..self.at - 1]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn in_name(byte: u8) -> bool {
+    const IN_NAME: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IN_NAME[usize::from(byte)]
+}
+
+/// Reads what follows a backslash, as Rust's `Debug` writes it.
+fn escape(text: &str) -> Option<(char, &str)> {
+    if let Some(braced) = text.strip_prefix("u{") {
+        let digits = braced.bytes().take(7).position(|byte| byte == b'}')?;
+        return Some((
+            char::from_u32(u32::from_str_radix(&braced[..digits], 16).ok()?)?,
+            &braced[digits + 1..],
+        ));
+    }
+    let meant = match text.bytes().next()? {
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'0' => '\0',
+        same @ (b'\\' | b'"' | b'\'') => char::from(same),
+        _ => return None,
+    };
+    Some((meant, &text[1..]))
+}
+
+/// The text of a quoted step, whose escapes have been checked.
+pub(super) fn unescape(mut text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    while let Some((before, after)) = text.split_once('\\')
+        && let Some((meant, rest)) = escape(after)
+    {
+        plain.push_str(before);
+        plain.push(meant);
+        text = rest;
+    }
+    plain + text
+}

@@ -1,0 +1,154 @@
+//! The two handles, and the ways to get one.
+
+use core::fmt;
+use core::ptr::NonNull;
+
+use super::{Mark, Place, Ptr, marks};
+use crate::Reflect;
+
+/// A shared handle to a value of any type. It reads and navigates, and has no setters.
+///
+/// ```
+/// use reflect_core::value_of;
+///
+/// let scores = vec![("math", 93), ("art", 71)];
+/// let art = value_of(&scores).index(1)?;
+/// assert_eq!((art.field(0)?.string()?, art.field(1)?.int()?), ("art", 71));
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Value<'a>(Place<'a>);
+
+/// An exclusive handle to a value of any type. A step consumes it, so take several steps from one
+/// place with [`reborrow`](ValueMut::reborrow), and read with [`as_value`](ValueMut::as_value).
+///
+/// ```
+/// use reflect_core::value_of_mut;
+///
+/// let mut pair = (1u8, String::new());
+/// let mut handle = value_of_mut(&mut pair);
+/// handle.reborrow().field(0)?.set(7u8)?;
+/// handle.field(1)?.set_string("seven")?;
+/// assert_eq!(pair, (7, "seven".to_string()));
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub struct ValueMut<'a>(pub(super) Place<'a>);
+
+/// What `addr` gives: a pointer whose target's type is known only at run time.
+pub(crate) struct Address<'a>(pub Place<'a>);
+
+impl<'a> Value<'a> {
+    #[inline(always)]
+    pub(crate) fn new(place: Place<'a>) -> Value<'a> {
+        Value(place.with(marks::SHARED))
+    }
+
+    /// For a step from another `Value`, which has passed its marks on.
+    #[inline(always)]
+    pub(crate) fn below(place: Place<'a>) -> Value<'a> {
+        debug_assert!(place.mark.has(marks::SHARED));
+        Value(place)
+    }
+
+    #[inline(always)]
+    pub(crate) fn place(self) -> Place<'a> {
+        self.0
+    }
+}
+
+impl<'a> ValueMut<'a> {
+    /// `place` is a step from a `ValueMut` that was consumed, and overlaps no other such step (P2).
+    #[inline(always)]
+    pub(crate) fn new(place: Place<'a>) -> ValueMut<'a> {
+        ValueMut(place)
+    }
+
+    #[inline(always)]
+    pub(crate) fn place(&self) -> Place<'_> {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn into_place(self) -> Place<'a> {
+        self.0
+    }
+
+    /// A handle to the same value that borrows this one.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> ValueMut<'_> {
+        ValueMut(self.0)
+    }
+
+    /// A shared handle that borrows this one.
+    #[inline(always)]
+    pub fn as_value(&self) -> Value<'_> {
+        Value::new(self.0)
+    }
+
+    /// Gives up the right to write.
+    #[inline(always)]
+    pub fn into_value(self) -> Value<'a> {
+        Value::new(self.0)
+    }
+}
+
+/// # Safety
+/// `value` comes from a reference that lasts for `'a`, and `bits` satisfy P2 and P3.
+#[inline(always)]
+unsafe fn root<'a, T: Reflect + ?Sized>(value: *const T, bits: u8) -> Place<'a> {
+    // SAFETY: a reference is live, aligned and not null, and T1 says what lies behind it. A thin
+    // pointer skips `__erase`, so that each root type costs one function fewer to build.
+    unsafe {
+        if const { size_of::<*const T>() == size_of::<*const u8>() } {
+            let addr = NonNull::new_unchecked(value as *mut u8);
+            Place::new(Ptr::thin(addr), T::TYPE, Mark::root(bits))
+        } else {
+            let erased = T::__erase(NonNull::new_unchecked(value as *mut T));
+            Place::new(erased.ptr, erased.ty, Mark::root(bits))
+        }
+    }
+}
+
+/// A handle to read `value`. For a `dyn` interface, it is a handle to the concrete value.
+#[inline(always)]
+pub fn value_of<T: Reflect + ?Sized + 'static>(value: &T) -> Value<'_> {
+    // SAFETY: the reference is shared and marked so, and `T` is `'static`.
+    Value(unsafe { root(value, marks::SHARED) })
+}
+
+/// A handle to read and change `value`.
+#[inline(always)]
+pub fn value_of_mut<T: Reflect + ?Sized + 'static>(value: &mut T) -> ValueMut<'_> {
+    // SAFETY: the reference is exclusive, and `T` is `'static`.
+    ValueMut(unsafe { root(value as *mut T, 0) })
+}
+
+/// Like [`value_of`], for a type that may borrow. The handle navigates and reads by kind, and
+/// refuses whatever trusts type identity, such as `interface`.
+#[inline(always)]
+pub fn value_of_borrowed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
+    // SAFETY: the reference is shared and marked so, and so is `T`'s unknown lifetime.
+    Value(unsafe { root(value, marks::SHARED | marks::BORROWED) })
+}
+
+/// Like [`value_of_mut`], for a type that may borrow. The handle sets scalars and strings by kind,
+/// and refuses whatever trusts type identity, such as `set`.
+#[inline(always)]
+pub fn value_of_borrowed_mut<T: Reflect + ?Sized>(value: &mut T) -> ValueMut<'_> {
+    // SAFETY: the reference is exclusive, and `T`'s unknown lifetime is marked.
+    ValueMut(unsafe { root(value as *mut T, marks::BORROWED) })
+}
+
+/// The type alone, since the content may be secret. `reflect_fmt::debug` shows the content.
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Value({})", self.0.ty)
+    }
+}
+
+/// The type alone, since the content may be secret.
+impl fmt::Debug for ValueMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ValueMut({})", self.0.ty)
+    }
+}

@@ -1,0 +1,295 @@
+//! A typed address with its marks, and the steps through pointers, options and cells.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+use crate::error::{Cause, Error, Op};
+use crate::types::table::{Addr, Follow, PointerTable, Shape};
+use crate::{Field, Kind, PointerKind, Type};
+
+/// An address, with the length of a slice or a string.
+#[derive(Clone, Copy)]
+pub struct Ptr {
+    pub(crate) addr: Addr,
+    pub(crate) len: usize,
+}
+
+impl Ptr {
+    #[inline(always)]
+    pub(crate) const fn thin(addr: Addr) -> Ptr {
+        Ptr { addr, len: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn of_slice<T>(slice: NonNull<[T]>) -> Ptr {
+        Ptr { addr: slice.cast(), len: slice.len() }
+    }
+}
+
+/// An address with the table of what lies there.
+#[derive(Clone, Copy)]
+pub struct Erased {
+    pub(crate) ptr: Ptr,
+    pub(crate) ty: &'static Type,
+}
+
+/// What a handle has passed on its way. A step may add marks, and keeps those of its parent.
+pub(crate) mod marks {
+    /// Reached through a shared reference.
+    pub const SHARED: u8 = 1;
+    /// A key, or pinned: not even a cell under it may be changed.
+    pub const FROZEN: u8 = 1 << 1;
+    pub const UNEXPORTED: u8 = 1 << 2;
+    /// The type may have lifetimes other than `'static`.
+    pub const BORROWED: u8 = 1 << 3;
+    pub const REDACTED: u8 = 1 << 4;
+    /// In a packed struct. It ends at an aligned copy.
+    pub const UNALIGNED: u8 = 1 << 5;
+    /// Unaligned, but `Copy`.
+    pub const COPYABLE: u8 = 1 << 6;
+
+    pub const READ_ONLY: u8 = SHARED | FROZEN;
+    pub const UNSETTABLE: u8 = READ_ONLY | UNEXPORTED;
+}
+
+/// The marks, and the field that errors name: the first unexported one, or else the last.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    owner: Option<&'static Type>,
+    /// In an enum, among the fields of all variants.
+    index: u32,
+    pub bits: u8,
+}
+
+impl Mark {
+    pub const NONE: Mark = Mark::root(0);
+
+    #[inline(always)]
+    pub const fn root(bits: u8) -> Mark {
+        Mark { owner: None, index: 0, bits }
+    }
+
+    #[inline(always)]
+    pub const fn has(self, bits: u8) -> bool {
+        self.bits & bits != 0
+    }
+
+    #[inline(always)]
+    pub const fn with(self, bits: u8) -> Mark {
+        Mark { bits: self.bits | bits, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) const fn without(self, bits: u8) -> Mark {
+        Mark { bits: self.bits & !bits, ..self }
+    }
+
+    #[inline(always)]
+    pub const fn entering(self, owner: &'static Type, index: usize, bits: u8) -> Mark {
+        if self.has(marks::UNEXPORTED) {
+            self.with(bits)
+        } else {
+            Mark { owner: Some(owner), index: index as u32, bits: self.bits | bits }
+        }
+    }
+
+    pub fn field(self) -> Option<Field> {
+        let owner = self.owner?;
+        let fields = match owner.shape {
+            Shape::Record(record) => record.fields,
+            Shape::Enum(table) => table.fields,
+            _ => return None,
+        };
+        Some(Field { owner, raw: fields.get(self.index as usize)? })
+    }
+}
+
+/// What both handles are made of. Only this module's parent can make one, and it upholds:
+///
+/// - P1: for `'a`, `ptr` is the address of a valid value of `ty`, aligned unless `UNALIGNED`.
+/// - P2: without an `UNSETTABLE` mark, `ptr` may be written, and one `ValueMut` alone reaches it.
+/// - P3: without `BORROWED`, every lifetime in the value's type is `'static`.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub(super) ptr: Ptr,
+    pub(super) ty: &'static Type,
+    pub(super) mark: Mark,
+    pub(super) life: PhantomData<&'a ()>,
+}
+
+/// Tells values apart: a struct and its first field share an address, but not a type.
+pub(crate) type Identity = (usize, usize, TypeId);
+
+impl<'a> Place<'a> {
+    /// # Safety
+    /// The parts satisfy P1 to P3.
+    #[inline(always)]
+    pub(super) const unsafe fn new(ptr: Ptr, ty: &'static Type, mark: Mark) -> Place<'a> {
+        Place { ptr, ty, mark, life: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        self.mark
+    }
+
+    #[inline(always)]
+    pub fn with(self, bits: u8) -> Place<'a> {
+        Place { mark: self.mark.with(bits), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn erased(&self) -> Erased {
+        Erased { ptr: self.ptr, ty: self.ty }
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> *const () {
+        self.ptr.addr.as_ptr().cast()
+    }
+
+    pub fn identity(&self) -> Identity {
+        (self.address().addr(), self.ptr.len, self.ty.id())
+    }
+
+    #[inline]
+    pub fn is(&self, other: &Place<'_>) -> bool {
+        self.ptr.addr == other.ptr.addr && self.ptr.len == other.ptr.len && self.ty == other.ty
+    }
+
+    #[inline(always)]
+    pub fn is_exclusive(&self) -> bool {
+        !self.mark.has(marks::UNSETTABLE)
+    }
+
+    #[inline(always)]
+    pub fn is_unaligned(&self) -> bool {
+        self.mark.has(marks::UNALIGNED) && self.ty.align() > 1
+    }
+
+    #[inline(always)]
+    pub fn error(&self, op: Op, cause: Cause) -> Error {
+        core::hint::cold_path();
+        Error::new(op, self.ty, cause).marked(self.mark)
+    }
+
+    #[inline(always)]
+    pub fn wrong_kind(&self, op: Op, wanted: &'static &'static str) -> Error {
+        self.error(op, Cause::Kind(wanted))
+    }
+
+    /// Refuses a place that has any of these marks.
+    #[inline(always)]
+    pub fn deny(&self, op: Op, bits: u8) -> Result<(), Error> {
+        match self.mark.bits & bits {
+            0 => Ok(()),
+            denied => Err(self.error(op, Cause::Denied(denied))),
+        }
+    }
+
+    /// The address, fit to make a reference from. Every function of a table gets its address here.
+    #[inline(always)]
+    pub(super) fn aligned(&self, op: Op) -> Result<Addr, Error> {
+        if self.is_unaligned() {
+            return Err(self.error(op, Cause::Denied(marks::UNALIGNED)));
+        }
+        Ok(self.ptr.addr)
+    }
+
+    /// # Safety
+    /// For `'a`, a valid `ty` lies at `addr`, reached from this place with the access that its
+    /// marks and `bits` allow.
+    #[inline(always)]
+    pub(super) unsafe fn child(&self, addr: Addr, ty: &'static Type, bits: u8) -> Place<'a> {
+        Place { ptr: Ptr::thin(addr), ty, mark: self.mark.with(bits), life: PhantomData }
+    }
+
+    /// Moves this place's own pointer to `inner`, which came from a shared reference and so could
+    /// never be written through.
+    ///
+    /// # Safety
+    /// `inner` points into this value.
+    #[inline(always)]
+    pub(super) unsafe fn rebase(&self, inner: *const u8) -> Addr {
+        // SAFETY: the distance stays within the value.
+        unsafe { self.ptr.addr.add(inner.addr() - self.ptr.addr.addr().get()) }
+    }
+
+    /// The target of a pointer, the payload of an option, or the content of a cell that is not
+    /// shared. `None` is Go's nil.
+    #[inline]
+    pub fn target(&self, op: Op) -> Result<Option<Place<'a>>, Error> {
+        match &self.ty.shape {
+            Shape::Pointer(pointer) => self.follow(op, pointer).map(Some),
+            Shape::Option(option) => {
+                // SAFETY: T1 and P1: the function is for this type, and the value is live.
+                let payload = unsafe { (option.locate)(self.aligned(op)?) };
+                // SAFETY: T1: a payload that is not null is an `elem` inside the value.
+                Ok((!payload.is_null())
+                    .then(|| unsafe { self.child(self.rebase(payload), option.elem, 0) }))
+            }
+            Shape::Cell(cell) if self.is_exclusive() => {
+                // SAFETY: T1 and P2: access is exclusive, so the cell needs no guard.
+                let content = unsafe { (cell.get_mut)(self.aligned(op)?) };
+                // SAFETY: T1: the content is an `elem`, as exclusive as the cell.
+                Ok(content.map(|addr| unsafe { self.child(addr, cell.elem.get(), 0) }))
+            }
+            _ => Err(self.wrong_kind(op, &"a pointer, an option or an interface")),
+        }
+    }
+
+    #[inline]
+    fn follow(&self, op: Op, pointer: &PointerTable) -> Result<Place<'a>, Error> {
+        let addr = self.aligned(op)?;
+        let mut mark = self.mark;
+        if pointer.kind != PointerKind::Unique {
+            mark = mark.with(marks::SHARED);
+        }
+        if pointer.pinned {
+            mark = mark.with(marks::READ_ONLY);
+        }
+        let exclusive = !mark.has(marks::UNSETTABLE);
+        // SAFETY: T1 and P1 for each call. The target lives as long as the pointer is borrowed, and
+        // is taken mutably only under P2. A `'static` pointer has a `'static` target (P3), and a
+        // handle knows for itself whether its target is.
+        unsafe {
+            let Erased { ptr, ty } = match pointer.follow {
+                Follow::Typed(follow) => follow(addr, exclusive),
+                Follow::Thin(follow) => {
+                    Erased { ptr: Ptr::thin(follow(addr, exclusive)), ty: pointer.elem.get() }
+                }
+                Follow::Handle(follow) => {
+                    let inner = follow(addr);
+                    let bits = mark.without(marks::BORROWED).bits | inner.mark.bits;
+                    mark = Mark {
+                        bits,
+                        ..if mark.has(marks::UNEXPORTED) { mark } else { inner.mark }
+                    };
+                    inner.erased()
+                }
+                Follow::Weak(_) => {
+                    return Err(self.error(op, Cause::Plain(&"a `Weak` is entered with `borrow`")));
+                }
+            };
+            Ok(Place::new(ptr, ty, mark))
+        }
+    }
+
+    /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the place itself.
+    #[inline]
+    pub fn unsized_target(self) -> Place<'a> {
+        match self.ty.kind {
+            Kind::Pointer => match self.target(&"") {
+                Ok(Some(target)) if !target.ty.is_sized() => target,
+                _ => self,
+            },
+            _ => self,
+        }
+    }
+}

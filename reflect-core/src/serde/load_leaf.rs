@@ -1,0 +1,145 @@
+//! Loading scalars, strings and opaque values.
+
+use core::fmt;
+
+use serde::de::{Deserializer, Error as DeError, Unexpected, Visitor};
+
+use super::load::Load;
+use crate::raw::Integer;
+use crate::{Kind, Owned};
+
+const LOAD: crate::error::Op = &"load";
+
+impl Load<'_> {
+    #[inline]
+    pub(super) fn leaf<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
+        match self.builder.ty().kind() {
+            Kind::I8 => from.deserialize_i8(Leaf(self)),
+            Kind::I16 => from.deserialize_i16(Leaf(self)),
+            Kind::I32 => from.deserialize_i32(Leaf(self)),
+            Kind::I64 | Kind::Isize => from.deserialize_i64(Leaf(self)),
+            Kind::I128 => from.deserialize_i128(Leaf(self)),
+            Kind::U8 => from.deserialize_u8(Leaf(self)),
+            Kind::U16 => from.deserialize_u16(Leaf(self)),
+            Kind::U32 => from.deserialize_u32(Leaf(self)),
+            Kind::U64 | Kind::Usize => from.deserialize_u64(Leaf(self)),
+            Kind::U128 => from.deserialize_u128(Leaf(self)),
+            Kind::F32 => from.deserialize_f32(Leaf(self)),
+            Kind::F64 => from.deserialize_f64(Leaf(self)),
+            Kind::Bool => from.deserialize_bool(Leaf(self)),
+            Kind::Char => from.deserialize_char(Leaf(self)),
+            Kind::Complex64 | Kind::Complex128 => self.opaque(from),
+            _ => from.deserialize_string(Leaf(self)),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn opaque<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
+        let ty = self.builder.ty();
+        match self.builder.own_deserialize(&mut <dyn erased_serde::Deserializer>::erase(from)) {
+            Some(Ok(value)) => self.finish(Ok(value)),
+            Some(Err(error)) => Err(self.fail(error)),
+            None => Err(self.fail(format_args!(
+                "`{ty}` neither reflects nor has `Deserialize`; tag its field `-`"
+            ))),
+        }
+    }
+}
+
+struct Leaf<'l, 'a>(&'l mut Load<'a>);
+
+impl Leaf<'_, '_> {
+    #[inline]
+    fn kind(&self) -> Kind {
+        self.0.builder.ty().kind()
+    }
+
+    #[inline]
+    fn integer<E: DeError>(
+        self,
+        number: Integer,
+        as_float: impl FnOnce() -> (f32, f64),
+    ) -> Result<(), E> {
+        let value = match self.kind() {
+            kind if kind.is_int() || kind.is_uint() => self.0.builder.integer(LOAD, number),
+            Kind::F32 => Ok(Owned::new(as_float().0)),
+            Kind::F64 => Ok(Owned::new(as_float().1)),
+            _ => {
+                return Err(E::invalid_type(
+                    Unexpected::Other(&alloc::format!("integer `{number}`")),
+                    &self,
+                ));
+            }
+        };
+        self.0.finish(value)
+    }
+
+    #[inline]
+    fn exactly<E: DeError>(
+        self,
+        kind: Kind,
+        value: Owned<'static>,
+        found: Unexpected<'_>,
+    ) -> Result<(), E> {
+        if self.kind() == kind {
+            self.0.finish(Ok(value))
+        } else {
+            Err(E::invalid_type(found, &self))
+        }
+    }
+}
+
+macro_rules! integers {
+    ($($visit:ident $ty:ty as $wide:ty),*) => {$(
+        #[inline]
+        fn $visit<E: DeError>(self, number: $ty) -> Result<(), E> {
+            self.integer(Integer::from(number as $wide), || (number as f32, number as f64))
+        }
+    )*};
+}
+
+impl Visitor<'_> for Leaf<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.kind().is_scalar() {
+            write!(f, "{}", self.0.builder.ty())
+        } else {
+            f.write_str("a string")
+        }
+    }
+
+    integers!(visit_i64 i64 as i128, visit_u64 u64 as u128, visit_i128 i128 as i128, visit_u128 u128 as u128);
+
+    #[inline]
+    fn visit_bool<E: DeError>(self, value: bool) -> Result<(), E> {
+        self.exactly(Kind::Bool, Owned::new(value), Unexpected::Bool(value))
+    }
+
+    #[inline]
+    fn visit_f64<E: DeError>(self, number: f64) -> Result<(), E> {
+        match self.0.builder.ty().overflow_float(number) {
+            Ok(true) => Err(self.0.fail(format_args!("{number:e} does not fit f32"))),
+            Ok(false) if self.kind() == Kind::F32 => self.0.finish(Ok(Owned::new(number as f32))),
+            _ => self.exactly(Kind::F64, Owned::new(number), Unexpected::Float(number)),
+        }
+    }
+
+    #[inline]
+    fn visit_str<E: DeError>(self, text: &str) -> Result<(), E> {
+        if !self.kind().is_scalar() {
+            return self.0.finish(self.0.builder.text(LOAD, text));
+        }
+        match text.parse::<char>() {
+            Ok(only) => self.exactly(Kind::Char, Owned::new(only), Unexpected::Str(text)),
+            Err(_) => Err(E::invalid_type(Unexpected::Str(text), &self)),
+        }
+    }
+
+    fn visit_bytes<E: DeError>(self, bytes: &[u8]) -> Result<(), E> {
+        match str::from_utf8(bytes) {
+            Ok(text) => self.visit_str(text),
+            Err(_) => Err(E::invalid_value(Unexpected::Bytes(bytes), &self)),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! A type's full name.
+
+use alloc::string::ToString;
+use core::fmt;
+
+use super::Type;
+
+/// The name as Rust source would spell it: a user's types have their module, and std's do not.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = short_name((self.identity)().1);
+        if f.width().is_none() && f.precision().is_none() {
+            name.fmt(f)
+        } else {
+            f.pad(&name.to_string())
+        }
+    }
+}
+
+/// What `type_name` gave, without std's modules.
+pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
+    let ends_path = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != ':';
+    fmt::from_fn(move |f| {
+        name.split_inclusive(ends_path).try_for_each(|path| {
+            let from_std = ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root));
+            f.write_str(if from_std { path.rsplit(':').next().unwrap_or(path) } else { path })
+        })
+    })
+}
