@@ -1,0 +1,144 @@
+//! What `derive(Debug)` calls.
+
+use core::fmt::{self, Debug, Formatter};
+use core::marker::PhantomData;
+
+use reflect_core::{Reflect, Style, Value, value_of_borrowed};
+
+use super::{Calls, Spec, debug, print};
+
+/// A type that derives `Reflect` beside our `Debug`.
+#[diagnostic::on_unimplemented(
+    message = "`reflect_fmt::Debug` prints from the table of `Reflect`, which `{Self}` does not have",
+    label = "needs `Reflect`",
+    note = "write `#[derive(Reflect, Debug)]`"
+)]
+pub trait __HasTable: Reflect {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Reflect + ?Sized> __HasTable for T {}
+
+#[inline(never)]
+fn print_value(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    print(value, Spec::of(f), Calls::All, false, f)
+}
+
+/// Prints a struct.
+#[inline(always)]
+pub fn __print<T: __HasTable + ?Sized>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
+    print_value(value_of_borrowed(value), f)
+}
+
+/// Prints an enum. A unit variant is one write, which needs no printer set up.
+#[inline(always)]
+pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
+    print_variant(value_of_borrowed(value), f)
+}
+
+#[inline]
+fn print_variant(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    match value.variant() {
+        Ok(variant) if variant.style() == Style::Unit => f.write_str(variant.name()),
+        _ => print_value(value, f),
+    }
+}
+
+/// Asks whether `T` reflects, which it does not if its last field is unsized.
+pub struct __Reach<T: ?Sized>(PhantomData<T>);
+
+impl<T: Reflect + ?Sized> __Reach<T> {
+    /// Yes.
+    pub const REFLECTS: bool = true;
+
+    /// Prints from the table.
+    #[inline(always)]
+    pub fn fmt(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
+        __print(value, f)
+    }
+}
+
+/// The answers where it does not.
+pub trait __Unreachable<T: ?Sized> {
+    /// No.
+    const REFLECTS: bool = false;
+
+    /// Never called.
+    fn fmt(_: &T, _: &mut Formatter<'_>) -> fmt::Result {
+        unreachable!("only a type that reflects prints from its table")
+    }
+}
+
+impl<T: ?Sized> __Unreachable<T> for __Reach<T> {}
+
+/// Prints a record with std's builders.
+pub fn __build(
+    f: &mut Formatter<'_>,
+    name: &str,
+    style: Style,
+    skips: bool,
+    fields: &[(&str, &dyn Debug)],
+) -> fmt::Result {
+    if style == Style::Named {
+        let mut builder = f.debug_struct(name);
+        fields.iter().for_each(|(name, value)| _ = builder.field(name, value));
+        if skips { builder.finish_non_exhaustive() } else { builder.finish() }
+    } else {
+        let mut builder = f.debug_tuple(name);
+        fields.iter().for_each(|(_, value)| _ = builder.field(value));
+        if skips { builder.finish_non_exhaustive() } else { builder.finish() }
+    }
+}
+
+/// Stands for a field that is marked `redact`.
+pub struct __Redacted;
+
+impl Debug for __Redacted {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(crate::traverse::REDACTED)
+    }
+}
+
+/// A field for [`__build`]. Method lookup tries `Debug`, then `Reflect`; `derive(Reflect)` reports a
+/// field that has neither.
+pub struct __Shown<'a, T: ?Sized>(pub &'a T);
+
+/// Through the field's `Debug`.
+pub trait __ByDebug {
+    /// The field.
+    fn __debug(&self) -> &dyn Debug;
+}
+
+impl<T: Debug + ?Sized> __ByDebug for &&__Shown<'_, T> {
+    #[inline]
+    fn __debug(&self) -> &dyn Debug {
+        &self.0
+    }
+}
+
+/// Through the field's table.
+pub trait __ByTable {
+    /// The field.
+    fn __debug(&self) -> &dyn Debug;
+}
+
+impl<T: Reflect + ?Sized> __ByTable for &__Shown<'_, T> {
+    fn __debug(&self) -> &dyn Debug {
+        *self
+    }
+}
+
+impl<T: Reflect + ?Sized> Debug for __Shown<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        debug(self.0).fmt(f)
+    }
+}
+
+/// As `..`.
+pub trait __ByNothing {
+    /// The field.
+    fn __debug(&self) -> &dyn Debug {
+        &..
+    }
+}
+
+impl<T: ?Sized> __ByNothing for __Shown<'_, T> {}

@@ -1,0 +1,136 @@
+//! Scalars and strings as std's `Debug` writes them.
+
+use core::fmt::{self, Write};
+
+use reflect_core::{Kind, Value, View};
+
+use crate::digits::Float;
+use crate::sink::Text;
+
+/// `{:?}` of a scalar or a string. Returns false for a complex number, which has its own `Debug`.
+#[inline(always)]
+pub(crate) fn push_basic(sink: &mut impl Text, view: View<'_>) -> bool {
+    match view {
+        View::Int(number) => sink.push_int(number),
+        View::Uint(number) => sink.push_uint(number),
+        View::F32(number) => push_float(sink, Float::Single(number)),
+        View::F64(number) => push_float(sink, Float::Double(number)),
+        View::Bool(true) => sink.push("true"),
+        View::Bool(false) => sink.push("false"),
+        View::String(text) if needs_no_escape(text) => {
+            sink.push("\"");
+            sink.push(text);
+            sink.push("\"");
+        }
+        View::String(text) => by_std(sink, &text),
+        View::Char(c) => by_std(sink, &c),
+        View::Int128(number) => by_std(sink, &number),
+        View::Uint128(number) => by_std(sink, &number),
+        _ => return false,
+    }
+    true
+}
+
+#[inline(never)]
+fn by_std(sink: &mut dyn Write, value: &dyn fmt::Debug) {
+    _ = write!(sink, "{value:?}");
+}
+
+#[inline]
+fn needs_no_escape(text: &str) -> bool {
+    // No early exit, so that it vectorises.
+    text.bytes().fold(true, |plain, byte| {
+        plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
+    })
+}
+
+#[inline(always)]
+fn push_float(sink: &mut impl Text, number: Float) {
+    if !push_shortest(sink, number) {
+        match number {
+            Float::Single(number) => by_std(sink, &number),
+            Float::Double(number) => by_std(sink, &number),
+        }
+    }
+}
+
+/// Pushes `zmij`'s text where that is what std would write.
+#[inline(always)]
+fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
+    let (magnitude, smallest) =
+        (number.widened().abs(), if let Float::Single(_) = number { 1e-4f32.into() } else { 1e-4 });
+    if !magnitude.is_finite() {
+        return false;
+    }
+    let mut buffer = zmij::Buffer::new();
+    let text = number.shortest(&mut buffer);
+    let (mantissa, exponent) = number.decode();
+    let lowest_bit = exponent + mantissa.trailing_zeros() as i32;
+    // Halfway between two shortest forms, std rounds up and `zmij` to even. That needs the exact
+    // value to end in a 5, one place past the last digit, where its lowest bit then lies.
+    if magnitude == 0.0 || (smallest..1e7).contains(&magnitude) {
+        let point = text.len() as i32 + lowest_bit;
+        let may_tie =
+            lowest_bit < 0 && point >= 0 && text.as_bytes().get(point as usize) == Some(&b'.');
+        if !may_tie {
+            sink.push(text);
+        }
+        return !may_tie;
+    }
+    push_large_or_tiny(sink, text, lowest_bit, !(smallest..1e16).contains(&magnitude))
+}
+
+/// Out here the two may also differ in whether they use an exponent.
+#[inline(never)]
+fn push_large_or_tiny(
+    sink: &mut impl Text,
+    text: &str,
+    lowest_bit: i32,
+    wants_exponent: bool,
+) -> bool {
+    let (digits, exponent) =
+        text.split_once('e').map_or((text, ""), |(digits, e)| (digits, e.trim_start_matches('+')));
+    let (whole, decimals) = digits
+        .strip_suffix(".0")
+        .unwrap_or(digits)
+        .split_once('.')
+        .unwrap_or((digits.trim_end_matches(".0"), ""));
+    let zeros =
+        if decimals.is_empty() { whole.len() - whole.trim_end_matches('0').len() } else { 0 };
+    let last_digit = exponent.parse().unwrap_or(0) - decimals.len() as i32 + zeros as i32;
+    if wants_exponent == exponent.is_empty() || lowest_bit == last_digit - 1 {
+        return false;
+    }
+    [digits, if wants_exponent { "e" } else { "" }, exponent]
+        .into_iter()
+        .for_each(|piece| sink.push(piece));
+    true
+}
+
+/// Gives `then` the value as its own type, since flags such as `x?` depend on its width.
+#[inline(never)]
+pub(crate) fn with_std_type(value: Value<'_>, then: &mut dyn FnMut(&dyn fmt::Debug)) {
+    match (value.view(), value.kind()) {
+        (View::Int(number), Kind::I8) => then(&(number as i8)),
+        (View::Int(number), Kind::I16) => then(&(number as i16)),
+        (View::Int(number), Kind::I32) => then(&(number as i32)),
+        (View::Int(number), Kind::Isize) => then(&(number as isize)),
+        (View::Int(number), _) => then(&number),
+        (View::Uint(number), _) => then(&number),
+        (View::Int128(number), _) => then(&number),
+        (View::Uint128(number), _) => then(&number),
+        (View::F32(number), _) => then(&number),
+        (View::F64(number), _) => then(&number),
+        (View::Bool(value), _) => then(&value),
+        (View::Char(value), _) => then(&value),
+        (View::String(text), _) => then(&text),
+        (View::Complex64(parts), _) => then(&complex(parts)),
+        (View::Complex128(parts), _) => then(&complex(parts)),
+        _ => {}
+    }
+}
+
+/// As `num_complex` derives it. The value itself may be misaligned.
+fn complex([re, im]: [impl fmt::Debug; 2]) -> impl fmt::Debug {
+    fmt::from_fn(move |f| f.debug_struct("Complex").field("re", &re).field("im", &im).finish())
+}

@@ -1,0 +1,196 @@
+//! Structural diffs: the public types, and how they are shown.
+
+mod align;
+mod lines;
+mod paths;
+mod walk;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+
+use anstyle::Style;
+use reflect_core::{Reflect, Value, value_of_borrowed};
+pub use walk::Differences;
+
+use crate::pretty::theme;
+
+/// The differences that `Display` lists. It counts the rest.
+const MAX_SHOWN: usize = 100;
+
+/// Two values to compare; see [`diff`].
+#[derive(Clone)]
+#[must_use = "it compares nothing until it is shown or iterated"]
+pub struct Diff<'a> {
+    left: Value<'a>,
+    right: Value<'a>,
+    ignored: Vec<String>,
+    color: bool,
+}
+
+/// One place where two values differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Where, as [`Value::path`] reads it: in the right value for what was added, and otherwise in
+    /// the left. One that leads into a cell needs [`Value::with_path`].
+    pub path: String,
+    /// The key, where the path can name its entry only by position, as in `[#2]`.
+    pub key: Option<String>,
+    /// What differs there.
+    pub change: Change,
+}
+
+/// How two values differ at one place. Values are given as [`pretty`](crate::pretty()) shows them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// The left value, and the right one.
+    Changed(String, String),
+    /// An element or an entry that only the right has.
+    Added(String),
+    /// An element or an entry that only the left has.
+    Removed(String),
+    /// Text that differs by line. Each line starts with `-`, `+`, a space or, for a line number, `@`.
+    Lines(Vec<String>),
+    /// A redacted or masked value differs.
+    Hidden,
+    /// The two could not be compared, for this reason.
+    Unknown(String),
+}
+
+/// Lists where two values differ. Neither needs `PartialEq` or `Debug`.
+///
+/// ```
+/// let (before, after) = ((1, vec!["a", "c"]), (2, vec!["a", "b", "c"]));
+/// assert_eq!(reflect_fmt::diff(&before, &after).to_string(), "0: 1 -> 2\n1[1]: added \"b\"");
+/// ```
+pub fn diff<'a, T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Diff<'a> {
+    Diff {
+        left: value_of_borrowed(left),
+        right: value_of_borrowed(right),
+        ignored: Vec::new(),
+        color: false,
+    }
+}
+
+impl<'a> Diff<'a> {
+    /// Leaves out a path and all under it. `[*]` stands for any index or key.
+    pub fn ignore(mut self, path: &str) -> Self {
+        self.ignored.push(path.trim().trim_start_matches('.').into());
+        self
+    }
+
+    /// Turns colour on or off. It starts off.
+    pub fn color(self, color: bool) -> Self {
+        Diff { color, ..self }
+    }
+
+    /// The differences, found one at a time.
+    pub fn iter(&self) -> Differences<'a> {
+        self.clone().into_iter()
+    }
+
+    /// Whether there is no difference.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+}
+
+impl<'a> IntoIterator for Diff<'a> {
+    type Item = Difference;
+    type IntoIter = Differences<'a>;
+
+    fn into_iter(self) -> Differences<'a> {
+        Differences::new(self.left, self.right, self.ignored)
+    }
+}
+
+impl<'a> IntoIterator for &Diff<'a> {
+    type Item = Difference;
+    type IntoIter = Differences<'a>;
+
+    fn into_iter(self) -> Differences<'a> {
+        self.iter()
+    }
+}
+
+/// One difference to a line, and nothing if there is none.
+impl Display for Diff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut differences = self.iter();
+        for (index, difference) in differences.by_ref().take(MAX_SHOWN).enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            difference.write(self.color, f)?;
+        }
+        match differences.count() {
+            0 => Ok(()),
+            more => write!(f, "\n… {more} more"),
+        }
+    }
+}
+
+impl fmt::Debug for Diff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl Difference {
+    fn write(&self, color: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let paint = |style: Style| if color { style } else { theme::PLAIN };
+        let (place, old, new) = (paint(theme::FIELD), paint(theme::OLD), paint(theme::NEW));
+        if !self.path.is_empty() {
+            write!(f, "{place}{}{place:#}", self.path)?;
+            self.key.iter().try_for_each(|key| write!(f, " (key {key})"))?;
+            f.write_str(": ")?;
+        }
+        match &self.change {
+            Change::Changed(left, right) => write!(f, "{old}{left}{old:#} -> {new}{right}{new:#}"),
+            Change::Added(value) => write!(f, "added {new}{value}{new:#}"),
+            Change::Removed(value) => write!(f, "removed {old}{value}{old:#}"),
+            Change::Hidden => f.write_str("differs, and is hidden"),
+            Change::Unknown(why) => write!(f, "cannot be compared: {why}"),
+            Change::Lines(lines) => {
+                f.write_str("lines differ")?;
+                lines.iter().try_for_each(|line| {
+                    let style = match line.chars().next() {
+                        Some('-') => old,
+                        Some('+') => new,
+                        _ => paint(theme::NOTE),
+                    };
+                    write!(f, "\n    {style}{line}{style:#}")
+                })
+            }
+        }
+    }
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(false, f)
+    }
+}
+
+/// Panics with the [`diff`](crate::diff()) of two values, if they differ. Neither needs `PartialEq`
+/// or `Debug`. Like `assert_eq!`, it takes a message with arguments after them.
+///
+/// ```
+/// reflect_fmt::assert_equal!(vec![(1, "one")], vec![(1, "one")]);
+/// ```
+#[macro_export]
+macro_rules! assert_equal {
+    ($left:expr, $right:expr $(,)?) => {
+        $crate::assert_equal!($left, $right, "left and right differ")
+    };
+    ($left:expr, $right:expr, $($message:tt)+) => {
+        $crate::__private::__assert_equal($crate::diff(&$left, &$right), &|f| f.write_fmt(::core::format_args!($($message)+)))
+    };
+}
+
+/// Panics if there is a difference.
+#[track_caller]
+pub fn __assert_equal(diff: Diff<'_>, message: &dyn Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
+    // A panic's message is a `String` that a test may catch, so it has no colour.
+    assert!(diff.is_empty(), "assertion failed: {}\n{diff}", fmt::from_fn(message));
+}

@@ -1,0 +1,70 @@
+//! Go's `fmt` for Rust: printers that work from the tables of [`reflect_core`].
+//!
+//! ```
+//! use reflect_core::Reflect;
+//! use reflect_fmt::{Debug, sprintf};
+//!
+//! #[derive(Reflect, Debug)]
+//! struct Login {
+//!     user: String,
+//!     #[reflect(redact)]
+//!     password: String,
+//! }
+//!
+//! let login = Login { user: "ada".into(), password: "hunter2".into() };
+//! assert_eq!(format!("{login:?}"), r#"Login { user: "ada", password: <redacted> }"#);
+//! assert_eq!(sprintf!("%+v", login), "{user:ada password:<redacted>}");
+//! ```
+//!
+//! Import `Debug` and `dbg` by name. Through a glob they would clash with the prelude's.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod debug;
+#[cfg(feature = "diff")]
+mod diff;
+mod digits;
+mod layout;
+mod order;
+mod own;
+#[cfg(feature = "pretty")]
+mod pretty;
+mod sink;
+mod traverse;
+mod verbs;
+
+pub use debug::{Debugged, debug};
+#[cfg(feature = "diff")]
+pub use diff::{Change, Diff, Difference, Differences, diff};
+pub use layout::{Layout, layout};
+#[cfg(feature = "pretty")]
+pub use pretty::{Pretty, TypeNames, pretty};
+pub use reflect_derive::Debug;
+pub use verbs::{sprint, sprintf, sprintln};
+
+// The trait alone: `core::fmt::Debug` also names std's derive, which the import above shadows here.
+#[doc(no_inline)]
+pub use self::std_debug::*;
+
+mod std_debug {
+    pub use core::fmt::Debug;
+}
+
+/// What generated code uses. It imports all of it, so no name here can shadow a user's type.
+#[doc(hidden)]
+pub mod __private {
+    pub use reflect_core::__private::{__Style, __TableDebug};
+
+    pub use crate::debug::derived::*;
+    #[cfg(feature = "diff")]
+    pub use crate::diff::__assert_equal;
+    #[cfg(feature = "pretty")]
+    pub use crate::pretty::dbg::*;
+    pub use crate::verbs::check::*;
+    pub use crate::verbs::macros::*;
+}

@@ -1,0 +1,51 @@
+//! Bytes as a hex dump.
+
+use core::fmt::Write;
+
+use super::document::Document;
+use super::theme;
+use crate::sink::Text;
+
+/// Up to so many bytes stay on one line.
+const INLINE: usize = 8;
+
+/// Shows `bytes`, the first of `len`, in `room` columns if it can.
+pub(super) fn hex_dump(document: &mut Document, bytes: &[u8], len: usize, room: usize) {
+    document.push("hex[");
+    if len <= INLINE && bytes.len() == len {
+        document.painted(theme::SCALAR, |document| push_hex(document, bytes, len));
+        return document.push("]");
+    }
+    let digits = (bytes.len().max(1).ilog2() as usize / 4 + 1).max(4);
+    let per_row = [16, 8].into_iter().find(|count| digits + 4 * count + 5 <= room).unwrap_or(4);
+    for (row, bytes) in bytes.chunks(per_row).enumerate() {
+        document.line(1);
+        document
+            .painted(theme::NOTE, |document| _ = write!(document, "{:0digits$x}", row * per_row));
+        document.push("  ");
+        document.painted(theme::SCALAR, |document| push_hex(document, bytes, per_row));
+        document.push("  |");
+        let glyph = |byte: u8| if (b' '..=b'~').contains(&byte) { char::from(byte) } else { '.' };
+        document.painted(theme::STRING, |document| {
+            bytes.iter().for_each(|&byte| _ = document.write_char(glyph(byte)))
+        });
+        document.push("|");
+    }
+    if bytes.len() < len {
+        document.line(1);
+        super::printer::left_out(document, len - bytes.len(), "more byte");
+    }
+    document.line(0);
+    document.push("]");
+}
+
+/// Pads to the width of `count` bytes.
+fn push_hex(document: &mut Document, bytes: &[u8], count: usize) {
+    for index in 0..count {
+        document.push(if index == 0 { "" } else { " " });
+        match bytes.get(index) {
+            Some(byte) => _ = write!(document, "{byte:02x}"),
+            None => document.push("  "),
+        }
+    }
+}

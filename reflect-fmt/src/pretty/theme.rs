@@ -1,0 +1,22 @@
+//! Colours, from the terminal's own palette so that they suit light and dark alike.
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const NAME: Style = AnsiColor::Yellow.on_default();
+pub(crate) const FIELD: Style = AnsiColor::Blue.on_default();
+pub(crate) const SCALAR: Style = AnsiColor::Cyan.on_default();
+pub(crate) const STRING: Style = AnsiColor::Green.on_default();
+pub(crate) const MARKER: Style = AnsiColor::Magenta.on_default();
+pub(crate) const NOTE: Style = Style::new().dimmed();
+#[cfg(feature = "diff")]
+pub(crate) const OLD: Style = AnsiColor::Red.on_default();
+#[cfg(feature = "diff")]
+pub(crate) const NEW: Style = AnsiColor::Green.on_default();
+
+/// What the user chose, or else what suits the stream.
+pub(crate) fn is_wanted(chosen: Option<bool>, stream: &impl RawStream) -> bool {
+    chosen.unwrap_or_else(|| AutoStream::choice(stream) != ColorChoice::Never)
+}

@@ -1,0 +1,181 @@
+//! What `go vet` would say of a literal format, said by the compiler.
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::string::String;
+
+use reflect_core::{Reflect, Value, value_of_borrowed};
+
+use super::class::{Class, is_verb};
+use super::parse::{Count, MAX_COUNT, Operand, Parser};
+
+/// A literal format, as a type, so that a generic function can check it.
+pub trait __Format {
+    /// The format.
+    const TEXT: &'static str;
+    /// The number of its arguments.
+    const NUM_ARGS: usize;
+}
+
+/// Panics with the parts joined. A const panic takes one `&str`, and nothing else.
+const fn refuse(before: &str, verb: Option<char>, after: &str) -> ! {
+    let (mut bytes, mut verb_bytes) = ([0; 256], [0; 4]);
+    let verb: &str = match verb {
+        Some(verb) => verb.encode_utf8(&mut verb_bytes),
+        None => "",
+    };
+    let (parts, mut len, mut index) = ([before, verb, after], 0, 0);
+    while index < parts.len() {
+        let part = parts[index].as_bytes();
+        bytes.split_at_mut(len).1.split_at_mut(part.len()).0.copy_from_slice(part);
+        len += part.len();
+        index += 1;
+    }
+    match str::from_utf8(bytes.split_at(len).0) {
+        Ok(message) => panic!("{}", message),
+        Err(_) => unreachable!(),
+    }
+}
+
+const fn check_count(count: Count, num_args: usize) {
+    match count {
+        Count::Written(count) if count > MAX_COUNT => {
+            panic!("a width or a precision is over a million; make it smaller")
+        }
+        Count::Argument(index) if index >= num_args => {
+            panic!("a `*` has no argument; add one, or write the number")
+        }
+        _ => {}
+    }
+}
+
+/// Refuses a malformed format, and a wrong number of arguments.
+pub const fn __check_format(format: &str, num_args: usize) {
+    let mut parser = Parser::new(format, num_args);
+    while let (_, Some(directive)) = parser.next() {
+        check_count(directive.width, num_args);
+        check_count(directive.precision, num_args);
+        let verb = Some(directive.verb);
+        match directive.operand {
+            Operand::None => {}
+            Operand::NoVerb => panic!("the format ends after a `%`; write `%%` for a percent sign"),
+            _ if !is_verb(directive.verb) => {
+                refuse("`%", verb, "` is not a verb; `%v` prints anything, and `%%` a percent sign")
+            }
+            Operand::BadIndex => refuse(
+                "`%",
+                verb,
+                "` has a bad index; `[n]` counts the arguments from 1, and goes right before the verb or a `*`",
+            ),
+            Operand::Missing => refuse("`%", verb, "` has no argument; add one"),
+            Operand::Index(_) => {}
+        }
+    }
+    assert!(
+        parser.first_extra().is_none(),
+        "there are more arguments than verbs; add a `%v`, or remove an argument"
+    );
+}
+
+const fn check_argument(
+    format: &str,
+    num_args: usize,
+    position: usize,
+    class: Class,
+    is_pointer: bool,
+) {
+    const fn reads(count: Count, position: usize) -> bool {
+        matches!(count, Count::Argument(index) if index == position)
+    }
+    let mut parser = Parser::new(format, num_args);
+    while let (_, Some(directive)) = parser.next() {
+        let (verb, is_count) = (
+            directive.verb,
+            reads(directive.width, position) || reads(directive.precision, position),
+        );
+        assert!(
+            !is_count || matches!(class, Class::Integer),
+            "the argument for a `*` must be an integer"
+        );
+        let fits =
+            class.takes(verb) || verb == 'T' || (verb == 'p' && is_pointer) || !is_verb(verb);
+        if !fits && matches!(directive.operand, Operand::Index(index) if index == position) {
+            refuse(
+                "`%",
+                Some(verb),
+                match class {
+                    Class::Bool => "` cannot print a bool; use `%t` or `%v`",
+                    Class::Integer => {
+                        "` cannot print an integer or a char; use `%d`, `%x`, `%c` or `%v`"
+                    }
+                    Class::Float => "` cannot print a float; use `%f`, `%e`, `%g` or `%v`",
+                    Class::Text => "` cannot print a string; use `%s`, `%q` or `%v`",
+                },
+            );
+        }
+    }
+}
+
+/// A scalar or a string, or a pointer to one.
+pub trait Basic {
+    /// Its sort.
+    const CLASS: Class;
+    /// Whether `%p` fits too.
+    const IS_POINTER: bool = false;
+}
+
+macro_rules! basic {
+    ($($class:ident: $($ty:ty),*;)*) => {$($(
+        impl Basic for $ty {
+            const CLASS: Class = Class::$class;
+        }
+    )*)*};
+}
+basic! {
+    Bool: bool;
+    Integer: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, char;
+    Float: f32, f64;
+    Text: str, String, Cow<'_, str>;
+}
+
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<T: Basic + ?Sized> Basic for $ty {
+            const CLASS: Class = T::CLASS;
+            const IS_POINTER: bool = true;
+        }
+    )*};
+}
+pointers!(&T, &mut T, Box<T>, Rc<T>);
+
+/// An argument of a format macro. Method lookup checks it against its verbs if it is [`Basic`].
+pub struct __Argument<'a, T: ?Sized>(pub &'a T);
+
+/// Takes any argument that reflects, and says so of one that does not.
+#[inline(always)]
+pub fn __argument<T: Reflect + ?Sized>(argument: &T) -> __Argument<'_, T> {
+    __Argument(argument)
+}
+
+impl<'a, T: Basic + Reflect + ?Sized> __Argument<'a, T> {
+    /// The handle, once the verbs are known to fit.
+    #[inline(always)]
+    pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
+        const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
+        value_of_borrowed(self.0)
+    }
+}
+
+/// For any other argument, whose verbs apply to its parts.
+pub trait __Unchecked<'a> {
+    /// The handle.
+    fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a>;
+}
+
+impl<'a, T: Reflect + ?Sized> __Unchecked<'a> for __Argument<'a, T> {
+    #[inline(always)]
+    fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
+        value_of_borrowed(self.0)
+    }
+}

@@ -1,0 +1,38 @@
+//! Which verbs fit which values.
+
+/// The sorts of scalar that Go's verbs tell apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    /// `bool`.
+    Bool,
+    /// An integer or a `char`.
+    Integer,
+    /// A float or a complex number.
+    Float,
+    /// A string.
+    Text,
+}
+
+impl Class {
+    #[inline]
+    pub(crate) const fn takes(self, verb: char) -> bool {
+        match self {
+            Class::Bool => matches!(verb, 'v' | 't'),
+            Class::Integer => {
+                matches!(verb, 'v' | 'd' | 'b' | 'o' | 'O' | 'x' | 'X' | 'c' | 'q' | 'U')
+            }
+            Class::Float => {
+                matches!(verb, 'v' | 'b' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | 'x' | 'X')
+            }
+            Class::Text => matches!(verb, 'v' | 's' | 'q' | 'x' | 'X'),
+        }
+    }
+}
+
+pub(crate) const fn is_verb(verb: char) -> bool {
+    let takes = Class::Bool.takes(verb)
+        || Class::Integer.takes(verb)
+        || Class::Float.takes(verb)
+        || Class::Text.takes(verb);
+    takes || matches!(verb, 'T' | 'p')
+}

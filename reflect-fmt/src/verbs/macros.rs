@@ -1,0 +1,117 @@
+//! The macros, and the writers that they print to.
+
+use core::fmt;
+
+use reflect_core::Value;
+pub use reflect_core::value_of_borrowed as __value_of;
+
+use super::write_formatted;
+
+/// Go's `Sprintf`. The format is checked at compile time, and the arguments are borrowed.
+///
+/// ```
+/// use reflect_fmt::sprintf;
+///
+/// assert_eq!(sprintf!("%-5s|%6.2f|%#x|%v", "pi", 3.14159, 255, vec![1, 2]), "pi   |  3.14|0xff|[1 2]");
+/// ```
+///
+/// For a format that is known only at run time, call the function [`sprintf`](fn@crate::sprintf).
+#[macro_export]
+macro_rules! sprintf {
+    ($format:expr $(, $argument:expr)* $(,)?) => {
+        $crate::__formatted!([$crate::sprintf] $format; []; 0; $($argument,)*)
+    };
+}
+
+/// Go's `Printf`. Like `print!`, it panics if standard output fails.
+#[cfg(feature = "std")]
+#[macro_export]
+macro_rules! printf {
+    ($format:expr $(, $argument:expr)* $(,)?) => {
+        $crate::__formatted!([$crate::__private::__printf] $format; []; 0; $($argument,)*)
+    };
+}
+
+/// Like [`printf!`], to standard error.
+#[cfg(feature = "std")]
+#[macro_export]
+macro_rules! eprintf {
+    ($format:expr $(, $argument:expr)* $(,)?) => {
+        $crate::__formatted!([$crate::__private::__eprintf] $format; []; 0; $($argument,)*)
+    };
+}
+
+/// Go's `Fprintf`, to an `io::Write` or a `fmt::Write`, whose result it returns. As with `write!`,
+/// that trait must be in scope.
+///
+/// ```
+/// use std::io::Write;
+///
+/// let mut bytes = Vec::new();
+/// reflect_fmt::fprintf!(bytes, "%03d", 7)?;
+/// assert_eq!(bytes, b"007");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[macro_export]
+macro_rules! fprintf {
+    ($writer:expr, $format:expr $(, $argument:expr)* $(,)?) => {
+        $crate::__formatted!([write $writer] $format; []; 0; $($argument,)*)
+    };
+}
+
+/// Go's `Sprint`: each argument with `%v`, and a space between two of which neither is a string.
+#[macro_export]
+macro_rules! sprint {
+    ($($argument:expr),* $(,)?) => { $crate::sprint(&[$($crate::__private::__value_of(&$argument)),*]) };
+}
+
+/// Go's `Sprintln`: each argument with `%v`, spaces between them, and a newline.
+#[macro_export]
+macro_rules! sprintln {
+    ($($argument:expr),* $(,)?) => { $crate::sprintln(&[$($crate::__private::__value_of(&$argument)),*]) };
+}
+
+/// Numbers the arguments, checks the format, and hands both on.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __formatted {
+    (@ [write $writer:expr] $format:expr, $arguments:expr) => {
+        $writer.write_fmt(::core::format_args!("{}", $crate::__private::__Formatted($format, $arguments)))
+    };
+    (@ [$function:path] $format:expr, $arguments:expr) => { $function($format, $arguments) };
+    ($then:tt $format:expr; [$($done:tt)*]; $count:expr; $next:expr, $($rest:tt)*) => {
+        $crate::__formatted!($then $format; [$($done)* ($next, $count)]; $count + 1; $($rest)*)
+    };
+    ($then:tt $format:expr; [$(($argument:expr, $position:expr))*]; $count:expr;) => {{
+        use $crate::__private::__Unchecked as _;
+        struct __Literal;
+        impl $crate::__private::__Format for __Literal {
+            const TEXT: &'static ::core::primitive::str = $format;
+            const NUM_ARGS: ::core::primitive::usize = $count;
+        }
+        const _: () = $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count);
+        $crate::__formatted!(@ $then <__Literal as $crate::__private::__Format>::TEXT,
+            &[$($crate::__private::__argument(&$argument).__value::<__Literal, { $position }>()),*])
+    }};
+}
+
+/// A format with its arguments.
+pub struct __Formatted<'a>(pub &'a str, pub &'a [Value<'a>]);
+
+impl fmt::Display for __Formatted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_formatted(self.0, self.1, f)
+    }
+}
+
+/// Prints through `print!`, which a test harness captures.
+#[cfg(feature = "std")]
+pub fn __printf(format: &str, arguments: &[Value<'_>]) {
+    std::print!("{}", __Formatted(format, arguments));
+}
+
+/// Prints through `eprint!`.
+#[cfg(feature = "std")]
+pub fn __eprintf(format: &str, arguments: &[Value<'_>]) {
+    std::eprint!("{}", __Formatted(format, arguments));
+}

@@ -1,0 +1,147 @@
+//! Go's verbs: running a format over its arguments.
+
+pub(crate) mod check;
+mod class;
+mod float;
+mod integer;
+pub(crate) mod macros;
+mod parse;
+mod pen;
+mod printer;
+mod text;
+
+use alloc::string::String;
+use core::fmt::{self, Write};
+
+use crate::sink::Text;
+use parse::{Count, Directive, MAX_COUNT, Operand, Parser};
+use pen::{Pen, Verb};
+use printer::GoPrinter;
+use reflect_core::{Kind, Value};
+
+/// Go's `Sprintf`, for a format that is known only at run time. It never panics: a mistake shows
+/// in the text, as it does in Go.
+///
+/// ```
+/// use reflect_core::value_of;
+/// use reflect_fmt::sprintf;
+///
+/// assert_eq!(sprintf("%q %d", &[value_of("a")]), r#""a" %!d(MISSING)"#);
+/// ```
+pub fn sprintf(format: &str, arguments: &[Value<'_>]) -> String {
+    let mut text = String::new();
+    _ = write_formatted(format, arguments, &mut text);
+    text
+}
+
+/// Go's `Sprint`; see [`sprint!`](crate::sprint!).
+pub fn sprint(arguments: &[Value<'_>]) -> String {
+    let is_text = |argument: Value<'_>| concrete(argument).string().is_ok();
+    join(arguments, &|a, b| !is_text(a) && !is_text(b), "")
+}
+
+/// Go's `Sprintln`; see [`sprintln!`](crate::sprintln!).
+pub fn sprintln(arguments: &[Value<'_>]) -> String {
+    join(arguments, &|_, _| true, "\n")
+}
+
+fn join(
+    arguments: &[Value<'_>],
+    is_spaced: &dyn Fn(Value<'_>, Value<'_>) -> bool,
+    end: &str,
+) -> String {
+    let mut text = String::new();
+    let mut printer = GoPrinter::new(Pen::new(&mut text));
+    for (index, &argument) in arguments.iter().enumerate() {
+        if index > 0 && is_spaced(arguments[index - 1], argument) {
+            printer.pen.sink.push(" ");
+        }
+        printer.argument(argument);
+    }
+    printer.pen.sink.push(end);
+    printer.pen.sink.flush();
+    text
+}
+
+/// What an interface or a handle holds.
+fn concrete(mut value: Value<'_>) -> Value<'_> {
+    while value.kind() == Kind::Interface
+        && let Ok(inner) = value.elem()
+    {
+        value = inner;
+    }
+    value
+}
+
+fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -> fmt::Result {
+    let mut printer = GoPrinter::new(Pen::new(out));
+    let mut parser = Parser::new(format, arguments.len());
+    loop {
+        let (text, directive) = parser.next();
+        printer.pen.sink.push(text);
+        let Some(directive) = directive else { break };
+        run(&mut printer, directive, arguments);
+    }
+    if let Some(first) = parser.first_extra() {
+        printer.pen.verb = Verb::PLAIN;
+        for (index, &extra) in arguments[first..].iter().enumerate() {
+            _ = write!(
+                printer.pen.sink,
+                "{}{}=",
+                if index == 0 { "%!(EXTRA " } else { ", " },
+                concrete(extra).ty()
+            );
+            printer.argument(extra);
+        }
+        printer.pen.sink.push(")");
+    }
+    printer.pen.sink.finish()
+}
+
+fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>]) {
+    let Directive { mut flags, verb, .. } = directive;
+    let sink = &mut printer.pen.sink;
+    let width = count(directive.width, arguments).unwrap_or_else(|()| {
+        sink.push("%!(BADWIDTH)");
+        None
+    });
+    flags.minus |= width.is_some_and(|width| width < 0);
+    let precision = match count(directive.precision, arguments) {
+        Ok(precision) if precision.is_none_or(|precision| precision >= 0) => precision,
+        _ => {
+            sink.push("%!(BADPREC)");
+            None
+        }
+    };
+    match directive.operand {
+        Operand::None => sink.push("%"),
+        Operand::NoVerb => sink.push("%!(NOVERB)"),
+        Operand::BadIndex => _ = write!(sink, "%!{verb}(BADINDEX)"),
+        Operand::Missing => _ = write!(sink, "%!{verb}(MISSING)"),
+        Operand::Index(index) => {
+            let [width, precision] =
+                [width, precision].map(|count| count.map(|count| count.unsigned_abs() as usize));
+            printer.pen.verb = Verb::new(verb, flags, width.unwrap_or(0), precision);
+            printer.argument(arguments[index]);
+        }
+    }
+}
+
+#[inline]
+fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
+    let number = match count {
+        Count::Absent => return Ok(None),
+        Count::Written(number) => i64::try_from(number).ok(),
+        Count::Argument(index) => arguments.get(index).and_then(|&argument| as_count(argument)),
+    };
+    number.filter(|number| number.unsigned_abs() <= MAX_COUNT as u64).map(Some).ok_or(())
+}
+
+fn as_count(mut argument: Value<'_>) -> Option<i64> {
+    while argument.ty().pointer_kind().is_some() {
+        argument = argument.elem().ok()?;
+    }
+    let unsigned = || argument.uint().ok().or(argument.char().ok().map(u64::from))?.try_into().ok();
+    // Padding would give a hidden number away.
+    argument.int().ok().or_else(unsigned).filter(|_| !argument.is_redacted())
+}

@@ -1,0 +1,101 @@
+//! The verb in force, and padding.
+
+use alloc::string::String;
+use core::fmt::Write;
+
+use super::parse::Flags;
+use crate::digits::Digits;
+use crate::sink::{Sink, Text};
+
+#[derive(Clone, Copy)]
+pub(super) struct Verb {
+    pub verb: char,
+    pub flags: Flags,
+    pub width: usize,
+    pub precision: Option<usize>,
+    /// `%+v`, where the flag asks for names and not for signs.
+    pub names: bool,
+    /// `%#v`, where the flag asks for source form and not for prefixes.
+    pub source: bool,
+    /// `%v`, with nothing that changes how a scalar looks.
+    pub is_plain: bool,
+}
+
+impl Verb {
+    pub const PLAIN: Verb = Verb::new(
+        'v',
+        Flags { plus: false, minus: false, sharp: false, space: false, zero: false },
+        0,
+        None,
+    );
+
+    #[inline]
+    pub const fn new(verb: char, mut flags: Flags, width: usize, precision: Option<usize>) -> Verb {
+        // Go reads the flags of `%w` as those of `%v`, before it refuses the verb.
+        let is_v = verb == 'v' || verb == 'w';
+        let (names, source) = (is_v && flags.plus, is_v && flags.sharp);
+        flags.plus &= !is_v;
+        flags.sharp &= !is_v;
+        flags.zero &= !flags.minus;
+        let is_plain = verb == 'v' && !source && !flags.space && width == 0 && precision.is_none();
+        Verb { verb, flags, width, precision, names, source, is_plain }
+    }
+}
+
+/// Writes scalars under a verb.
+pub(super) struct Pen<'w> {
+    pub verb: Verb,
+    /// Text that must be measured before it is padded.
+    pub scratch: String,
+    pub digits: Digits,
+    pub sink: Sink<'w>,
+}
+
+impl<'w> Pen<'w> {
+    #[inline(always)]
+    pub fn new(out: &'w mut dyn Write) -> Pen<'w> {
+        Pen {
+            verb: Verb::PLAIN,
+            scratch: String::new(),
+            digits: Digits::default(),
+            sink: Sink::new(out),
+        }
+    }
+
+    /// Pads what `write` writes, which is `len` characters long.
+    #[inline]
+    pub fn padded(&mut self, len: usize, may_zero: bool, write: impl FnOnce(&mut Sink<'w>)) {
+        let (padding, Flags { minus, zero, .. }) =
+            (self.verb.width.saturating_sub(len), self.verb.flags);
+        if !minus {
+            self.sink.repeat(if zero && may_zero { b'0' } else { b' ' }, padding);
+        }
+        write(&mut self.sink);
+        if minus {
+            self.sink.repeat(b' ', padding);
+        }
+    }
+
+    pub fn pad(&mut self, text: &str, may_zero: bool) {
+        let len = if self.verb.width == 0 { 0 } else { text.chars().count() };
+        self.padded(len, may_zero, |sink| sink.push(text));
+    }
+
+    /// Pads what `compose` writes.
+    pub fn pad_composed(&mut self, may_zero: bool, compose: impl FnOnce(&mut String)) {
+        let mut text = core::mem::take(&mut self.scratch);
+        text.clear();
+        compose(&mut text);
+        self.pad(&text, may_zero);
+        self.scratch = text;
+    }
+
+    pub fn sign(&self, negative: bool) -> &'static str {
+        match self.verb.flags {
+            _ if negative => "-",
+            Flags { plus: true, .. } => "+",
+            Flags { space: true, .. } => " ",
+            _ => "",
+        }
+    }
+}

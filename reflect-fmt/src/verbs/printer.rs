@@ -1,0 +1,390 @@
+//! Go's forms for composite values, and ours for what Go lacks.
+
+use alloc::string::{String, ToString};
+use core::fmt::Write;
+
+use reflect_core::{Field, Kind, PointerKind, Style, Type, Value, Variant, View};
+
+use super::class::Class;
+use super::concrete;
+use super::integer::Integer;
+use super::pen::Pen;
+use crate::digits::Float;
+use crate::own::{Budget, CUT, Masking, Outcome, Verdict, fenced};
+use crate::sink::Text;
+use crate::traverse::{Absent, Own, Printer, traverse};
+
+pub(super) struct GoPrinter<'w> {
+    masking: Masking,
+    /// How many brackets are open.
+    depth: usize,
+    /// Whether the argument is a pointer whose `&` is still to be written.
+    points: bool,
+    /// The type of a pointer to a `str` or a slice, which stands for its target.
+    alias: Option<&'static Type>,
+    pub pen: Pen<'w>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Level {
+    Named,
+    Positional,
+    List,
+    Map,
+    /// `Some`, a newtype or a cell, which shows only its content.
+    Transparent,
+}
+
+impl<'w> GoPrinter<'w> {
+    #[inline(always)]
+    pub fn new(pen: Pen<'w>) -> GoPrinter<'w> {
+        GoPrinter {
+            masking: Masking::new(Budget::ANY_LENGTH),
+            depth: 0,
+            points: false,
+            alias: None,
+            pen,
+        }
+    }
+
+    pub fn argument(&mut self, argument: Value<'_>) {
+        let argument = concrete(argument);
+        (self.points, self.alias) = (false, None);
+        match self.pen.verb.verb {
+            'T' => self.pen.string(&argument.ty().to_string(), 's'),
+            'p' => match address(argument) {
+                Some(address) => self.address(address, !self.pen.verb.flags.sharp),
+                None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(argument)),
+            },
+            _ if argument.kind().is_basic() && argument.can_addr() && !argument.is_redacted() => {
+                self.any_basic(argument)
+            }
+            _ => traverse(argument, self),
+        }
+    }
+
+    /// Writes `%!d(type=value)`, where `print` writes the value under `%v`.
+    #[cold]
+    fn bad_verb(&mut self, ty: &Type, print: &mut dyn FnMut(&mut Self)) {
+        let verb = core::mem::replace(&mut self.pen.verb.verb, 'v');
+        _ = write!(self.pen.sink, "%!{verb}({ty}=");
+        print(self);
+        self.pen.sink.push(")");
+        self.pen.verb.verb = verb;
+    }
+
+    /// Runs `print` with the verb, or complains and runs it with `v`.
+    #[inline]
+    fn as_class(&mut self, class: Class, value: Value<'_>, print: &dyn Fn(&mut Pen<'w>, char)) {
+        let (verb, ty) = (
+            self.pen.verb.verb,
+            self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty()),
+        );
+        if class.takes(verb) {
+            print(&mut self.pen, verb)
+        } else {
+            self.bad_verb(ty, &mut |printer| print(&mut printer.pen, 'v'))
+        }
+    }
+
+    #[inline(never)]
+    fn any_basic(&mut self, value: Value<'_>) {
+        let integer = match value.view() {
+            View::Int(number) => Integer::signed(number),
+            View::Int128(number) => Integer::signed(number),
+            View::Char(c) => Integer::signed(u32::from(c)),
+            View::Uint(number) => Integer::unsigned(number),
+            View::Uint128(number) => Integer::unsigned(number),
+            View::F32(number) => {
+                return self.as_class(Class::Float, value, &|pen, verb| {
+                    pen.float(Float::Single(number), verb)
+                });
+            }
+            View::F64(number) => {
+                return self.as_class(Class::Float, value, &|pen, verb| {
+                    pen.float(Float::Double(number), verb)
+                });
+            }
+            View::Complex64(parts) => {
+                return self.as_class(Class::Float, value, &|pen, verb| {
+                    pen.complex(parts.map(Float::Single), verb)
+                });
+            }
+            View::Complex128(parts) => {
+                return self.as_class(Class::Float, value, &|pen, verb| {
+                    pen.complex(parts.map(Float::Double), verb)
+                });
+            }
+            View::Bool(truth) => {
+                return self.as_class(Class::Bool, value, &|pen, _| {
+                    pen.pad(if truth { "true" } else { "false" }, true)
+                });
+            }
+            View::String(text) => {
+                return self.as_class(Class::Text, value, &|pen, verb| pen.string(text, verb));
+            }
+            _ => return,
+        };
+        self.as_class(Class::Integer, value, &|pen, verb| pen.integer(integer, verb));
+    }
+
+    /// Text that is no string, so that `%#v` does not quote it.
+    fn words(&mut self, value: Value<'_>, text: &str) {
+        self.as_class(Class::Text, value, &|pen, verb| {
+            pen.string(text, if verb == 'v' { 's' } else { verb })
+        });
+    }
+
+    fn address(&mut self, address: usize, prefixed: bool) {
+        self.pen.in_base(Integer::unsigned(address as u64), 'x', prefixed);
+    }
+
+    /// A pointer that is not followed: a raw one, a function, a channel or a missing one.
+    fn unfollowed(&mut self, ty: &Type, address: usize) {
+        match self.pen.verb.verb {
+            'v' if self.pen.verb.source => {
+                _ = write!(self.pen.sink, "({ty})(");
+                if address == 0 {
+                    self.pen.sink.push("nil")
+                } else {
+                    self.address(address, true)
+                }
+                self.pen.sink.push(")");
+            }
+            'v' if address == 0 => self.pen.pad("<nil>", true),
+            'v' => self.address(address, !self.pen.verb.flags.sharp),
+            verb @ ('b' | 'o' | 'd' | 'x' | 'X') => {
+                self.pen.integer(Integer::unsigned(address as u64), verb)
+            }
+            _ => self.bad_verb(ty, &mut |printer| printer.unfollowed(ty, address)),
+        }
+    }
+
+    #[inline(never)]
+    fn none(&mut self, ty: &'static Type) {
+        let Ok(elem) = ty.elem() else { return };
+        let is_pointer = elem.kind() == Kind::Pointer && elem.elem().is_ok_and(Type::is_sized);
+        match elem.kind() {
+            Kind::Interface if self.depth > 0 && self.pen.verb.source => {
+                _ = write!(self.pen.sink, "{ty}(nil)")
+            }
+            Kind::Interface if self.depth > 0 => self.pen.sink.push("<nil>"),
+            _ if is_pointer || self.pen.verb.source => self.unfollowed(ty, 0),
+            _ => self.pen.pad("<nil>", true),
+        }
+    }
+
+    /// Opens a bracket. With `%#v` that is the type and a brace.
+    #[inline(always)]
+    fn bracket(
+        &mut self,
+        value: Value<'_>,
+        variant: Option<Variant>,
+        opener: &str,
+        level: Level,
+    ) -> Option<Level> {
+        if core::mem::take(&mut self.points) && variant.is_none() {
+            self.pen.sink.push("&");
+        }
+        if self.pen.verb.source || variant.is_some() {
+            self.name(value, variant);
+        }
+        self.pen.sink.push(if self.pen.verb.source { "{" } else { opener });
+        self.depth += 1;
+        Some(level)
+    }
+
+    #[inline(never)]
+    fn name(&mut self, value: Value<'_>, variant: Option<Variant>) {
+        if self.pen.verb.source {
+            let ty = self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
+            _ = write!(self.pen.sink, "{ty}{}", if variant.is_some() { "::" } else { "" });
+        }
+        self.pen.sink.push(variant.map_or("", Variant::name));
+    }
+
+    /// As a Go constant with a `String` method: a name, or a number where the verb wants one.
+    #[inline(never)]
+    fn unit_variant(&mut self, value: Value<'_>, variant: Variant) {
+        let verb = self.pen.verb.verb;
+        match variant.discriminant() {
+            _ if self.pen.verb.source => self.name(value, Some(variant)),
+            Some(number) if Class::Integer.takes(verb) && !matches!(verb, 'v' | 'q') => {
+                self.pen.integer(Integer::signed(number), verb)
+            }
+            _ if Class::Text.takes(verb) => self.pen.string(variant.name(), verb),
+            _ => self.pen.pad(variant.name(), true),
+        }
+    }
+
+    /// Prints a list of bytes as text, if that is what the verb does.
+    #[inline(never)]
+    fn bytes_as_text(&mut self, value: Value<'_>) -> bool {
+        let verb = self.pen.verb.verb;
+        if verb == 'v' || !Class::Text.takes(verb) {
+            return false;
+        }
+        if core::mem::take(&mut self.points) {
+            self.pen.sink.push("&");
+        }
+        match value.bytes() {
+            Ok(bytes) => self.pen.bytes(bytes, verb),
+            Err(_) => {
+                let bytes =
+                    value.iter().into_iter().flatten().flat_map(Value::uint).map(|byte| byte as u8);
+                self.pen.bytes(&bytes.collect::<alloc::vec::Vec<_>>(), verb);
+            }
+        }
+        true
+    }
+
+    /// The text of the value's `Display`, where the verb would call Go's `String`.
+    fn displayed(&self, value: Value<'_>) -> Option<String> {
+        let display = value
+            .own_display()
+            .filter(|_| !self.pen.verb.source && Class::Text.takes(self.pen.verb.verb))?;
+        let mut text = String::new();
+        match fenced(value, &mut text, Budget::ANY_LENGTH, &|out| write!(out, "{display}")) {
+            Outcome::Whole => {}
+            Outcome::Cut => text.push_str(CUT),
+            Outcome::Failed => text.push_str("%!(ERROR in Display)"),
+        }
+        Some(text)
+    }
+}
+
+fn address(value: Value<'_>) -> Option<usize> {
+    match value.view() {
+        View::Option(Some(pointer)) => address(pointer),
+        View::Option(None) => Some(0),
+        _ => value.pointer().ok(),
+    }
+}
+
+impl Printer for GoPrinter<'_> {
+    type Level = Level;
+
+    #[inline(always)]
+    fn basic(&mut self, value: Value<'_>, view: View<'_>) {
+        match view {
+            _ if !self.pen.verb.is_plain => self.any_basic(value),
+            View::Int(number) => self.pen.sink.push_int(number),
+            View::Uint(number) => self.pen.sink.push_uint(number),
+            View::F32(number) => self.pen.plain_float(Float::Single(number)),
+            View::F64(number) => self.pen.plain_float(Float::Double(number)),
+            View::Bool(true) => self.pen.sink.push("true"),
+            View::Bool(false) => self.pen.sink.push("false"),
+            View::String(text) => self.pen.sink.push(text),
+            _ => self.any_basic(value),
+        }
+    }
+
+    #[cold]
+    fn absent(&mut self, value: Value<'_>, why: Absent) {
+        self.pen.pad(if let Absent::Empty = why { "<nil>" } else { why.marker(value) }, false);
+    }
+
+    #[inline(never)]
+    fn own(&mut self, value: Value<'_>, trusted: bool) -> Own {
+        if let Kind::RawPointer | Kind::Func | Kind::Chan = value.kind() {
+            self.unfollowed(value.ty(), value.pointer().unwrap_or(0));
+            return Own::Printed;
+        }
+        let displayed = self.displayed(value);
+        // An argument's `Display` was asked for by name, and nothing says that an opaque type masks.
+        let is_final = displayed.is_some() && (self.depth == 0 || value.kind() == Kind::Opaque);
+        let text = match (
+            if is_final { Verdict::AskParts } else { self.masking.judge(value, trusted) },
+            displayed,
+        ) {
+            (Verdict::Shows(shown), displayed) => {
+                displayed.filter(|text| shown.contains(text)).unwrap_or_else(|| shown.into())
+            }
+            (_, Some(displayed)) => displayed,
+            (Verdict::Transparent, None) => return Own::Trusted,
+            (Verdict::AskParts, None) => return Own::Open,
+        };
+        self.words(value, &text);
+        Own::Printed
+    }
+
+    #[inline]
+    fn pointer(&mut self, pointer: Value<'_>, target: Value<'_>) -> bool {
+        if !target.ty().is_sized() {
+            self.alias = Some(pointer.ty());
+        } else if self.depth == 0 && pointer.kind() == Kind::Pointer {
+            self.points = true;
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
+        let ty = value.ty();
+        let by_style = |style| if style == Style::Named { Level::Named } else { Level::Positional };
+        match view {
+            View::Struct(fields)
+                if fields.len() == 1
+                    && ty.kind() == Kind::Struct
+                    && ty.style() == Some(Style::Tuple) =>
+            {
+                return Some(Level::Transparent);
+            }
+            View::Struct(_) => return self.bracket(value, None, "{", by_style(ty.style()?)),
+            View::Enum(variant, _) if variant.style() == Style::Unit => {
+                self.unit_variant(value, *variant)
+            }
+            View::Enum(variant, _) => {
+                return self.bracket(value, Some(*variant), "{", by_style(variant.style()));
+            }
+            View::Option(None) => self.none(ty),
+            View::List(elements)
+                if elements.elem().kind() == Kind::U8 && self.bytes_as_text(value) => {}
+            View::List(_) => return self.bracket(value, None, "[", Level::List),
+            View::Map(_) => return self.bracket(value, None, "map[", Level::Map),
+            View::Set(_) => return self.bracket(value, None, "set[", Level::List),
+            // A live one most often leads back to a parent.
+            _ if ty.pointer_kind() == Some(PointerKind::Weak) && value.can_addr() => {
+                self.pen
+                    .pad(if value.is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" }, false);
+            }
+            _ => return Some(Level::Transparent),
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
+        let Pen { verb, sink, .. } = &mut self.pen;
+        match *level {
+            Level::Map if index % 2 == 1 => sink.push(":"),
+            _ if index == 0 => {}
+            _ if verb.source => sink.push(", "),
+            _ => sink.push(" "),
+        }
+        if let (Level::Named, Some(field), true) = (*level, field, verb.names || verb.source) {
+            sink.push(field.name());
+            sink.push(":");
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn close(&mut self, level: Level, _: Value<'_>) {
+        match level {
+            Level::Transparent => return,
+            Level::List | Level::Map if !self.pen.verb.source => self.pen.sink.push("]"),
+            _ => self.pen.sink.push("}"),
+        }
+        self.depth -= 1;
+    }
+
+    fn sorts(&self, _: Value<'_>) -> Option<usize> {
+        Some(usize::MAX)
+    }
+
+    #[inline(always)]
+    fn has_failed(&self) -> bool {
+        self.pen.sink.has_failed()
+    }
+}
