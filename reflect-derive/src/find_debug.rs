@@ -60,7 +60,8 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
         found.bounds = quote!(#(#markers: ::core::fmt::Debug,)*);
         return found;
     };
-    found.sampled = quote!(#number || #text);
+    // `||` would branch, and a const that branches cannot borrow what its calls return.
+    found.sampled = quote!(#number | #text);
     if unshown.is_empty() {
         return found;
     }

@@ -14,6 +14,7 @@ mod find_debug;
 #[cfg(feature = "methods")]
 mod methods;
 mod model;
+mod precedence;
 mod reflect;
 mod syntax;
 mod tables;
@@ -39,7 +40,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// Each goes in `#[reflect(..)]`. `docs/attributes.md` has the details.
 #[proc_macro_derive(Reflect, attributes(reflect))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
-    reflect::expand(&parse_macro_input!(input as DeriveInput)).into()
+    reflect::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
 }
 
 /// Prints exactly what std's `derive(Debug)` prints, from the table of `derive(Reflect)`.
@@ -47,7 +48,7 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 /// It survives cycles and any depth, and honours `#[reflect(skip)]` and `#[reflect(redact)]`.
 #[proc_macro_derive(Debug, attributes(reflect))]
 pub fn derive_debug(input: TokenStream) -> TokenStream {
-    debug::expand(&parse_macro_input!(input as DeriveInput)).into()
+    debug::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
 }
 
 /// Makes the `pub` methods of an impl block callable by name. A type has one such block.

@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Expr, Generics, Ident, Index, Type, Visibility};
+use syn::{
+    ConstParam, Data, DeriveInput, Expr, GenericParam, Generics, Ident, Index, Type, Visibility,
+};
 
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
@@ -112,9 +114,15 @@ impl<'a> Item<'a> {
     /// `impl<..> $trait for Type<..> where .., $bounds`
     pub fn impl_header(&self, r#trait: TokenStream, bounds: &TokenStream) -> TokenStream {
         let ident = &self.ident;
-        let (params, arguments, clause) = self.generics.split_for_impl();
+        let (params, _, clause) = self.generics.split_for_impl();
+        let arguments = self.generics.params.iter().map(|param| match param {
+            GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),
+            GenericParam::Type(param) => param.ident.to_token_stream(),
+            // In braces, so that a type of the same name is not taken for it.
+            GenericParam::Const(ConstParam { ident, .. }) => quote!({ #ident }),
+        });
         let own = clause.iter().flat_map(|clause| &clause.predicates);
-        quote!(impl #params #r#trait for #ident #arguments where #(#own,)* #bounds)
+        quote!(impl #params #r#trait for #ident <#(#arguments),*> where #(#own,)* #bounds)
     }
 }
 

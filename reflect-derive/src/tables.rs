@@ -158,6 +158,9 @@ impl<'a> Tables<'a> {
                 }
             }
         });
+        if self.item.records.is_empty() {
+            return quote!(|__this, _| match *(__this as *const Self) {});
+        }
         quote!(|__this, __index| {
             let mut __found = __this;
             let __variant = match *(__this as *const Self) { #(#arms)* };
@@ -172,12 +175,16 @@ impl<'a> Tables<'a> {
             .iter()
             .enumerate()
             .filter(|(_, record)| record.is_buildable(self.item));
-        let arms = buildable.map(|(index, record)| {
+        let arm = buildable.map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
             let members = record.fields.iter().map(|field| &field.member);
             let positions = (0..record.fields.len()).map(number);
             quote!(#index => #path { #(#members: __part(__parts, #positions)),* },)
         });
+        let arms: Vec<_> = arm.collect();
+        if arms.is_empty() {
+            return quote!(|_, _, _| __unbuildable());
+        }
         quote!(|__variant, __parts, __out| (__out as *mut Self).write(match __variant { #(#arms)* _ => __unbuildable() }))
     }
 }

@@ -28,6 +28,13 @@ impl Float {
         }
     }
 
+    /// Halfway between two shortest forms, Go takes the even one as `zmij` does, except that it
+    /// rounds a small `f32` power of two up, as std does.
+    #[inline]
+    pub fn rounds_up_in_go(self) -> bool {
+        matches!(self, Float::Single(number) if number.abs() < 1e-3 && self.decode().0.is_power_of_two())
+    }
+
     /// The magnitude as `mantissa * 2^exponent`, with the mantissa as its own type stores it.
     #[inline(always)]
     pub fn decode(self) -> (u64, i32) {
@@ -54,7 +61,14 @@ const EXACT: usize = 1100;
 impl Digits {
     pub fn shortest(&mut self, number: Float) {
         self.digits.clear();
-        self.digits.push_str(number.shortest(&mut zmij::Buffer::new()).trim_start_matches('-'));
+        match number {
+            Float::Single(single) if number.rounds_up_in_go() => {
+                _ = write!(self.digits, "{:e}", single.abs())
+            }
+            _ => self
+                .digits
+                .push_str(number.shortest(&mut zmij::Buffer::new()).trim_start_matches('-')),
+        }
         self.normalise();
     }
 

@@ -69,11 +69,11 @@ macro_rules! __interface_impls {
 
             const __METHODS: &[__Method] = $methods;
             const __TABLE: &__InterfaceTable =
-        &__InterfaceTable { plain: __id::<dyn $trait>, methods: || __METHODS };
+                &__InterfaceTable { plain: __id::<dyn $trait>, methods: || __METHODS };
     $crate::__interface_impls!(@ dyn $trait + '_, $name, $own_debug);
     $crate::__interface_impls!(@ dyn $trait + __Send + '_, $name, $own_debug);
     $crate::__interface_impls!(@ dyn $trait + __Sync + '_, $name, $own_debug);
-            $crate::__interface_impls!(@ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
+    $crate::__interface_impls!(@ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
         };
     };
     (@ $dyn:ty, $name:expr, $own_debug:expr) => {

@@ -25,7 +25,10 @@ impl fmt::Display for Error {
         if let Some(field) = self.mark.field()
             && self.kind() != ErrorKind::Unexported
         {
-            write!(f, " in `{}.{}`", field.owner.name(), field.name())?;
+            match field.owner.name() {
+                "" => write!(f, " in field {} of a tuple", field.name()),
+                owner => write!(f, " in `{owner}.{}`", field.name()),
+            }?;
         }
         f.write_str(": ")?;
         self.explain(f)
@@ -64,12 +67,9 @@ impl Error {
             Cause::Wanted(name) => write!(f, "it is not a `{}`", short_name(name())),
             Cause::Given(given) => write!(f, "a `{given}` was given"),
             Cause::GivenNamed(name) => write!(f, "a `{}` was given", short_name(name())),
-            Cause::Arity { given, wanted, variadic } => {
-                write!(
-                    f,
-                    "{given} given, {}{wanted} wanted",
-                    if variadic { "at least " } else { "" }
-                )
+            Cause::Arity { given, wanted } => write!(f, "it has {wanted} parts, not {given}"),
+            Cause::Arguments(given, signature) => {
+                write!(f, "{given} arguments do not fit `{signature}`")
             }
             Cause::Range { index, len } => write!(f, "{index} is out of range: there are {len}"),
             Cause::NoField(name, _) if name.as_str().is_empty() => f.write_str("no field matches"),

@@ -10,7 +10,7 @@ pub(crate) use snippet::Snippet;
 
 use crate::raw::{Mark, marks};
 use crate::types::table::RawField;
-use crate::{Param, Type};
+use crate::{Param, Signature, Type};
 
 /// The name of the call that failed. The extra reference keeps it one word wide.
 pub(crate) type Op = &'static &'static str;
@@ -80,8 +80,8 @@ pub(crate) enum Cause {
     Arity {
         given: usize,
         wanted: usize,
-        variadic: bool,
     },
+    Arguments(usize, &'static Signature),
     Range {
         index: usize,
         len: usize,
@@ -136,6 +136,7 @@ impl Error {
             | Cause::Given(_)
             | Cause::GivenNamed(_)
             | Cause::Arity { .. }
+            | Cause::Arguments(..)
             | Cause::NoConversion(_)
             | Cause::NotImplemented(_) => ErrorKind::WrongType,
             Cause::Range { .. }

@@ -233,6 +233,9 @@ fn enter_along(
         while (inner.ty().kind() != Kind::Option || !steps.is_empty())
             && let Ok(Some(target)) = inner.target(PATH)
         {
+            if inner.ty().kind() == Kind::Cell {
+                place = target;
+            }
             inner = target;
         }
         let cell = Value::new(inner);

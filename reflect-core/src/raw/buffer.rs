@@ -2,6 +2,7 @@
 
 use alloc::alloc::{Layout, alloc, realloc};
 use alloc::boxed::Box;
+use core::ops::Range;
 use core::ptr::NonNull;
 
 use super::holder::free;
@@ -97,10 +98,25 @@ impl Buffer {
 
     /// # Safety
     /// The elements in `range` are valid, and nothing counts them any more.
-    unsafe fn drop_elements(&self, range: core::ops::Range<usize>) {
+    unsafe fn drop_elements(&self, range: Range<usize>) {
+        /// Goes on after a panic, as a slice's own drop does.
+        struct Rest<'b>(&'b Buffer, Range<usize>, unsafe fn(*mut u8));
+
+        impl Rest<'_> {
+            fn drop_all(&mut self) {
+                // SAFETY: the caller's promise, and each index leaves the range before its drop.
+                self.1.by_ref().for_each(|index| unsafe { (self.2)(self.0.at(index)) });
+            }
+        }
+
+        impl Drop for Rest<'_> {
+            fn drop(&mut self) {
+                self.drop_all();
+            }
+        }
+
         if let Some(drop) = self.elem.footprint.drop {
-            // SAFETY: the caller's promise. A panic leaks the rest.
-            range.for_each(|index| unsafe { drop(self.at(index)) });
+            Rest(self, range, drop).drop_all();
         }
     }
 }

@@ -118,8 +118,7 @@ impl Builder {
     fn check_parts(self, op: Op, record: Record, parts: &[Owned<'_>]) -> Result<u8, Error> {
         self.check_buildable(op, record)?;
         if parts.len() != record.fields.len() {
-            let arity =
-                Cause::Arity { given: parts.len(), wanted: record.fields.len(), variadic: false };
+            let arity = Cause::Arity { given: parts.len(), wanted: record.fields.len() };
             return Err(self.error(op, arity));
         }
         record.fields.iter().zip(parts).try_fold(0, |bits, (field, part)| {
@@ -239,10 +238,9 @@ impl Builder {
                     Ok(len) if len == buffer.run.len => {
                         Ok(unsafe { self.fill(buffer.bits, |to| buffer.move_to(to)) })
                     }
-                    Ok(wanted) => Err(self.error(
-                        op,
-                        Cause::Arity { given: buffer.run.len, wanted, variadic: false },
-                    )),
+                    Ok(wanted) => {
+                        Err(self.error(op, Cause::Arity { given: buffer.run.len, wanted }))
+                    }
                 }
             }
             _ => Err(self.error(op, Cause::Kind(&"an array, a slice or a set"))),

@@ -149,12 +149,7 @@ impl<'a> Callee<'a> {
         let Signature { params, result, variadic } = *self.signature;
         let packed = params.last().filter(|_| variadic && pack);
         let fixed = &params[..params.len() - usize::from(packed.is_some())];
-        let arity = |given| {
-            self.place.error(
-                CALL,
-                Cause::Arity { given, wanted: fixed.len(), variadic: packed.is_some() },
-            )
-        };
+        let arity = |given| self.place.error(CALL, Cause::Arguments(given, self.signature));
         let given = args.len();
         if given < fixed.len() || (given > fixed.len() && packed.is_none()) {
             return Err(arity(given));

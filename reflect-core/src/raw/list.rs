@@ -80,7 +80,7 @@ impl<'a> Place<'a> {
             return Err(self.error(op, Cause::Plain(&"the range ends before it starts")));
         } else if end > list.len() {
             return Err(self.error(op, Cause::Range { index: end, len: list.len() }));
-        } else if self.str(op).is_ok_and(|text| text.get(start..end).is_none()) {
+        } else if self.as_str().is_some_and(|text| text.get(start..end).is_none()) {
             return Err(self.error(op, Cause::Plain(&"the range splits a character")));
         }
         // SAFETY: the range lies within the one run, and on character boundaries.

@@ -113,19 +113,24 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// `None` also for a `String` that is misaligned.
     #[inline(always)]
-    pub fn str(&self, op: Op) -> Result<&'a str, Error> {
-        if self.ty.kind != Kind::String {
-            return Err(self.wrong_kind(op, &"a string"));
-        }
-        let addr = self.aligned(op)?;
+    pub fn as_str(&self) -> Option<&'a str> {
         // SAFETY: T4 and P1: this kind is `String` if sized, and `str` if not.
-        Ok(unsafe {
+        (self.ty.kind == Kind::String && !self.is_unaligned()).then(|| unsafe {
             if self.ty.is_sized() {
-                addr.cast::<String>().as_ref()
+                self.ptr.addr.cast::<String>().as_ref()
             } else {
                 str::from_utf8_unchecked(bytes_at(self.ptr))
             }
+        })
+    }
+
+    #[inline]
+    pub fn str(&self, op: Op) -> Result<&'a str, Error> {
+        self.as_str().ok_or_else(|| match self.ty.kind {
+            Kind::String => self.error(op, Cause::Denied(marks::UNALIGNED)),
+            _ => self.wrong_kind(op, &"a string"),
         })
     }
 

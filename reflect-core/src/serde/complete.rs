@@ -9,7 +9,8 @@ use serde::de::Error as DeError;
 
 use super::Codec;
 use super::edits::{Edit, apply};
-use super::load_record::{Fields, LOAD};
+use super::load::LOAD;
+use super::load_record::Fields;
 use crate::error::Cause;
 use crate::types::table::Record;
 use crate::{Builder, Error, Kind, Owned, Value, Variant};
@@ -26,11 +27,9 @@ impl Fields<'_, '_> {
     #[inline]
     pub(super) fn complete<E: DeError>(self) -> Result<(), E> {
         let loader = &mut *self.load.loader;
-        let in_order =
-            loader.slots[self.first_slot..].iter().copied().eq(0..self.record.fields.len());
-        if in_order
+        if self.plan.is_direct
+            && self.in_order == self.plan.slots.len()
             && self.record.form.buildable
-            && self.flattened.is_none()
             && self.existing.is_none()
         {
             loader.slots.truncate(self.first_slot);
@@ -51,15 +50,11 @@ impl Fields<'_, '_> {
         for (number, value) in
             loader.slots.drain(self.first_slot..).zip(loader.parts.drain(self.first_part..))
         {
-            give(
-                &mut givens,
-                self.flattened.as_ref().map_or(&[number], |flattened| &flattened[number].route),
-                value,
-            );
+            give(&mut givens, &self.plan.slots[number].route, value);
         }
         let codec = loader.codec;
         match self.existing {
-            Some(existing) => codec
+            Some(&existing) => codec
                 .edit(existing, givens, &mut loader.edits)
                 .map_err(|cause| self.load.fail(cause)),
             None => match codec.fill(self.load.builder, self.variant, self.record, givens) {

@@ -7,15 +7,15 @@ use core::fmt::{self, Display};
 use serde::de::{DeserializeSeed, Deserializer, Error as DeError, MapAccess, SeqAccess, Visitor};
 
 use super::edits::{Edit, apply};
-use super::slots::Flattener;
 use super::trail::{Step, Trail};
 use super::{Codec, LoadError};
 use crate::raw::marks;
 use crate::{Builder, CellKind, Error, Kind, Owned, PointerKind, Value};
 
+pub(super) const LOAD: crate::error::Op = &"load";
+
 pub(super) struct Loader {
     pub codec: Codec,
-    pub flattener: Flattener,
     /// Finished values that wait for their parent.
     pub parts: Vec<Owned<'static>>,
     /// For each part that is a field, which slot of its record it fills.
@@ -27,14 +27,7 @@ pub(super) struct Loader {
 
 impl Loader {
     pub fn new(codec: Codec) -> Loader {
-        Loader {
-            codec,
-            flattener: Flattener::default(),
-            parts: Vec::new(),
-            slots: Vec::new(),
-            edits: Vec::new(),
-            failure: None,
-        }
+        Loader { codec, parts: Vec::new(), slots: Vec::new(), edits: Vec::new(), failure: None }
     }
 
     pub fn load_root<'de, D: Deserializer<'de>>(
@@ -238,7 +231,7 @@ impl<'de> Visitor<'de> for Container<'_, '_> {
             index += 1;
             read.unwrap_or_else(|error| failed.replace(error).and(None)).map(|()| load.loader.pop())
         };
-        let list = builder.collect(&"load", &mut core::iter::from_fn(&mut next));
+        let list = builder.collect(LOAD, &mut core::iter::from_fn(&mut next));
         failed.map_or_else(|| load.finish(list), Err)
     }
 

@@ -4,11 +4,9 @@ use core::fmt;
 
 use serde::de::{Deserializer, Error as DeError, Unexpected, Visitor};
 
-use super::load::Load;
+use super::load::{LOAD, Load};
 use crate::raw::Integer;
 use crate::{Kind, Owned};
-
-const LOAD: crate::error::Op = &"load";
 
 impl Load<'_> {
     #[inline]

@@ -29,7 +29,7 @@ mod edits;
 mod load;
 mod load_leaf;
 mod load_record;
-mod slots;
+mod plan;
 mod trail;
 mod write;
 

@@ -9,11 +9,10 @@ use serde::ser::{
 use serde::{Serialize, Serializer};
 
 use super::Codec;
-use super::slots::{Flattened, Flattener};
+use super::plan::Plan;
 use super::trail::{Step, Trail};
 use crate::raw::{RecordPlace, marks};
-use crate::types::table::Record;
-use crate::{CellKind, ErrorKind, Kind, PointerKind, Style, Value, Variant, View};
+use crate::{CellKind, Entries, ErrorKind, Kind, PointerKind, Style, Value, Variant, View};
 
 pub(super) struct Root<'a> {
     pub codec: Codec,
@@ -26,18 +25,12 @@ impl Serialize for Root<'_> {
         if self.value.is_redacted() {
             return Err(S::Error::custom("the value is `redact`, so it is never written"));
         }
-        let writer = Writer { codec: self.codec, flattener: Flattener::default() };
-        Node { writer: &writer, value: self.value, trail: Trail::ROOT }.serialize(to)
+        Node { codec: &self.codec, value: self.value, trail: Trail::ROOT }.serialize(to)
     }
 }
 
-struct Writer {
-    codec: Codec,
-    flattener: Flattener,
-}
-
 struct Node<'a> {
-    writer: &'a Writer,
+    codec: &'a Codec,
     value: Value<'a>,
     trail: Trail<'a>,
 }
@@ -71,18 +64,18 @@ impl Serialize for Node<'_> {
             View::Complex128(parts) => parts.serialize(to),
             View::Bool(value) => to.serialize_bool(value),
             View::Char(value) => to.serialize_char(value),
-            _ => match self.value.place().str(&"") {
-                Ok(text) => to.serialize_str(text),
-                Err(_) => self.composite(to),
+            _ => match self.value.place().as_str() {
+                Some(text) => to.serialize_str(text),
+                None => self.composite(to),
             },
         }
     }
 }
 
 impl<'a> Node<'a> {
-    #[inline(always)]
+    #[inline]
     fn child<'c>(&'c self, value: Value<'c>, step: Step<'c>) -> Node<'c> {
-        Node { writer: self.writer, value, trail: self.trail.then(step) }
+        Node { codec: self.codec, value, trail: self.trail.then(step) }
     }
 
     /// The content of a pointer, an option or a cell, which is no level of nesting.
@@ -106,17 +99,15 @@ impl<'a> Node<'a> {
             return Err(S::Error::custom(self.trail.too_deep()));
         }
         match self.value.view() {
-            View::Struct(fields) => self.record(to, fields.record(), None),
-            View::Enum(variant, fields) => self.record(to, fields.record(), Some(variant)),
+            View::Struct(fields) => self.structure(to, &fields.record()),
+            View::Enum(variant, fields) => self.variant(to, &fields.record(), variant),
             View::Option(None) => to.serialize_none(),
             View::Option(Some(payload)) => to.serialize_some(&self.content(payload)),
             View::Pointer(target) => self.content(target).serialize(to),
             View::List(elements) if self.value.kind() == Kind::Array => {
                 let mut tuple = to.serialize_tuple(elements.len())?;
-                elements.enumerate().try_for_each(|(at, element)| {
-                    tuple.serialize_element(&self.child(element, Step::Index(at)))
-                })?;
-                tuple.end()
+                self.each_element(elements, |element| tuple.serialize_element(element))
+                    .and_then(|()| tuple.end())
             }
             View::List(elements) => self.sequence(to, elements.len(), elements),
             View::Set(entries) => {
@@ -134,6 +125,16 @@ impl<'a> Node<'a> {
         }
     }
 
+    fn each_element<E>(
+        &self,
+        elements: impl Iterator<Item = Value<'a>>,
+        mut write: impl FnMut(&Node<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        elements
+            .enumerate()
+            .try_for_each(|(at, element)| write(&self.child(element, Step::Index(at))))
+    }
+
     fn sequence<S: Serializer>(
         &self,
         to: S,
@@ -141,13 +142,11 @@ impl<'a> Node<'a> {
         elements: impl Iterator<Item = Value<'a>>,
     ) -> Result<S::Ok, S::Error> {
         let mut sequence = to.serialize_seq(Some(len))?;
-        for (at, element) in elements.enumerate() {
-            sequence.serialize_element(&self.child(element, Step::Index(at)))?;
-        }
+        self.each_element(elements, |element| sequence.serialize_element(element))?;
         sequence.end()
     }
 
-    fn map<S: Serializer>(&self, to: S, entries: crate::Entries<'a>) -> Result<S::Ok, S::Error> {
+    fn map<S: Serializer>(&self, to: S, entries: Entries<'a>) -> Result<S::Ok, S::Error> {
         let mut map = to.serialize_map(Some(entries.len()))?;
         for (key, value) in entries.iter() {
             map.serialize_entry(
@@ -172,128 +171,136 @@ impl<'a> Node<'a> {
     }
 
     /// Visits each slot, with its value if that is written.
-    #[inline(always)]
+    #[inline]
     fn each_slot<E>(
         &self,
-        fields: &RecordPlace<'a>,
-        flattened: Option<&[Flattened]>,
-        mut visit: impl FnMut(&'static str, Option<Value<'a>>) -> Result<(), E>,
+        fields: &RecordPlace<'_>,
+        plan: &Plan,
+        mut visit: impl FnMut(&'static str, Option<&Node<'_>>) -> Result<(), E>,
     ) -> Result<(), E> {
-        for index in 0..flattened.map_or(fields.len(), <[_]>::len) {
-            let found = match flattened {
-                None => fields
-                    .get(index)
-                    .and_then(|(field, place)| Some((self.writer.codec.slot(field)?, place))),
-                Some(flattened) => {
-                    let Flattened { slot, route } = &flattened[index];
-                    fields
-                        .base()
-                        .field_by_index(&"", &mut route.iter().copied())
-                        .ok()
-                        .map(|place| (*slot, place))
-                }
+        for slot in &plan.slots {
+            let place = match slot.route[..] {
+                [index] => fields.get(index).map(|(_, place)| place),
+                _ => fields.base().field_by_index(&"", &mut slot.route.iter().copied()).ok(),
             };
-            if let Some((slot, place)) = found {
-                visit(
-                    slot.name,
-                    Some(Value::below(place)).filter(|&value| slot.is_written(value)),
-                )?;
+            match place.map(Value::below).filter(|&value| slot.is_written(value)) {
+                Some(value) => visit(slot.name, Some(&self.child(value, Step::Name(slot.name))))?,
+                None => visit(slot.name, None)?,
             }
         }
         Ok(())
     }
 
-    fn record<S: Serializer>(
-        &self,
-        to: S,
-        fields: RecordPlace<'a>,
-        variant: Option<Variant>,
-    ) -> Result<S::Ok, S::Error> {
-        let (ty, Writer { codec, flattener }) = (self.value.ty(), self.writer);
-        let record: Record = variant
-            .map_or_else(|| ty.record(&"serialize"), |v| Ok(v.record()))
-            .map_err(|e| self.fail(e))?;
-        let flattened = flattener.flatten(codec, ty, record).map_err(|cause| self.fail(cause))?;
-        let flattened = flattened.as_deref();
-        let variant =
-            match variant.map(|variant| (variant.index() as u32, codec.variant_name(variant))) {
-                Some((_, None)) => return Err(self.fail("the variant is tagged `-`")),
-                Some((index, Some(name))) => Some((index, name)),
-                None => None,
-            };
+    #[inline]
+    fn count_written(&self, fields: &RecordPlace<'_>, plan: &Plan) -> usize {
+        let mut omitted = 0;
+        if plan.may_omit {
+            _ = self.each_slot(fields, plan, |_, node| {
+                omitted += usize::from(node.is_none());
+                Ok::<(), ()>(())
+            });
+        }
+        plan.slots.len() - omitted
+    }
 
-        let mut len = fields.len();
-        if flattened.is_some()
-            || record.fields.iter().any(|field| field.notes != 0 || field.marks != 0)
-        {
-            len = 0;
-            self.each_slot::<S::Error>(&fields, flattened, |_, value| {
-                len += usize::from(value.is_some());
-                Ok(())
-            })?;
-        }
-        let within = variant.map(|(_, name)| self.child(self.value, Step::Name(name)));
-        let parent = within.as_ref().unwrap_or(self);
-        macro_rules! write_with {
-            ($start:expr, |$out:ident, $name:pat_param, $node:ident| $write:expr, $skip:expr) => {{
-                let mut $out = $start?;
-                self.each_slot(&fields, flattened, |name, value| {
-                    let $name = name;
-                    let Some(value) = value else { return $skip };
-                    let $node = &parent.child(value, Step::Name(name));
-                    $write
-                })?;
-                $out.end()
-            }};
-        }
-        let only = fields
+    /// The content of a one-field tuple struct or variant.
+    fn newtype<'c>(&'c self, fields: &RecordPlace<'c>, skips: bool) -> Option<Node<'c>> {
+        fields
             .get(0)
-            .filter(|_| fields.len() == 1 && !record.form.skips && ty.kind() != Kind::Tuple);
-        let only = only.map(|(_, only)| parent.child(Value::below(only), Step::Silent));
-        match (record.form.style, variant, only) {
-            (Style::Named, None, _) => {
-                write_with!(
-                    to.serialize_struct(ty.name(), len),
-                    |out, name, node| out.serialize_field(name, node),
-                    out.skip_field(name)
-                )
-            }
-            (Style::Named, Some((index, variant)), _) => write_with!(
-                to.serialize_struct_variant(ty.name(), index, variant, len),
-                |out, name, node| out.serialize_field(name, node),
-                out.skip_field(name)
+            .filter(|_| fields.len() == 1 && !skips)
+            .map(|(_, only)| self.child(Value::below(only), Step::Silent))
+    }
+}
+
+/// Writes the slots by name, or by position. There a hidden one keeps its place, so that those after
+/// it do not shift.
+macro_rules! write_slots {
+    ($node:expr, $fields:ident, $plan:ident, $start:expr, named) => {{
+        let mut out = $start?;
+        $node.each_slot($fields, $plan, |name, node| match node {
+            Some(node) => out.serialize_field(name, node),
+            None => out.skip_field(name),
+        })?;
+        out.end()
+    }};
+    ($node:expr, $fields:ident, $plan:ident, $start:expr, $write:ident) => {{
+        let mut out = $start?;
+        $node.each_slot($fields, $plan, |_, node| match node {
+            Some(node) => out.$write(node),
+            None => out.$write(&None::<()>),
+        })?;
+        out.end()
+    }};
+}
+
+impl Node<'_> {
+    fn structure<S: Serializer>(&self, to: S, fields: &RecordPlace<'_>) -> Result<S::Ok, S::Error> {
+        let ty = self.value.ty();
+        let plan = self.codec.plan(ty, None).map_err(|cause| self.fail(cause))?;
+        let (name, len) = (ty.name(), plan.slots.len());
+        match ty.style() {
+            Some(Style::Named) => write_slots!(
+                self,
+                fields,
+                plan,
+                to.serialize_struct(name, self.count_written(fields, plan)),
+                named
             ),
-            (Style::Unit, None, _) => to.serialize_unit_struct(ty.name()),
-            (Style::Unit, Some((index, variant)), _) => {
-                to.serialize_unit_variant(ty.name(), index, variant)
+            Some(Style::Unit) => to.serialize_unit_struct(name),
+            _ if ty.kind() == Kind::Tuple && len == 0 => to.serialize_unit(),
+            _ if ty.kind() == Kind::Tuple => {
+                write_slots!(self, fields, plan, to.serialize_tuple(len), serialize_element)
             }
-            (_, None, Some(only)) => to.serialize_newtype_struct(ty.name(), &only),
-            (_, Some((index, variant)), Some(only)) => {
-                to.serialize_newtype_variant(ty.name(), index, variant, &only)
-            }
-            (_, None, None) if ty.kind() == Kind::Tuple && len == 0 => to.serialize_unit(),
-            (_, None, None) if ty.kind() == Kind::Tuple => {
-                write_with!(
-                    to.serialize_tuple(len),
-                    |out, _, node| out.serialize_element(node),
-                    Ok(())
-                )
-            }
-            // A hidden element keeps its position, so that those after it do not shift.
-            (_, None, None) => write_with!(
-                to.serialize_tuple_struct(ty.name(), self.positions(&fields)),
-                |out, _, node| out.serialize_field(node),
-                out.serialize_field(&None::<()>)
-            ),
-            (_, Some((index, variant)), None) => write_with!(
-                to.serialize_tuple_variant(ty.name(), index, variant, self.positions(&fields)),
-                |out, _, node| out.serialize_field(node),
-                out.serialize_field(&None::<()>)
-            ),
+            _ => match self.newtype(fields, ty.has_skipped_fields()) {
+                Some(only) => to.serialize_newtype_struct(name, &only),
+                None => write_slots!(
+                    self,
+                    fields,
+                    plan,
+                    to.serialize_tuple_struct(name, len),
+                    serialize_field
+                ),
+            },
         }
     }
 
-    fn positions(&self, fields: &RecordPlace<'a>) -> usize {
-        (0..fields.len()).filter_map(|index| self.writer.codec.slot(fields.field(index)?)).count()
+    fn variant<S: Serializer>(
+        &self,
+        to: S,
+        fields: &RecordPlace<'_>,
+        variant: Variant,
+    ) -> Result<S::Ok, S::Error> {
+        let (ty, index) = (self.value.ty(), variant.index() as u32);
+        let name = self
+            .codec
+            .variant_name(variant)
+            .ok_or_else(|| self.fail("the variant is tagged `-`"))?;
+        if variant.style() == Style::Unit {
+            return to.serialize_unit_variant(ty.name(), index, name);
+        }
+        let plan = self.codec.plan(ty, Some(variant)).map_err(|cause| self.fail(cause))?;
+        let within = self.child(self.value, Step::Name(name));
+        match (variant.style(), within.newtype(fields, variant.has_skipped_fields())) {
+            (Style::Named, _) => {
+                let len = self.count_written(fields, plan);
+                write_slots!(
+                    within,
+                    fields,
+                    plan,
+                    to.serialize_struct_variant(ty.name(), index, name, len),
+                    named
+                )
+            }
+            (_, Some(only)) => to.serialize_newtype_variant(ty.name(), index, name, &only),
+            (_, None) => {
+                write_slots!(
+                    within,
+                    fields,
+                    plan,
+                    to.serialize_tuple_variant(ty.name(), index, name, plan.slots.len()),
+                    serialize_field
+                )
+            }
+        }
     }
 }

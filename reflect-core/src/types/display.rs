@@ -22,8 +22,13 @@ pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
     let ends_path = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != ':';
     fmt::from_fn(move |f| {
         name.split_inclusive(ends_path).try_for_each(|path| {
-            let from_std = ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root));
-            f.write_str(if from_std { path.rsplit(':').next().unwrap_or(path) } else { path })
+            let name = path.rsplit(':').next().unwrap_or(path);
+            match path.split_once("::") {
+                Some(("core" | "alloc" | "std", _)) => f.write_str(name),
+                // Our own modules are private.
+                Some(("reflect_core", _)) => write!(f, "reflect_core::{name}"),
+                _ => f.write_str(path),
+            }
         })
     })
 }

@@ -115,8 +115,8 @@ impl<'h> Comparison<'_, 'h> {
         if let Some(equal) = a.scalar_eq(&b) {
             return equal;
         }
-        match (a.str(self.op), b.str(self.op)) {
-            (Ok(a), Ok(b)) => a == b,
+        match (a.as_str(), b.as_str()) {
+            (Some(a), Some(b)) => a == b,
             _ => self.composite(&a, &b, twins, depth + 1),
         }
     }
@@ -179,7 +179,9 @@ impl<'h> Comparison<'_, 'h> {
             Kind::Array => self.elements(a, b, twins, depth)?,
             Kind::RawPointer => a.held_address() == b.held_address(),
             Kind::Opaque => {
-                return a.own_eq(&b).map_or_else(|| refuse(&"it is a leaf without `PartialEq`"), Ok);
+                return a
+                    .own_eq(&b)
+                    .map_or_else(|| refuse(&"it is a leaf without `PartialEq`"), Ok);
             }
             Kind::Pointer if !self.deep && ty.unsized_target().kind() != Kind::String => {
                 Value::new(a).pointer()? == Value::new(b).pointer()?

@@ -90,9 +90,8 @@ impl<'a> Value<'a> {
         place.scalar_or(
             #[inline(always)]
             || {
-                let op = &"view";
                 let opened = match place.ty().kind() {
-                    Kind::String => place.str(op).ok().map(View::String),
+                    Kind::String => place.as_str().map(View::String),
                     Kind::Struct | Kind::Tuple => {
                         place.struct_fields().map(|(fields, _)| View::Struct(Fields::new(fields)))
                     }

@@ -299,7 +299,13 @@ impl Printer for PrettyPrinter {
         let ty = value.ty();
         match view {
             View::Struct(fields) => {
-                return self.record(value, None, ty.style()?, ty.has_skipped_fields(), fields.len());
+                return self.record(
+                    value,
+                    None,
+                    ty.style()?,
+                    ty.has_skipped_fields(),
+                    fields.len(),
+                );
             }
             View::Enum(variant, fields) => {
                 return self.record(

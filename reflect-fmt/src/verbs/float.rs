@@ -13,7 +13,7 @@ impl Pen<'_> {
     #[inline(always)]
     pub(super) fn plain_float(&mut self, number: Float) {
         // In this range neither Go nor `zmij` uses an exponent.
-        if (1.001e-4..1e6).contains(&number.widened().abs()) {
+        if (1.001e-4..1e6).contains(&number.widened().abs()) && !number.rounds_up_in_go() {
             let mut buffer = zmij::Buffer::new();
             let text = number.shortest(&mut buffer);
             self.sink.push(text.strip_suffix(".0").unwrap_or(text));

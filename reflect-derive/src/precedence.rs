@@ -1,0 +1,64 @@
+//! `macro_rules!` wraps `$len` in an invisible group, which the compiler ignores when a macro hands
+//! it back: `$len * 2` with `1 + 1` would come to 3. So such groups get real parentheses.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::Parse;
+use syn::{Data, DeriveInput, Fields, Type};
+
+use crate::syntax::{last_segment, parts, type_arguments, ungrouped};
+
+pub fn kept(mut input: DeriveInput) -> DeriveInput {
+    match &mut input.data {
+        Data::Struct(data) => in_fields(&mut data.fields),
+        Data::Enum(data) => data.variants.iter_mut().for_each(|variant| {
+            in_fields(&mut variant.fields);
+            variant.discriminant.iter_mut().for_each(|(_, value)| reparse(value));
+        }),
+        Data::Union(_) => {}
+    }
+    input
+}
+
+fn in_fields(fields: &mut Fields) {
+    fields
+        .iter_mut()
+        .filter(|field| may_hold_expression(&field.ty))
+        .for_each(|field| reparse(&mut field.ty));
+}
+
+fn may_hold_expression(ty: &Type) -> bool {
+    let has_other_arguments = last_segment(ty).is_some_and(|segment| match &segment.arguments {
+        syn::PathArguments::AngleBracketed(all) => all.args.len() > type_arguments(segment).len(),
+        _ => false,
+    });
+    has_other_arguments
+        || matches!(ungrouped(ty), Type::Array(_))
+        || parts(ty).is_none_or(|parts| parts.into_iter().any(may_hold_expression))
+}
+
+fn reparse<T: Parse + ToTokens>(node: &mut T) {
+    if let Ok(reparsed) = syn::parse2(parenthesised(node.to_token_stream())) {
+        *node = reparsed;
+    }
+}
+
+fn parenthesised(tokens: TokenStream) -> TokenStream {
+    let each = |token: TokenTree| {
+        let TokenTree::Group(group) = token else { return token };
+        let inside = parenthesised(group.stream());
+        if group.delimiter() == Delimiter::None && is_operation(&inside) {
+            return Group::new(Delimiter::Parenthesis, inside).into();
+        }
+        let mut same = Group::new(group.delimiter(), inside);
+        same.set_span(group.span());
+        same.into()
+    };
+    tokens.into_iter().map(each).collect()
+}
+
+fn is_operation(tokens: &TokenStream) -> bool {
+    syn::parse2::<Type>(tokens.clone()).is_err()
+        && tokens.clone().into_iter().nth(1).is_some()
+        && syn::parse2::<syn::Expr>(tokens.clone()).is_ok()
+}

@@ -1,0 +1,142 @@
+//! `deep_equal`, `equal` and `is_zero`, against what Go was seen to do.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use reflect_core::ErrorKind::{Unsupported, WouldBlock};
+use reflect_core::{Any, Reflect, deep_equal, value_of};
+use reflect_tests::{Link, many, message, on_small_stack, refusal};
+
+fn same<T: Reflect>(a: T, b: T) -> bool {
+    deep_equal(&a, &b).unwrap()
+}
+
+#[test]
+fn nan_differs_unless_it_is_the_same_container() {
+    let (list, pointer) = (vec![f64::NAN], Rc::new(f64::NAN));
+    assert!(!same([f64::NAN], [f64::NAN]) && !same(list.clone(), list.clone()) && same(0.0, -0.0));
+    assert!(deep_equal(&list, &list).unwrap() && same(pointer.clone(), pointer));
+}
+
+#[test]
+fn private_fields_count_and_skipped_ones_do_not() {
+    #[derive(Reflect)]
+    struct Pair(u8, #[reflect(skip)] u8);
+    assert!(same(Pair(1, 1), Pair(1, 2)) && !same(Pair(1, 1), Pair(2, 1)));
+    assert_eq!(Pair(0, 1).1, 1);
+}
+
+#[test]
+fn every_container_compares_by_content() {
+    assert!(same(HashMap::from([(1, "a"), (2, "b")]), HashMap::from([(2, "b"), (1, "a")])));
+    assert!(
+        !same(HashMap::from([(1, "a")]), HashMap::from([(2, "a")]))
+            && !same(HashMap::from([(1, "a")]), HashMap::from([(1, "b")]))
+    );
+    assert!(
+        !same(vec!["a"], vec!["a", "b"])
+            && !same(vec![1], vec![2])
+            && !same(Ok::<u8, u8>(1), Err(1))
+            && !same(Some(0), None)
+    );
+    assert!(same(Mutex::new(1), Mutex::new(1)) && !same(RefCell::new(1), RefCell::new(2)));
+    assert!(
+        !same::<Box<dyn Any>>(Box::new(1u8), Box::new(1i8))
+            && same::<Box<dyn Any>>(Box::new("a"), Box::new("a"))
+    );
+    assert!(!value_of(&1u8).deep_equal(value_of(&1i8)).unwrap() && !same::<fn()>(|| {}, || {}));
+}
+
+#[test]
+fn a_leaf_that_cannot_be_compared_is_an_error_unless_something_differs() {
+    #[derive(Debug)]
+    struct Foreign;
+    #[derive(Reflect)]
+    struct Holder(Foreign, u8, uuid::Uuid);
+    let holder = |number, id| Holder(Foreign, number, uuid::Uuid::from_u128(id));
+    assert!(
+        message(deep_equal(&holder(1, 1), &holder(1, 1)))
+            .ends_with("in `Holder.0`: it is a leaf without `PartialEq`")
+    );
+    assert!(!same(holder(1, 1), holder(2, 1)) && !same(holder(1, 1), holder(1, 2)));
+    let (a, b) = (Mutex::new(1), Mutex::new(1));
+    let _held = a.lock();
+    assert_eq!(refusal(deep_equal(&a, &b)), WouldBlock);
+}
+
+#[derive(Reflect)]
+struct Ring(u8, Mutex<Option<Arc<Ring>>>);
+
+fn with_ring<T>(values: impl IntoIterator<Item = u8>, then: impl FnOnce(&Arc<Ring>) -> T) -> T {
+    let nodes: Vec<_> =
+        values.into_iter().map(|value| Arc::new(Ring(value, None.into()))).collect();
+    nodes
+        .iter()
+        .zip(nodes.iter().cycle().skip(1))
+        .for_each(|(node, next)| *node.1.lock().unwrap() = Some(next.clone()));
+    let result = then(&nodes[0]);
+    nodes.iter().for_each(|node| *node.1.lock().unwrap() = None);
+    result
+}
+
+#[test]
+fn rings_of_any_length_compare_by_their_values() {
+    let equal = |a: &[u8], b: &[u8]| {
+        with_ring(a.to_vec(), |a| with_ring(b.to_vec(), |b| deep_equal(a, b).unwrap()))
+    };
+    assert!(equal(&[1], &[1, 1]) && !equal(&[1], &[1, 1, 2]));
+    on_small_stack(move || assert!(equal(&vec![1; many() / 20], &[1])));
+}
+
+#[test]
+fn any_depth_is_compared_on_a_small_stack() {
+    on_small_stack(|| assert!(!same(Link::chain(many()), Link::chain(many() + 1))));
+}
+
+#[test]
+fn equal_is_gos_double_equals() {
+    let equal = |a: &dyn Any, b: &dyn Any| {
+        reflect_core::value_of_borrowed(a).equal(reflect_core::value_of_borrowed(b))
+    };
+    let pointer = Rc::new(1);
+    assert!(equal(&pointer, &pointer.clone()).unwrap() && !equal(&pointer, &Rc::new(1)).unwrap());
+    assert!(equal(&(1, "a"), &(1, &*String::from("a"))).unwrap() && !equal(&1u8, &1i8).unwrap());
+    assert_eq!(refusal(equal(&vec![1], &vec![1])), Unsupported);
+    let holds_a_list: (Box<dyn Any>,) = (Box::new(vec![1]),);
+    assert!(value_of(&holds_a_list).ty().comparable() && !value_of(&holds_a_list).comparable());
+}
+
+#[test]
+fn zero_is_gos() {
+    #[derive(Reflect, Default)]
+    enum Mode {
+        #[default]
+        Off,
+        On,
+    }
+    let zeros = (
+        -0.0,
+        [0.0f32, -0.0],
+        "",
+        String::new(),
+        None::<u8>,
+        Vec::<u8>::new(),
+        Mode::Off,
+        std::time::Duration::ZERO,
+        RefCell::new(0),
+    );
+    assert!(value_of(&zeros).is_zero());
+    let others = (
+        f64::NAN,
+        [0, 1],
+        " ",
+        Some(0),
+        vec![0],
+        Box::new(0),
+        Mode::On,
+        Box::new(0) as Box<dyn Any>,
+    );
+    assert!(value_of(&others).fields().unwrap().all(|(_, other)| !other.is_zero()));
+}

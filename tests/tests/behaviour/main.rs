@@ -1,0 +1,25 @@
+//! Behaviour, in one binary so that it links once and runs whole under a memory checker.
+
+// The derives must pass this too.
+#![forbid(unsafe_code)]
+
+mod building;
+mod calls;
+mod channels;
+mod containers;
+mod debug;
+mod debug_random;
+mod derives;
+mod diffs;
+mod embedding;
+mod equality;
+mod go_oracle;
+mod hiding;
+mod model;
+mod paths;
+mod pretty;
+mod scalars;
+mod serde_formats;
+mod soundness;
+mod tables;
+mod verbs;
