@@ -56,13 +56,15 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     // A walk can compare and copy any other type.
     let as_leaf = if opaque && !generic { STATIC } else { &[] };
     let caps = probes(&quote!(Self), &[&PRINTING[1..], DECLARED, as_leaf], &item.attrs);
+    let id =
+        if generic { quote!(__None) } else { quote!(__Some(::core::any::TypeId::of::<Self>())) };
     let extras = extras(item, &tables.notes);
     quote! {
         __Header {
             module: ::core::module_path!(),
             names: #names,
             name_len: #name_len,
-            generic: #generic,
+            id: #id,
             our_debug: #ours,
             sampled_debug: #sampled,
             caps: &__Caps { debug: __foreign(#ours, #pointer), #caps ..__Caps::NONE },

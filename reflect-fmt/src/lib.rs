@@ -34,6 +34,7 @@ mod order;
 mod own;
 #[cfg(feature = "pretty")]
 mod pretty;
+mod printable;
 mod sink;
 mod traverse;
 mod verbs;

@@ -2,23 +2,29 @@
 
 use core::fmt::{self, Write};
 
-const CAPACITY: usize = 480;
+const CAPACITY: usize = 384;
+
+/// Apart from the sink, so that making a printer does not move it.
+pub(crate) type Buffer = [u8; CAPACITY];
+pub(crate) const EMPTY: Buffer = [0; CAPACITY];
 
 /// Somewhere to put text, where a failure is dealt with later.
 pub(crate) trait Text: Write {
-    fn push(&mut self, text: &str);
+    fn push_all<const N: usize>(&mut self, pieces: [&str; N]);
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push(&mut self, text: &str) {
+        self.push_all([text]);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_uint(&mut self, number: u64) {
         self.push(itoa::Buffer::new().format(number));
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_int(&mut self, number: i64) {
-        if number < 0 {
-            self.push("-");
-        }
-        self.push_uint(number.unsigned_abs());
+        self.push(itoa::Buffer::new().format(number));
     }
 }
 
@@ -28,28 +34,37 @@ pub(crate) struct Sink<'w> {
     result: fmt::Result,
     out: &'w mut dyn Write,
     /// Whole `str`s, one after another.
-    bytes: [u8; CAPACITY],
+    bytes: &'w mut Buffer,
 }
 
 impl<'w> Sink<'w> {
-    #[inline(always)]
-    pub fn new(out: &'w mut dyn Write) -> Sink<'w> {
-        Sink { len: 0, result: Ok(()), out, bytes: [0; CAPACITY] }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(bytes: &'w mut Buffer, out: &'w mut dyn Write) -> Sink<'w> {
+        Sink { len: 0, result: Ok(()), out, bytes }
     }
 
-    #[inline(never)]
+    #[cold]
     fn push_after_flush(&mut self, text: &str) {
-        self.flush();
-        if text.len() <= CAPACITY {
-            self.bytes[..text.len()].copy_from_slice(text.as_bytes());
-            self.len = text.len();
+        if self.len + text.len() > CAPACITY {
+            self.flush();
+        }
+        if let Some(room) = self.bytes[self.len..].get_mut(..text.len()) {
+            room.copy_from_slice(text.as_bytes());
+            self.len += text.len();
         } else if self.result.is_ok() {
             self.result = self.out.write_str(text);
         }
     }
 
+    /// Pushes the end of a line, and the indentation of the next.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new_line(&mut self, ending: &str, indentation: usize) {
+        self.push(ending);
+        self.repeat(b' ', indentation);
+    }
+
     /// Pushes an ASCII `byte` `count` times.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn repeat(&mut self, byte: u8, mut count: usize) {
         // A fill of fixed size needs no call, and what lies past `len` is free to overwrite.
         const STEP: usize = 32;
@@ -77,7 +92,7 @@ impl<'w> Sink<'w> {
         self.result = self.result.and_then(|()| write(self.out));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn has_failed(&self) -> bool {
         self.result.is_err()
     }
@@ -90,22 +105,27 @@ impl<'w> Sink<'w> {
 }
 
 impl Text for Sink<'_> {
-    #[inline(always)]
-    fn push(&mut self, text: &str) {
-        match self.bytes.get_mut(self.len..).and_then(|room| room.get_mut(..text.len())) {
-            Some(room) => {
-                copy(room, text.as_bytes());
-                self.len += text.len();
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_all<const N: usize>(&mut self, pieces: [&str; N]) {
+        let end = pieces.iter().fold(self.len, |end, piece| end + piece.len());
+        let Some(mut room) = self.bytes.get_mut(self.len..end) else {
+            for piece in pieces {
+                self.push_after_flush(piece);
             }
-            None => self.push_after_flush(text),
+            return;
+        };
+        for piece in pieces {
+            let Some(to) = room.split_off_mut(..piece.len()) else { break };
+            copy(to, piece.as_bytes());
         }
+        self.len = end;
     }
 }
 
 /// Two overlapping moves beat a call to `memcpy` for the short pieces that most output is made of.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn copy(to: &mut [u8], from: &[u8]) {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
         let tail = from.len() - N;
         to[..N].copy_from_slice(&from[..N]);
@@ -117,6 +137,7 @@ fn copy(to: &mut [u8], from: &[u8]) {
         2..4 => ends::<2>(to, from),
         4..8 => ends::<4>(to, from),
         8..=16 => ends::<8>(to, from),
+        17..=32 => ends::<16>(to, from),
         _ => to.copy_from_slice(from),
     }
 }

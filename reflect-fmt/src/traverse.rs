@@ -1,7 +1,7 @@
 //! The one traversal behind every printer. It hides what is redacted, follows pointers, finds
 //! cycles and enters cells; a [`Printer`] says what each of these looks like.
 
-use reflect_core::{Cursor, Cycle, ErrorKind, Field, Kind, PointerKind, Value, View};
+use reflect_core::{Cursor, Cycle, ErrorKind, Field, Kind, PointerKind, Type, Value, View};
 
 use crate::order;
 
@@ -39,13 +39,14 @@ pub(crate) trait Printer {
     /// Whether a cycle through a `Mutex` goes round until the lock stops it, as it does in std.
     const LOCKS_END_CYCLES: bool = false;
 
-    /// A scalar or a string.
-    fn basic(&mut self, value: Value<'_>, view: View<'_>);
+    /// Prints a scalar or a string in the common way, or returns false for `any_basic` to do it.
+    fn quick_basic(&mut self, view: View<'_>) -> bool;
+    fn any_basic(&mut self, value: Value<'_>);
     fn absent(&mut self, value: Value<'_>, why: Absent);
-    /// Called for every opaque value too, which must be printed.
+    /// Every opaque value has a `Debug` of its own, and must be printed here.
     fn own(&mut self, value: Value<'_>, trusted: bool) -> Own;
-    /// Sees a pointer before it is followed.
-    fn pointer(&mut self, _pointer: Value<'_>, _target: Value<'_>) -> bool {
+    /// Sees a pointer, and says whether to follow it.
+    fn pointer(&mut self, _pointer: &'static Type) -> bool {
         true
     }
     /// Starts a value that has parts, or prints it whole and returns `None`.
@@ -61,106 +62,171 @@ pub(crate) trait Printer {
     fn has_failed(&self) -> bool;
 }
 
-enum Next<L> {
-    Sibling,
-    Target { trusted: bool },
-    Parts { level: L, trusted: bool },
+/// What is left to do once a value has been looked at.
+enum Rest<L> {
+    Nothing,
+    Target {
+        trusted: bool,
+    },
+    /// Its parts, from the one at `first`.
+    Parts {
+        level: L,
+        trusted: bool,
+        first: usize,
+    },
 }
 
 pub(crate) fn traverse<P: Printer>(root: Value<'_>, printer: &mut P) {
     let mut cursor = Cursor::<(P::Level, bool)>::new(root);
     let mut trusted = false;
     loop {
-        let value = cursor.value();
-        let next = if value.is_redacted() {
-            printer.absent(value, Absent::Redacted);
-            Next::Sibling
-        } else if value.kind().is_basic() {
-            match value.view() {
-                View::Guarded => visit(&cursor, printer, trusted),
-                view => {
-                    printer.basic(value, view);
-                    Next::Sibling
-                }
-            }
-        } else {
-            visit(&cursor, printer, trusted)
-        };
-        match next {
-            Next::Sibling => {}
-            Next::Target { trusted: inner } => {
+        match visit(&cursor, printer, trusted) {
+            Rest::Nothing => {}
+            Rest::Target { trusted: inner } => {
                 trusted = inner;
                 cursor.follow();
                 continue;
             }
-            Next::Parts { level, trusted } => enter(&mut cursor, printer, level, trusted),
-        }
-        loop {
-            if cursor.advance()
-                && !printer.has_failed()
-                && let Some((index, field)) = cursor.position()
-                && let Some((level, inherited)) = cursor.state()
-                && printer.part(level, index, field)
-            {
-                trusted = *inherited;
-                break;
+            Rest::Parts { level, trusted, first } => {
+                enter(&mut cursor, printer, level, trusted, first)
             }
-            let Some((level, _)) = cursor.leave() else { return };
-            printer.close(level, cursor.value());
         }
+        let Some(inherited) = next_part(&mut cursor, printer) else { return };
+        trusted = inherited;
     }
 }
 
-#[inline(always)]
+/// Moves to the next value to print, closing each level that has ended.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn next_part<P: Printer>(
+    cursor: &mut Cursor<'_, (P::Level, bool)>,
+    printer: &mut P,
+) -> Option<bool> {
+    loop {
+        if cursor.advance()
+            && !printer.has_failed()
+            && let Some((index, field)) = cursor.position()
+            && let Some((level, trusted)) = cursor.state()
+            && printer.part(level, index, field)
+        {
+            return Some(*trusted);
+        }
+        let (level, _) = cursor.leave()?;
+        printer.close(level, cursor.value());
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn visit<P: Printer>(
     cursor: &Cursor<'_, (P::Level, bool)>,
     printer: &mut P,
     mut trusted: bool,
-) -> Next<P::Level> {
+) -> Rest<P::Level> {
     let value = cursor.value();
-    let cycle = cursor.cycle().filter(|cycle| !(P::LOCKS_END_CYCLES && cycle.crosses_lock));
-    if let Some(why) = cycle
-        .map(Absent::Cycle)
-        .or(value.ty().has_unreachable_debug().then_some(Absent::Unreachable))
-    {
-        printer.absent(value, why);
-        return Next::Sibling;
+    if is_plain(value) {
+        basic(printer, value);
+        return Rest::Nothing;
     }
-    // A misaligned value is copied first, so that its own `Debug` can be called.
-    let view = if value.can_addr() { value.view() } else { View::Guarded };
-    if matches!(view, View::Opaque) || value.own_debug().is_some() || value.own_display().is_some()
-    {
-        match printer.own(value, trusted) {
-            Own::Printed => return Next::Sibling,
+    let cycle = cursor.cycle().filter(|cycle| !(P::LOCKS_END_CYCLES && cycle.crosses_lock));
+    if value.is_redacted() || cycle.is_some() || value.ty().has_unreachable_debug() {
+        let why = if value.is_redacted() {
+            Absent::Redacted
+        } else {
+            cycle.map_or(Absent::Unreachable, Absent::Cycle)
+        };
+        printer.absent(spilled(value), why);
+        return Rest::Nothing;
+    }
+    // A misaligned value has none of these until it has been copied.
+    if value.own_debug().is_some() || value.own_display().is_some() {
+        match printer.own(spilled(value), trusted) {
+            Own::Printed => return Rest::Nothing,
             Own::Open => {}
             Own::Trusted => trusted = true,
         }
     }
-    if let View::Pointer(target) = view {
-        let trusted = trusted && !is_veiled(value);
-        return if printer.pointer(value, target) {
-            Next::Target { trusted }
+    let ty = value.ty();
+    if matches!(ty.pointer_kind(), Some(PointerKind::Unique | PointerKind::Shared))
+        && value.can_addr()
+    {
+        return if printer.pointer(ty) {
+            Rest::Target { trusted: trusted && !is_veiled(ty) }
         } else {
-            Next::Sibling
+            Rest::Nothing
         };
     }
-    printer.open(value, &view).map_or(Next::Sibling, |level| Next::Parts { level, trusted })
+    let view = if value.can_addr() { value.view() } else { View::Guarded };
+    let Some(mut level) = printer.open(value, &view) else { return Rest::Nothing };
+    let first = match view {
+        View::Struct(fields) | View::Enum(_, fields) => {
+            leading(printer, &mut level, fields.map(|(field, part)| (Some(field), part)))
+        }
+        View::List(elements) => leading(printer, &mut level, elements.map(|part| (None, part))),
+        _ => Some(0),
+    };
+    if first.is_none() {
+        printer.close(level, value);
+    }
+    first.map_or(Rest::Nothing, |first| Rest::Parts { level, trusted, first })
+}
+
+/// A copy to pass to a rare call. Were the value itself passed, it would be kept in memory on the
+/// common path too.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn spilled(value: Value<'_>) -> Value<'_> {
+    core::hint::cold_path();
+    core::hint::black_box(value)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn basic<P: Printer>(printer: &mut P, value: Value<'_>) {
+    if !printer.quick_basic(value.basic()) {
+        printer.any_basic(spilled(value));
+    }
+}
+
+/// Whether this is a scalar or a string that may be shown and can be read.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn is_plain(value: Value<'_>) -> bool {
+    !value.is_redacted()
+        && (value.kind().is_scalar() || (value.kind() == Kind::String && value.can_addr()))
+}
+
+/// Prints the parts up to the first that needs the cursor, and gives its index if there is one.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn leading<'a, P: Printer>(
+    printer: &mut P,
+    level: &mut P::Level,
+    parts: impl Iterator<Item = (Option<Field>, Value<'a>)>,
+) -> Option<usize> {
+    let mut index = 0;
+    for (field, part) in parts {
+        if !is_plain(part) {
+            return Some(index);
+        } else if printer.has_failed() || !printer.part(level, index, field) {
+            break;
+        }
+        basic(printer, part);
+        index += 1;
+    }
+    None
 }
 
 /// Whether std's `Debug` of this pointer says nothing of its target, and so vouches for nothing.
-pub(crate) fn is_veiled(pointer: Value<'_>) -> bool {
-    let ty = pointer.ty();
-    let is_ours = |ty: &reflect_core::Type| ty.pkg_path().starts_with("reflect_core");
+#[inline]
+pub(crate) fn is_veiled(ty: &'static Type) -> bool {
+    let is_ours = |ty: &Type| ty.pkg_path().starts_with("reflect_core");
     ty.pointer_kind() == Some(PointerKind::Weak)
         || (ty.kind() == Kind::Interface && ty.elem().is_ok_and(is_ours))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn enter<P: Printer>(
     cursor: &mut Cursor<'_, (P::Level, bool)>,
     printer: &mut P,
     level: P::Level,
     trusted: bool,
+    first: usize,
 ) {
     let value = cursor.value();
     if matches!(value.kind(), Kind::Map | Kind::Set)
@@ -169,8 +235,9 @@ fn enter<P: Printer>(
     {
         return cursor.enter_with((level, trusted), |map| order::sorted_parts(map, limit));
     }
-    if let Err(error) = cursor.enter((level, trusted)) {
-        blocked(cursor.value(), printer, level, error.kind());
+    match cursor.enter((level, trusted)) {
+        Ok(()) => cursor.skip_to(first),
+        Err(error) => blocked(cursor.value(), printer, level, error.kind()),
     }
 }
 

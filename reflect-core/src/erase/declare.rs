@@ -1,9 +1,11 @@
 //! The constructors that `derive(Reflect)` calls.
 
+use core::any::TypeId;
+
 use crate::raw::marks;
 use crate::types::names::{Name, chain};
 use crate::types::table::{
-    Caps, EnumTable, Extras, Form, FormatFn, RawField, RawVariant, Record, Shape, traits,
+    Caps, EnumTable, Extras, Form, FormatFn, Identity, RawField, RawVariant, Record, Shape, traits,
 };
 use crate::{Kind, Type};
 
@@ -15,8 +17,8 @@ pub struct __Header {
     pub names: &'static str,
     /// The length of the type's name.
     pub name_len: u16,
-    /// Whether the type has parameters of any sort.
-    pub generic: bool,
+    /// The type's id, if it has no parameters of any sort.
+    pub id: Option<TypeId>,
     /// Whether its `Debug` is ours.
     pub our_debug: bool,
     /// Whether it has a `Debug` for some type arguments.
@@ -140,7 +142,7 @@ pub const unsafe fn __enum_table<const V: usize, const F: usize>(
 
 const unsafe fn declare<T>(header: __Header, kind: Kind, shape: Shape) -> Type {
     let caps = header.caps;
-    let mut traits = if header.generic { traits::REFINABLE } else { traits::LIFETIME_FREE };
+    let mut traits = if header.id.is_some() { traits::LIFETIME_FREE } else { traits::REFINABLE };
     if caps.debug.is_none() && header.our_debug {
         traits |= traits::TABLE_DEBUG;
     } else if caps.debug.is_none() && header.sampled_debug {
@@ -150,15 +152,17 @@ const unsafe fn declare<T>(header: __Header, kind: Kind, shape: Shape) -> Type {
         || caps.display.is_some()
         || caps.default.is_some()
         || caps.methods.is_some();
+    // SAFETY: the caller's promise.
+    let base = unsafe { Type::of::<T>(kind, shape) };
     Type {
         traits,
+        identity: if let Some(id) = header.id { Identity::Fixed(id) } else { base.identity },
         module: header.module,
         names: header.names,
         name_len: header.name_len,
         caps: if any { Some(caps) } else { None },
         extras: header.extras,
-        // SAFETY: the caller's promise.
-        ..unsafe { Type::of::<T>(kind, shape) }
+        ..base
     }
 }
 

@@ -3,7 +3,7 @@
 use core::alloc::Layout;
 use core::any::{TypeId, type_name};
 
-use crate::types::table::{Caps, Footprint, Shape, traits};
+use crate::types::table::{Caps, Footprint, Identity, Shape, traits};
 use crate::{Kind, Type};
 
 fn identity<T: ?Sized>() -> (TypeId, &'static str) {
@@ -43,7 +43,7 @@ impl Type {
         footprint: Footprint,
         traits: u16,
     ) -> Type {
-        let identity = identity::<T>;
+        let identity = Identity::Erased(identity::<T>);
         Type {
             kind,
             traits,
@@ -62,6 +62,12 @@ impl Type {
     pub(crate) const fn named(self, module: &'static str, name: &'static str) -> Type {
         assert!(name.len() <= u16::MAX as usize);
         Type { module, names: name, name_len: name.len() as u16, ..self }
+    }
+
+    /// # Safety
+    /// The type is `T`, and has no parameters.
+    pub(crate) const unsafe fn fixed<T: ?Sized + 'static>(self) -> Type {
+        Type { identity: Identity::Fixed(TypeId::of::<T>()), ..self }.with(traits::LIFETIME_FREE)
     }
 
     pub(crate) const fn with(self, traits: u16) -> Type {

@@ -23,7 +23,7 @@ pub(crate) unsafe fn follow_unique<P: DerefMut<Target: Reflect>>(
     unsafe { P::Target::__erase(target::<P>(pointer, exclusive)) }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn target<P: DerefMut>(pointer: Addr, exclusive: bool) -> NonNull<P::Target> {
     let pointer = pointer.as_ptr() as *mut P;
     // SAFETY: T1.

@@ -59,7 +59,7 @@ pub const unsafe fn __method(
 ///
 /// # Safety
 /// The argument at `index` is a `T` that may be read, and `restore` is the probe's answer for `T`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn __lend<T: ?Sized>(
     _scope: &(),
     args: *const Erased,
@@ -74,7 +74,7 @@ pub unsafe fn __lend<T: ?Sized>(
 ///
 /// # Safety
 /// As for [`__lend`], and nothing else reaches the argument.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[expect(clippy::mut_from_ref, reason = "the scope only lends its lifetime")]
 pub unsafe fn __lend_mut<T: ?Sized>(
     _scope: &(),
@@ -90,7 +90,7 @@ pub unsafe fn __lend_mut<T: ?Sized>(
 ///
 /// # Safety
 /// The argument at `index` is a `T` that is given up or is `Copy`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn __take<T>(args: *const Erased, index: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { (*args.add(index)).ptr.addr.cast().read() }
@@ -108,7 +108,7 @@ pub trait __ByValue: Copy {}
 impl<T: Copy> __ByValue for T {}
 
 /// Copies a receiver.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __copy<T: __ByValue>(receiver: &T) -> T {
     *receiver
 }
@@ -117,7 +117,7 @@ pub fn __copy<T: __ByValue>(receiver: &T) -> T {
 ///
 /// # Safety
 /// `out` is room for an `R`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn __give<R>(out: *mut u8, result: R) {
     // SAFETY: the caller's promise.
     unsafe { (out as *mut R).write(result) }
@@ -125,7 +125,7 @@ pub unsafe fn __give<R>(out: *mut u8, result: R) {
 
 /// Whether a result type `R` has no elided lifetime, given `fn(&()) -> R` as it was written. There,
 /// an elided lifetime is bound to the parameter, which makes it another type than with `R` fixed.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __borrows_nothing<Written, R>() -> bool {
     typeid::of::<Written>() == typeid::of::<fn(&()) -> R>()
 }

@@ -13,7 +13,7 @@ const PLAIN: u16 = traits::LIFETIME_FREE | traits::TABLE_DEBUG;
 
 macro_rules! scalars {
     ($($ty:ident $kind:ident),*) => {$(
-        reflect!([] $ty => Type::of::<Self>(Kind::$kind, Shape::Leaf).named("", stringify!($ty)).with(PLAIN));
+        reflect!([] $ty => Type::of::<Self>(Kind::$kind, Shape::Leaf).named("", stringify!($ty)).fixed::<Self>().with(PLAIN));
     )*};
 }
 
@@ -30,9 +30,9 @@ integers!(i8 I8, i16 I16, i32 I32, i64 I64, i128 I128, isize Isize);
 integers!(u8 U8, u16 U16, u32 U32, u64 U64, u128 U128, usize Usize);
 scalars!(f32 F32, f64 F64, bool Bool, char Char);
 
-reflect!([] String => Type::of::<Self>(Kind::String, Shape::Leaf).named("alloc::string", "String").with(PLAIN));
+reflect!([] String => Type::of::<Self>(Kind::String, Shape::Leaf).named("alloc::string", "String").fixed::<Self>().with(PLAIN));
 
-reflect!([] str => Type::of_unsized::<Self, u8>(Kind::String, Shape::Leaf).named("", "str").with(PLAIN | traits::BYTES), {
+reflect!([] str => Type::of_unsized::<Self, u8>(Kind::String, Shape::Leaf).named("", "str").fixed::<Self>().with(PLAIN | traits::BYTES), {
     #[inline]
     unsafe fn __erase(this: NonNull<Self>) -> Erased {
         Erased { ptr: Ptr { addr: this.cast(), len: (this.as_ptr() as *mut [u8]).len() }, ty: Self::TYPE }

@@ -112,16 +112,19 @@ impl<'a> Place<'a> {
         while let Some((position, step)) = steps.next()? {
             let next = match step {
                 Step::Field(name) => self.named(name),
-                Step::Bare(key) => self.keyed(key, key.parse().ok()),
-                Step::Quoted(key) => self.quoted(&unescape(key)),
-                Step::Entry(position) => self.entry(position),
+                Step::Bare(key) => self.out_of_line(|place| place.keyed(key, key.parse().ok())),
+                Step::Quoted(key) => self.out_of_line(|place| place.quoted(&unescape(key))),
+                Step::Entry(position) => self.out_of_line(|place| place.entry(position)),
             };
-            self = next.map_err(|error| error.at(position))?;
+            match next {
+                Ok(next) => self = next,
+                Err(error) => return Err(error.at(position)),
+            }
         }
         Ok(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn follow_path(self, path: &Path) -> Result<Place<'a>, Error> {
         let (place, covered) = match &path.shortcut {
             Some((shortcut, covered)) => {
@@ -132,7 +135,7 @@ impl<'a> Place<'a> {
         if covered == path.steps.len() {
             Ok(place)
         } else {
-            place.follow_steps(&path.steps[covered..])
+            place.out_of_line(|place| place.follow_steps(&path.steps[covered..]))
         }
     }
 
@@ -140,18 +143,22 @@ impl<'a> Place<'a> {
         for (position, step) in steps {
             let next = match step {
                 Parsed::Field(name) => self.named(name),
-                Parsed::Bare(key, index) => self.keyed(key, *index),
-                Parsed::Text(key) => self.quoted(key),
-                Parsed::Entry(position) => self.entry(*position),
+                Parsed::Bare(key, index) => self.out_of_line(|place| place.keyed(key, *index)),
+                Parsed::Text(key) => self.out_of_line(|place| place.quoted(key)),
+                Parsed::Entry(position) => self.out_of_line(|place| place.entry(*position)),
             };
-            self = next.map_err(|error| error.at(*position))?;
+            match next {
+                Ok(next) => self = next,
+                Err(error) => return Err(error.at(*position)),
+            }
         }
         Ok(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn named(self, name: &str) -> Result<Place<'a>, Error> {
-        let place = if self.ty().kind() == Kind::Struct { self } else { self.pointee(PATH)? };
+        let is_struct = self.ty().kind() == Kind::Struct;
+        let place = if is_struct { self } else { self.out_of_line(|place| place.pointee(PATH))? };
         place.field_by_name(PATH, name)
     }
 

@@ -30,12 +30,12 @@ impl<'t> Steps<'t> {
         Steps { text, at: 0, started: false }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
         let start = self.at;
         while self.peek().is_some_and(&wanted) {
@@ -44,25 +44,31 @@ impl<'t> Steps<'t> {
         &self.text[start..self.at]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_space(&mut self) {
         while self.peek().is_some_and(|byte| byte.is_ascii_whitespace()) {
             self.at += 1;
         }
     }
 
-    #[cold]
+    #[inline]
     fn error(&self, why: &'static &'static str) -> Error {
         Error::new(&"path", crate::type_of::<str>(), Cause::Syntax(why)).at(self.at)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next(&mut self) -> Result<Option<(usize, Step<'t>)>, Error> {
         self.skip_space();
         let started = core::mem::replace(&mut self.started, true);
         match self.peek() {
             None => return Ok(None),
-            Some(b'[') => return self.bracket().map(Some),
+            Some(b'[') => {
+                // On a copy, so that this parser can stay in registers.
+                let mut rest = Steps { ..*self };
+                let step = rest.bracket()?;
+                self.at = rest.at;
+                return Ok(Some(step));
+            }
             Some(b'.') => {
                 self.at += 1;
                 self.skip_space();
@@ -129,7 +135,7 @@ impl<'t> Steps<'t> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn in_name(byte: u8) -> bool {
     const IN_NAME: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0u8);

@@ -64,21 +64,23 @@ impl Builder {
 
     /// # Safety
     /// The type is sized, and `write` writes a `'static` value of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn fill(self, bits: u8, write: impl FnOnce(Addr)) -> Owned<'static> {
         // SAFETY: the caller's promise.
-        unsafe { Owned::fill(self.ty, (self.mark.bits | bits) & marks::REDACTED, write) }
+        unsafe { Owned::fill(self.ty, (self.mark.bits() | bits) & marks::REDACTED, write) }
     }
 
     /// # Safety
     /// Like [`Builder::fill`], where `write` returns whether it wrote.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn try_fill(
         self,
         write: impl FnOnce(Addr) -> bool,
     ) -> Option<Owned<'static>> {
         // SAFETY: the caller's promise.
-        unsafe { Owned::try_fill(self.ty, |to| write(to).then_some(self.mark.bits).ok_or(())).ok() }
+        unsafe {
+            Owned::try_fill(self.ty, |to| write(to).then_some(self.mark.bits()).ok_or(())).ok()
+        }
     }
 
     /// The same value, hidden if the builder's slot is.

@@ -60,7 +60,7 @@ struct Temporaries<'a> {
 }
 
 impl<'a> Place<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn callee(
         self,
         op: Op,
@@ -81,7 +81,7 @@ impl<'a> Place<'a> {
     }
 
     /// Finds a method, and the value under this one that it belongs to.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn method(
         self,
         name: &str,
@@ -140,7 +140,7 @@ impl<'a> Place<'a> {
 
 impl<'a> Callee<'a> {
     /// With `pack`, the last arguments of a variadic callee become its slice.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call(
         self,
         mut args: impl ExactSizeIterator<Item = Arg<'a>>,
@@ -157,7 +157,7 @@ impl<'a> Callee<'a> {
 
         let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
         let mut temporaries = None;
-        let mut bits = self.place.mark.bits;
+        let mut bits = self.place.mark.bits();
         for (index, param) in fixed.iter().enumerate() {
             let place = match args.next().ok_or_else(|| arity(index))? {
                 // The thunk reads a scalar where it lies.
@@ -169,7 +169,7 @@ impl<'a> Callee<'a> {
                 )
                 .map_err(|error| error.passing(param))?,
             };
-            bits |= place.mark.bits & marks::REDACTED;
+            bits |= place.mark.bits() & marks::REDACTED;
             passed[index].write(place.erased());
         }
         if let Some(param) = packed {
@@ -211,7 +211,7 @@ impl Drop for Moved<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn is_ready(place: Place<'_>, param: &Param) -> bool {
     param.passing != Passing::Mut
         && place.ty.kind.is_scalar()

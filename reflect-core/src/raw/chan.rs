@@ -108,7 +108,8 @@ impl Value<'_> {
         unsafe {
             Owned::try_fill(chan.elem.get(), |to| {
                 let transfer = (chan.transfer)(addr, to, block);
-                self.outcome(op, transfer, &"the channel is empty").map(|()| self.place().mark.bits)
+                self.outcome(op, transfer, &"the channel is empty")
+                    .map(|()| self.place().mark.bits())
             })
         }
     }

@@ -43,8 +43,13 @@ pub struct Cursor<'a, S = ()> {
     current: Place<'a>,
     /// Whether a shared pointer led to `current`, so that it may be its own ancestor.
     shared: bool,
-    innermost: Option<Level<'a, S>>,
-    outer: ManuallyDrop<Vec<Level<'a, S>>>,
+    levels: ManuallyDrop<Vec<Level<'a, S>>>,
+    lists: Option<Box<Lists>>,
+}
+
+/// What few walks need.
+#[derive(Default)]
+struct Lists {
     /// The depths of shared values that lie deeper than [`SCANNED`].
     deep: BTreeMap<Identity, usize>,
     /// The depths of the mutexes that are held.
@@ -57,7 +62,7 @@ const SCANNED: usize = 24;
 struct Level<'a, S> {
     children: Children<'a>,
     next: usize,
-    /// Whether `deep` or `locks` has an entry for it.
+    /// Whether [`Lists`] has an entry for it.
     listed: bool,
     state: S,
 }
@@ -87,7 +92,7 @@ pub struct Cycle {
 }
 
 impl<'a, S> Level<'a, S> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn parent(&self) -> Place<'a> {
         match &self.children {
             Children::Fields(record) => record.base(),
@@ -98,22 +103,19 @@ impl<'a, S> Level<'a, S> {
 }
 
 impl<'a, S> Cursor<'a, S> {
-    /// A cursor on `root`, at depth zero. It allocates only from depth two.
+    /// A cursor on `root`, at depth zero.
     #[inline]
     pub fn new(root: Value<'a>) -> Self {
-        let outer = ManuallyDrop::new(Vec::new());
         Cursor {
             current: root.place(),
             shared: false,
-            innermost: None,
-            outer,
-            deep: BTreeMap::new(),
-            locks: Vec::new(),
+            levels: ManuallyDrop::new(Vec::new()),
+            lists: None,
         }
     }
 
     /// The value under the cursor.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(&self) -> Value<'_> {
         Value::below(self.current)
     }
@@ -121,19 +123,19 @@ impl<'a, S> Cursor<'a, S> {
     /// The number of values that have been entered and not left.
     #[inline]
     pub fn depth(&self) -> usize {
-        self.outer.len() + usize::from(self.innermost.is_some())
+        self.levels.len()
     }
 
     /// The state of the innermost level.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn state(&mut self) -> Option<&mut S> {
-        self.innermost.as_mut().map(|level| &mut level.state)
+        self.levels.last_mut().map(|level| &mut level.state)
     }
 
     /// The position of the current child among its siblings, and its field if it is one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn position(&self) -> Option<(usize, Option<Field>)> {
-        let level = self.innermost.as_ref()?;
+        let level = self.levels.last()?;
         let index = level.next.checked_sub(1)?;
         Some(match &level.children {
             Children::Fields(record) => (index, record.field(index)),
@@ -143,7 +145,7 @@ impl<'a, S> Cursor<'a, S> {
 
     /// Moves from a pointer or an interface to its target, adding no level. Returns false on
     /// anything else, a `Weak` included.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn follow(&mut self) -> bool {
         let Some(kind) = self.current.ty.pointer_kind() else { return false };
         let Ok(Some(target)) = self.current.target(&"follow") else { return false };
@@ -160,29 +162,32 @@ impl<'a, S> Cursor<'a, S> {
     }
 
     fn find_ancestor(&self) -> Option<Cycle> {
-        let mut near = self.outer.iter().chain(&self.innermost).take(SCANNED);
+        let mut near = self.levels.iter().take(SCANNED);
         let depth = match near.position(|level| level.parent().is(&self.current)) {
             Some(depth) => depth,
-            None if self.deep.is_empty() => return None,
-            None => *self.deep.get(&self.current.identity())?,
+            None => *self.lists.as_ref()?.deep.get(&self.current.identity())?,
         };
-        Some(Cycle { depth, crosses_lock: self.locks.last().is_some_and(|&lock| lock >= depth) })
+        let last_lock = self.lists.as_ref().and_then(|lists| lists.locks.last());
+        Some(Cycle { depth, crosses_lock: last_lock.is_some_and(|&lock| lock >= depth) })
     }
 
     /// Adds a level for the children of the value under the cursor; [`advance`](Cursor::advance)
     /// moves to the first. They are its fields, its elements, its keys and values in turn, or what
     /// `elem` or `borrow` gives. It fails on a leaf, and where `borrow` does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter(&mut self, state: S) -> Result<(), Error> {
         let (parent, op) = (self.current, &"enter");
-        let children = match parent.ty.kind {
-            _ if parent.is_unaligned() => self.rare_children()?,
-            Kind::Struct | Kind::Tuple | Kind::Enum => Children::Fields(parent.record(op)?.0),
-            Kind::Array | Kind::Slice => Children::Elements(parent, parent.list(op)?),
-            Kind::Option => Children::Only(parent, parent.target(op)?),
-            _ => self.rare_children()?,
-        };
-        self.push(children, state);
+        // Each arm pushes for itself, so that its level is written in place.
+        match (parent.ty.kind, parent.is_unaligned()) {
+            (Kind::Struct | Kind::Tuple | Kind::Enum, false) => {
+                self.push(Children::Fields(parent.record(op)?.0), state)
+            }
+            (Kind::Array | Kind::Slice, false) => {
+                self.push(Children::Elements(parent, parent.list(op)?), state)
+            }
+            (Kind::Option, false) => self.push(Children::Only(parent, parent.target(op)?), state),
+            _ => self.push(self.rare_children()?, state),
+        }
         Ok(())
     }
 
@@ -215,12 +220,13 @@ impl<'a, S> Cursor<'a, S> {
         self.push(Children::Other(Box::new((self.current, Rare::Chosen(chosen)))), state);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&mut self, children: Children<'a>, state: S) {
         let listed = (self.shared || self.current.ty.kind == Kind::Cell) && self.list_current();
-        if let Some(outer) = self.innermost.replace(Level { children, next: 0, listed, state }) {
-            self.outer.push(outer);
+        if self.levels.len() == self.levels.capacity() {
+            self.levels.reserve(8);
         }
+        self.levels.push(Level { children, next: 0, listed, state });
     }
 
     fn list_current(&mut self) -> bool {
@@ -228,18 +234,18 @@ impl<'a, S> Cursor<'a, S> {
         let is_lock = self.current.ty.cell_kind() == Some(CellKind::Mutex);
         let is_deep = self.shared && depth >= SCANNED;
         if is_lock {
-            self.locks.push(depth);
+            self.lists.get_or_insert_default().locks.push(depth);
         }
         if is_deep {
-            self.deep.entry(self.current.identity()).or_insert(depth);
+            self.lists.get_or_insert_default().deep.entry(self.current.identity()).or_insert(depth);
         }
         is_lock || is_deep
     }
 
     /// Moves to the next child of the innermost level. Returns false after the last.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self) -> bool {
-        let Some(level) = &mut self.innermost else { return false };
+        let Some(level) = self.levels.last_mut() else { return false };
         let index = level.next;
         self.shared = false;
         let child = match &mut level.children {
@@ -260,26 +266,24 @@ impl<'a, S> Cursor<'a, S> {
         true
     }
 
-    /// Moves to the child at `index`, if there is one. The entries of a map or a set can be reached
-    /// only in order, unless [`enter_with`](Cursor::enter_with) chose them.
-    pub fn seek(&mut self, index: usize) -> bool {
-        let Some(level) = &mut self.innermost else { return false };
-        if matches!(&level.children, Children::Other(other) if matches!(other.1, Rare::Entries(..)))
-            && index != level.next
+    /// Makes the child at `index` the one that [`advance`](Cursor::advance) moves to. The entries of
+    /// a map or a set come only in order, unless [`enter_with`](Cursor::enter_with) chose them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn skip_to(&mut self, index: usize) {
+        if let Some(level) = self.levels.last_mut()
+            && !matches!(&level.children, Children::Other(other) if matches!(other.1, Rare::Entries(..)))
         {
-            return false;
+            level.next = index;
         }
-        level.next = index;
-        self.advance()
     }
 
     /// Drops the innermost level and returns its state. The cursor is back on the value that was
     /// entered.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave(&mut self) -> Option<S> {
-        self.current = self.innermost.as_ref()?.parent();
+        self.current = self.levels.last()?.parent();
         self.shared = false;
-        let level = core::mem::replace(&mut self.innermost, self.outer.pop())?;
+        let level = self.levels.pop()?;
         if level.listed {
             self.unlist_current();
         }
@@ -288,9 +292,10 @@ impl<'a, S> Cursor<'a, S> {
 
     fn unlist_current(&mut self) {
         let (depth, identity) = (self.depth(), self.current.identity());
-        self.locks.pop_if(|lock| *lock == depth);
-        if self.deep.get(&identity) == Some(&depth) {
-            self.deep.remove(&identity);
+        let Some(lists) = &mut self.lists else { return };
+        lists.locks.pop_if(|lock| *lock == depth);
+        if lists.deep.get(&identity) == Some(&depth) {
+            lists.deep.remove(&identity);
         }
     }
 }
@@ -313,8 +318,7 @@ impl<S> Drop for Cursor<'_, S> {
     #[inline]
     fn drop(&mut self) {
         // Innermost first. Should one panic, the rest leak.
-        self.innermost = None;
-        while self.outer.pop().is_some() {}
-        drop(core::mem::take(&mut *self.outer));
+        while self.levels.pop().is_some() {}
+        drop(core::mem::take(&mut *self.levels));
     }
 }

@@ -173,7 +173,7 @@ impl<'a> Held<'a> {
     /// `place` lasts for `'a`, or came from this function.
     pub fn enter<'h>(&'h self, op: Op, place: Place<'h>) -> Result<Place<'h>, Error> {
         if let Some(content) = self.contents.borrow().get(&place.identity()) {
-            return Ok(content.with(place.mark.bits & !(marks::UNALIGNED | marks::COPYABLE)));
+            return Ok(content.with(place.mark.bits() & !(marks::UNALIGNED | marks::COPYABLE)));
         }
         // SAFETY: the place is valid until `self` drops the guard that it came from, which is after
         // the one made here. What is returned borrows `self`.

@@ -38,19 +38,19 @@ pub struct ValueMut<'a>(pub(super) Place<'a>);
 pub(crate) struct Address<'a>(pub Place<'a>);
 
 impl<'a> Value<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(place: Place<'a>) -> Value<'a> {
         Value(place.with(marks::SHARED))
     }
 
     /// For a step from another `Value`, which has passed its marks on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn below(place: Place<'a>) -> Value<'a> {
         debug_assert!(place.mark.has(marks::SHARED));
         Value(place)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(self) -> Place<'a> {
         self.0
     }
@@ -58,35 +58,35 @@ impl<'a> Value<'a> {
 
 impl<'a> ValueMut<'a> {
     /// `place` is a step from a `ValueMut` that was consumed, and overlaps no other such step (P2).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(place: Place<'a>) -> ValueMut<'a> {
         ValueMut(place)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(&self) -> Place<'_> {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn into_place(self) -> Place<'a> {
         self.0
     }
 
     /// A handle to the same value that borrows this one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reborrow(&mut self) -> ValueMut<'_> {
         ValueMut(self.0)
     }
 
     /// A shared handle that borrows this one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_value(&self) -> Value<'_> {
         Value::new(self.0)
     }
 
     /// Gives up the right to write.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn into_value(self) -> Value<'a> {
         Value::new(self.0)
     }
@@ -94,7 +94,7 @@ impl<'a> ValueMut<'a> {
 
 /// # Safety
 /// `value` comes from a reference that lasts for `'a`, and `bits` satisfy P2 and P3.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn root<'a, T: Reflect + ?Sized>(value: *const T, bits: u8) -> Place<'a> {
     // SAFETY: a reference is live, aligned and not null, and T1 says what lies behind it. A thin
     // pointer skips `__erase`, so that each root type costs one function fewer to build.
@@ -110,14 +110,14 @@ unsafe fn root<'a, T: Reflect + ?Sized>(value: *const T, bits: u8) -> Place<'a> 
 }
 
 /// A handle to read `value`. For a `dyn` interface, it is a handle to the concrete value.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_of<T: Reflect + ?Sized + 'static>(value: &T) -> Value<'_> {
     // SAFETY: the reference is shared and marked so, and `T` is `'static`.
     Value(unsafe { root(value, marks::SHARED) })
 }
 
 /// A handle to read and change `value`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_of_mut<T: Reflect + ?Sized + 'static>(value: &mut T) -> ValueMut<'_> {
     // SAFETY: the reference is exclusive, and `T` is `'static`.
     ValueMut(unsafe { root(value as *mut T, 0) })
@@ -125,7 +125,7 @@ pub fn value_of_mut<T: Reflect + ?Sized + 'static>(value: &mut T) -> ValueMut<'_
 
 /// Like [`value_of`], for a type that may borrow. The handle navigates and reads by kind, and
 /// refuses whatever trusts type identity, such as `interface`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_of_borrowed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
     // SAFETY: the reference is shared and marked so, and so is `T`'s unknown lifetime.
     Value(unsafe { root(value, marks::SHARED | marks::BORROWED) })
@@ -133,7 +133,7 @@ pub fn value_of_borrowed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
 
 /// Like [`value_of_mut`], for a type that may borrow. The handle sets scalars and strings by kind,
 /// and refuses whatever trusts type identity, such as `set`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_of_borrowed_mut<T: Reflect + ?Sized>(value: &mut T) -> ValueMut<'_> {
     // SAFETY: the reference is exclusive, and `T`'s unknown lifetime is marked.
     ValueMut(unsafe { root(value as *mut T, marks::BORROWED) })

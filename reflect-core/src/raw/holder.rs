@@ -37,7 +37,7 @@ pub(crate) struct Room<const CHUNKS: usize = 2> {
 }
 
 impl<const CHUNKS: usize> Room<CHUNKS> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(footprint: &'static Footprint) -> Self {
         let room = Room { inline: UnsafeCell::new(MaybeUninit::uninit()), footprint };
         if !room.is_inline() {
@@ -47,14 +47,14 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
         room
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_inline(&self) -> bool {
         let layout = self.footprint.layout;
         layout.size() <= size_of::<[Chunk; CHUNKS]>() && layout.align() <= align_of::<Chunk>()
     }
 
     /// Good for reading and writing until the room moves.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn addr(&self) -> Addr {
         let inline = NonNull::from(&self.inline).cast::<u8>();
         // SAFETY: `new` stored the address.
@@ -63,14 +63,14 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
 
     /// # Safety
     /// A value with this footprint has been written here, and is valid for `'a`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn assume_init<'a>(self) -> Holder<'a, CHUNKS> {
         Holder { room: self, life: PhantomData }
     }
 }
 
 impl<const CHUNKS: usize> Drop for Room<CHUNKS> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if !self.is_inline() {
             // SAFETY: `new` allocated it.
@@ -104,13 +104,13 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn addr(&self) -> Addr {
         self.room.addr()
     }
 
     /// Gives up the value without dropping it, so that the caller can move it out.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn release(self) -> Room<CHUNKS> {
         // SAFETY: the room is read once, and the original is never dropped.
         unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
@@ -118,7 +118,7 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
 }
 
 impl<const CHUNKS: usize> Drop for Holder<'_, CHUNKS> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if let Some(drop) = self.room.footprint.drop {
             // SAFETY: the value is initialised, and this is its one drop.

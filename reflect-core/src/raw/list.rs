@@ -17,7 +17,7 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn one(front: Ptr, capacity: usize) -> Runs {
         Runs { front, back: Ptr::thin(front.addr), capacity }
     }
@@ -32,7 +32,7 @@ pub(crate) struct ListPlace<'a> {
 
 impl<'a> Place<'a> {
     /// The elements, and the capacity.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn list_with_capacity(&self, op: Op) -> Result<(ListPlace<'a>, usize), Error> {
         let (runs, elem) = match self.ty.shape {
             Shape::List(ref list) => {
@@ -49,7 +49,7 @@ impl<'a> Place<'a> {
         Ok((ListPlace { front, back: runs.back }, runs.capacity))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn list(&self, op: Op) -> Result<ListPlace<'a>, Error> {
         self.list_with_capacity(op).map(|(list, _)| list)
     }
@@ -90,12 +90,12 @@ impl<'a> Place<'a> {
 }
 
 impl<'a> ListPlace<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn len(&self) -> usize {
         self.front.ptr.len + self.back.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn elem(&self) -> &'static Type {
         self.front.ty
     }
@@ -104,7 +104,7 @@ impl<'a> ListPlace<'a> {
         self.front.address()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, index: usize) -> Option<Place<'a>> {
         let (run, index) = match index.checked_sub(self.front.ptr.len) {
             None => (self.front.ptr.addr, index),
@@ -186,7 +186,7 @@ impl ValueMut<'_> {
         if index >= len {
             return Err(self.0.error(op, Cause::Range { index, len }));
         }
-        let bits = self.0.mark.bits;
+        let bits = self.0.mark.bits();
         // SAFETY: P2 and P3: the position is in range, and the edit writes the `'static` element.
         unsafe {
             Owned::try_fill(elem, |to| {
@@ -264,7 +264,7 @@ impl Builder {
             return Ok(None);
         }
         // SAFETY: T4 and P1: the value is its bytes.
-        let buffer = Buffer::of_bytes(unsafe { bytes_at(source.ptr) }, source.mark.bits);
+        let buffer = Buffer::of_bytes(unsafe { bytes_at(source.ptr) }, source.mark.bits());
         self.adopt_run(op, source.ty, buffer).map(Some)
     }
 }

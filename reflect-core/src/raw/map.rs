@@ -42,6 +42,7 @@ impl<'a> MapPlace<'a> {
         unsafe { (self.table.len)(self.base.ptr.addr) }
     }
 
+    #[inline]
     pub fn key_type(&self) -> &'static Type {
         self.table.key.get()
     }
@@ -54,12 +55,13 @@ impl<'a> MapPlace<'a> {
 
     /// The value for `key`. `twin` promises that the key comes from a map of the very same type,
     /// lifetimes included.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(self, op: Op, key: Place<'_>, twin: bool) -> Result<Option<Place<'a>>, Error> {
         let (base, key_addr) = (self.base, self.check_key(op, key, twin)?);
         // SAFETY: T1, P1 and P2, and the key has the map's type. What a private or hidden key finds
         // is private or hidden too.
         Ok(unsafe {
-            let bits = key.mark.bits & (marks::UNEXPORTED | marks::REDACTED);
+            let bits = key.mark.bits() & (marks::UNEXPORTED | marks::REDACTED);
             let exclusive = base.with(bits).is_exclusive();
             (self.table.get)(base.ptr.addr, key_addr, exclusive)
                 .map(|addr| base.child(addr, self.table.value.get(), bits))
@@ -67,6 +69,7 @@ impl<'a> MapPlace<'a> {
     }
 
     /// The key's `Eq` sees it beside the map's own keys, and could swap borrows between them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn check_key(&self, op: Op, key: Place<'_>, twin: bool) -> Result<Addr, Error> {
         let wanted = self.key_type();
         if key.ty != wanted {
@@ -132,7 +135,7 @@ impl ValueMut<'_> {
         Ok(unsafe {
             Owned::try_fill(map.table.value.get(), |to| {
                 (map.table.edit)(base.ptr.addr, MapEdit::Remove { key, to })
-                    .then_some(base.mark.bits)
+                    .then_some(base.mark.bits())
                     .ok_or(())
             })
             .ok()

@@ -44,7 +44,7 @@ impl<'a> Owned<'a> {
     /// # Safety
     /// `ty` is sized. `write` either fails, or writes a `ty` that is valid for `'a` and returns its
     /// marks.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn try_fill<E>(
         ty: &'static Type,
         write: impl FnOnce(Addr) -> Result<u8, E>,
@@ -57,7 +57,7 @@ impl<'a> Owned<'a> {
 
     /// # Safety
     /// `ty` is sized, and `write` writes a `ty` that is valid for `'a` and fits `bits`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn fill(ty: &'static Type, bits: u8, write: impl FnOnce(Addr)) -> Owned<'a> {
         let write = |addr| {
             write(addr);
@@ -68,7 +68,7 @@ impl<'a> Owned<'a> {
         owned
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(&self) -> Place<'_> {
         // SAFETY: O1 gives P1 and P3. Only `value_mut` lets the place be written (P2).
         unsafe { Place::new(Ptr::thin(self.holder.addr()), self.ty, Mark::root(self.bits)) }
@@ -111,22 +111,22 @@ impl<'a> Owned<'a> {
 
     /// For a copy, which is hidden exactly where its original is.
     pub(crate) fn hidden_as(mut self, original: Mark) -> Self {
-        self.bits = (self.bits & !marks::REDACTED) | (original.bits & marks::REDACTED);
+        self.bits = (self.bits & !marks::REDACTED) | (original.bits() & marks::REDACTED);
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn bits(&self) -> u8 {
         self.bits
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn release(self) -> Room {
         self.holder.release()
     }
 
     /// Refuses a value that may not go into a `'static` slot of type `slot`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn check_fits(&self, op: Op, slot: &'static Type, mark: Mark) -> Result<(), Error> {
         if self.ty != slot {
             return Err(Error::new(op, slot, Cause::Given(self.ty)).marked(mark));
@@ -136,7 +136,7 @@ impl<'a> Owned<'a> {
 
     /// # Safety
     /// `to` has room for the value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn move_to(self, to: Addr) {
         let size = self.ty.size();
         // SAFETY: the released bytes are copied once, and never dropped.
@@ -163,7 +163,7 @@ impl Place<'_> {
             op,
             marks::UNEXPORTED | if self.ty.kind.is_scalar() { 0 } else { marks::BORROWED },
         )?;
-        let (ty, bits, from) = (self.ty, self.mark.bits & marks::REDACTED, self.ptr.addr);
+        let (ty, bits, from) = (self.ty, self.mark.bits() & marks::REDACTED, self.ptr.addr);
         // SAFETY: T1 and P3: the type is sized, `'static`, and `Copy` or cloned by its own function.
         Ok(unsafe {
             if self.is_plain() {

@@ -16,12 +16,12 @@ pub struct Ptr {
 }
 
 impl Ptr {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn thin(addr: Addr) -> Ptr {
         Ptr { addr, len: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn of_slice<T>(slice: NonNull<[T]>) -> Ptr {
         Ptr { addr: slice.cast(), len: slice.len() }
     }
@@ -57,41 +57,47 @@ pub(crate) mod marks {
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     owner: Option<&'static Type>,
-    /// In an enum, among the fields of all variants.
-    index: u32,
-    pub bits: u8,
+    /// The marks, and above them the field's index; in an enum, among the fields of all variants.
+    word: usize,
 }
 
 impl Mark {
     pub const NONE: Mark = Mark::root(0);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn root(bits: u8) -> Mark {
-        Mark { owner: None, index: 0, bits }
+        Mark { owner: None, word: bits as usize }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub const fn bits(self) -> u8 {
+        self.word as u8
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn has(self, bits: u8) -> bool {
-        self.bits & bits != 0
+        self.word & bits as usize != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn with(self, bits: u8) -> Mark {
-        Mark { bits: self.bits | bits, ..self }
+        Mark { owner: self.owner, word: self.word | bits as usize }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) const fn without(self, bits: u8) -> Mark {
-        Mark { bits: self.bits & !bits, ..self }
+        Mark { owner: self.owner, word: self.word & !(bits as usize) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn entering(self, owner: &'static Type, index: usize, bits: u8) -> Mark {
-        if self.has(marks::UNEXPORTED) {
-            self.with(bits)
-        } else {
-            Mark { owner: Some(owner), index: index as u32, bits: self.bits | bits }
-        }
+        self.then(Mark { owner: Some(owner), word: index << 8 | bits as usize })
+    }
+
+    /// The marks of both, with the field that errors should name.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub const fn then(self, later: Mark) -> Mark {
+        if self.has(marks::UNEXPORTED) { self.with(later.bits()) } else { later.with(self.bits()) }
     }
 
     pub fn field(self) -> Option<Field> {
@@ -101,7 +107,7 @@ impl Mark {
             Shape::Enum(table) => table.fields,
             _ => return None,
         };
-        Some(Field { owner, raw: fields.get(self.index as usize)? })
+        Some(Field { owner, raw: fields.get(self.word >> 8)? })
     }
 }
 
@@ -124,32 +130,32 @@ pub(crate) type Identity = (usize, usize, TypeId);
 impl<'a> Place<'a> {
     /// # Safety
     /// The parts satisfy P1 to P3.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) const unsafe fn new(ptr: Ptr, ty: &'static Type, mark: Mark) -> Place<'a> {
         Place { ptr, ty, mark, life: PhantomData }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ty(&self) -> &'static Type {
         self.ty
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mark(&self) -> Mark {
         self.mark
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with(self, bits: u8) -> Place<'a> {
         Place { mark: self.mark.with(bits), ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn erased(&self) -> Erased {
         Erased { ptr: self.ptr, ty: self.ty }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn address(&self) -> *const () {
         self.ptr.addr.as_ptr().cast()
     }
@@ -163,38 +169,38 @@ impl<'a> Place<'a> {
         self.ptr.addr == other.ptr.addr && self.ptr.len == other.ptr.len && self.ty == other.ty
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_exclusive(&self) -> bool {
         !self.mark.has(marks::UNSETTABLE)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_unaligned(&self) -> bool {
         self.mark.has(marks::UNALIGNED) && self.ty.align() > 1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn error(&self, op: Op, cause: Cause) -> Error {
         core::hint::cold_path();
         Error::new(op, self.ty, cause).marked(self.mark)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn wrong_kind(&self, op: Op, wanted: &'static &'static str) -> Error {
         self.error(op, Cause::Kind(wanted))
     }
 
     /// Refuses a place that has any of these marks.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn deny(&self, op: Op, bits: u8) -> Result<(), Error> {
-        match self.mark.bits & bits {
+        match self.mark.bits() & bits {
             0 => Ok(()),
             denied => Err(self.error(op, Cause::Denied(denied))),
         }
     }
 
     /// The address, fit to make a reference from. Every function of a table gets its address here.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn aligned(&self, op: Op) -> Result<Addr, Error> {
         if self.is_unaligned() {
             return Err(self.error(op, Cause::Denied(marks::UNALIGNED)));
@@ -205,7 +211,7 @@ impl<'a> Place<'a> {
     /// # Safety
     /// For `'a`, a valid `ty` lies at `addr`, reached from this place with the access that its
     /// marks and `bits` allow.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn child(&self, addr: Addr, ty: &'static Type, bits: u8) -> Place<'a> {
         Place { ptr: Ptr::thin(addr), ty, mark: self.mark.with(bits), life: PhantomData }
     }
@@ -215,15 +221,46 @@ impl<'a> Place<'a> {
     ///
     /// # Safety
     /// `inner` points into this value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn rebase(&self, inner: *const u8) -> Addr {
         // SAFETY: the distance stays within the value.
         unsafe { self.ptr.addr.add(inner.addr() - self.ptr.addr.addr().get()) }
     }
 
+    /// Takes a rare step in a call of its own. The place goes in and out in pieces: passed whole, it
+    /// would live in memory on the common path too, and stall the loads that follow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn out_of_line(
+        self,
+        step: impl FnOnce(Place<'a>) -> Result<Place<'a>, Error>,
+    ) -> Result<Place<'a>, Error> {
+        type Pieces = (usize, Option<&'static Type>, &'static Type, usize, Addr);
+
+        #[cold]
+        #[inline(never)]
+        fn call<'a>(
+            pieces: Pieces,
+            step: impl FnOnce(Place<'a>) -> Result<Place<'a>, Error>,
+        ) -> Result<Pieces, Error> {
+            step(join(pieces)).map(split)
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn split(place: Place<'_>) -> Pieces {
+            (place.mark.word, place.mark.owner, place.ty, place.ptr.len, place.ptr.addr)
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn join<'a>((word, owner, ty, len, addr): Pieces) -> Place<'a> {
+            Place { ptr: Ptr { addr, len }, ty, mark: Mark { owner, word }, life: PhantomData }
+        }
+        match call(split(self), step) {
+            Ok(pieces) => Ok(join(pieces)),
+            Err(error) => Err(error),
+        }
+    }
+
     /// The target of a pointer, the payload of an option, or the content of a cell that is not
     /// shared. `None` is Go's nil.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn target(&self, op: Op) -> Result<Option<Place<'a>>, Error> {
         match &self.ty.shape {
             Shape::Pointer(pointer) => self.follow(op, pointer).map(Some),
@@ -244,7 +281,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow(&self, op: Op, pointer: &PointerTable) -> Result<Place<'a>, Error> {
         let addr = self.aligned(op)?;
         let mut mark = self.mark;
@@ -266,11 +303,7 @@ impl<'a> Place<'a> {
                 }
                 Follow::Handle(follow) => {
                     let inner = follow(addr);
-                    let bits = mark.without(marks::BORROWED).bits | inner.mark.bits;
-                    mark = Mark {
-                        bits,
-                        ..if mark.has(marks::UNEXPORTED) { mark } else { inner.mark }
-                    };
+                    mark = mark.without(marks::BORROWED).then(inner.mark);
                     inner.erased()
                 }
                 Follow::Weak(_) => {

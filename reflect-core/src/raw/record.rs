@@ -1,10 +1,13 @@
 //! The step into a field of a struct, a tuple or the active variant, and the names of fields.
 
-use super::{Mark, Place, Ptr};
+use alloc::string::String;
+
+use super::scalar::scalar_eq;
+use super::{Mark, Place, Ptr, marks};
 use crate::error::{Error, Op};
 use crate::types::names::Name;
 use crate::types::table::{EnumTable, RawField, Record, Shape};
-use crate::{Field, Type, Variant};
+use crate::{Field, Kind, Type, Variant};
 
 /// A place that has fields.
 #[derive(Clone, Copy)]
@@ -16,7 +19,7 @@ pub(crate) struct RecordPlace<'a> {
 }
 
 impl<'a> Place<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn variant(&self, op: Op) -> Result<Variant, Error> {
         let Shape::Enum(table) = self.ty.shape else { return Err(self.wrong_kind(op, &"an enum")) };
         // SAFETY: T1 and P1: the function is for this type, and the value is live.
@@ -24,24 +27,25 @@ impl<'a> Place<'a> {
         Ok(Variant { owner: self.ty, table, index })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn struct_fields(self) -> Option<(RecordPlace<'a>, &'static Record)> {
         let Shape::Record(record) = &self.ty.shape else { return None };
         Some((RecordPlace { base: self, fields: record.fields, within: None }, record))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn variant_fields(self, op: Op) -> Result<(RecordPlace<'a>, Variant), Error> {
         let variant = self.variant(op)?;
         let within = Some((variant.table, variant.table.variants[variant.index].first_field));
         Ok((RecordPlace { base: self, fields: variant.record().fields, within }, variant))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record(self, op: Op) -> Result<(RecordPlace<'a>, Record), Error> {
         match (self.struct_fields(), &self.ty.shape) {
             (Some((fields, record)), _) => Ok((fields, *record)),
             (None, Shape::Enum(_)) => {
+                core::hint::cold_path();
                 self.variant_fields(op).map(|(fields, v)| (fields, v.record()))
             }
             _ => Err(self.wrong_kind(op, &"a struct, a tuple or an enum")),
@@ -49,38 +53,36 @@ impl<'a> Place<'a> {
     }
 
     /// Several steps into struct fields at once, if the shortcut starts from this type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take(self, shortcut: &Shortcut) -> Option<Place<'a>> {
         (self.ty == shortcut.from).then(|| {
-            let last = shortcut.mark;
-            let origin = if self.mark.has(super::marks::UNEXPORTED) { self.mark } else { last };
             // SAFETY: T2: the offset is a sum of nested fields' offsets in this very type, and the
             // marks are those that each step would add.
             unsafe {
                 let ptr = Ptr::thin(self.ptr.addr.add(shortcut.offset));
-                Place::new(ptr, shortcut.to, origin.with(self.mark.bits | last.bits))
+                Place::new(ptr, shortcut.to, self.mark.then(shortcut.mark))
             }
         })
     }
 }
 
 impl<'a> RecordPlace<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn len(&self) -> usize {
         self.fields.len()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn base(&self) -> Place<'a> {
         self.base
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field(&self, index: usize) -> Option<Field> {
         self.fields.get(index).map(|raw| Field { owner: self.base.ty, raw })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, index: usize) -> Option<(Field, Place<'a>)> {
         let (base, field) = (&self.base, self.field(index)?);
         // SAFETY: T2: the field lies at its offset, or where `locate` says for the variant that was
@@ -97,6 +99,37 @@ impl<'a> RecordPlace<'a> {
             Place::new(Ptr::thin(addr), field.raw.ty, mark)
         };
         Some((field, place))
+    }
+
+    /// Passes the fields from `index` on that are equal scalars or strings in two structs of one
+    /// table. It gives the index of the first other field, or `None` at one that differs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn skip_equal(&self, other: &RecordPlace<'_>, mut index: usize) -> Option<usize> {
+        let is_aligned = !self.base.mark.with(other.base.mark.bits()).has(marks::UNALIGNED);
+        if self.within.or(other.within).is_some()
+            || !core::ptr::eq(self.fields, other.fields)
+            || !is_aligned
+        {
+            return Some(index);
+        }
+        while let Some(field) = self.fields.get(index) {
+            // SAFETY: T2 and T4: both structs have this row, and a field of the string kind is a `String`.
+            let equal = unsafe {
+                let (a, b) =
+                    (self.base.ptr.addr.add(field.offset), other.base.ptr.addr.add(field.offset));
+                match field.ty.kind {
+                    Kind::String if field.marks & marks::UNALIGNED == 0 => {
+                        a.cast::<String>().as_ref() == b.cast::<String>().as_ref()
+                    }
+                    kind => match scalar_eq(kind, a, b) {
+                        Some(equal) => equal,
+                        None => break,
+                    },
+                }
+            };
+            index = equal.then_some(index + 1)?;
+        }
+        Some(index)
     }
 }
 
@@ -130,7 +163,7 @@ pub(crate) const fn span(block: &str, start: usize, len: usize) -> &[u8] {
 
 impl Type {
     /// `name` comes from a row of this type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn text(&self, name: &Name) -> &'static str {
         debug_assert!(name.start as usize + name.len as usize <= self.names.len());
         // SAFETY: T3: each row's span is a whole name within its type's block.
@@ -140,7 +173,7 @@ impl Type {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn own_name(&self) -> &'static str {
         self.text(&Name::unplaced(self.name_len))
     }

@@ -16,14 +16,14 @@ pub(crate) enum Integer {
 }
 
 impl From<i128> for Integer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(value: i128) -> Integer {
         Integer::Signed(value)
     }
 }
 
 impl From<u128> for Integer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(value: u128) -> Integer {
         Integer::Unsigned(value)
     }
@@ -39,7 +39,7 @@ impl fmt::Display for Integer {
 }
 
 impl Integer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn to<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
         match self {
             Integer::Signed(value) => value.try_into().ok(),
@@ -56,7 +56,7 @@ impl Integer {
     ///
     /// # Safety
     /// `addr` may be written with as many bytes as `ty` has.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn store(self, ty: &Type, addr: Addr) -> bool {
         macro_rules! by_kind {
             ($($kind:ident $int:ty),*) => {
@@ -84,7 +84,7 @@ impl Type {
 
 impl<'a> Place<'a> {
     /// The value of a scalar, and `otherwise()` for any other kind.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scalar_or(&self, otherwise: impl FnOnce() -> View<'a>) -> View<'a> {
         let addr = self.ptr.addr;
         // SAFETY: T4 and P1: a scalar kind has exactly the layout that its arm reads.
@@ -114,7 +114,7 @@ impl<'a> Place<'a> {
     }
 
     /// `None` also for a `String` that is misaligned.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_str(&self) -> Option<&'a str> {
         // SAFETY: T4 and P1: this kind is `String` if sized, and `str` if not.
         (self.ty.kind == Kind::String && !self.is_unaligned()).then(|| unsafe {
@@ -134,42 +134,48 @@ impl<'a> Place<'a> {
         })
     }
 
-    /// Whether two scalars of one kind are equal.
-    #[inline(always)]
-    pub fn scalar_eq(&self, other: &Place<'_>) -> Option<bool> {
-        macro_rules! as_type {
-            ($ty:ty) => {
-                // SAFETY: T4 and P1: both have this kind, which is laid out as this type.
-                unsafe {
-                    Some(
-                        self.ptr.addr.cast::<$ty>().read_unaligned()
-                            == other.ptr.addr.cast::<$ty>().read_unaligned(),
-                    )
-                }
-            };
+    /// Whether two scalars or strings of one kind are equal.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn basic_eq(&self, other: &Place<'_>) -> Option<bool> {
+        if let Some(ours) = self.as_str() {
+            return Some(ours == other.as_str()?);
         }
-        if self.ty.kind != other.ty.kind {
-            return None;
-        }
-        match self.ty.kind {
-            Kind::I8 | Kind::U8 | Kind::Bool => as_type!(u8),
-            Kind::I16 | Kind::U16 => as_type!(u16),
-            Kind::I32 | Kind::U32 | Kind::Char => as_type!(u32),
-            Kind::I64 | Kind::U64 => as_type!(u64),
-            Kind::Isize | Kind::Usize => as_type!(usize),
-            Kind::I128 | Kind::U128 => as_type!(u128),
-            Kind::F32 => as_type!(f32),
-            Kind::F64 => as_type!(f64),
-            Kind::Complex64 => as_type!([f32; 2]),
-            Kind::Complex128 => as_type!([f64; 2]),
-            _ => None,
-        }
+        // SAFETY: P1: both have this kind.
+        (self.ty.kind == other.ty.kind)
+            .then(|| unsafe { scalar_eq(self.ty.kind, self.ptr.addr, other.ptr.addr) })?
+    }
+}
+
+/// `None` if the kind is no scalar's.
+///
+/// # Safety
+/// A value of this kind lies at each address.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) unsafe fn scalar_eq(kind: Kind, a: Addr, b: Addr) -> Option<bool> {
+    macro_rules! as_type {
+        ($ty:ty) => {
+            // SAFETY: T4: the kind is laid out as this type.
+            Some(unsafe { a.cast::<$ty>().read_unaligned() == b.cast::<$ty>().read_unaligned() })
+        };
+    }
+    match kind {
+        Kind::I8 | Kind::U8 | Kind::Bool => as_type!(u8),
+        Kind::I16 | Kind::U16 => as_type!(u16),
+        Kind::I32 | Kind::U32 | Kind::Char => as_type!(u32),
+        Kind::I64 | Kind::U64 => as_type!(u64),
+        Kind::Isize | Kind::Usize => as_type!(usize),
+        Kind::I128 | Kind::U128 => as_type!(u128),
+        Kind::F32 => as_type!(f32),
+        Kind::F64 => as_type!(f64),
+        Kind::Complex64 => as_type!([f32; 2]),
+        Kind::Complex128 => as_type!([f64; 2]),
+        _ => None,
     }
 }
 
 /// # Safety
 /// `ptr` is `len` initialised bytes that do not change during `'a`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) unsafe fn bytes_at<'a>(ptr: Ptr) -> &'a [u8] {
     // SAFETY: the caller's promise.
     unsafe { core::slice::from_raw_parts(ptr.addr.as_ptr(), ptr.len) }
@@ -177,7 +183,7 @@ pub(crate) unsafe fn bytes_at<'a>(ptr: Ptr) -> &'a [u8] {
 
 impl ValueMut<'_> {
     /// Writes any integer into any integer kind that holds it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn write_integer(&mut self, op: Op, value: Integer) -> Result<(), Error> {
         let place = self.0;
         place.deny(op, marks::UNSETTABLE)?;
@@ -189,7 +195,7 @@ impl ValueMut<'_> {
     }
 
     /// Writes a scalar that is not an integer, if this is its kind.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn write_scalar(
         &mut self,
         op: Op,

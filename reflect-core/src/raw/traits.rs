@@ -26,7 +26,7 @@ impl fmt::Debug for Formatted<'_> {
 }
 
 impl<'a> Place<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn formatted(&self, format: Option<FormatFn>) -> Option<Formatted<'a>> {
         let format = format.filter(|_| !self.is_unaligned() && !self.mark.has(marks::REDACTED))?;
         Some(Formatted { ptr: self.ptr, format, life: self.life })
@@ -98,7 +98,7 @@ impl Builder {
         let deserialize = self.ty().caps().deserialize?;
         // SAFETY: T1: only a sized type has the function, which writes a value unless it fails.
         Some(unsafe {
-            Owned::try_fill(self.ty(), |to| deserialize(from, to).map(|()| self.mark().bits))
+            Owned::try_fill(self.ty(), |to| deserialize(from, to).map(|()| self.mark().bits()))
         })
     }
 }

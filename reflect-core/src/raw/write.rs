@@ -11,7 +11,7 @@ use crate::types::table::Addr;
 const UNTAKEABLE: u8 = marks::UNEXPORTED | marks::BORROWED;
 
 impl Place<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn typed<T: 'static>(&self, op: Op, denied: u8) -> Result<NonNull<T>, Error> {
         self.deny(op, denied)?;
         if !self.ty.is::<T>() {
@@ -133,7 +133,7 @@ unsafe fn exchange(place: Place<'_>, value: Owned<'_>) -> Owned<'static> {
     // SAFETY: the old bytes move out once the room for them exists, and nothing can panic before
     // the new ones are in.
     unsafe {
-        let old = Owned::fill(place.ty, place.mark.bits, |to| {
+        let old = Owned::fill(place.ty, place.mark.bits(), |to| {
             slot.copy_to_nonoverlapping(to, place.ty.size())
         });
         value.move_to(slot);

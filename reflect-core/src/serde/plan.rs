@@ -55,7 +55,7 @@ impl Codec {
         owner: &'static Type,
         variant: Option<Variant>,
     ) -> Result<&'static Plan, &'static str> {
-        static PLANS: [OnceBox<Entry>; 1021] = [const { OnceBox::new() }; _];
+        static PLANS: [OnceBox<Entry>; 1024] = [const { OnceBox::new() }; _];
         let index = variant.map(Variant::index);
         let mut link = &PLANS[(core::ptr::from_ref(owner).addr() / 8)
             .wrapping_add(index.unwrap_or(0))

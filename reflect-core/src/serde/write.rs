@@ -12,7 +12,9 @@ use super::Codec;
 use super::plan::Plan;
 use super::trail::{Step, Trail};
 use crate::raw::{RecordPlace, marks};
-use crate::{CellKind, Entries, ErrorKind, Kind, PointerKind, Style, Value, Variant, View};
+use crate::{
+    CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Style, Value, Variant, View,
+};
 
 pub(super) struct Root<'a> {
     pub codec: Codec,
@@ -38,12 +40,21 @@ struct Node<'a> {
 impl Serialize for Node<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        // What a format cannot leave out, such as a newtype's content, is written as nothing.
-        if self.value.is_redacted() {
-            return to.serialize_none();
-        }
         let kind = self.value.kind();
-        match self.value.scalar() {
+        match kind.is_scalar() || (kind == Kind::String && self.value.can_addr()) {
+            // What a format cannot leave out, such as a newtype's content, is written as nothing.
+            _ if self.value.is_redacted() => to.serialize_none(),
+            true => self.basic(to),
+            false => self.composite(to),
+        }
+    }
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    fn basic<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let kind = self.value.kind();
+        match self.value.basic() {
             View::Int(number) => match kind {
                 Kind::I8 => to.serialize_i8(number as i8),
                 Kind::I16 => to.serialize_i16(number as i16),
@@ -64,22 +75,23 @@ impl Serialize for Node<'_> {
             View::Complex128(parts) => parts.serialize(to),
             View::Bool(value) => to.serialize_bool(value),
             View::Char(value) => to.serialize_char(value),
-            _ => match self.value.place().as_str() {
-                Some(text) => to.serialize_str(text),
-                None => self.composite(to),
-            },
+            View::String(text) => to.serialize_str(text),
+            _ => unreachable!("the kind is a scalar's or a string's"),
         }
     }
-}
 
-impl<'a> Node<'a> {
     #[inline]
     fn child<'c>(&'c self, value: Value<'c>, step: Step<'c>) -> Node<'c> {
         Node { codec: self.codec, value, trail: self.trail.then(step) }
     }
 
     /// The content of a pointer, an option or a cell, which is no level of nesting.
-    fn content<'c>(&'c self, value: Value<'c>) -> Node<'c> {
+    fn content<'c>(&'c self, mut value: Value<'c>) -> Node<'c> {
+        while value.kind() == Kind::Pointer
+            && let Ok(target) = value.elem()
+        {
+            value = target;
+        }
         // Only interfaces can form a loop with nothing else in it.
         if self.value.kind() == Kind::Interface {
             self.child(value, Step::Silent)
@@ -93,36 +105,47 @@ impl<'a> Node<'a> {
         E::custom(self.trail.error(&cause))
     }
 
+    // Each level of nesting has this frame on the stack, so the work is in functions of its own.
     #[inline(never)]
     fn composite<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         if self.trail.is_too_deep() {
             return Err(S::Error::custom(self.trail.too_deep()));
         }
-        match self.value.view() {
-            View::Struct(fields) => self.structure(to, &fields.record()),
-            View::Enum(variant, fields) => self.variant(to, &fields.record(), variant),
+        match &self.value.view() {
+            View::Struct(fields) => self.structure(to, fields.record()),
+            View::Enum(variant, fields) => self.variant(to, fields.record(), *variant),
             View::Option(None) => to.serialize_none(),
-            View::Option(Some(payload)) => to.serialize_some(&self.content(payload)),
-            View::Pointer(target) => self.content(target).serialize(to),
-            View::List(elements) if self.value.kind() == Kind::Array => {
-                let mut tuple = to.serialize_tuple(elements.len())?;
-                self.each_element(elements, |element| tuple.serialize_element(element))
-                    .and_then(|()| tuple.end())
-            }
-            View::List(elements) => self.sequence(to, elements.len(), elements),
-            View::Set(entries) => {
-                self.sequence(to, entries.len(), entries.iter().map(|(key, _)| key))
-            }
+            View::Option(Some(payload)) => to.serialize_some(&self.content(*payload)),
+            View::Pointer(target) => self.content(*target).serialize(to),
+            View::List(elements) => self.list(to, elements),
+            View::Set(entries) => self.set(to, entries),
             View::Map(entries) => self.map(to, entries),
             View::Guarded => self.guarded(to),
-            _ => match self.value.place().own_serialize() {
-                Some(own) => own.serialize(to),
-                None => Err(self.fail(format_args!(
-                    "`{}` neither reflects nor has `Serialize`; tag its field `-`",
-                    self.value.ty()
-                ))),
-            },
+            _ => self.opaque(to),
         }
+    }
+
+    fn opaque<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let ty = self.value.ty();
+        match self.value.place().own_serialize() {
+            Some(own) => own.serialize(to),
+            None => Err(self.fail(format_args!(
+                "`{ty}` neither reflects nor has `Serialize`; tag its field `-`"
+            ))),
+        }
+    }
+
+    fn list<S: Serializer>(&self, to: S, elements: &Elements<'a>) -> Result<S::Ok, S::Error> {
+        if self.value.kind() != Kind::Array {
+            return self.sequence(to, elements.len(), elements.clone());
+        }
+        let mut tuple = to.serialize_tuple(elements.len())?;
+        self.each_element(elements.clone(), |element| tuple.serialize_element(element))?;
+        tuple.end()
+    }
+
+    fn set<S: Serializer>(&self, to: S, entries: &Entries<'a>) -> Result<S::Ok, S::Error> {
+        self.sequence(to, entries.len(), entries.iter().map(|(key, _)| key))
     }
 
     fn each_element<E>(
@@ -146,7 +169,7 @@ impl<'a> Node<'a> {
         sequence.end()
     }
 
-    fn map<S: Serializer>(&self, to: S, entries: Entries<'a>) -> Result<S::Ok, S::Error> {
+    fn map<S: Serializer>(&self, to: S, entries: &Entries<'a>) -> Result<S::Ok, S::Error> {
         let mut map = to.serialize_map(Some(entries.len()))?;
         for (key, value) in entries.iter() {
             map.serialize_entry(
@@ -178,6 +201,13 @@ impl<'a> Node<'a> {
         plan: &Plan,
         mut visit: impl FnMut(&'static str, Option<&Node<'_>>) -> Result<(), E>,
     ) -> Result<(), E> {
+        if plan.is_direct && !plan.may_omit {
+            for (index, &name) in plan.names.iter().enumerate() {
+                let Some((_, place)) = fields.get(index) else { break };
+                visit(name, Some(&self.child(Value::below(place), Step::Name(name))))?;
+            }
+            return Ok(());
+        }
         for slot in &plan.slots {
             let place = match slot.route[..] {
                 [index] => fields.get(index).map(|(_, place)| place),

@@ -4,17 +4,28 @@ use alloc::string::ToString;
 use core::fmt;
 
 use super::Type;
+use super::table::Identity;
 
 /// The name as Rust source would spell it: a user's types have their module, and std's do not.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = short_name((self.identity)().1);
+        let name = fmt::from_fn(|f| match self.identity {
+            Identity::Erased(identity) => short_name(identity().1).fmt(f),
+            Identity::Fixed(_) if self.module.is_empty() || is_std(self.module) => {
+                f.write_str(self.name())
+            }
+            Identity::Fixed(_) => write!(f, "{}::{}", self.module, self.name()),
+        });
         if f.width().is_none() && f.precision().is_none() {
             name.fmt(f)
         } else {
             f.pad(&name.to_string())
         }
     }
+}
+
+fn is_std(path: &str) -> bool {
+    matches!(path.split(':').next(), Some("core" | "alloc" | "std"))
 }
 
 /// What `type_name` gave, without std's modules.
@@ -24,7 +35,7 @@ pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
         name.split_inclusive(ends_path).try_for_each(|path| {
             let name = path.rsplit(':').next().unwrap_or(path);
             match path.split_once("::") {
-                Some(("core" | "alloc" | "std", _)) => f.write_str(name),
+                Some(_) if is_std(path) => f.write_str(name),
                 // Our own modules are private.
                 Some(("reflect_core", _)) => write!(f, "reflect_core::{name}"),
                 _ => f.write_str(path),

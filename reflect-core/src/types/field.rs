@@ -90,7 +90,7 @@ impl Variant {
         &self.table.variants[self.index]
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn record(self) -> Record {
         let raw = self.raw();
         let from_first = self.table.fields.split_at(raw.first_field as usize).1;
@@ -183,7 +183,7 @@ impl Record {
         self.fields.iter().map(move |raw| Field { owner, raw })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn position(&self, owner: &Type, name: &str) -> Option<usize> {
         find!(self.fields, owner, name)
     }

@@ -18,7 +18,7 @@ pub use kind::{CellKind, ChanDir, Kind, PointerKind, Style};
 pub use method::{Method, Param, Passing, Signature};
 pub use promote::PromotedField;
 pub(crate) use relations::Conversion;
-use table::{Caps, Extras, Footprint, Notes, Shape, traits};
+use table::{Caps, Extras, Footprint, Identity, Notes, Shape, traits};
 
 use crate::error::{Cause, Error};
 use crate::{Reflect, error::Op};
@@ -43,7 +43,7 @@ pub struct Type {
     pub(crate) traits: u16,
     pub(crate) name_len: u16,
     pub(crate) footprint: Footprint,
-    pub(crate) identity: fn() -> (TypeId, &'static str),
+    pub(crate) identity: Identity,
     /// The type's name, then those of its variants and fields.
     pub(crate) names: &'static str,
     pub(crate) module: &'static str,
@@ -80,7 +80,10 @@ impl Type {
     /// The identity of the type, with every lifetime read as `'static`.
     #[inline]
     pub fn id(&self) -> TypeId {
-        (self.identity)().0
+        match self.identity {
+            Identity::Fixed(id) => id,
+            Identity::Erased(identity) => identity().0,
+        }
     }
 
     /// Whether this is the table of `T`, which need not reflect.

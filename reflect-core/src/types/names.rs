@@ -23,7 +23,7 @@ impl Name {
 }
 
 /// All of a short name, or the ends of a longer one, as two words.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 const fn ends(name: &[u8]) -> (u64, u64) {
     match *name {
         [a, b, c, d, e, f, g, h, ..] => {
@@ -47,7 +47,7 @@ const fn ends(name: &[u8]) -> (u64, u64) {
 /// Bytes that [`ends`] covers.
 const SHORT: usize = 16;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) const fn bucket(name: &[u8], rows: usize) -> usize {
     const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
     let (first, last) = ends(name);
@@ -61,7 +61,7 @@ pub(crate) const fn bucket(name: &[u8], rows: usize) -> usize {
 }
 
 /// Equality without a call, which would cost more than comparing a name does.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
     if a.len() != b.len() {
         return false;

@@ -22,6 +22,14 @@ pub(crate) struct Footprint {
     pub drop: Option<unsafe fn(*mut u8)>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Identity {
+    /// Of a type without parameters, whose module and name spell it in full.
+    Fixed(TypeId),
+    /// Gives the id and the full name, neither of which a const can know if there may be lifetimes.
+    Erased(fn() -> (TypeId, &'static str)),
+}
+
 /// Facts about a type that are not its kind.
 pub(crate) mod traits {
     pub const UNSIZED: u16 = 1;

@@ -68,7 +68,7 @@ macro_rules! methods {
         impl<'a> $handle<'a> {
             /// The method with this name, of the value or of what it points to or embeds. A `&mut self`
             /// method needs a `ValueMut`. The value must be exported, and the handle not borrowed.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn method_by_name(self, name: &str) -> Result<$bound<'a>, Error> {
                 self.$place()
                     .method(name, $from_value)

@@ -47,7 +47,7 @@ impl Builder {
         let rule = from
             .conversion(to)
             .ok_or_else(|| value.place().error(CONVERT, Cause::NoConversion(to)))?;
-        let builder = Builder::within(to, self.mark().with(value.place().mark().bits));
+        let builder = Builder::within(to, self.mark().with(value.place().mark().bits()));
         builder
             .apply(rule, value)
             .and_then(|converted| builder.accept(CONVERT, converted))

@@ -110,27 +110,25 @@ fn compare<'a>(a: Place<'a>, b: Place<'a>, deep: bool, twins: bool) -> Result<bo
 
 impl<'h> Comparison<'_, 'h> {
     /// False once two values of one type are known to differ.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pair(&mut self, a: Place<'h>, b: Place<'h>, twins: bool, depth: u32) -> bool {
-        if let Some(equal) = a.scalar_eq(&b) {
-            return equal;
-        }
-        match (a.as_str(), b.as_str()) {
-            (Some(a), Some(b)) => a == b,
-            _ => self.composite(&a, &b, twins, depth + 1),
+        match a.basic_eq(&b) {
+            Some(equal) => equal,
+            None => self.composite(&a, &b, twins, depth + 1),
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fields(&mut self, a: RecordPlace<'h>, b: RecordPlace<'h>, twins: bool, depth: u32) -> bool {
-        for index in 0..a.len() {
-            if let Some(((_, a), (_, b))) = a.get(index).zip(b.get(index))
-                && !self.pair(a, b, twins, depth)
-            {
+        let mut index = 0;
+        while let Some(next) = a.skip_equal(&b, index) {
+            let Some(((_, a), (_, b))) = a.get(next).zip(b.get(next)) else { return true };
+            if !self.pair(a, b, twins, depth) {
                 return false;
             }
+            index = next + 1;
         }
-        true
+        false
     }
 
     fn composite(&mut self, a: &Place<'h>, b: &Place<'h>, twins: bool, depth: u32) -> bool {

@@ -4,17 +4,20 @@ use crate::error::{Cause, Error, Op};
 use crate::raw::{Integer, marks};
 use crate::{CellKind, Kind, PointerKind, Type, Value, ValueMut, Variant, View};
 
+pub(super) const SIGNED: &&str = &"a signed integer";
+pub(super) const UNSIGNED: &&str = &"an unsigned integer";
+
 macro_rules! questions {
     ($handle:ident) => {
         impl $handle<'_> {
             /// The value's table.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn ty(&self) -> &'static Type {
                 self.place().ty()
             }
 
             /// The kind of the value's type.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn kind(&self) -> Kind {
                 self.ty().kind()
             }
@@ -48,7 +51,7 @@ macro_rules! questions {
 
             /// Whether the value lies under a field marked `redact`. Getters still read it; whatever
             /// shows values to people must not.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn is_redacted(&self) -> bool {
                 self.place().mark().has(marks::REDACTED)
             }
@@ -133,12 +136,23 @@ impl<'a> Value<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn scalar(self) -> View<'a> {
         self.place().scalar_or(|| View::Opaque)
     }
 
-    #[inline(always)]
+    /// One comparison is quicker than the jump through a table.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scalar_favouring(self, kind: Kind) -> View<'a> {
+        if self.kind() == kind {
+            self.scalar()
+        } else {
+            core::hint::cold_path();
+            self.scalar()
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn integer(self) -> Option<Integer> {
         Some(match self.scalar() {
             View::Int(number) => Integer::Signed(number.into()),
@@ -149,7 +163,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn narrow<T: TryFrom<i128> + TryFrom<u128>>(self, op: Op, number: Integer) -> Result<T, Error> {
         let overflow =
             || Cause::Plain(&"the number needs more than 64 bits; use `int128` or `uint128`");
@@ -157,49 +171,49 @@ impl<'a> Value<'a> {
     }
 
     /// A signed integer, if it fits 64 bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn int(self) -> Result<i64, Error> {
-        self.narrow(&"int", self.signed(&"int")?.into())
+        let op = &"int";
+        match self.scalar_favouring(Kind::I64) {
+            View::Int(number) => Ok(number),
+            View::Int128(number) => self.narrow(op, number.into()),
+            _ => Err(self.place().wrong_kind(op, SIGNED)),
+        }
     }
 
     /// Any signed integer.
     #[inline]
     pub fn int128(self) -> Result<i128, Error> {
-        self.signed(&"int128")
-    }
-
-    #[inline(always)]
-    fn signed(self, op: Op) -> Result<i128, Error> {
         match self.integer() {
             Some(Integer::Signed(number)) => Ok(number),
-            _ => Err(self.place().wrong_kind(op, &"a signed integer")),
+            _ => Err(self.place().wrong_kind(&"int128", SIGNED)),
         }
     }
 
     /// An unsigned integer, if it fits 64 bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn uint(self) -> Result<u64, Error> {
-        self.narrow(&"uint", self.unsigned(&"uint")?.into())
+        let op = &"uint";
+        match self.scalar_favouring(Kind::U64) {
+            View::Uint(number) => Ok(number),
+            View::Uint128(number) => self.narrow(op, number.into()),
+            _ => Err(self.place().wrong_kind(op, UNSIGNED)),
+        }
     }
 
     /// Any unsigned integer.
     #[inline]
     pub fn uint128(self) -> Result<u128, Error> {
-        self.unsigned(&"uint128")
-    }
-
-    #[inline(always)]
-    fn unsigned(self, op: Op) -> Result<u128, Error> {
         match self.integer() {
             Some(Integer::Unsigned(number)) => Ok(number),
-            _ => Err(self.place().wrong_kind(op, &"an unsigned integer")),
+            _ => Err(self.place().wrong_kind(&"uint128", UNSIGNED)),
         }
     }
 
     /// An `f32` or an `f64`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn float(self) -> Result<f64, Error> {
-        match self.scalar() {
+        match self.scalar_favouring(Kind::F64) {
             View::F32(number) => Ok(number.into()),
             View::F64(number) => Ok(number),
             _ => Err(self.place().wrong_kind(&"float", &"a float")),
@@ -216,7 +230,7 @@ impl<'a> Value<'a> {
     }
 
     /// A `bool`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bool(self) -> Result<bool, Error> {
         match self.scalar() {
             View::Bool(value) => Ok(value),

@@ -35,36 +35,19 @@ impl<'a> Place<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn field(self, op: Op, index: usize) -> Result<Place<'a>, Error> {
-        match self.struct_fields().and_then(|(fields, _)| fields.get(index)) {
-            Some((_, field)) => Ok(field),
-            None => self.field_of_any(op, index),
-        }
-    }
-
-    #[inline(never)]
-    fn field_of_any(self, op: Op, index: usize) -> Result<Place<'a>, Error> {
         self.record(op)?.0.at(op, index)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn field_by_name(self, op: Op, name: &str) -> Result<Place<'a>, Error> {
-        let direct = self
-            .struct_fields()
-            .and_then(|(fields, record)| fields.get(record.position(self.ty(), name)?));
-        match direct {
-            Some((_, field)) => Ok(field),
-            None => self.promoted_field(op, name),
-        }
-    }
-
-    #[inline(never)]
-    fn promoted_field(self, op: Op, name: &str) -> Result<Place<'a>, Error> {
         let (fields, record) = self.record(op)?;
         match record.position(self.ty(), name) {
             Some(index) => fields.at(op, index),
-            None => self.found_field(op, |record| self.ty().promote(op, record, name)),
+            None => self.out_of_line(|place| {
+                place.found_field(op, |record| place.ty().promote(op, record, name))
+            }),
         }
     }
 
@@ -98,8 +81,12 @@ impl<'a> Place<'a> {
     }
 
     /// Looks up a key of the map's own type, or text for a key that is made of text.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn map_index(self, op: Op, key: Place<'_>) -> Result<Option<Place<'a>>, Error> {
         let map = self.map(op)?;
+        if key.ty() == map.key_type() {
+            return map.get(op, key, false);
+        }
         with_key(map.key_type(), key, |key| map.get(op, key, false))
     }
 
@@ -127,10 +114,11 @@ pub(super) fn with_key<T>(
     key: Place<'_>,
     then: impl FnOnce(Place<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let Some(text) = Value::new(key).string().ok().filter(|_| key.ty() != wanted) else {
+    if key.ty() == wanted {
         return then(key);
-    };
-    let bits = key.mark().bits & (marks::UNEXPORTED | marks::REDACTED);
+    }
+    let Some(text) = key.unsized_target().as_str() else { return then(key) };
+    let bits = key.mark().bits() & (marks::UNEXPORTED | marks::REDACTED);
     if wanted.is::<&str>() {
         return then(crate::value_of_borrowed(&text).place().with(bits));
     }
@@ -141,9 +129,12 @@ pub(super) fn with_key<T>(
 }
 
 impl<'a> RecordPlace<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(&self, op: Op, index: usize) -> Result<Place<'a>, Error> {
-        let out_of_range = || self.base().error(op, Cause::Range { index, len: self.len() });
-        self.get(index).map(|(_, field)| field).ok_or_else(out_of_range)
+        match self.get(index) {
+            Some((_, field)) => Ok(field),
+            None => Err(self.base().error(op, Cause::Range { index, len: self.len() })),
+        }
     }
 }
 
@@ -168,13 +159,13 @@ macro_rules! steps {
 
             /// The field at this position in a struct, a tuple or the active variant. Skipped
             /// fields do not count.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn field(self, index: usize) -> Result<$handle<'a>, Error> {
                 self.$place().field(&"field", index).map($wrap)
             }
 
             /// The field with this name, which may be promoted from an embedded struct.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn field_by_name(self, name: &str) -> Result<$handle<'a>, Error> {
                 self.$place().field_by_name(&"field_by_name", name).map($wrap)
             }
@@ -217,6 +208,7 @@ macro_rules! steps {
             }
 
             /// The value for `key` in a map, or `()` in a set. Any string finds a key that is text.
+            #[inline]
             pub fn map_index(self, key: Value<'_>) -> Result<$handle<'a>, Error> {
                 let (place, op) = (self.$place(), &"map_index");
                 let found = place.map_index(op, key.place())?;
@@ -240,7 +232,7 @@ macro_rules! steps {
             }
 
             /// The value at a path that was parsed once.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn at(self, path: &Path) -> Result<$handle<'a>, Error> {
                 self.$place().follow_path(path).map($wrap)
             }

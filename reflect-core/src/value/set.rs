@@ -2,19 +2,20 @@
 
 use alloc::borrow::ToOwned;
 
+use super::get::{SIGNED, UNSIGNED};
 use crate::error::{Cause, Error, Op, Snippet};
 use crate::raw::{Builder, Integer, marks};
 use crate::{Kind, Owned, Value, ValueMut, View};
 
 impl ValueMut<'_> {
     /// Sets a signed integer. A number that does not fit is an error, where Go would truncate.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_int(&mut self, value: i64) -> Result<(), Error> {
         self.set_integer(&"set_int", Integer::Signed(value.into()))
     }
 
     /// Sets an unsigned integer. A number that does not fit is an error.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_uint(&mut self, value: u64) -> Result<(), Error> {
         self.set_integer(&"set_uint", Integer::Unsigned(value.into()))
     }
@@ -29,17 +30,18 @@ impl ValueMut<'_> {
         self.set_integer(&"set_uint128", value.into())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_integer(&mut self, op: Op, value: Integer) -> Result<(), Error> {
-        match value {
-            Integer::Signed(_) if !self.kind().is_int() => {
-                Err(self.place().wrong_kind(op, &"a signed integer"))
-            }
-            Integer::Unsigned(_) if !self.kind().is_uint() => {
-                Err(self.place().wrong_kind(op, &"an unsigned integer"))
-            }
-            _ => self.write_integer(op, value),
+        let (fits, widest, wanted) = match value {
+            Integer::Signed(_) => (self.kind().is_int(), Kind::I64, SIGNED),
+            Integer::Unsigned(_) => (self.kind().is_uint(), Kind::U64, UNSIGNED),
+        };
+        // One comparison is quicker than the jump through a table.
+        if self.kind() == widest {
+            return self.write_integer(op, value);
         }
+        core::hint::cold_path();
+        if fits { self.write_integer(op, value) } else { Err(self.place().wrong_kind(op, wanted)) }
     }
 
     /// Sets a float. An `f32` rounds, and refuses a finite number that it would make infinite.

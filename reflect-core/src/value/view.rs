@@ -84,11 +84,11 @@ pub struct Entries<'a>(MapPlace<'a>);
 
 impl<'a> Value<'a> {
     /// Opens the value by its kind.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn view(self) -> View<'a> {
         let place = self.place();
         place.scalar_or(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             || {
                 let opened = match place.ty().kind() {
                     Kind::String => place.as_str().map(View::String),
@@ -102,7 +102,15 @@ impl<'a> Value<'a> {
         )
     }
 
-    #[inline]
+    /// Like [`view`](Value::view) for a scalar or a string, and [`View::Opaque`] for all else. It
+    /// keeps a walker's inner loop small.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn basic(self) -> View<'a> {
+        let place = self.place();
+        place.scalar_or(|| place.as_str().map_or(View::Opaque, View::String))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn view_container(self) -> View<'a> {
         let (place, op) = (self.place(), &"view");
         let opened = match place.ty().kind() {
@@ -131,15 +139,15 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Fields<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(record: RecordPlace<'a>) -> Fields<'a> {
         Fields { record, next: 0 }
     }
 
     #[cfg(feature = "serde")]
-    #[inline(always)]
-    pub(crate) fn record(self) -> RecordPlace<'a> {
-        self.record
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn record(&self) -> &RecordPlace<'a> {
+        &self.record
     }
 }
 
@@ -148,7 +156,7 @@ macro_rules! iterator {
         impl<'a> Iterator for $ty<'a> {
             type Item = $item;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn next(&mut self) -> Option<$item> {
                 let item = self.$source.get(self.next)?;
                 self.next += 1;

@@ -24,13 +24,13 @@ fn print_value(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
 }
 
 /// Prints a struct.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __print<T: __HasTable + ?Sized>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
     print_value(value_of_borrowed(value), f)
 }
 
 /// Prints an enum. A unit variant is one write, which needs no printer set up.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
     print_variant(value_of_borrowed(value), f)
 }
@@ -51,7 +51,7 @@ impl<T: Reflect + ?Sized> __Reach<T> {
     pub const REFLECTS: bool = true;
 
     /// Prints from the table.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fmt(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
         __print(value, f)
     }

@@ -2,13 +2,13 @@
 
 use core::fmt::{self, Write};
 
-use reflect_core::{CellKind, Field, Kind, PointerKind, Style, Value, View};
+use reflect_core::{CellKind, Field, Kind, PointerKind, Style, Type, Value, View};
 
 use super::Spec;
 use super::scalar::{push_basic, with_std_type};
 use crate::own::{Budget, CUT, Outcome, fenced};
-use crate::sink::{Sink, Text};
-use crate::traverse::{Absent, Own, Printer, is_veiled, traverse};
+use crate::sink::{EMPTY, Sink, Text};
+use crate::traverse::{Absent, Own, Printer, is_veiled, spilled, traverse};
 
 /// Whose own `Debug` is called.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,9 @@ pub(crate) fn print(
     // The first value that `own` sees is then the root.
     let calls =
         if calls == Calls::AllButRoot && value.own_debug().is_none() { Calls::All } else { calls };
-    let mut printer = DebugPrinter { sink: Sink::new(out), spec, calls, as_std, depth: 0 };
+    let mut buffer = EMPTY;
+    let mut printer =
+        DebugPrinter { sink: Sink::new(&mut buffer, out), spec, calls, as_std, depth: 0 };
     traverse(value, &mut printer);
     printer.sink.finish()
 }
@@ -71,10 +73,9 @@ struct Level {
 const INDENT: usize = 4;
 
 impl DebugPrinter<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_line(&mut self) {
-        self.sink.push("\n");
-        self.sink.repeat(b' ', self.depth * INDENT);
+        self.sink.new_line("\n", self.depth * INDENT);
     }
 
     /// Gives a leaf the caller's flags, and indents its lines as std's builders would.
@@ -84,17 +85,19 @@ impl DebugPrinter<'_> {
         _ = self.spec.write(leaf, &mut out).and_then(|()| out.finish());
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn separate(&mut self, level: &mut Level) {
         let first = !core::mem::replace(&mut level.has_parts, true);
         if self.spec.alternate {
+            if !first {
+                return self.sink.new_line(",\n", self.depth * INDENT);
+            }
             match level.builder {
-                _ if !first => self.sink.push(","),
                 Builder::Struct | Builder::Cell | Builder::Lock => self.sink.push(" {"),
                 Builder::Tuple => self.sink.push("("),
                 _ => {}
             }
-            self.depth += usize::from(first);
+            self.depth += 1;
             return self.new_line();
         }
         match level.builder {
@@ -105,7 +108,7 @@ impl DebugPrinter<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(&mut self, name: &str, style: Style, skips: bool, len: usize) -> Option<Level> {
         self.sink.push(name);
         let builder = if style == Style::Named { Builder::Struct } else { Builder::Tuple };
@@ -167,11 +170,13 @@ impl Printer for DebugPrinter<'_> {
 
     const LOCKS_END_CYCLES: bool = true;
 
-    #[inline(always)]
-    fn basic(&mut self, value: Value<'_>, view: View<'_>) {
-        if self.spec.flags.is_some() || !push_basic(&mut self.sink, view) {
-            with_std_type(value, &mut |leaf| self.leaf(leaf));
-        }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_basic(&mut self, view: View<'_>) -> bool {
+        self.spec.flags.is_none() && push_basic(&mut self.sink, view)
+    }
+
+    fn any_basic(&mut self, value: Value<'_>) {
+        with_std_type(value, &mut |leaf| self.leaf(leaf));
     }
 
     #[cold]
@@ -201,8 +206,8 @@ impl Printer for DebugPrinter<'_> {
         Own::Printed
     }
 
-    #[inline(always)]
-    fn pointer(&mut self, pointer: Value<'_>, _: Value<'_>) -> bool {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pointer(&mut self, pointer: &'static Type) -> bool {
         let veiled = self.as_std && is_veiled(pointer);
         if veiled {
             self.sink.push("Any { .. }");
@@ -210,7 +215,7 @@ impl Printer for DebugPrinter<'_> {
         !veiled
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
         let ty = value.ty();
         let (builder, opener) = match view {
@@ -234,19 +239,21 @@ impl Printer for DebugPrinter<'_> {
             View::List(_) => (Builder::List, "["),
             View::Map(_) => (Builder::Map, "{"),
             View::Set(_) => (Builder::Set, "{"),
-            _ => return self.open_guarded(value),
+            _ => return self.open_guarded(spilled(value)),
         };
         self.sink.push(opener);
         Some(Level { builder, has_parts: false, skips: false, is_single: false })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         match (level.builder, field) {
+            (Builder::Struct, Some(field)) if level.has_parts && !self.spec.alternate => {
+                self.sink.push_all([", ", field.name(), ": "])
+            }
             (Builder::Struct, Some(field)) => {
                 self.separate(level);
-                self.sink.push(field.name());
-                self.sink.push(": ");
+                self.sink.push_all([field.name(), ": "]);
             }
             (Builder::Transparent, _) => {}
             (Builder::Map, _) if index % 2 == 1 => self.sink.push(": "),
@@ -260,10 +267,10 @@ impl Printer for DebugPrinter<'_> {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn close(&mut self, level: Level, value: Value<'_>) {
         if level.skips {
-            return self.close_with_skips(level, value);
+            return self.close_with_skips(level, spilled(value));
         }
         let alternate = self.spec.alternate;
         if alternate && level.has_parts {
@@ -281,7 +288,7 @@ impl Printer for DebugPrinter<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_failed(&self) -> bool {
         self.sink.has_failed()
     }

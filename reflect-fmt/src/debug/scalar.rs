@@ -5,10 +5,11 @@ use core::fmt::{self, Write};
 use reflect_core::{Kind, Value, View};
 
 use crate::digits::Float;
+use crate::printable::is_plain;
 use crate::sink::Text;
 
 /// `{:?}` of a scalar or a string. Returns false for a complex number, which has its own `Debug`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn push_basic(sink: &mut impl Text, view: View<'_>) -> bool {
     match view {
         View::Int(number) => sink.push_int(number),
@@ -17,12 +18,8 @@ pub(crate) fn push_basic(sink: &mut impl Text, view: View<'_>) -> bool {
         View::F64(number) => push_float(sink, Float::Double(number)),
         View::Bool(true) => sink.push("true"),
         View::Bool(false) => sink.push("false"),
-        View::String(text) if needs_no_escape(text) => {
-            sink.push("\"");
-            sink.push(text);
-            sink.push("\"");
-        }
-        View::String(text) => by_std(sink, &text),
+        View::String(text) if needs_no_escape(text) => sink.push_all(["\"", text, "\""]),
+        View::String(text) => push_escaped(sink, text),
         View::Char(c) => by_std(sink, &c),
         View::Int128(number) => by_std(sink, &number),
         View::Uint128(number) => by_std(sink, &number),
@@ -36,6 +33,19 @@ fn by_std(sink: &mut dyn Write, value: &dyn fmt::Debug) {
     _ = write!(sink, "{value:?}");
 }
 
+/// Pushes runs of plain characters whole, and asks std about the others one at a time.
+#[inline(never)]
+fn push_escaped(sink: &mut impl Text, text: &str) {
+    sink.push("\"");
+    let mut start = 0;
+    for (at, c) in text.char_indices().filter(|&(_, c)| c == '"' || c == '\\' || !is_plain(c)) {
+        sink.push(&text[start..at]);
+        c.escape_debug().for_each(|c| sink.push(c.encode_utf8(&mut [0; 4])));
+        start = at + c.len_utf8();
+    }
+    sink.push_all([&text[start..], "\""]);
+}
+
 #[inline]
 fn needs_no_escape(text: &str) -> bool {
     // No early exit, so that it vectorises.
@@ -44,7 +54,7 @@ fn needs_no_escape(text: &str) -> bool {
     })
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn push_float(sink: &mut impl Text, number: Float) {
     if !push_shortest(sink, number) {
         match number {
@@ -55,7 +65,7 @@ fn push_float(sink: &mut impl Text, number: Float) {
 }
 
 /// Pushes `zmij`'s text where that is what std would write.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
     let (magnitude, smallest) =
         (number.widened().abs(), if let Float::Single(_) = number { 1e-4f32.into() } else { 1e-4 });

@@ -144,7 +144,7 @@ impl<'a> Differences<'a> {
             }
             self.trusted = trusted;
         }
-        self.trusted &= !is_veiled(left);
+        self.trusted &= !is_veiled(left.ty());
         let is_shared =
             matches!(left.ty().pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak));
         // A cycle may lead back to the root, which no pointer led to.
@@ -229,7 +229,10 @@ impl<'a> Differences<'a> {
             path.truncate(level.path_lens[number]);
             let stride = if let Steps::Entries | Steps::Members = level.steps { 2 } else { 1 };
             present[number] = match pair {
-                Some(pair) => pair[number].is_some_and(|index| cursor.seek(index * stride)),
+                Some(pair) => pair[number].is_some_and(|index| {
+                    cursor.skip_to(index * stride);
+                    cursor.advance()
+                }),
                 None => cursor.advance(),
             };
             let Some((index, field)) = cursor.position().filter(|_| present[number]) else {

@@ -10,10 +10,10 @@ use crate::sink::Text;
 const INLINE: usize = 8;
 
 /// Shows `bytes`, the first of `len`, in `room` columns if it can.
-pub(super) fn hex_dump(document: &mut Document, bytes: &[u8], len: usize, room: usize) {
+pub(super) fn hex_dump(document: &mut Document<'_>, bytes: &[u8], len: usize, room: usize) {
     document.push("hex[");
     if len <= INLINE && bytes.len() == len {
-        document.painted(theme::SCALAR, |document| push_hex(document, bytes, len));
+        document.styled(theme::SCALAR, |document| push_hex(document, bytes, len));
         return document.push("]");
     }
     let digits = (bytes.len().max(1).ilog2() as usize / 4 + 1).max(4);
@@ -21,12 +21,12 @@ pub(super) fn hex_dump(document: &mut Document, bytes: &[u8], len: usize, room: 
     for (row, bytes) in bytes.chunks(per_row).enumerate() {
         document.line(1);
         document
-            .painted(theme::NOTE, |document| _ = write!(document, "{:0digits$x}", row * per_row));
+            .styled(theme::NOTE, |document| _ = write!(document, "{:0digits$x}", row * per_row));
         document.push("  ");
-        document.painted(theme::SCALAR, |document| push_hex(document, bytes, per_row));
+        document.styled(theme::SCALAR, |document| push_hex(document, bytes, per_row));
         document.push("  |");
         let glyph = |byte: u8| if (b' '..=b'~').contains(&byte) { char::from(byte) } else { '.' };
-        document.painted(theme::STRING, |document| {
+        document.styled(theme::STRING, |document| {
             bytes.iter().for_each(|&byte| _ = document.write_char(glyph(byte)))
         });
         document.push("|");
@@ -40,7 +40,7 @@ pub(super) fn hex_dump(document: &mut Document, bytes: &[u8], len: usize, room: 
 }
 
 /// Pads to the width of `count` bytes.
-fn push_hex(document: &mut Document, bytes: &[u8], count: usize) {
+fn push_hex(document: &mut Document<'_>, bytes: &[u8], count: usize) {
     for index in 0..count {
         document.push(if index == 0 { "" } else { " " });
         match bytes.get(index) {

@@ -3,6 +3,7 @@
 pub(crate) mod dbg;
 mod document;
 mod hex_dump;
+mod page;
 mod printer;
 pub(crate) mod theme;
 
@@ -13,6 +14,7 @@ use reflect_core::{Reflect, Value, value_of_borrowed};
 #[cfg(feature = "diff")]
 pub(crate) use self::printer::MAX_OWN_TEXT;
 use crate::own;
+use crate::sink::{EMPTY, Sink};
 use crate::traverse::traverse;
 
 /// How [`pretty`] names structs and variants.
@@ -142,9 +144,12 @@ impl<'a> Pretty<'a> {
         let mut options = self.options;
         let has_own = self.value.own_debug().is_some();
         options.by_fields = has_own && (options.by_fields || own::is_being_printed(self.value));
-        let mut printer = printer::PrettyPrinter::new(options);
+        let mut buffer = EMPTY;
+        let page =
+            page::Page::new(Sink::new(&mut buffer, out), options.width, options.indent, column);
+        let mut printer = printer::PrettyPrinter::new(page, options);
         traverse(self.value, &mut printer);
-        printer.document.lay_out(options.width, options.indent, column, out)
+        printer.document.finish()
     }
 }
 

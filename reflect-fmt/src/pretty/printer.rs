@@ -4,27 +4,34 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
-use reflect_core::{CellKind, Elements, Field, Kind, PointerKind, Style, Value, Variant, View};
+use reflect_core::{
+    CellKind, Elements, Field, Kind, PointerKind, Style, Type, Value, Variant, View,
+};
 
-use super::document::{Breaking, Document, Group};
+use super::document::{Document, Group};
 use super::hex_dump::hex_dump;
+use super::page::{Breaking, Page};
 use super::{Options, TypeNames, theme};
 use crate::debug::{push_basic, with_std_type};
 use crate::own::{Budget, CUT, Masking, Outcome, Verdict, fenced};
 use crate::sink::Text;
-use crate::traverse::{Absent, Own, Printer};
+use crate::traverse::{Absent, Own, Printer, spilled};
 
 /// The most text of one foreign `Debug` that is compared with the tables.
 pub(crate) const MAX_OWN_TEXT: Budget = Budget::bytes(64 << 20);
 
-pub(super) struct PrettyPrinter {
-    pub document: Document,
+pub(super) struct PrettyPrinter<'w> {
+    pub document: Document<'w>,
     options: Options,
     masking: Masking,
     /// The levels that count against the limit on depth.
     depth: usize,
     /// The step that each open level is taking, for saying where a cycle leads.
     steps: Vec<Step>,
+    /// The keys of those steps, one after another.
+    keys: String,
+    /// How many keys are being written. Their text must stay in the document.
+    open_keys: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +39,9 @@ enum Step {
     Silent,
     Field(Field),
     Index(usize),
-    /// Where the key lies in the document.
+    /// The key is being written, from here in the document.
+    AtKey(usize),
+    /// Where the key's text lies in `keys`.
     Key(usize, usize),
 }
 
@@ -58,21 +67,23 @@ pub(super) struct Level {
 }
 
 /// Adds `… 3 more bytes`.
-pub(super) fn left_out(document: &mut Document, count: usize, what: &str) {
+pub(super) fn left_out(document: &mut Document<'_>, count: usize, what: &str) {
     document.styled(theme::NOTE, |document| {
         _ = write!(document, "… {count} {what}{}", if count == 1 { "" } else { "s" })
     });
 }
 
-impl PrettyPrinter {
-    pub fn new(options: Options) -> PrettyPrinter {
-        let document = Document::new(options.color == Some(true));
+impl<'w> PrettyPrinter<'w> {
+    pub fn new(page: Page<'w>, options: Options) -> PrettyPrinter<'w> {
+        let document = Document::new(page, options.color == Some(true));
         PrettyPrinter {
             document,
             options,
             masking: Masking::new(MAX_OWN_TEXT),
             depth: 0,
             steps: Vec::new(),
+            keys: String::new(),
+            open_keys: 0,
         }
     }
 
@@ -81,15 +92,17 @@ impl PrettyPrinter {
         self.options.width.saturating_sub(self.depth.saturating_mul(self.options.indent))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&mut self, style: anstyle::Style, word: &str) {
-        self.document.styled(style, |document| document.push(word));
+        let start = self.document.begin(style);
+        self.document.push(word);
+        self.document.end_measured(style, start);
     }
 
     /// Returns whether it wrote a name.
-    #[inline(always)]
-    fn name(&mut self, value: Value<'_>, variant: Option<Variant>, is_needed: bool) -> bool {
-        let (ty, names) = (value.ty(), self.options.type_names);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn name(&mut self, ty: &'static Type, variant: Option<Variant>, is_needed: bool) -> bool {
+        let names = self.options.type_names;
         if ty.kind() == Kind::Tuple
             || (names == TypeNames::Omitted && variant.is_none() && !is_needed)
         {
@@ -107,7 +120,7 @@ impl PrettyPrinter {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn level(
         &mut self,
         opener: &str,
@@ -128,7 +141,7 @@ impl PrettyPrinter {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(
         &mut self,
         value: Value<'_>,
@@ -138,7 +151,7 @@ impl PrettyPrinter {
         len: usize,
     ) -> Option<Level> {
         let is_empty = len == 0 && !skips;
-        let is_named = self.name(value, variant, is_empty);
+        let is_named = self.name(value.ty(), variant, is_empty);
         let level = match style {
             _ if is_empty && is_named => return None,
             Style::Named => self.level(
@@ -173,14 +186,14 @@ impl PrettyPrinter {
     }
 
     /// The part of `text` that the limit lets through, and how many bytes follow it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn within_limit<'t>(&self, text: &'t str) -> (&'t str, usize) {
         let limit = self.options.string_length;
         let end = if text.len() <= limit { None } else { text.char_indices().nth(limit) };
         end.map_or((text, 0), |(end, _)| (&text[..end], text.len() - end))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn note_cut(&mut self, more: usize) {
         if more > 0 {
             left_out(&mut self.document, more, "more byte");
@@ -203,7 +216,7 @@ impl PrettyPrinter {
         let is_cut = text.ends_with(CUT);
         text.truncate(text.len() - if is_cut { CUT.len() } else { 0 });
         let (shown, more) = self.within_limit(&text);
-        self.document.foreign(theme::PLAIN, shown);
+        self.document.foreign(shown);
         if is_cut { self.word(theme::MARKER, CUT) } else { self.note_cut(more) }
     }
 
@@ -214,7 +227,7 @@ impl PrettyPrinter {
                 self.document.line(0);
             }
             let (shown, more) = self.within_limit(line);
-            self.document.foreign(theme::PLAIN, shown);
+            self.document.foreign(shown);
             self.note_cut(more);
             self.options.values = self.options.values.saturating_sub(1);
         }
@@ -228,44 +241,48 @@ impl PrettyPrinter {
         let mut path = String::new();
         for step in &self.steps[..depth] {
             _ = match *step {
-                Step::Silent => Ok(()),
+                Step::Silent | Step::AtKey(_) => Ok(()),
                 Step::Field(field) => {
                     write!(path, "{}{}", if path.is_empty() { "" } else { "." }, field.name())
                 }
                 Step::Index(index) => write!(path, "[{index}]"),
-                Step::Key(start, end) => write!(
-                    path,
-                    "[{}]",
-                    anstream::adapter::strip_str(self.document.text(start, end))
-                ),
+                Step::Key(start, end) => {
+                    write!(path, "[{}]", anstream::adapter::strip_str(&self.keys[start..end]))
+                }
             };
         }
         path
     }
 }
 
-impl Printer for PrettyPrinter {
+impl Printer for PrettyPrinter<'_> {
     type Level = Level;
 
-    #[inline(always)]
-    fn basic(&mut self, value: Value<'_>, view: View<'_>) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_basic(&mut self, view: View<'_>) -> bool {
         match view {
             View::String(text) => {
                 let (shown, more) = self.within_limit(text);
-                self.document.styled(theme::STRING, |document| {
-                    _ = push_basic(document, View::String(shown))
-                });
+                let start = self.document.begin(theme::STRING);
+                push_basic(&mut self.document, View::String(shown));
+                self.document.end_measured(theme::STRING, start);
                 self.note_cut(more);
             }
-            View::Char(_) => {
-                self.document.styled(theme::STRING, |document| _ = push_basic(document, view))
+            View::Char(_) | View::Complex64(_) | View::Complex128(_) => return false,
+            _ => {
+                self.document.begin(theme::SCALAR);
+                push_basic(&mut self.document, view);
+                self.document.end(theme::SCALAR);
             }
-            _ => self.document.painted(theme::SCALAR, |document| {
-                if !push_basic(document, view) {
-                    with_std_type(value, &mut |leaf| _ = write!(document, "{leaf:?}"));
-                }
-            }),
         }
+        true
+    }
+
+    fn any_basic(&mut self, value: Value<'_>) {
+        let style = if value.kind() == Kind::Char { theme::STRING } else { theme::SCALAR };
+        self.document.styled(style, |document| {
+            with_std_type(value, &mut |leaf| _ = write!(document, "{leaf:?}"))
+        });
     }
 
     #[cold]
@@ -294,7 +311,7 @@ impl Printer for PrettyPrinter {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
         let ty = value.ty();
         match view {
@@ -318,7 +335,7 @@ impl Printer for PrettyPrinter {
             }
             View::Option(None) => self.word(theme::NAME, "None"),
             View::Option(Some(_)) => return Some(self.wrapper("Some")),
-            View::List(elements) if elements.elem().is::<u8>() && elements.len() > 0 => {
+            View::List(elements) if elements.elem().kind() == Kind::U8 && elements.len() > 0 => {
                 self.bytes(elements.clone())
             }
             View::List(elements) => {
@@ -336,7 +353,7 @@ impl Printer for PrettyPrinter {
             _ if ty.pointer_kind() == Some(PointerKind::Weak) => {
                 self.word(
                     theme::MARKER,
-                    if value.is_nil().unwrap_or(false) { "<dead weak>" } else { "<weak>" },
+                    if spilled(value).is_nil().unwrap_or(false) { "<dead weak>" } else { "<weak>" },
                 );
             }
             _ => return Some(self.wrapper(ty.name())),
@@ -344,12 +361,14 @@ impl Printer for PrettyPrinter {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         let (Some(group), Some(step)) = (level.group, self.steps.last_mut()) else { return true };
         if level.shape == Shape::Map && index % 2 == 1 {
-            if let Step::Key(_, end) = step {
-                *end = self.document.len();
+            if let Step::AtKey(start) = *step {
+                let first = self.keys.len();
+                self.keys.push_str(self.document.since(start));
+                (*step, self.open_keys) = (Step::Key(first, self.keys.len()), self.open_keys - 1);
             }
             self.document.push(": ");
             return true;
@@ -362,11 +381,18 @@ impl Printer for PrettyPrinter {
             self.options.values -= 1;
         }
         level.shown += 1;
+        if let Step::Key(start, _) = *step {
+            self.keys.truncate(start);
+        }
+        if self.open_keys == 0 {
+            self.document.write_batch();
+        }
         self.document.part(group);
+        self.open_keys += usize::from(level.shape == Shape::Map);
         *step = match (level.shape, field) {
             (_, Some(field)) => Step::Field(field),
             (Shape::List, _) => Step::Index(index),
-            (Shape::Map, _) => Step::Key(self.document.len(), self.document.len()),
+            (Shape::Map, _) => Step::AtKey(self.document.len()),
             _ => Step::Silent,
         };
         if let (Shape::Named, Some(field)) = (level.shape, field) {
@@ -376,9 +402,11 @@ impl Printer for PrettyPrinter {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn close(&mut self, level: Level, _: Value<'_>) {
-        self.steps.pop();
+        if let Some(Step::Key(start, _)) = self.steps.pop() {
+            self.keys.truncate(start);
+        }
         self.depth -= usize::from(level.shape != Shape::Wrapper);
         let Some(group) = level.group else { return };
         if level.shown < level.len {
@@ -403,8 +431,8 @@ impl Printer for PrettyPrinter {
         (shows_any && !value.ty().is_ordered()).then_some(self.options.items)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_failed(&self) -> bool {
-        false
+        self.document.has_failed()
     }
 }

@@ -153,14 +153,14 @@ pointers!(&T, &mut T, Box<T>, Rc<T>);
 pub struct __Argument<'a, T: ?Sized>(pub &'a T);
 
 /// Takes any argument that reflects, and says so of one that does not.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __argument<T: Reflect + ?Sized>(argument: &T) -> __Argument<'_, T> {
     __Argument(argument)
 }
 
 impl<'a, T: Basic + Reflect + ?Sized> __Argument<'a, T> {
     /// The handle, once the verbs are known to fit.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
         value_of_borrowed(self.0)
@@ -174,7 +174,7 @@ pub trait __Unchecked<'a> {
 }
 
 impl<'a, T: Reflect + ?Sized> __Unchecked<'a> for __Argument<'a, T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         value_of_borrowed(self.0)
     }

@@ -10,7 +10,7 @@ use crate::sink::Text;
 
 impl Pen<'_> {
     /// `%v` with no flags.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plain_float(&mut self, number: Float) {
         // In this range neither Go nor `zmij` uses an exponent.
         if (1.001e-4..1e6).contains(&number.widened().abs()) && !number.rounds_up_in_go() {

@@ -4,7 +4,7 @@ use core::fmt::Write;
 
 use super::pen::Pen;
 use super::text::push_escaped;
-use crate::own::is_printable;
+use crate::printable::is_printable;
 use crate::sink::Text;
 
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ mod text;
 use alloc::string::String;
 use core::fmt::{self, Write};
 
-use crate::sink::Text;
+use crate::sink::{EMPTY, Text};
 use parse::{Count, Directive, MAX_COUNT, Operand, Parser};
 use pen::{Pen, Verb};
 use printer::GoPrinter;
@@ -51,7 +51,8 @@ fn join(
     end: &str,
 ) -> String {
     let mut text = String::new();
-    let mut printer = GoPrinter::new(Pen::new(&mut text));
+    let mut buffer = EMPTY;
+    let mut printer = GoPrinter::new(Pen::new(&mut buffer, &mut text));
     for (index, &argument) in arguments.iter().enumerate() {
         if index > 0 && is_spaced(arguments[index - 1], argument) {
             printer.pen.sink.push(" ");
@@ -64,6 +65,7 @@ fn join(
 }
 
 /// What an interface or a handle holds.
+#[inline]
 fn concrete(mut value: Value<'_>) -> Value<'_> {
     while value.kind() == Kind::Interface
         && let Ok(inner) = value.elem()
@@ -74,7 +76,8 @@ fn concrete(mut value: Value<'_>) -> Value<'_> {
 }
 
 fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -> fmt::Result {
-    let mut printer = GoPrinter::new(Pen::new(out));
+    let mut buffer = EMPTY;
+    let mut printer = GoPrinter::new(Pen::new(&mut buffer, out));
     let mut parser = Parser::new(format, arguments.len());
     loop {
         let (text, directive) = parser.next();
@@ -98,6 +101,7 @@ fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -
     printer.pen.sink.finish()
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>]) {
     let Directive { mut flags, verb, .. } = directive;
     let sink = &mut printer.pen.sink;
@@ -127,7 +131,7 @@ fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
     let number = match count {
         Count::Absent => return Ok(None),

@@ -5,7 +5,7 @@ use core::fmt::Write;
 
 use super::parse::Flags;
 use crate::digits::Digits;
-use crate::sink::{Sink, Text};
+use crate::sink::{Buffer, Sink, Text};
 
 #[derive(Clone, Copy)]
 pub(super) struct Verb {
@@ -17,8 +17,8 @@ pub(super) struct Verb {
     pub names: bool,
     /// `%#v`, where the flag asks for source form and not for prefixes.
     pub source: bool,
-    /// `%v`, with nothing that changes how a scalar looks.
-    pub is_plain: bool,
+    /// The verb, or `!` if a flag or a count changes how a scalar looks.
+    pub plain: char,
 }
 
 impl Verb {
@@ -37,8 +37,18 @@ impl Verb {
         flags.plus &= !is_v;
         flags.sharp &= !is_v;
         flags.zero &= !flags.minus;
-        let is_plain = verb == 'v' && !source && !flags.space && width == 0 && precision.is_none();
-        Verb { verb, flags, width, precision, names, source, is_plain }
+        let is_plain = !(source || flags.space || flags.plus || flags.sharp)
+            && width == 0
+            && precision.is_none();
+        Verb {
+            verb,
+            flags,
+            width,
+            precision,
+            names,
+            source,
+            plain: if is_plain { verb } else { '!' },
+        }
     }
 }
 
@@ -52,13 +62,13 @@ pub(super) struct Pen<'w> {
 }
 
 impl<'w> Pen<'w> {
-    #[inline(always)]
-    pub fn new(out: &'w mut dyn Write) -> Pen<'w> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(buffer: &'w mut Buffer, out: &'w mut dyn Write) -> Pen<'w> {
         Pen {
             verb: Verb::PLAIN,
             scratch: String::new(),
             digits: Digits::default(),
-            sink: Sink::new(out),
+            sink: Sink::new(buffer, out),
         }
     }
 

@@ -12,7 +12,7 @@ use super::pen::Pen;
 use crate::digits::Float;
 use crate::own::{Budget, CUT, Masking, Outcome, Verdict, fenced};
 use crate::sink::Text;
-use crate::traverse::{Absent, Own, Printer, traverse};
+use crate::traverse::{Absent, Own, Printer, basic, is_plain, spilled, traverse};
 
 pub(super) struct GoPrinter<'w> {
     masking: Masking,
@@ -20,7 +20,7 @@ pub(super) struct GoPrinter<'w> {
     depth: usize,
     /// Whether the argument is a pointer whose `&` is still to be written.
     points: bool,
-    /// The type of a pointer to a `str` or a slice, which stands for its target.
+    /// The last pointer's type, which stands for its target's if that is a `str` or a slice.
     alias: Option<&'static Type>,
     pub pen: Pen<'w>,
 }
@@ -36,7 +36,7 @@ pub(super) enum Level {
 }
 
 impl<'w> GoPrinter<'w> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(pen: Pen<'w>) -> GoPrinter<'w> {
         GoPrinter {
             masking: Masking::new(Budget::ANY_LENGTH),
@@ -56,9 +56,7 @@ impl<'w> GoPrinter<'w> {
                 Some(address) => self.address(address, !self.pen.verb.flags.sharp),
                 None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(argument)),
             },
-            _ if argument.kind().is_basic() && argument.can_addr() && !argument.is_redacted() => {
-                self.any_basic(argument)
-            }
+            _ if is_plain(argument) => basic(self, argument),
             _ => traverse(argument, self),
         }
     }
@@ -88,8 +86,8 @@ impl<'w> GoPrinter<'w> {
     }
 
     #[inline(never)]
-    fn any_basic(&mut self, value: Value<'_>) {
-        let integer = match value.view() {
+    fn flagged_basic(&mut self, value: Value<'_>) {
+        let integer = match value.basic() {
             View::Int(number) => Integer::signed(number),
             View::Int128(number) => Integer::signed(number),
             View::Char(c) => Integer::signed(u32::from(c)),
@@ -175,7 +173,7 @@ impl<'w> GoPrinter<'w> {
     }
 
     /// Opens a bracket. With `%#v` that is the type and a brace.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bracket(
         &mut self,
         value: Value<'_>,
@@ -183,11 +181,11 @@ impl<'w> GoPrinter<'w> {
         opener: &str,
         level: Level,
     ) -> Option<Level> {
-        if core::mem::take(&mut self.points) && variant.is_none() {
+        if core::mem::take(&mut self.points) && variant.is_none() && value.ty().is_sized() {
             self.pen.sink.push("&");
         }
         if self.pen.verb.source || variant.is_some() {
-            self.name(value, variant);
+            self.name(spilled(value), variant);
         }
         self.pen.sink.push(if self.pen.verb.source { "{" } else { opener });
         self.depth += 1;
@@ -224,7 +222,7 @@ impl<'w> GoPrinter<'w> {
         if verb == 'v' || !Class::Text.takes(verb) {
             return false;
         }
-        if core::mem::take(&mut self.points) {
+        if core::mem::take(&mut self.points) && value.ty().is_sized() {
             self.pen.sink.push("&");
         }
         match value.bytes() {
@@ -264,19 +262,23 @@ fn address(value: Value<'_>) -> Option<usize> {
 impl Printer for GoPrinter<'_> {
     type Level = Level;
 
-    #[inline(always)]
-    fn basic(&mut self, value: Value<'_>, view: View<'_>) {
-        match view {
-            _ if !self.pen.verb.is_plain => self.any_basic(value),
-            View::Int(number) => self.pen.sink.push_int(number),
-            View::Uint(number) => self.pen.sink.push_uint(number),
-            View::F32(number) => self.pen.plain_float(Float::Single(number)),
-            View::F64(number) => self.pen.plain_float(Float::Double(number)),
-            View::Bool(true) => self.pen.sink.push("true"),
-            View::Bool(false) => self.pen.sink.push("false"),
-            View::String(text) => self.pen.sink.push(text),
-            _ => self.any_basic(value),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_basic(&mut self, view: View<'_>) -> bool {
+        let pen = &mut self.pen;
+        match (pen.verb.plain, view) {
+            ('v' | 'd', View::Int(number)) => pen.sink.push_int(number),
+            ('v' | 'd', View::Uint(number)) => pen.sink.push_uint(number),
+            ('v' | 'g', View::F32(number)) => pen.plain_float(Float::Single(number)),
+            ('v' | 'g', View::F64(number)) => pen.plain_float(Float::Double(number)),
+            ('v' | 't', View::Bool(truth)) => pen.sink.push(if truth { "true" } else { "false" }),
+            ('v' | 's', View::String(text)) => pen.sink.push(text),
+            _ => return false,
         }
+        true
+    }
+
+    fn any_basic(&mut self, value: Value<'_>) {
+        self.flagged_basic(value);
     }
 
     #[cold]
@@ -309,16 +311,13 @@ impl Printer for GoPrinter<'_> {
     }
 
     #[inline]
-    fn pointer(&mut self, pointer: Value<'_>, target: Value<'_>) -> bool {
-        if !target.ty().is_sized() {
-            self.alias = Some(pointer.ty());
-        } else if self.depth == 0 && pointer.kind() == Kind::Pointer {
-            self.points = true;
-        }
+    fn pointer(&mut self, pointer: &'static Type) -> bool {
+        self.alias = Some(pointer);
+        self.points |= self.depth == 0 && pointer.kind() == Kind::Pointer;
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
         let ty = value.ty();
         let by_style = |style| if style == Style::Named { Level::Named } else { Level::Positional };
@@ -332,28 +331,30 @@ impl Printer for GoPrinter<'_> {
             }
             View::Struct(_) => return self.bracket(value, None, "{", by_style(ty.style()?)),
             View::Enum(variant, _) if variant.style() == Style::Unit => {
-                self.unit_variant(value, *variant)
+                self.unit_variant(spilled(value), *variant)
             }
             View::Enum(variant, _) => {
                 return self.bracket(value, Some(*variant), "{", by_style(variant.style()));
             }
             View::Option(None) => self.none(ty),
             View::List(elements)
-                if elements.elem().kind() == Kind::U8 && self.bytes_as_text(value) => {}
+                if elements.elem().kind() == Kind::U8 && self.bytes_as_text(spilled(value)) => {}
             View::List(_) => return self.bracket(value, None, "[", Level::List),
             View::Map(_) => return self.bracket(value, None, "map[", Level::Map),
             View::Set(_) => return self.bracket(value, None, "set[", Level::List),
             // A live one most often leads back to a parent.
             _ if ty.pointer_kind() == Some(PointerKind::Weak) && value.can_addr() => {
-                self.pen
-                    .pad(if value.is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" }, false);
+                self.pen.pad(
+                    if spilled(value).is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" },
+                    false,
+                );
             }
             _ => return Some(Level::Transparent),
         }
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         let Pen { verb, sink, .. } = &mut self.pen;
         match *level {
@@ -363,13 +364,12 @@ impl Printer for GoPrinter<'_> {
             _ => sink.push(" "),
         }
         if let (Level::Named, Some(field), true) = (*level, field, verb.names || verb.source) {
-            sink.push(field.name());
-            sink.push(":");
+            sink.push_all([field.name(), ":"]);
         }
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn close(&mut self, level: Level, _: Value<'_>) {
         match level {
             Level::Transparent => return,
@@ -383,7 +383,7 @@ impl Printer for GoPrinter<'_> {
         Some(usize::MAX)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_failed(&self) -> bool {
         self.pen.sink.has_failed()
     }

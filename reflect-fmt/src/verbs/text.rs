@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::fmt::Write;
 
 use super::pen::Pen;
-use crate::own::is_printable;
+use crate::printable::is_printable;
 
 /// The characters of `bytes`, where each byte that is not UTF-8 stands alone, as in Go.
 fn runes(bytes: &[u8]) -> impl Iterator<Item = Result<char, u8>> + Clone {

@@ -212,12 +212,10 @@ fn run(seed: u64, traps: &[Trap]) -> usize {
     for _ in 0..300 {
         let (&(path, by_reflection, directly), number) =
             (rng.choice(&operations).unwrap(), rng.u8(..));
-        // `HashMap` itself leaks the old value when the drop of a key panics.
-        ARMED.set(
-            rng.choice(traps)
-                .copied()
-                .filter(|&trap| rng.u8(..4) == 0 && (path, trap) != ("map", Trap::Drop)),
-        );
+        // `HashMap` itself leaks entries when a drop panics.
+        ARMED.set(rng.choice(traps).copied().filter(|&trap| {
+            rng.u8(..4) == 0 && (trap != Trap::Drop || !["map", ""].contains(&path))
+        }));
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             by_reflection(reflect_core::value_of_mut(&mut reflected).path(path)?, number)
         }));

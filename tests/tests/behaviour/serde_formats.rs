@@ -39,7 +39,7 @@ fn shown<T: std::fmt::Debug, E>(result: Result<T, E>) -> Option<String> {
 fn three_formats_agree_with_serdes_derive_both_ways() {
     let (mut rng, mut compared) = (Rng::with_seed(5), [0; 3]);
     macro_rules! compare {
-        ($format:literal, $document:ident, $write:path, $read:path, |$input:ident| $deserializer:expr) => {
+        ($format:literal, $document:ident, $write:path, $read:path, $input:ident => $deserializer:expr) => {
             assert_eq!($write(&value_of(&$document)).ok(), $write(&$document).ok());
             if let Ok(written) = $write(&$document) {
                 let $input = &written;
@@ -52,16 +52,9 @@ fn three_formats_agree_with_serdes_derive_both_ways() {
     }
     for _ in 0..1500 {
         let document = Document::random(&mut rng, 4);
-        compare!(0, document, serde_json::to_string, serde_json::from_str, |text| {
-            &mut serde_json::Deserializer::from_str(text)
-        });
-        compare!(1, document, toml::to_string, toml::from_str, |text| toml::Deserializer::parse(
-            text
-        )
-        .unwrap());
-        compare!(2, document, postcard::to_stdvec, postcard::from_bytes, |bytes| {
-            &mut postcard::Deserializer::from_bytes(bytes)
-        });
+        compare!(0, document, serde_json::to_string, serde_json::from_str, text => &mut serde_json::Deserializer::from_str(text));
+        compare!(1, document, toml::to_string, toml::from_str, text => toml::Deserializer::parse(text).unwrap());
+        compare!(2, document, postcard::to_stdvec, postcard::from_bytes, bytes => &mut postcard::Deserializer::from_bytes(bytes));
     }
     assert!(compared.iter().all(|&count| count > 500), "{compared:?}");
 }
@@ -358,6 +351,8 @@ fn depth_and_cycles_are_errors() {
             )))
             .contains("128 levels")
         );
+        let endless = &mut postcard::Deserializer::from_bytes(&[1; 100_000]);
+        assert!(message(from_deserializer::<Ring, _>(endless)).contains("128 levels"));
         let ring = std::rc::Rc::new(Ring { next: None.into() });
         ring.next.replace(Some(ring.clone()));
         assert!(

@@ -1,0 +1,41 @@
+//! Times this library beside its peers, and prints the ratios.
+//!
+//! `cargo run --release -- [speed] [wide] [build] [chart] [FILTER]` runs the named parts, or the
+//! first three. `chart` redraws the README's chart from that run's `speed`.
+
+mod build_cost;
+mod chart;
+mod go;
+mod measure;
+mod program;
+mod records;
+mod report;
+mod speed;
+mod wide;
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if arguments.iter().any(|argument| argument == "--bench") {
+        return divan::main();
+    }
+    let (parts, filters): (Vec<_>, Vec<_>) = arguments
+        .iter()
+        .map(String::as_str)
+        .partition(|word| ["speed", "wide", "build", "chart"].contains(word));
+    let wants = |part| parts.is_empty() || parts.contains(&part);
+    let filter = filters.first().copied().unwrap_or("");
+    if wants("speed") || parts.contains(&"chart") {
+        let mut timings = measure::time("speed", filter);
+        timings.extend(go::time(&timings));
+        let ratios = report::speed(&timings);
+        if parts.contains(&"chart") {
+            chart::draw(&ratios);
+        }
+    }
+    if wants("wide") {
+        report::wide(&measure::time("wide", filter));
+    }
+    if wants("build") {
+        build_cost::report(filter);
+    }
+}

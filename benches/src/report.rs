@@ -1,0 +1,86 @@
+//! Prints timings as Markdown tables.
+
+use crate::measure::Timing;
+
+/// Each row, whom it is held against (the fastest peer if nobody), and how much faster it should be.
+const TARGETS: [(&str, Option<&str>, f64); 15] = [
+    ("read a field by index", None, 1.7),
+    ("set a field by index", None, 2.0),
+    ("read a field by name", None, 1.2),
+    ("set a field by name", None, 1.2),
+    ("three-step path, as text", None, 2.0),
+    ("three-step path, parsed once", None, 3.0),
+    ("visit every leaf, per leaf", None, 2.0),
+    ("deep equality, per leaf", None, 5.0),
+    ("call a two-argument method", None, 5.0),
+    ("{:?} of a record", Some("std"), 2.0),
+    ("{:#?} of a record", Some("std"), 5.0),
+    ("pretty of a record", None, 4.0),
+    ("%+v of a record", None, 5.0),
+    ("JSON write, per record", Some("serde"), 1.0 / 1.3),
+    ("JSON read, per record", Some("serde"), 0.5),
+];
+
+pub struct Ratio {
+    pub row: &'static str,
+    pub peer: String,
+    pub times_faster: f64,
+}
+
+fn nanoseconds(time: f64) -> String {
+    format!("{time:.*}", usize::from(time < 100.0))
+}
+
+pub fn speed(timings: &[Timing]) -> Vec<Ratio> {
+    println!(
+        "| Operation | Ours (ns) | Against | Times faster | Target | Others (ns) |\n|---|--:|---|--:|--:|---|"
+    );
+    let mut ratios = Vec::new();
+    for (row, against, target) in TARGETS {
+        let mut all: Vec<_> = timings.iter().filter(|timing| timing.row == row).collect();
+        all.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+        let is_peer =
+            |name: &str| against.map_or(!name.starts_with("ours"), |against| against == name);
+        let mut take = |wanted: &dyn Fn(&str) -> bool| {
+            all.iter().position(|timing| wanted(&timing.contender)).map(|at| all.remove(at))
+        };
+        let (Some(ours), Some(peer)) = (take(&|name| name == "ours"), take(&is_peer)) else {
+            continue;
+        };
+        let named =
+            |timing: &Timing| format!("{} {}", timing.contender, nanoseconds(timing.nanoseconds));
+        let (times_faster, others) =
+            (peer.nanoseconds / ours.nanoseconds, all.into_iter().map(named).collect::<Vec<_>>());
+        let missed = if times_faster < target { " (missed)" } else { "" };
+        println!(
+            "| {row} | {} | {} | {times_faster:.2} | {target:.2}{missed} | {} |",
+            nanoseconds(ours.nanoseconds),
+            named(peer),
+            others.join("; ")
+        );
+        ratios.push(Ratio { row, peer: peer.contender.clone(), times_faster });
+    }
+    println!();
+    ratios
+}
+
+/// A row whose name ends in a size is timed per element, and its sizes share a line.
+pub fn wide(timings: &[Timing]) {
+    let name = |timing: &Timing| match timing.row.rsplit_once(", ") {
+        Some((name, size)) if size.parse::<usize>().is_ok() => name.to_string(),
+        _ => timing.row.clone(),
+    };
+    println!("| Operation | Ours (ns) | Compiled Rust (ns) |\n|---|--:|--:|");
+    for (at, first) in timings.iter().enumerate() {
+        if timings[..at].iter().all(|earlier| name(earlier) != name(first)) {
+            let column = |contender: &str| {
+                let same = timings
+                    .iter()
+                    .filter(|timing| name(timing) == name(first) && timing.contender == contender);
+                same.map(|timing| nanoseconds(timing.nanoseconds)).collect::<Vec<_>>().join(" / ")
+            };
+            println!("| {} | {} | {} |", name(first), column("ours"), column("std"));
+        }
+    }
+    println!();
+}
