@@ -6,6 +6,7 @@ use syn::DeriveInput;
 
 use crate::bounds;
 use crate::model::{Item, Record};
+use crate::syntax::{is_all_familiar, is_surely_sized};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     let (item, checked) = Item::new(input);
@@ -70,7 +71,12 @@ fn arm(record: &Record<'_>, is_packed: bool) -> TokenStream {
             quote!((&&&__Shown(&#binding)).__debug())
         } else {
             patterns.extend(quote!(#member: ref #binding,));
-            quote!((&&&__Shown(#binding)).__debug())
+            // Looking for the trait costs build time, and std's own types have it.
+            if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
+                quote!(#binding)
+            } else {
+                quote!((&&&__Shown(#binding)).__debug())
+            }
         };
         values.push(quote!((#name, #value)));
     }

@@ -116,5 +116,5 @@ fn has_debug(
         }),
     });
     let (ident, arguments) = (&item.ident, arguments.collect::<Option<Vec<_>>>()?);
-    Some(quote!(__Probe::<#ident<#(#arguments),*>>::ANY_DEBUG.get()))
+    Some(quote!(__Probe::<#ident<#(#arguments),*>>::ANY_DEBUG.0))
 }

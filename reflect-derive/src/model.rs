@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{
-    ConstParam, Data, DeriveInput, Expr, GenericParam, Generics, Ident, Index, Type, Visibility,
+    ConstParam, Data, DeriveInput, Expr, GenericParam, Generics, Ident, Index, Type, TypeParam,
+    Visibility,
 };
 
 use crate::attributes::{Attributes, Site};
@@ -113,8 +114,22 @@ impl<'a> Item<'a> {
 
     /// `impl<..> $trait for Type<..> where .., $bounds`
     pub fn impl_header(&self, r#trait: TokenStream, bounds: &TokenStream) -> TokenStream {
-        let ident = &self.ident;
-        let (params, _, clause) = self.generics.split_for_impl();
+        self.impl_header_with(quote!(), r#trait, bounds)
+    }
+
+    /// The same, with one more parameter on the impl.
+    pub fn impl_header_with(
+        &self,
+        extra: TokenStream,
+        r#trait: TokenStream,
+        bounds: &TokenStream,
+    ) -> TokenStream {
+        let (ident, clause) = (&self.ident, &self.generics.where_clause);
+        let params = self.generics.params.iter().map(|param| match param {
+            GenericParam::Lifetime(param) => param.to_token_stream(),
+            GenericParam::Type(TypeParam { ident, bounds, .. }) => quote!(#ident: #bounds),
+            GenericParam::Const(ConstParam { ident, ty, .. }) => quote!(const #ident: #ty),
+        });
         let arguments = self.generics.params.iter().map(|param| match param {
             GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),
             GenericParam::Type(param) => param.ident.to_token_stream(),
@@ -122,7 +137,7 @@ impl<'a> Item<'a> {
             GenericParam::Const(ConstParam { ident, .. }) => quote!({ #ident }),
         });
         let own = clause.iter().flat_map(|clause| &clause.predicates);
-        quote!(impl #params #r#trait for #ident <#(#arguments),*> where #(#own,)* #bounds)
+        quote!(impl<#(#params,)* #extra> #r#trait for #ident <#(#arguments),*> where #(#own,)* #bounds)
     }
 }
 

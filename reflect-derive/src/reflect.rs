@@ -33,15 +33,24 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     bounds.extend(debug.bounds.clone());
 
     let tables = Tables::new(&item);
-    let (table, checks) = (tables.table(header(&item, &tables, &debug)), checks(&item));
+    let (table, checks) = (header(&item, &tables, &debug), checks(&item));
     let (header, debug_impls) = (item.impl_header(quote!(#core::Reflect), &bounds), &debug.impls);
+    let declared = item.impl_header_with(
+        quote!(__Unused),
+        quote!(#core::__private::__Declared<__Unused>),
+        &bounds,
+    );
     quote! {
         #attributes
         unsafe #header {
+            const TYPE: &'static #core::Type = #core::__private::__declared::<Self>();
+        }
+        #attributes
+        unsafe #declared {
             const TYPE: &'static #core::Type = {
                 use #core::__private::*;
                 #checks
-                &unsafe { #table }
+                &unsafe { __declare::<Self>(#table) }
             };
         }
         #debug_impls
@@ -52,13 +61,13 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let (names, name_len) = (&tables.names, Literal::usize_unsuffixed(item.name().len()));
     let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
     let (pointer, sampled) = (&debug.pointer, &debug.sampled);
-    let ours = if opaque { quote!(false) } else { quote!(__Probe::<Self>::OUR_DEBUG.get()) };
+    let ours = if opaque { quote!(false) } else { quote!(__Probe::<Self>::OUR_DEBUG.0) };
     // A walk can compare and copy any other type.
     let as_leaf = if opaque && !generic { STATIC } else { &[] };
     let caps = probes(&quote!(Self), &[&PRINTING[1..], DECLARED, as_leaf], &item.attrs);
     let id =
         if generic { quote!(__None) } else { quote!(__Some(::core::any::TypeId::of::<Self>())) };
-    let extras = extras(item, &tables.notes);
+    let (extras, body) = (extras(item, &tables.notes), tables.body());
     quote! {
         __Header {
             module: ::core::module_path!(),
@@ -69,6 +78,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
             sampled_debug: #sampled,
             caps: &__Caps { debug: __foreign(#ours, #pointer), #caps ..__Caps::NONE },
             extras: #extras,
+            body: #body,
         }
     }
 }
@@ -95,18 +105,20 @@ fn checks(item: &Item<'_>) -> TokenStream {
         let span = located_at(redact.span());
         checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
     }
-    // An attribute macro below the derive may have changed the struct since we saw it.
-    if let [record] = &item.records[..]
-        && !item.is_enum
-        && !item.attrs.has("opaque")
-    {
-        let all = record.fields.iter().map(|field| &field.member);
+    if item.attrs.has("opaque") {
+        checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));
+    } else if let ([record], false) = (&item.records[..], item.is_enum) {
+        // An attribute macro below the derive may have changed the struct since we saw it. The
+        // references refuse packing that we did not see.
+        let skipped =
+            record.fields.iter().filter(|field| field.attrs.has("skip")).map(|field| &field.member);
         let (members, types): (Vec<_>, Vec<_>) =
             record.shown().map(|field| (&field.member, field.ty)).unzip();
+        let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
         checks.extend(quote! {
-            let _ = |__this: &Self| {
-                let Self { #(#all: _),* } = *__this;
-                #(let _: *const #types = &raw const __this.#members;)*
+            let _ = |__this: &Self| -> (#(*const #types,)*) {
+                let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
+                (#(#borrow __this.#members,)*)
             };
         });
     }

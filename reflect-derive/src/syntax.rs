@@ -100,6 +100,10 @@ pub fn is_familiar(ty: &Type) -> bool {
             || [PRIMITIVES, CONTAINERS, CELLS].iter().any(|names| names.contains(&name.as_str())))
 }
 
+pub fn is_all_familiar(ty: &Type) -> bool {
+    is_familiar(ty) && parts(ty).is_some_and(|parts| parts.into_iter().all(is_all_familiar))
+}
+
 pub fn is_surely_sized(ty: &Type) -> bool {
     match last_segment(ty) {
         Some(segment) => {

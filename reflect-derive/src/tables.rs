@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 use crate::attributes::Attributes;
 use crate::field_table::Context;
 use crate::model::{Field, Item, Record};
+use crate::row::{Row, bucket};
 
 const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
@@ -30,69 +31,87 @@ impl<'a> Tables<'a> {
         let mut tables = Tables {
             item,
             names: item.name(),
-            notes: vec![notes(own)],
+            notes: Vec::new(),
             variants: Vec::new(),
             fields: Vec::new(),
         };
         if !own.has("opaque") {
-            let mut first_field = 0;
-            for record in item.records.iter().filter(|_| item.is_enum) {
-                tables.add_variant(record, first_field);
-                first_field += record.shown().count();
+            if item.is_enum {
+                tables.add_variants();
             }
-            item.records.iter().flat_map(Record::shown).for_each(|field| tables.add_field(field));
+            item.records.iter().for_each(|record| tables.add_fields(record));
         }
-        if tables.notes.len() == 1
+        if !(tables.notes.is_empty()
             && own.tags.is_empty()
             && own.docs.is_empty()
-            && own.implements.is_empty()
+            && own.implements.is_empty())
         {
-            tables.notes.clear();
+            tables.notes.insert(0, notes(own));
         }
         tables
     }
 
-    /// The number that a row refers to its notes by, or zero.
-    fn add_notes(&mut self, attrs: &Attributes) -> usize {
-        if attrs.tags.is_empty() && attrs.docs.is_empty() {
-            return 0;
+    /// Adds the names to the block, and chains their rows into a hash table.
+    fn rows(&mut self, names: &[&str]) -> Vec<Row> {
+        let (mut heads, mut nexts) = (vec![Row::END; names.len()], Vec::new());
+        for (index, name) in names.iter().enumerate() {
+            nexts.push(std::mem::replace(&mut heads[bucket(name.as_bytes(), names.len())], index));
         }
-        self.notes.push(notes(attrs));
-        self.notes.len()
-    }
-
-    fn add_variant(&mut self, record: &Record<'_>, first_field: usize) {
-        self.names += &record.name;
-        let [name_len, first_field, count, notes] =
-            [record.name.len(), first_field, record.shown().count(), self.add_notes(&record.attrs)]
-                .map(number);
-        let form = self.form(record);
-        self.variants.push(quote!(__variant(#name_len, #first_field, #count, #form, #notes)));
-    }
-
-    fn add_field(&mut self, field: &Field<'_>) {
-        self.names += &field.name;
-        let Field { member, ty, exported, attrs, .. } = field;
-        let table =
-            Context { generics: self.item.generics, own_name: Some(&self.item.ident), attrs }
-                .table(ty);
-        let offset = if self.item.is_enum {
-            quote!(0)
-        } else {
-            quote!(::core::mem::offset_of!(Self, #member))
+        let row = |((name, head), next): ((&&str, usize), usize)| {
+            self.names += name;
+            Row::new(self.names.len() - name.len(), name.len(), head, next)
         };
-        let name_len = number(field.name.len());
-        let mut row = quote!(__field(#table, #offset, #name_len, #exported));
+        names.iter().zip(heads).zip(nexts).map(row).collect()
+    }
 
-        let (redact, embed, notes) =
-            (attrs.has("redact"), attrs.has("embed"), self.add_notes(attrs));
-        if redact || embed || notes > 0 || self.item.is_packed() {
-            let copy =
-                if self.item.is_packed() { quote!(__Probe::<#ty>::COPY) } else { quote!(false) };
-            let notes = number(notes);
-            row.extend(quote!(.attributed(#redact, #embed, #copy, #notes)));
+    fn finish_row(&mut self, row: Row, attrs: &Attributes, exported: bool) -> Literal {
+        let mut number = 0;
+        if !(attrs.tags.is_empty() && attrs.docs.is_empty()) {
+            self.notes.push(notes(attrs));
+            // The type's own notes go before them all.
+            number = self.notes.len() + 1;
         }
-        self.fields.push(row);
+        let marks = if exported { 0 } else { Row::UNEXPORTED }
+            | if attrs.has("redact") { Row::REDACTED } else { 0 };
+        Literal::u128_suffixed(row.with(number, marks, attrs.has("embed")).0)
+    }
+
+    fn add_variants(&mut self) {
+        let (records, mut first_field) = (&self.item.records, 0);
+        for (record, row) in records
+            .iter()
+            .zip(self.rows(&records.iter().map(|record| &*record.name).collect::<Vec<_>>()))
+        {
+            let (row, form) = (self.finish_row(row, &record.attrs, true), self.form(record));
+            let [first, count] = [first_field, record.shown().count()].map(number);
+            self.variants.push(quote!(__Variant { row: __Row(#row), first_field: #first, num_field: #count, form: #form }));
+            first_field += record.shown().count();
+        }
+    }
+
+    fn add_fields(&mut self, record: &Record<'_>) {
+        let item = self.item;
+        for (field, row) in record
+            .shown()
+            .zip(self.rows(&record.shown().map(|field| &*field.name).collect::<Vec<_>>()))
+        {
+            let Field { member, ty, exported, attrs, .. } = field;
+            let table =
+                Context { generics: item.generics, own_name: Some(&item.ident), attrs }.table(ty);
+            let offset = if item.is_enum {
+                quote!(0)
+            } else {
+                quote!(::core::mem::offset_of!(Self, #member))
+            };
+            let row = self.finish_row(row, attrs, *exported);
+            let field = quote!(__Field { ty: #table, offset: #offset, row: __Row(#row) });
+            self.fields.push(match item.is_packed() {
+                true => {
+                    quote!(__packed(#field, ::core::mem::align_of::<Self>(), __Probe::<#ty>::COPY))
+                }
+                false => field,
+            });
+        }
     }
 
     fn form(&self, record: &Record<'_>) -> TokenStream {
@@ -101,24 +120,18 @@ impl<'a> Tables<'a> {
         quote!(__Form { style: #style, skips: #skips, buildable: #buildable })
     }
 
-    pub fn table(&self, header: TokenStream) -> TokenStream {
-        let Tables { item, names, variants, fields, .. } = self;
-        let name_len = number(item.name().len());
+    pub fn body(&self) -> TokenStream {
+        let Tables { item, variants, fields, .. } = self;
         if item.attrs.has("opaque") {
-            return quote!(__opaque_type::<Self>(#header));
+            return quote!(__Body::Opaque);
         }
         if !item.is_enum {
             let form = self.form(&item.records[0]);
-            return quote!(__struct::<Self>(#header, &__rows(#names, #name_len, ::core::mem::align_of::<Self>(), [#(#fields),*]), #form));
+            return quote!(__Body::Struct(&[#(#fields),*], #form));
         }
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
         quote! {
-            __enum::<Self>(#header, &__enum_table(
-                &__enum_rows(#names, #name_len, [#(#variants),*], [#(#fields),*]),
-                #discriminants,
-                #locate,
-                #build,
-            ))
+            __Body::Enum(&__EnumTable { variants: &[#(#variants),*], fields: &[#(#fields),*], #discriminants, locate: #locate, build: #build })
         }
     }
 
@@ -126,7 +139,7 @@ impl<'a> Tables<'a> {
         let repr =
             self.item.attrs.repr.iter().find(|repr| INTEGERS.iter().any(|name| repr == name));
         if repr.is_none() && self.item.all_fields().next().is_some() {
-            return quote!(__None, false);
+            return quote!(discriminants: __None, unsigned: false);
         }
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {
@@ -134,7 +147,7 @@ impl<'a> Tables<'a> {
             Some(quote!((#index, const { let __value: ::core::primitive::#repr = #value; __value as _ })))
         });
         let unsigned = repr == "u128";
-        quote!(__Some(&[#(#written),*]), #unsigned)
+        quote!(discriminants: __Some(&[#(#written),*]), unsigned: #unsigned)
     }
 
     fn locate(&self) -> TokenStream {

@@ -6,8 +6,13 @@ use core::any::{TypeId, type_name};
 use crate::types::table::{Caps, Footprint, Identity, Shape, traits};
 use crate::{Kind, Type};
 
-fn identity<T: ?Sized>() -> (TypeId, &'static str) {
-    (typeid::of::<T>(), type_name::<T>())
+impl Identity {
+    pub(crate) const fn erased<T: ?Sized>() -> Identity {
+        fn identity<T: ?Sized>() -> (TypeId, &'static str) {
+            (typeid::of::<T>(), type_name::<T>())
+        }
+        Identity::Erased(identity::<T>)
+    }
 }
 
 impl Footprint {
@@ -43,7 +48,7 @@ impl Type {
         footprint: Footprint,
         traits: u16,
     ) -> Type {
-        let identity = Identity::Erased(identity::<T>);
+        let identity = Identity::erased::<T>();
         Type {
             kind,
             traits,

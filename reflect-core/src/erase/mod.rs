@@ -31,9 +31,11 @@ pub mod support {
     pub use super::thunk::*;
     pub use crate::__interface_impls;
     pub use crate::raw::Erased as __Erased;
+    pub use crate::types::names::Row as __Row;
     pub use crate::types::table::{
         Caps as __Caps, EnumTable as __EnumTable, Extras as __Extras, Form as __Form,
-        InterfaceTable as __InterfaceTable, Itab as __Itab, Notes as __Notes, Thunk as __Thunk,
+        InterfaceTable as __InterfaceTable, Itab as __Itab, Notes as __Notes, RawField as __Field,
+        RawVariant as __Variant, Thunk as __Thunk,
     };
     pub use crate::{Method as __Method, Passing as __Passing, Style as __Style, Type as __Type};
     pub use core::option::Option::{None as __None, Some as __Some};

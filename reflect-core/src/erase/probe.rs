@@ -37,14 +37,7 @@ pub type __FoundDebug = Option<FormatFn>;
 pub struct __Bare;
 
 /// A probe's answer as a type, so that `cargo check` can refuse it.
-pub struct Answer<const YES: bool>;
-
-impl<const YES: bool> Answer<YES> {
-    /// The answer.
-    pub const fn get(self) -> bool {
-        YES
-    }
-}
+pub struct Answer<const YES: bool>(pub bool);
 
 /// Says that `T` reflects.
 pub struct Reflects<T: ?Sized>(PhantomData<T>);
@@ -94,8 +87,8 @@ probes! {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
         RESTORE: unsafe fn(Erased) -> NonNull<T> = T::__restore, if T: [Reflect + ?Sized],
             else unsafe fn(Erased) -> NonNull<T> = super::reflect::thin::<T>;
-        OUR_DEBUG: Answer<true> = Answer, if T: [__TableDebug + ?Sized], else Answer<false> = Answer;
-        ANY_DEBUG: Answer<true> = Answer, if T: [Debug + ?Sized], else Answer<false> = Answer;
+        OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
+        ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
         COPY: bool = true, if T: [Copy], else bool = false;
     }
 }

@@ -4,8 +4,11 @@ use core::convert::Infallible;
 use core::ptr::null;
 
 use super::reflect;
-use crate::__private::{__enum_rows, __enum_table, __field, __part, __variant};
-use crate::types::table::{Addr, Form, OptionTable, Shape, traits};
+use crate::__private::__part;
+use crate::types::names::Row;
+use crate::types::table::{
+    Addr, EnumTable, Form, OptionTable, RawField, RawVariant, Shape, traits,
+};
 use crate::{Kind, Reflect, Style, Type};
 
 /// # Safety
@@ -37,36 +40,40 @@ pub(crate) const unsafe fn option<T>(elem: &'static Type) -> Type {
 
 reflect!([T: Reflect] Option<T> => option::<T>(T::TYPE));
 
-const RESULT: &str = "ResultOkErr00";
 const NEWTYPE: Form = Form { style: Style::Tuple, skips: false, buildable: true };
 
 reflect!([T: Reflect, E: Reflect] Result<T, E> => Type {
-    names: RESULT,
-    ..Type::of::<Self>(Kind::Enum, Shape::Enum(&__enum_table(
-        &__enum_rows(
-            RESULT,
-            "Result".len(),
-            [__variant(2, 0, 1, NEWTYPE, 0), __variant(3, 1, 1, NEWTYPE, 0)],
-            [__field(T::TYPE, 0, 1, true), __field(E::TYPE, 0, 1, true)],
-        ),
-        None,
-        false,
-        |result, _| match &*result.cast::<Self>() {
+    names: "ResultOkErr0",
+    ..Type::of::<Self>(Kind::Enum, Shape::Enum(&EnumTable {
+        variants: &[
+            RawVariant { row: Row::listed(0, 6, 2), first_field: 0, num_field: 1, form: NEWTYPE },
+            RawVariant { row: Row::listed(1, 8, 3), first_field: 1, num_field: 1, form: NEWTYPE },
+        ],
+        fields: &[
+            RawField { ty: T::TYPE, offset: 0, row: Row::listed(0, 11, 1) },
+            RawField { ty: E::TYPE, offset: 0, row: Row::listed(0, 11, 1) },
+        ],
+        discriminants: None,
+        unsigned: false,
+        locate: |result, _| match &*result.cast::<Self>() {
             Ok(ok) => (0, core::ptr::from_ref(ok).cast()),
             Err(err) => (1, core::ptr::from_ref(err).cast()),
         },
-        |variant, parts, out| out.cast::<Self>().write(if variant == 0 { Ok(__part(parts, 0)) } else { Err(__part(parts, 0)) }),
-    )))
+        build: |variant, parts, out| {
+            out.cast::<Self>().write(if variant == 0 { Ok(__part(parts, 0)) } else { Err(__part(parts, 0)) })
+        },
+    }))
     .named("core::result", "Result")
     .with(traits::TABLE_DEBUG)
 });
 
-reflect!([] Infallible => Type::of::<Self>(Kind::Enum, Shape::Enum(&__enum_table(
-    &__enum_rows("", 0, [], []),
-    Some(&[]),
-    false,
-    |never, _| match *never.cast::<Self>() {},
-    |_, _, _| unreachable!(),
-)))
+reflect!([] Infallible => Type::of::<Self>(Kind::Enum, Shape::Enum(&EnumTable {
+    variants: &[],
+    fields: &[],
+    discriminants: Some(&[]),
+    unsigned: false,
+    locate: |never, _| match *never.cast::<Self>() {},
+    build: |_, _, _| unreachable!(),
+}))
 .named("core::convert", "Infallible")
 .with(traits::TABLE_DEBUG | traits::LIFETIME_FREE));

@@ -6,20 +6,29 @@ use core::mem::offset_of;
 use core::ops::{Range, RangeFrom, RangeTo, RangeToInclusive};
 
 use super::{debug_caps, reflect};
-use crate::__private::{__field, __rows};
-use crate::types::table::{Form, Record, Shape, traits};
+use crate::types::names::Row;
+use crate::types::table::{Form, RawField, Record, Shape, traits};
 use crate::{Kind, Reflect, Style, Type};
+
+/// Gives the fields their rows, where `lens` are the lengths of the type's name and then of theirs.
+const fn listed<const N: usize>(mut fields: [RawField; N], lens: &[usize]) -> [RawField; N] {
+    let (mut index, mut start) = (0, lens[0]);
+    while index < N {
+        fields[index].row = Row::listed(index, start, lens[index + 1]);
+        start += lens[index + 1];
+        index += 1;
+    }
+    fields
+}
 
 macro_rules! record {
     ($kind:ident $style:ident $module:literal $name:expr; $($field:tt: $ty:ident),*) => {
         Type {
             names: concat!($name, $(stringify!($field)),*),
             ..Type::of::<Self>(Kind::$kind, Shape::Record(Record {
-                fields: &__rows(
-                    concat!($name, $(stringify!($field)),*),
-                    $name.len(),
-                    align_of::<Self>(),
-                    [$(__field($ty::TYPE, offset_of!(Self, $field), stringify!($field).len() as u16, true)),*],
+                fields: &listed(
+                    [$(RawField { ty: $ty::TYPE, offset: offset_of!(Self, $field), row: Row(0) }),*],
+                    &[$name.len(), $(stringify!($field).len()),*],
                 ),
                 form: Form { style: Style::$style, skips: false, buildable: true },
             }))

@@ -126,7 +126,7 @@ impl Builder {
         record.fields.iter().zip(parts).try_fold(0, |bits, (field, part)| {
             part.check_fits(op, field.ty, self.mark)?;
             // A part that goes into a hidden field stays hidden there.
-            Ok(bits | (part.bits() & !field.marks))
+            Ok(bits | (part.bits() & !field.row.marks()))
         })
     }
 
@@ -135,7 +135,7 @@ impl Builder {
             return Ok(());
         }
         if let Some(index) =
-            record.fields.iter().position(|field| field.marks & marks::UNEXPORTED != 0)
+            record.fields.iter().position(|field| field.row.marks() & marks::UNEXPORTED != 0)
         {
             self.part(op, record, index)?;
         }

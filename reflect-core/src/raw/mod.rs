@@ -35,5 +35,5 @@ pub(crate) use map::{EntryIter, EntryPlaces, MapPlace};
 pub use owned::Owned;
 pub use place::{Erased, Ptr};
 pub(crate) use place::{Identity, Mark, Place, marks};
-pub(crate) use record::{RecordPlace, Shortcut, span};
+pub(crate) use record::{RecordPlace, Shortcut};
 pub(crate) use scalar::{Integer, bytes_at};

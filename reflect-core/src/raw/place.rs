@@ -36,14 +36,16 @@ pub struct Erased {
 
 /// What a handle has passed on its way. A step may add marks, and keeps those of its parent.
 pub(crate) mod marks {
+    use crate::types::names::Row;
+
     /// Reached through a shared reference.
     pub const SHARED: u8 = 1;
     /// A key, or pinned: not even a cell under it may be changed.
     pub const FROZEN: u8 = 1 << 1;
-    pub const UNEXPORTED: u8 = 1 << 2;
+    pub const UNEXPORTED: u8 = Row::UNEXPORTED;
     /// The type may have lifetimes other than `'static`.
     pub const BORROWED: u8 = 1 << 3;
-    pub const REDACTED: u8 = 1 << 4;
+    pub const REDACTED: u8 = Row::REDACTED;
     /// In a packed struct. It ends at an aligned copy.
     pub const UNALIGNED: u8 = 1 << 5;
     /// Unaligned, but `Copy`.

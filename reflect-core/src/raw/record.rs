@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::scalar::scalar_eq;
 use super::{Mark, Place, Ptr, marks};
 use crate::error::{Error, Op};
-use crate::types::names::Name;
+use crate::types::names::Row;
 use crate::types::table::{EnumTable, RawField, Record, Shape};
 use crate::{Field, Kind, Type, Variant};
 
@@ -95,7 +95,7 @@ impl<'a> RecordPlace<'a> {
                     (base.rebase((table.locate)(base.ptr.addr.as_ptr(), index).1), first as usize)
                 }
             };
-            let mark = base.mark.entering(base.ty, first + index, field.raw.marks);
+            let mark = base.mark.entering(base.ty, first + index, field.raw.row.marks());
             Place::new(Ptr::thin(addr), field.raw.ty, mark)
         };
         Some((field, place))
@@ -118,7 +118,7 @@ impl<'a> RecordPlace<'a> {
                 let (a, b) =
                     (self.base.ptr.addr.add(field.offset), other.base.ptr.addr.add(field.offset));
                 match field.ty.kind {
-                    Kind::String if field.marks & marks::UNALIGNED == 0 => {
+                    Kind::String if field.row.marks() & marks::UNALIGNED == 0 => {
                         a.cast::<String>().as_ref() == b.cast::<String>().as_ref()
                     }
                     kind => match scalar_eq(kind, a, b) {
@@ -151,30 +151,25 @@ impl Shortcut {
         let Shape::Record(record) = self.to.shape else { return None };
         let index = record.position(self.to, name)?;
         let field = &record.fields[index];
-        let mark = self.mark.entering(self.to, index, field.marks);
+        let mark = self.mark.entering(self.to, index, field.row.marks());
         Some(Shortcut { from: self.from, to: field.ty, offset: self.offset + field.offset, mark })
     }
 }
 
-/// A checked span, for building tables.
-pub(crate) const fn span(block: &str, start: usize, len: usize) -> &[u8] {
-    block.as_bytes().split_at(start).1.split_at(len).0
-}
-
 impl Type {
-    /// `name` comes from a row of this type.
+    /// `row` is one of this type.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) const fn text(&self, name: &Name) -> &'static str {
-        debug_assert!(name.start as usize + name.len as usize <= self.names.len());
+    pub(crate) const fn text(&self, row: &Row) -> &'static str {
+        debug_assert!(row.start() + row.len() <= self.names.len());
         // SAFETY: T3: each row's span is a whole name within its type's block.
         unsafe {
-            let start = self.names.as_ptr().add(name.start as usize);
-            str::from_utf8_unchecked(core::slice::from_raw_parts(start, name.len as usize))
+            let start = self.names.as_ptr().add(row.start());
+            str::from_utf8_unchecked(core::slice::from_raw_parts(start, row.len()))
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) const fn own_name(&self) -> &'static str {
-        self.text(&Name::unplaced(self.name_len))
+        self.text(&Row::new(0, self.name_len as usize, 0, 0))
     }
 }

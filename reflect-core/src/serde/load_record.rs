@@ -118,8 +118,10 @@ impl<'l, 'a> Fields<'l, 'a> {
         if self.existing.is_some() || slot.route.len() > 1 {
             return self.read_by_route(number, &trail, read);
         }
-        let builder =
-            Builder::within(slot.field.ty(), self.load.builder.mark().with(slot.field.raw.marks));
+        let builder = Builder::within(
+            slot.field.ty(),
+            self.load.builder.mark().with(slot.field.raw.row.marks()),
+        );
         self.load.loader.slots.push(number);
         read(self.load.part(builder, None, &trail))
     }

@@ -2,7 +2,6 @@
 
 use core::fmt;
 
-use super::names::find;
 use super::table::{EnumTable, RawField, RawVariant, Record, Shape};
 use super::{Style, Type};
 use crate::error::{Cause, Error, Op, Snippet};
@@ -19,7 +18,7 @@ impl Field {
     /// The name, without `r#`. A tuple's field has its position in the source as its name.
     #[inline]
     pub const fn name(self) -> &'static str {
-        self.owner.text(&self.raw.name)
+        self.owner.text(&self.raw.row)
     }
 
     /// The field's type.
@@ -38,35 +37,35 @@ impl Field {
     /// Whether reflection may set and take the field.
     #[inline]
     pub const fn is_exported(self) -> bool {
-        self.raw.marks & marks::UNEXPORTED == 0
+        self.raw.row.marks() & marks::UNEXPORTED == 0
     }
 
     /// Whether the field is marked `embed`.
     #[inline]
     pub const fn is_embedded(self) -> bool {
-        self.raw.embedded
+        self.raw.row.is_embedded()
     }
 
     /// Whether the field is marked `redact`.
     #[inline]
     pub const fn is_redacted(self) -> bool {
-        self.raw.marks & marks::REDACTED != 0
+        self.raw.row.marks() & marks::REDACTED != 0
     }
 
     /// The value of the tag with this key.
     #[inline]
     pub const fn tag(self, key: &str) -> Option<&'static str> {
-        self.owner.notes(self.raw.notes).tag(key)
+        self.owner.notes(self.raw.row.notes()).tag(key)
     }
 
     /// All tags, as keys and values.
     pub const fn tags(self) -> &'static [(&'static str, &'static str)] {
-        self.owner.notes(self.raw.notes).tags
+        self.owner.notes(self.raw.row.notes()).tags
     }
 
     /// The doc comment. It is empty without the `docs` feature.
     pub const fn doc(self) -> &'static str {
-        self.owner.notes(self.raw.notes).doc
+        self.owner.notes(self.raw.row.notes()).doc
     }
 }
 
@@ -100,7 +99,7 @@ impl Variant {
     /// The name, without `r#`.
     #[inline]
     pub const fn name(self) -> &'static str {
-        self.owner.text(&self.raw().name)
+        self.owner.text(&self.raw().row)
     }
 
     /// The position among the variants, as declared.
@@ -150,17 +149,17 @@ impl Variant {
     /// The value of the tag with this key.
     #[inline]
     pub const fn tag(self, key: &str) -> Option<&'static str> {
-        self.owner.notes(self.raw().notes).tag(key)
+        self.owner.notes(self.raw().row.notes()).tag(key)
     }
 
     /// All tags, as keys and values.
     pub const fn tags(self) -> &'static [(&'static str, &'static str)] {
-        self.owner.notes(self.raw().notes).tags
+        self.owner.notes(self.raw().row.notes()).tags
     }
 
     /// The doc comment. It is empty without the `docs` feature.
     pub const fn doc(self) -> &'static str {
-        self.owner.notes(self.raw().notes).doc
+        self.owner.notes(self.raw().row.notes()).doc
     }
 }
 
@@ -184,8 +183,8 @@ impl Record {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) const fn position(&self, owner: &Type, name: &str) -> Option<usize> {
-        find!(self.fields, owner, name)
+    pub(crate) fn position(&self, owner: &Type, name: &str) -> Option<usize> {
+        owner.find(self.fields, |field| &field.row, name.as_bytes())
     }
 }
 
@@ -266,7 +265,7 @@ impl Type {
     pub fn variant_by_name(&'static self, name: &str) -> Result<Variant, Error> {
         let op = &"variant_by_name";
         let table = self.enum_table(op)?;
-        match find!(table.variants, self, name) {
+        match self.find(table.variants, |variant| &variant.row, name.as_bytes()) {
             Some(index) => Ok(Variant { owner: self, table, index }),
             None => Err(Error::new(op, self, Cause::NoVariant(Snippet::new(name)))),
         }

@@ -233,9 +233,9 @@ impl Type {
     }
 
     #[inline]
-    pub(crate) const fn notes(&self, number: u16) -> &'static Notes {
+    pub(crate) const fn notes(&self, number: usize) -> &'static Notes {
         match self.extras {
-            Some(extras) if number > 0 => &extras.notes[number as usize - 1],
+            Some(extras) if number > 0 => &extras.notes[number - 1],
             _ => Notes::NONE,
         }
     }

@@ -80,7 +80,7 @@ impl Holder<'_> {
             return visit(self);
         }
         for (index, field) in self.record.iter().flat_map(|record| record.fields).enumerate() {
-            if field.embedded && !self.lies_within(field.ty.pointee()) {
+            if field.row.is_embedded() && !self.lies_within(field.ty.pointee()) {
                 let ty = field.ty.pointee();
                 let (record, route) = (ty.record(&"").ok(), self.route.then(index));
                 Holder { ty, record, route, outer: Some(self) }.descend(depth - 1, visit)?;

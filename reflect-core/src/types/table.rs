@@ -8,7 +8,7 @@ use core::any::TypeId;
 use core::fmt;
 use core::ptr::NonNull;
 
-use super::names::Name;
+use super::names::Row;
 use super::{CellKind, ChanDir, Method, PointerKind, Signature, Style, Type};
 use crate::raw::{Entered, EntryIter, Erased, Holder, Place, Ptr, Runs};
 
@@ -111,28 +111,28 @@ pub struct Form {
     pub buildable: bool,
 }
 
-/// A field's row in a table.
+/// A field's row in a table. Only an unsafe constructor can make a table of such rows.
 #[derive(Clone, Copy)]
 pub struct RawField {
-    pub(crate) ty: &'static Type,
+    /// The field's table.
+    pub ty: &'static Type,
     /// Zero in a variant, whose fields are found by [`EnumTable::locate`].
-    pub(crate) offset: usize,
-    pub(crate) name: Name,
-    /// The marks that a handle gains by stepping here.
-    pub(crate) marks: u8,
-    pub(crate) embedded: bool,
-    /// One more than the index in [`Extras::notes`], or zero.
-    pub(crate) notes: u16,
+    pub offset: usize,
+    /// Its name and attributes.
+    pub row: Row,
 }
 
 /// A variant's row in a table.
 #[derive(Clone, Copy)]
 pub struct RawVariant {
-    pub(crate) name: Name,
-    pub(crate) first_field: u32,
-    pub(crate) num_field: u16,
-    pub(crate) notes: u16,
-    pub(crate) form: Form,
+    /// Its name and attributes.
+    pub row: Row,
+    /// Where its fields start among those of all variants.
+    pub first_field: u32,
+    /// How many it has.
+    pub num_field: u32,
+    /// How it was declared.
+    pub form: Form,
 }
 
 /// The variants of an enum.

@@ -38,7 +38,7 @@ impl Builder {
             Shape::Enum(table) => table.fields.element_offset(&record.fields[0]).unwrap_or(0),
             _ => 0,
         };
-        let mark = self.mark().entering(self.ty(), first + index, field.marks);
+        let mark = self.mark().entering(self.ty(), first + index, field.row.marks());
         if mark.has(marks::UNEXPORTED) {
             return Err(Error::new(op, field.ty, Cause::Denied(marks::UNEXPORTED)).marked(mark));
         }
