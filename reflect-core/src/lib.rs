@@ -50,8 +50,8 @@ pub use erase::{Any, ListContainer, MapContainer, Reflect};
 pub use error::{Error, ErrorKind};
 pub use path::Path;
 pub use raw::{
-    Arg, Builder, Cursor, Cycle, Guard, GuardMut, Owned, SendError, Value, ValueMut, value_of,
-    value_of_borrowed, value_of_borrowed_mut, value_of_mut,
+    Arg, Builder, Cursor, Cycle, Guard, GuardMut, Owned, SendError, Thin, Value, ValueMut,
+    value_of, value_of_borrowed, value_of_borrowed_mut, value_of_mut,
 };
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]

@@ -127,7 +127,9 @@ impl<'a> Tables<'a> {
         }
         if !item.is_enum {
             let form = self.form(&item.records[0]);
-            return quote!(__Body::Struct(&[#(#fields),*], #form));
+            let needs_glue =
+                if item.is_packed() { quote!(true) } else { quote!(__Probe::<Self>::DROP) };
+            return quote!(__Body::Struct(&[#(#fields),*], #form, #needs_glue));
         }
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
         quote! {

@@ -45,7 +45,7 @@ struct Span {
 
 impl Layout {
     fn spans(self, mut fields: Vec<Field>) -> Vec<Span> {
-        fields.sort_by_key(|field| (field.offset(), field.ty().size()));
+        fields.sort_unstable_by_key(|field| (field.offset(), field.ty().size()));
         let (mut spans, mut end) = (Vec::new(), 0);
         let starts = fields
             .iter()

@@ -52,8 +52,9 @@ pub const fn __foreign(ours: bool, debug: Option<FormatFn>) -> Option<FormatFn> 
 
 /// The parts of a derived type.
 pub enum __Body {
-    /// Its fields. If it is buildable, they are all of them.
-    Struct(&'static [RawField], Form),
+    /// Its fields, which are all of them if it is buildable; and whether it is packed or has a
+    /// `Drop` of its own.
+    Struct(&'static [RawField], Form, bool),
     /// Its variants.
     Enum(&'static EnumTable),
     /// Nothing, for a type that is marked `opaque`.
@@ -67,7 +68,7 @@ pub enum __Body {
 pub const unsafe fn __declare<T>(header: __Header) -> Type {
     let __Header { module, names, name_len, caps, extras, .. } = header;
     let (kind, shape) = match header.body {
-        __Body::Struct(fields, form) => (Kind::Struct, Shape::Record(Record { fields, form })),
+        __Body::Struct(fields, form, _) => (Kind::Struct, Shape::Record(Record { fields, form })),
         __Body::Enum(table) => (Kind::Enum, Shape::Enum(table)),
         __Body::Opaque => (Kind::Opaque, Shape::Leaf),
     };
@@ -84,7 +85,7 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
         Caps { debug: None, display: None, default: None, methods: None, .. } => None,
         _ => Some(caps),
     };
-    Type {
+    let ty = Type {
         kind,
         traits: by_parameters | by_debug,
         name_len,
@@ -95,6 +96,11 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
         caps,
         extras,
         shape,
+    };
+    match header.body {
+        // SAFETY: T8: all fields are in the table and aligned, and nothing else runs at its drop.
+        __Body::Struct(_, Form { skips: false, .. }, false) => unsafe { ty.dropped_by_parts() },
+        _ => ty,
     }
 }
 

@@ -63,6 +63,13 @@ impl Type {
         }
     }
 
+    /// # Safety
+    /// The type satisfies T8.
+    pub(crate) const unsafe fn dropped_by_parts(self) -> Type {
+        let traits = if self.footprint.drop.is_some() { traits::DROPS_PARTS } else { 0 };
+        Type { footprint: Footprint { drop: None, ..self.footprint }, ..self }.with(traits)
+    }
+
     /// Names a type that has no named fields.
     pub(crate) const fn named(self, module: &'static str, name: &'static str) -> Type {
         assert!(name.len() <= u16::MAX as usize);

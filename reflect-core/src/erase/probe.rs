@@ -54,7 +54,7 @@ macro_rules! probes {
         }
 
         $($(#[$cfg])*
-        #[allow(missing_docs)]
+        #[allow(missing_docs, drop_bounds)]
         impl<T: $($bound)*> __Probe<T> {
             pub const $name: $ty = $found;
         })*
@@ -89,6 +89,7 @@ probes! {
             else unsafe fn(Erased) -> NonNull<T> = super::reflect::thin::<T>;
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
         ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
+        DROP: bool = true, if T: [Drop], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
     }
 }

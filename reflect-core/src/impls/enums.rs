@@ -32,8 +32,8 @@ pub(crate) const unsafe fn option<T>(elem: &'static Type) -> Type {
         }
     }
     let shape = Shape::Option(OptionTable { elem, locate: locate::<T>, build: build::<T> });
-    // SAFETY: the functions are for `Option<T>`.
-    unsafe { Type::of::<Option<T>>(Kind::Option, shape) }
+    // SAFETY: the functions are for `Option<T>`, which owns its payload and nothing else.
+    unsafe { Type::of::<Option<T>>(Kind::Option, shape).dropped_by_parts() }
         .named("core::option", "Option")
         .with(traits::TABLE_DEBUG)
 }

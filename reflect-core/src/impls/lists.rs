@@ -47,8 +47,8 @@ pub(crate) const unsafe fn vec<T>(slice: &'static Type) -> Type {
         runs: runs::<T>,
         editor: ListEditor::Vec(assemble::<T>),
     };
-    // SAFETY: the functions are for `Vec<T>`.
-    unsafe { Type::of::<Vec<T>>(Kind::Slice, Shape::List(table)) }
+    // SAFETY: the functions are for `Vec<T>`, which owns its raw parts and nothing else.
+    unsafe { Type::of::<Vec<T>>(Kind::Slice, Shape::List(table)).dropped_by_parts() }
         .named("alloc::vec", "Vec")
         .with(traits::TABLE_DEBUG)
 }

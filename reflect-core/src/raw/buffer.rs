@@ -5,8 +5,9 @@ use alloc::boxed::Box;
 use core::ops::Range;
 use core::ptr::NonNull;
 
+use super::drop::drop_each;
 use super::holder::free;
-use super::{Mark, Owned, Ptr};
+use super::{Mark, Owned, Ptr, Runs};
 use crate::error::{Error, Op};
 use crate::types::table::{Addr, ListEdit, ListEditor, ListTable};
 use crate::{Type, type_of};
@@ -23,6 +24,18 @@ impl Buffer {
     pub fn new(elem: &'static Type) -> Buffer {
         let capacity = if elem.size() == 0 { usize::MAX } else { 0 };
         Buffer { run: Ptr::thin(elem.footprint.layout.dangling_ptr()), capacity, elem, bits: 0 }
+    }
+
+    pub fn with_capacity(elem: &'static Type, capacity: usize) -> Buffer {
+        let mut buffer = Buffer::new(elem);
+        assert!(buffer.set_capacity(capacity), "out of memory");
+        buffer
+    }
+
+    /// # Safety
+    /// These are a `Vec`'s parts. Only one of the two may be dropped.
+    pub unsafe fn of_vec(runs: Runs, elem: &'static Type) -> Buffer {
+        Buffer { run: runs.front, capacity: runs.capacity, elem, bits: 0 }
     }
 
     pub fn of_bytes(bytes: &[u8], bits: u8) -> Buffer {
@@ -99,35 +112,33 @@ impl Buffer {
     /// # Safety
     /// The elements in `range` are valid, and nothing counts them any more.
     unsafe fn drop_elements(&self, range: Range<usize>) {
-        /// Goes on after a panic, as a slice's own drop does.
-        struct Rest<'b>(&'b Buffer, Range<usize>, unsafe fn(*mut u8));
-
-        impl Rest<'_> {
-            fn drop_all(&mut self) {
-                // SAFETY: the caller's promise, and each index leaves the range before its drop.
-                self.1.by_ref().for_each(|index| unsafe { (self.2)(self.0.at(index)) });
+        if self.elem.needs_drop() {
+            // SAFETY: the caller's promise.
+            unsafe {
+                drop_each(
+                    &mut range
+                        .map(|index| (self.elem, self.run.addr.add(index * self.elem.size()))),
+                )
             }
-        }
-
-        impl Drop for Rest<'_> {
-            fn drop(&mut self) {
-                self.drop_all();
-            }
-        }
-
-        if let Some(drop) = self.elem.footprint.drop {
-            Rest(self, range, drop).drop_all();
         }
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: the buffer owns its elements and its memory.
-        unsafe {
-            self.drop_elements(0..self.run.len);
-            free(self.run.addr, self.layout(self.capacity).expect("it was allocated"));
+        /// Frees the memory also if an element's drop panics.
+        struct Memory(Addr, Layout);
+
+        impl Drop for Memory {
+            fn drop(&mut self) {
+                // SAFETY: the buffer owned this memory.
+                unsafe { free(self.0, self.1) }
+            }
         }
+
+        let _memory = Memory(self.run.addr, self.layout(self.capacity).expect("it was allocated"));
+        // SAFETY: the buffer owns its elements.
+        unsafe { self.drop_elements(0..self.run.len) }
     }
 }
 
@@ -140,15 +151,14 @@ impl ListTable {
             ListEditor::Custom(custom) => return unsafe { custom(list, edit) },
             ListEditor::Vec(assemble) => assemble,
         };
-        // The `Vec` keeps the ownership; the buffer only works on its parts.
-        let mut buffer = core::mem::ManuallyDrop::new(Buffer::new(self.elem.get()));
+
         // SAFETY: a `Vec`'s parts are what `Buffer` holds, and `from_raw_parts` takes them back.
         // Nothing can panic between the two, and elements are dropped once the `Vec` has let go.
         unsafe {
-            if !matches!(edit, ListEdit::Create) {
-                let runs = (self.runs)(list, true);
-                (buffer.run, buffer.capacity) = (runs.front, runs.capacity);
-            }
+            let mut buffer = core::mem::ManuallyDrop::new(match edit {
+                ListEdit::Create => Buffer::new(self.elem.get()),
+                _ => Buffer::of_vec((self.runs)(list, true), self.elem.get()),
+            });
             let (len, size) = (buffer.run.len, buffer.elem.size());
             let done = match edit {
                 ListEdit::Create => true,

@@ -1,11 +1,10 @@
 //! A walk that keeps its stack on the heap, guards included.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::mem::ManuallyDrop;
 
-use super::{EntryPlaces, Holder, Identity, ListPlace, Place, RecordPlace, Value};
+use super::{EntryPlaces, Holder, ListPlace, Place, RecordPlace, Value, Visited};
 use crate::error::Error;
 use crate::{CellKind, Field, Kind, PointerKind};
 
@@ -50,8 +49,8 @@ pub struct Cursor<'a, S = ()> {
 /// What few walks need.
 #[derive(Default)]
 struct Lists {
-    /// The depths of shared values that lie deeper than [`SCANNED`].
-    deep: BTreeMap<Identity, usize>,
+    /// The depth at which each shared value deeper than [`SCANNED`] was last entered.
+    deep: Visited,
     /// The depths of the mutexes that are held.
     locks: Vec<usize>,
 }
@@ -62,8 +61,7 @@ const SCANNED: usize = 24;
 struct Level<'a, S> {
     children: Children<'a>,
     next: usize,
-    /// Whether [`Lists`] has an entry for it.
-    listed: bool,
+    is_lock: bool,
     state: S,
 }
 
@@ -162,11 +160,12 @@ impl<'a, S> Cursor<'a, S> {
     }
 
     fn find_ancestor(&self) -> Option<Cycle> {
-        let mut near = self.levels.iter().take(SCANNED);
-        let depth = match near.position(|level| level.parent().is(&self.current)) {
-            Some(depth) => depth,
-            None => *self.lists.as_ref()?.deep.get(&self.current.identity())?,
+        let is_ancestor = |&depth: &usize| {
+            self.levels.get(depth).is_some_and(|level| level.parent().is(&self.current))
         };
+        let deep =
+            || self.lists.as_ref()?.deep.get([self.current.identity(); 2]).filter(is_ancestor);
+        let depth = (0..SCANNED.min(self.levels.len())).find(is_ancestor).or_else(deep)?;
         let last_lock = self.lists.as_ref().and_then(|lists| lists.locks.last());
         Some(Cycle { depth, crosses_lock: last_lock.is_some_and(|&lock| lock >= depth) })
     }
@@ -186,27 +185,9 @@ impl<'a, S> Cursor<'a, S> {
                 self.push(Children::Elements(parent, parent.list(op)?), state)
             }
             (Kind::Option, false) => self.push(Children::Only(parent, parent.target(op)?), state),
-            _ => self.push(self.rare_children()?, state),
+            _ => self.push(rare_children(self.current)?, state),
         }
         Ok(())
-    }
-
-    fn rare_children(&self) -> Result<Children<'a>, Error> {
-        let (parent, op) = (self.current, &"enter");
-        let rare = match (parent.ty.kind, parent.ty.pointer_kind()) {
-            (Kind::Map | Kind::Set, _) if !parent.is_unaligned() => {
-                Rare::Entries(parent.map(op)?.entries(), None)
-            }
-            (_, Some(PointerKind::Unique | PointerKind::Shared)) if !parent.is_unaligned() => {
-                return Ok(Children::Only(parent, parent.target(op)?));
-            }
-            _ => {
-                // SAFETY: the level keeps the guard, and `leave` moves the cursor out from under it.
-                let (guard, content) = unsafe { parent.enter_detached(op)? };
-                Rare::Guarded(content, guard)
-            }
-        };
-        Ok(Children::Other(Box::new((parent, rare))))
     }
 
     /// Like [`enter`](Cursor::enter), with the children that `choose` picks, in its order.
@@ -222,13 +203,14 @@ impl<'a, S> Cursor<'a, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&mut self, children: Children<'a>, state: S) {
-        let listed = (self.shared || self.current.ty.kind == Kind::Cell) && self.list_current();
+        let is_lock = (self.shared || self.current.ty.kind == Kind::Cell) && self.list_current();
         if self.levels.len() == self.levels.capacity() {
             self.levels.reserve(8);
         }
-        self.levels.push(Level { children, next: 0, listed, state });
+        self.levels.push(Level { children, next: 0, is_lock, state });
     }
 
+    /// Returns whether it is a mutex.
     fn list_current(&mut self) -> bool {
         let depth = self.depth();
         let is_lock = self.current.ty.cell_kind() == Some(CellKind::Mutex);
@@ -237,9 +219,9 @@ impl<'a, S> Cursor<'a, S> {
             self.lists.get_or_insert_default().locks.push(depth);
         }
         if is_deep {
-            self.lists.get_or_insert_default().deep.entry(self.current.identity()).or_insert(depth);
+            self.lists.get_or_insert_default().deep.insert([self.current.identity(); 2], depth);
         }
-        is_lock || is_deep
+        is_lock
     }
 
     /// Moves to the next child of the innermost level. Returns false after the last.
@@ -284,20 +266,32 @@ impl<'a, S> Cursor<'a, S> {
         self.current = self.levels.last()?.parent();
         self.shared = false;
         let level = self.levels.pop()?;
-        if level.listed {
-            self.unlist_current();
+        if level.is_lock
+            && let Some(lists) = &mut self.lists
+        {
+            lists.locks.pop();
         }
         Some(level.state)
     }
+}
 
-    fn unlist_current(&mut self) {
-        let (depth, identity) = (self.depth(), self.current.identity());
-        let Some(lists) = &mut self.lists else { return };
-        lists.locks.pop_if(|lock| *lock == depth);
-        if lists.deep.get(&identity) == Some(&depth) {
-            lists.deep.remove(&identity);
+/// Not generic, so that it is compiled once.
+fn rare_children<'a>(parent: Place<'a>) -> Result<Children<'a>, Error> {
+    let op = &"enter";
+    let rare = match (parent.ty.kind, parent.ty.pointer_kind()) {
+        (Kind::Map | Kind::Set, _) if !parent.is_unaligned() => {
+            Rare::Entries(parent.map(op)?.entries(), None)
         }
-    }
+        (_, Some(PointerKind::Unique | PointerKind::Shared)) if !parent.is_unaligned() => {
+            return Ok(Children::Only(parent, parent.target(op)?));
+        }
+        _ => {
+            // SAFETY: the level keeps the guard, and `leave` moves the cursor out from under it.
+            let (guard, content) = unsafe { parent.enter_detached(op)? };
+            Rare::Guarded(content, guard)
+        }
+    };
+    Ok(Children::Other(Box::new((parent, rare))))
 }
 
 impl<'a> Rare<'a> {

@@ -1,12 +1,11 @@
 //! Entering cells, locks, `Weak`s and misaligned fields, without ever blocking.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::fmt;
 
 use super::holder::Room;
-use super::{Erased, Holder, Identity, Mark, Place, Ptr, Value, ValueMut, marks};
+use super::{Erased, Holder, Mark, Place, Ptr, Value, ValueMut, Visited, marks};
 use crate::Type;
 use crate::error::{Cause, Error, Op};
 use crate::types::table::{Addr, Follow, PointerTable, Shape};
@@ -165,22 +164,24 @@ impl<'a> Value<'a> {
 /// Guards that stay entered until a whole walk ends. A lock that is met again gives the same content.
 #[derive(Default)]
 pub(crate) struct Held<'a> {
-    guards: RefCell<Vec<Holder<'a, 1>>>,
-    contents: RefCell<BTreeMap<Identity, Place<'a>>>,
+    guards: RefCell<Vec<(Holder<'a, 1>, Place<'a>)>>,
+    positions: RefCell<Visited>,
 }
 
 impl<'a> Held<'a> {
     /// `place` lasts for `'a`, or came from this function.
     pub fn enter<'h>(&'h self, op: Op, place: Place<'h>) -> Result<Place<'h>, Error> {
-        if let Some(content) = self.contents.borrow().get(&place.identity()) {
+        let key = [place.identity(); 2];
+        if let Some(position) = self.positions.borrow().get(key) {
+            let content = self.guards.borrow()[position].1;
             return Ok(content.with(place.mark.bits() & !(marks::UNALIGNED | marks::COPYABLE)));
         }
         // SAFETY: the place is valid until `self` drops the guard that it came from, which is after
         // the one made here. What is returned borrows `self`.
         let (guard, content) =
             unsafe { Place::<'a>::new(place.ptr, place.ty, place.mark).enter_detached(op)? };
-        self.guards.borrow_mut().push(guard);
-        self.contents.borrow_mut().insert(place.identity(), content);
+        self.positions.borrow_mut().insert(key, self.guards.borrow().len());
+        self.guards.borrow_mut().push((guard, content));
         Ok(content)
     }
 }

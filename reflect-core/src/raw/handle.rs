@@ -1,10 +1,11 @@
 //! The two handles, and the ways to get one.
 
 use core::fmt;
+use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use super::{Mark, Place, Ptr, marks};
-use crate::Reflect;
+use crate::{Reflect, Type};
 
 /// A shared handle to a value of any type. It reads and navigates, and has no setters.
 ///
@@ -33,6 +34,29 @@ pub struct Value<'a>(Place<'a>);
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct ValueMut<'a>(pub(super) Place<'a>);
+
+/// What [`value_of_borrowed`] gives for a sized value, in two words, which pass in registers. It
+/// keeps a generic function small if all that it does is hand its argument on.
+#[derive(Clone, Copy, Debug)]
+pub struct Thin<'a>(NonNull<u8>, &'static Type, PhantomData<&'a ()>);
+
+impl<'a> Thin<'a> {
+    /// A handle to `value`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new<T: Reflect>(value: &'a T) -> Thin<'a> {
+        // SAFETY: a reference is not null.
+        Thin(unsafe { NonNull::new_unchecked(value as *const T as *mut u8) }, T::TYPE, PhantomData)
+    }
+
+    /// The handle in full.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn value(self) -> Value<'a> {
+        // SAFETY: the parts came from a shared reference to a sized `T`, whose lifetimes are unknown.
+        Value(unsafe {
+            Place::new(Ptr::thin(self.0), self.1, Mark::root(marks::SHARED | marks::BORROWED))
+        })
+    }
+}
 
 /// What `addr` gives: a pointer whose target's type is known only at run time.
 pub(crate) struct Address<'a>(pub Place<'a>);

@@ -3,7 +3,7 @@
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
-use core::mem::{ManuallyDrop, MaybeUninit};
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use crate::types::table::{Addr, Footprint};
@@ -62,7 +62,7 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
     }
 
     /// # Safety
-    /// A value with this footprint has been written here, and is valid for `'a`.
+    /// A value that the footprint can drop has been written here, and is valid for `'a`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn assume_init<'a>(self) -> Holder<'a, CHUNKS> {
         Holder { room: self, life: PhantomData }
@@ -107,13 +107,6 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn addr(&self) -> Addr {
         self.room.addr()
-    }
-
-    /// Gives up the value without dropping it, so that the caller can move it out.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn release(self) -> Room<CHUNKS> {
-        // SAFETY: the room is read once, and the original is never dropped.
-        unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
     }
 }
 

@@ -6,6 +6,8 @@ mod build;
 mod call;
 mod chan;
 mod cursor;
+mod drop;
+mod flat;
 mod guard;
 mod handle;
 mod holder;
@@ -16,6 +18,7 @@ mod place;
 mod record;
 mod scalar;
 mod traits;
+mod visited;
 mod write;
 
 pub use build::Builder;
@@ -27,7 +30,7 @@ pub(crate) use guard::{Entered, Held};
 pub use guard::{Guard, GuardMut};
 pub(crate) use handle::Address;
 pub use handle::{
-    Value, ValueMut, value_of, value_of_borrowed, value_of_borrowed_mut, value_of_mut,
+    Thin, Value, ValueMut, value_of, value_of_borrowed, value_of_borrowed_mut, value_of_mut,
 };
 pub(crate) use holder::Holder;
 pub(crate) use list::{ListPlace, Runs};
@@ -37,3 +40,4 @@ pub use place::{Erased, Ptr};
 pub(crate) use place::{Identity, Mark, Place, marks};
 pub(crate) use record::{RecordPlace, Shortcut};
 pub(crate) use scalar::{Integer, bytes_at};
+pub(crate) use visited::Visited;

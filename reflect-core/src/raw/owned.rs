@@ -2,9 +2,11 @@
 
 use core::any::type_name;
 use core::fmt;
+use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 
 use super::holder::Room;
-use super::{Holder, Mark, Place, Ptr, Value, ValueMut, marks};
+use super::{Mark, Place, Ptr, Value, ValueMut, marks};
 use crate::error::{Cause, Error, Op};
 use crate::types::table::{Addr, traits};
 use crate::{Kind, PointerKind, Reflect, Type};
@@ -22,23 +24,26 @@ use crate::{Kind, PointerKind, Reflect, Type};
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct Owned<'a> {
-    // O1: the holder has a valid value of `ty`, and `bits` are as P3 wants them.
-    holder: Holder<'a>,
+    // O1: the room has a value of `ty` that is valid for `'a`, and `bits` are as P3 wants them.
+    room: Room,
     ty: &'static Type,
     bits: u8,
+    life: PhantomData<(&'a (), *mut ())>,
 }
 
 impl Owned<'static> {
     /// Takes `value`.
     #[inline]
     pub fn new<T: Reflect + 'static>(value: T) -> Owned<'static> {
-        Owned { holder: Holder::new(value), ty: T::TYPE, bits: 0 }
+        // SAFETY: it writes a `'static` `T`.
+        unsafe { Owned::fill(T::TYPE, 0, |to| to.cast().write(value)) }
     }
 }
 
 impl<'a> Owned<'a> {
     pub(crate) fn borrowing<T: Reflect + 'a>(value: T) -> Owned<'a> {
-        Owned { holder: Holder::new(value), ty: T::TYPE, bits: marks::BORROWED }
+        // SAFETY: it writes a `T`, which outlives `'a`.
+        unsafe { Owned::fill(T::TYPE, marks::BORROWED, |to| to.cast().write(value)) }
     }
 
     /// # Safety
@@ -51,8 +56,7 @@ impl<'a> Owned<'a> {
     ) -> Result<Owned<'a>, E> {
         let room = Room::new(&ty.footprint);
         let bits = write(room.addr())? & (marks::BORROWED | marks::REDACTED);
-        // SAFETY: the caller's promise.
-        Ok(Owned { holder: unsafe { room.assume_init() }, ty, bits })
+        Ok(Owned { room, ty, bits, life: PhantomData })
     }
 
     /// # Safety
@@ -71,7 +75,7 @@ impl<'a> Owned<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(&self) -> Place<'_> {
         // SAFETY: O1 gives P1 and P3. Only `value_mut` lets the place be written (P2).
-        unsafe { Place::new(Ptr::thin(self.holder.addr()), self.ty, Mark::root(self.bits)) }
+        unsafe { Place::new(Ptr::thin(self.room.addr()), self.ty, Mark::root(self.bits)) }
     }
 
     /// The value's table.
@@ -120,9 +124,11 @@ impl<'a> Owned<'a> {
         self.bits
     }
 
+    /// Gives up the value without dropping it, so that the caller can move it out.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn release(self) -> Room {
-        self.holder.release()
+        // SAFETY: the room is read once, and the original is never dropped.
+        unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
     }
 
     /// Refuses a value that may not go into a `'static` slot of type `slot`.
@@ -141,6 +147,14 @@ impl<'a> Owned<'a> {
         let size = self.ty.size();
         // SAFETY: the released bytes are copied once, and never dropped.
         unsafe { self.release().addr().copy_to_nonoverlapping(to, size) }
+    }
+}
+
+impl Drop for Owned<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn drop(&mut self) {
+        // SAFETY: O1, and this is the value's one drop.
+        unsafe { self.ty.drop_value(self.room.addr()) }
     }
 }
 

@@ -48,6 +48,8 @@ pub(crate) mod traits {
     pub const BYTES: u16 = 1 << 7;
     /// It has a `Debug` whose bounds the table could not meet.
     pub const LOST_DEBUG: u16 = 1 << 8;
+    /// Dropping it is dropping its parts, and it has no pointer to drop glue.
+    pub const DROPS_PARTS: u16 = 1 << 9;
 }
 
 /// A reference to another table. Pointers and containers link lazily, so that types can recurse.

@@ -1,11 +1,10 @@
 //! Deep copies, built from the leaves up.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use crate::error::{Cause, Error, Op};
-use crate::raw::{Builder, Identity, Mark, marks};
-use crate::{Cursor, Kind, Owned, PointerKind, Value, View};
+use crate::raw::{Builder, Identity, Mark, Visited, marks};
+use crate::{Cursor, Kind, Owned, PointerKind, Type, Value, View};
 
 const COPY: Op = &"deep_copy";
 
@@ -23,7 +22,8 @@ impl Value<'_> {
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
     pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
-        let mut copier = Copier { parts: Vec::new(), shared: BTreeMap::new() };
+        let mut copier =
+            Copier { parts: Vec::new(), shared: Vec::new(), positions: Visited::default() };
         if let Some(leaf) = copier.leaf(self)? {
             return Ok(leaf.hidden_as(self.place().mark()));
         }
@@ -66,8 +66,13 @@ fn enter(cursor: &mut Cursor<'_, usize>, first: usize) -> Result<(), Error> {
 struct Copier {
     /// The finished children of every level that is open.
     parts: Vec<Owned<'static>>,
-    /// The copy of each counted pointer, by its original's target and its own type.
-    shared: BTreeMap<(Identity, core::any::TypeId), Owned<'static>>,
+    /// The copy of each counted pointer, and where it is by its [`key`].
+    shared: Vec<Owned<'static>>,
+    positions: Visited,
+}
+
+fn key(pointer: &Type, original_target: Value<'_>) -> [Identity; 2] {
+    [original_target.identity(), (0, 0, pointer.id())]
 }
 
 impl Copier {
@@ -80,7 +85,9 @@ impl Copier {
             marks::UNEXPORTED | if ty.kind().is_basic() { 0 } else { marks::BORROWED },
         )?;
         let builder = Builder::within(ty, place.mark());
-        if place.is_plain() || ty.pointer_kind() == Some(PointerKind::Weak) {
+        if let Some(copy) = place.copy_flat() {
+            return Ok(Some(copy));
+        } else if place.is_plain() || ty.pointer_kind() == Some(PointerKind::Weak) {
             return place.duplicate(COPY);
         }
         Ok(Some(match value.view() {
@@ -93,11 +100,9 @@ impl Copier {
             View::Struct(_) | View::Enum(..) => {
                 return builder.check_buildable(COPY, place.record(COPY)?.1).map(|()| None);
             }
-            View::List(elements) if elements.elem().is::<u8>() && value.bytes().is_ok() => {
-                builder.bytes(COPY, value.bytes()?)?
-            }
-            View::Pointer(target) => match self.shared.get(&(target.identity(), ty.id())) {
-                Some(copy) => return copy.place().duplicate(COPY),
+
+            View::Pointer(target) => match self.positions.get(key(ty, target)) {
+                Some(position) => return self.shared[position].place().duplicate(COPY),
                 None if target.ty().is_sized() || target.kind() == Kind::Slice => return Ok(None),
                 None => match builder.copy_bytes(COPY, target.place())? {
                     Some(copy) => self.remember(copy, target)?,
@@ -123,7 +128,8 @@ impl Copier {
         original_target: Value<'_>,
     ) -> Result<Owned<'static>, Error> {
         if let Some(again) = pointer.place().duplicate(COPY)? {
-            self.shared.insert((original_target.identity(), pointer.ty().id()), again);
+            self.positions.insert(key(pointer.ty(), original_target), self.shared.len());
+            self.shared.push(again);
         }
         Ok(pointer)
     }

@@ -1,10 +1,9 @@
 //! Go's `DeepEqual`, `Equal` and `IsZero`.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use crate::error::{Cause, Error, ErrorKind, Op};
-use crate::raw::{Builder, Held, Identity, Place, RecordPlace};
+use crate::raw::{Builder, Held, Place, RecordPlace, Visited};
 use crate::{Kind, PointerKind, Reflect, Value, View, value_of_borrowed};
 
 /// Whether two values are equal all the way down, private fields included and skipped ones not.
@@ -81,7 +80,7 @@ struct Comparison<'a, 'h> {
     held: &'h Held<'a>,
     waiting: Vec<(Place<'h>, Place<'h>, bool)>,
     /// Pairs of shared targets that are being compared, or were.
-    seen: BTreeSet<(Identity, Identity)>,
+    seen: Visited,
     /// The first pair that could not be compared.
     error: Option<Error>,
 }
@@ -95,7 +94,7 @@ fn compare<'a>(a: Place<'a>, b: Place<'a>, deep: bool, twins: bool) -> Result<bo
         deep,
         held: &held,
         waiting: Vec::new(),
-        seen: BTreeSet::new(),
+        seen: Visited::default(),
         error: None,
     };
     let mut equal = a.ty() == b.ty() && comparison.pair(a, b, twins, 0);
@@ -253,7 +252,8 @@ impl<'h> Comparison<'_, 'h> {
         };
         let is_shared = matches!(ty.pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak));
         let may_recur = is_shared && !a.ty().kind().is_basic();
-        if (self.deep && a.is(&b)) || (may_recur && !self.seen.insert((a.identity(), b.identity())))
+        if (self.deep && a.is(&b))
+            || (may_recur && self.seen.insert([a.identity(), b.identity()], 0).is_some())
         {
             return Ok(true);
         }

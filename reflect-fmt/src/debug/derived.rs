@@ -3,7 +3,7 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
-use reflect_core::{Reflect, Style, Value, value_of_borrowed};
+use reflect_core::{Reflect, Style, Thin};
 
 use super::{Calls, Spec, debug, print};
 
@@ -19,25 +19,25 @@ pub trait __HasTable: Reflect {}
 impl<T: Reflect + ?Sized> __HasTable for T {}
 
 #[inline(never)]
-fn print_value(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    print(value, Spec::of(f), Calls::All, false, f)
+fn print_value(value: Thin<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    print(value.value(), Spec::of(f), Calls::All, false, f)
 }
 
 /// Prints a struct.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn __print<T: __HasTable + ?Sized>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_value(value_of_borrowed(value), f)
+pub fn __print<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
+    print_value(Thin::new(value), f)
 }
 
 /// Prints an enum. A unit variant is one write, which needs no printer set up.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_variant(value_of_borrowed(value), f)
+    print_variant(Thin::new(value), f)
 }
 
 #[inline]
-fn print_variant(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    match value.variant() {
+fn print_variant(value: Thin<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    match value.value().variant() {
         Ok(variant) if variant.style() == Style::Unit => f.write_str(variant.name()),
         _ => print_value(value, f),
     }
@@ -46,14 +46,14 @@ fn print_variant(value: Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
 /// Asks whether `T` reflects, which it does not if its last field is unsized.
 pub struct __Reach<T: ?Sized>(PhantomData<T>);
 
-impl<T: Reflect + ?Sized> __Reach<T> {
+impl<T: Reflect> __Reach<T> {
     /// Yes.
     pub const REFLECTS: bool = true;
 
     /// Prints from the table.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fmt(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-        __print(value, f)
+        print_value(Thin::new(value), f)
     }
 }
 

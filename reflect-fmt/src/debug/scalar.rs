@@ -54,7 +54,7 @@ fn needs_no_escape(text: &str) -> bool {
     })
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 fn push_float(sink: &mut impl Text, number: Float) {
     if !push_shortest(sink, number) {
         match number {

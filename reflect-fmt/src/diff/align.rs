@@ -1,13 +1,14 @@
 //! Which parts of two containers to compare with each other.
 
 use alloc::vec::Vec;
-use core::hash::{BuildHasher, Hash};
+use core::hash::BuildHasher;
 use core::time::Duration;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::time::Instant;
 
 use reflect_core::{Kind, Value};
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
+use similar::algorithms::{Capture, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use crate::order::{Reach, SortedKeys, fingerprint};
 
@@ -21,8 +22,16 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// a bound, nested lists would be read once for each level above them.
 const LIKENESS: Reach = Reach { depth: 8, values: 1 << 14 };
 
-pub(super) fn edits<T: Hash + Eq>(left: &[T], right: &[T]) -> Vec<DiffOp> {
-    capture_diff_slices_deadline(Algorithm::Myers, left, right, Some(Instant::now() + PATIENCE))
+/// Compares hashes, so that `similar` is compiled for one type.
+pub(super) fn edits(left: &[u64], right: &[u64]) -> Vec<DiffOp> {
+    let (mut capture, deadline) = (Replace::new(Capture::new()), Some(Instant::now() + PATIENCE));
+    let Ok(()) =
+        myers::diff_deadline(&mut capture, left, 0..left.len(), right, 0..right.len(), deadline);
+    capture.into_inner().into_ops()
+}
+
+pub(super) fn hash(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
 /// Pairs the elements so that one insertion is one difference. `None` pairs them by position.
@@ -46,12 +55,12 @@ pub(super) fn elements(left: Value<'_>, right: Value<'_>) -> Option<Vec<Pair>> {
 
 fn hashes(list: Value<'_>) -> Vec<u64> {
     let mut bytes = Vec::new();
-    let hash = |element| {
+    let each = |element| {
         bytes.clear();
         fingerprint(element, LIKENESS, &mut bytes);
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes)
+        hash(&bytes)
     };
-    list.iter().into_iter().flatten().map(hash).collect()
+    list.iter().into_iter().flatten().map(each).collect()
 }
 
 /// Pairs the entries that have the same key, in the order of the keys.

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use similar::{DiffTag, group_diff_ops};
 
 use super::Change;
-use super::align::edits;
+use super::align::{edits, hash};
 use crate::pretty;
 
 /// The equal lines shown around a change.
@@ -26,7 +26,9 @@ pub(super) fn strings(left: &str, right: &str) -> Change {
     let mut add = |line: &dyn Fn() -> String| {
         if lines.len() < MAX_LINES { lines.push(line()) } else { more += 1 }
     };
-    for group in group_diff_ops(edits(&old, &new), CONTEXT) {
+    let hashes =
+        |lines: &[&str]| lines.iter().map(|line| hash(line.as_bytes())).collect::<Vec<_>>();
+    for group in group_diff_ops(edits(&hashes(&old), &hashes(&new)), CONTEXT) {
         add(&|| format!("@ line {}", group[0].old_range().start + 1));
         for (tag, removed, added) in group.iter().map(|edit| edit.as_tag_tuple()) {
             let (removed, added) = (&old[removed], &new[added]);
