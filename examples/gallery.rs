@@ -1,9 +1,9 @@
-//! `pretty`, `diff` and `layout` on one small value.
+//! `pretty`, `dbg!`, `diff` and `layout` on one small value.
 
 use std::collections::HashMap;
 
 use reflect_core::Reflect;
-use reflect_fmt::{Debug, diff, layout, pretty};
+use reflect_fmt::{Debug, dbg, diff, layout, pretty};
 
 #[derive(Reflect, Debug, Clone)]
 enum Role {
@@ -44,6 +44,8 @@ fn main() {
         greeting: b"HTTP/1.1 200 OK\r\nServer: tiny\r\n".to_vec(),
     };
     pretty(&before).width(84).print();
+
+    dbg!(before.limits.len());
 
     let mut after = before.clone();
     after.users[0].password = "swordfish".into();

@@ -1,0 +1,141 @@
+//! The examples, run as a person would run them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+/// What an example printed to both streams, and whether it succeeded.
+fn run(example: &str, arguments: &[&str], environment: &[(&str, &str)], input: &str) -> (String, bool) {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(["run", "--quiet", "--example", example, "--"]).args(arguments).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    let mut child = command.envs(environment.iter().copied()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (String::from_utf8([output.stdout, output.stderr].concat()).unwrap(), output.status.success())
+}
+
+fn file(name: &str, content: impl AsRef<[u8]>) -> String {
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, content).unwrap();
+    path
+}
+
+/// The text as Windows editors save it.
+fn as_saved(text: &str) -> [Vec<u8>; 3] {
+    let crlf = text.replace('\n', "\r\n");
+    let marked = format!("\u{feff}{crlf}");
+    [marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into(), crlf.into()]
+}
+
+#[test]
+fn tour() {
+    #[allow(dead_code)]
+    struct P {
+        a: i32,
+        b: &'static str,
+        c: f64,
+        at: [i32; 2],
+        note: String,
+    }
+    use std::mem::offset_of;
+    let not_exported = "field `note` of `tour::P` is not exported, so it can only be read; \
+                        its author can export it with `pub` or `#[reflect(export)]`";
+    let expected = format!(
+        "1. Set a field through a pointer
+Box<tour::Student>
+tour::Student
+tour::Student{{name:\"66\", age:0}}
+
+2. Write a printer
+{{a:1 b:hi c:2.5 at:{{x:3 y:4}} note:secret}}
+{{a:1 b:hi c:2.5 at:{{x:3 y:4}} note:secret}}
+
+3. List the fields
+a    i32         offset {:<2} exported true
+b    &str        offset {:<2} exported true
+c    f64         offset {:<2} exported true
+at   tour::Point offset {:<2} exported true
+note String      offset {:<2} exported false
+
+4. An unexported field is read, and never taken or set
+secret
+`interface` on `String`: {not_exported}
+`set_string` on `String`: {not_exported}
+`elem` on `tour::P`: found kind struct, wanted a pointer, an option or an interface
+",
+        offset_of!(P, a),
+        offset_of!(P, b),
+        offset_of!(P, c),
+        offset_of!(P, at),
+        offset_of!(P, note),
+    );
+    assert_eq!(run("tour", &[], &[], ""), (expected, true));
+}
+
+#[test]
+fn gallery_has_colour_only_when_asked() {
+    let colored = |environment| run("gallery", &[], environment, "").0.contains('\x1b');
+    assert_eq!([colored(&[]), colored(&[("CLICOLOR_FORCE", "1")]), colored(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")])], [false, true, false]);
+    let (plain, _) = run("gallery", &[], &[], "");
+    assert!(plain.contains("] before.limits.len() = 2\n") && !plain.contains("hunter2"), "{plain}");
+}
+
+#[test]
+fn console() {
+    let session = [
+        ("call accounts[0].deposit 5", "105"),
+        ("get by_name[\"Ada\"]", "Account { owner: \"Ada\", balance: 105 }"),
+        ("set accounts[1].owner 'Alan T'", "\"Alan T\""),
+        ("  call by_name[\"Alan\"].greet \"Good day\"", "\"Good day, Alan T\""),
+        ("call total", "125"),
+        ("type accounts[0]", "console::Account\n  pub owner: String\n  balance: i64\n  fn deposit(amount: u32) -> i64"),
+        ("set accounts[0].balance 9", "is not exported"),
+        ("call accounts[0].deposit -1", "-1 does not fit u32"),
+        ("get acounts", "did you mean `accounts`?"),
+        ("quit", "the commands are"),
+    ];
+    let (output, succeeded) = run("console", &[], &[], &session.map(|(line, _)| line).join("\r\n"));
+    let rest = session.iter().try_fold(&*output, |rest, (_, answer)| Some(rest.split_once(answer)?.1));
+    assert!(succeeded && rest.is_some(), "{output}");
+}
+
+#[test]
+fn config_layers_its_sources_and_hides_secrets() {
+    let toml = "log = \"Debug\"\n\n[database]\nurl = \"from file\"\npassword = \"hunter2\"\n";
+    let json = "{\"log\": \"Debug\",\n\"database\": {\"url\": \"from file\", \"password\": \"hunter2\"}}\n";
+    let configure = |path: &str| run("config", &[path, "--set", "servers[0].port=443", "--set", "log=error"], &[("APP_LOG", "Info"), ("APP_DB_URL", "from env")], "");
+    let clean = configure(&file("clean.toml", toml));
+    insta::assert_snapshot!(clean.0);
+    for (name, text) in [("saved.toml", toml), ("saved.JSON", json)] {
+        as_saved(text).into_iter().for_each(|saved| assert_eq!(configure(&file(name, saved)), clean));
+    }
+    insta::assert_snapshot!("config_help", run("config", &["--help"], &[], "").0);
+}
+
+#[test]
+fn config_names_the_cause_of_bad_input() {
+    let port = "[[servers]]\nhost = 'a'\nport = 70000";
+    let cases: [(&[&str], &str); 7] = [
+        (&[&file("port.toml", port)], "servers[0].port: 70000 does not fit u16"),
+        (&[&file("typo.json", r#"{"databse": {}}"#)], "unknown key `databse`; did you mean `database`?"),
+        (&[&file("broken.toml", "\n[database]\npassword = \"hunter2")], "line 3: "),
+        (&[&file("secret.toml", "database = { password = ['hunter2'] }")], "database.password: the hidden value"),
+        (&[&file("latin1.toml", b"log = '\xe9'")], "it is not UTF-8"),
+        (&["--set", "log=Loud"], "no variant `Loud`; there is `Error`, `Info`, `Debug`"),
+        (&["--set"], "takes PATH=VALUE"),
+    ];
+    for (arguments, cause) in cases {
+        let (output, succeeded) = run("config", arguments, &[], "");
+        assert!(!succeeded && output.contains(cause) && !output.contains("hunter2"), "{output}");
+    }
+}
+
+#[test]
+fn validate() {
+    let validate = |content: &[u8]| run("validate", &[&file("team.json", content)], &[], "");
+    let good = "{\"name\": \"a\",\n\"members\": [{\"name\": \"é\", \"age\": 18}]}\n";
+    as_saved(good).iter().for_each(|saved| assert_eq!(validate(saved), ("valid\n".into(), true)));
+    let bad = br#"{"name": "", "members": [{"name": "b", "age": 30}, {"name": "c", "age": 17, "email": "none"}]}"#;
+    let report = "name: breaks `required`\nmembers[1].age: breaks `min=18`\nmembers[1].email: breaks `contains=@`\n";
+    assert_eq!(validate(bad), (report.into(), false));
+    assert_eq!(validate(br#"{"name": "a"}"#), ("error: the key `members` is missing\n".into(), false));
+}

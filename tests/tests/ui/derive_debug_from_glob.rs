@@ -1,0 +1,6 @@
+use reflect_fmt::*;
+
+#[derive(Debug)]
+struct Unit;
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[derive(reflect_fmt::Debug)]
+struct Alone(u8);
+
+fn main() {}

@@ -1,0 +1,5 @@
+struct Plain;
+
+fn main() {
+    reflect_fmt::sprintf!("%v", Plain);
+}

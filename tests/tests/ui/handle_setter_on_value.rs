@@ -1,0 +1,3 @@
+fn main() {
+    reflect_core::value_of(&1).set_int(2);
+}
