@@ -47,7 +47,7 @@ impl Context<'_> {
         let tokens = ty.to_token_stream();
         let (first, last) = ends(&tokens);
         if self.attrs.has("opaque") {
-            let leaf = self.leaf(ty);
+            let leaf = self.leaf(ty, false);
             return quote!(__opaque::<#tokens>(#leaf));
         }
         let (probe, source) =
@@ -57,11 +57,14 @@ impl Context<'_> {
         if self.is_known(ty) {
             return base;
         }
-        let candidate = self.wrapped_leaf(ty);
+        let candidate = self.wrapped_leaf(ty, false);
         let nested = parts(ty)
             .is_some_and(|parts| is_familiar(ty) && parts.into_iter().any(has_strange_generic));
-        let refined = if self.own_name.is_some() && (nested || is_strange_generic(ty)) {
-            let found = probes(&tokens, &[PRINTING, DECLARED], self.attrs);
+        // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
+        let may_be_alias = !is_familiar(ty) && !is_strange_generic(ty);
+        let refined = if self.own_name.is_some() && (nested || !is_familiar(ty)) {
+            let caps: &[&[Cap]] = if may_be_alias { &[&PRINTING[..1]] } else { &[PRINTING, DECLARED] };
+            let (found, nested) = (probes(&tokens, caps, self.attrs), nested || may_be_alias);
             quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested)))
         } else {
             quote!(__NO_CANDIDATE)
@@ -82,16 +85,16 @@ impl Context<'_> {
     }
 
     /// The table if the type does not reflect: `Option`, `Vec` and `Box` around a leaf.
-    fn wrapped_leaf(&self, ty: &Type) -> TokenStream {
-        let Some((wrapper, inner)) = wrapper(ty) else { return self.leaf(ty) };
-        let mut content = self.wrapped_leaf(inner);
+    fn wrapped_leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
+        let Some((wrapper, inner)) = wrapper(ty) else { return self.leaf(ty, is_inner) };
+        let mut content = self.wrapped_leaf(inner, true);
         if wrapper == "Vec" {
             content = quote!(&__around(__Shell::<[#inner], #inner>::SHELL, #content));
         }
         quote!(&__around(__Shell::<#ty, #inner>::SHELL, #content))
     }
 
-    fn leaf(&self, ty: &Type) -> TokenStream {
+    fn leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
         let tokens = ty.to_token_stream();
         let is_generic = |ident: &Ident, is_lifetime: bool| match is_lifetime {
             true => ident != "static",
@@ -103,7 +106,10 @@ impl Context<'_> {
         // A signature can hide a lifetime by leaving it out; a field cannot.
         let is_static = self.own_name.is_some() && !mentions(&tokens, &is_generic);
         let caps: &[&[Cap]] =
-            if is_static { &[PRINTING, &DECLARED[..1], STATIC] } else { &[PRINTING] };
+            if is_static { &[PRINTING, &DECLARED[..1], STATIC] } else if is_inner && self.own_name.is_none() {
+            // A thunk checks its result as a whole, which tells nothing of its content's `Display`.
+            &[&PRINTING[..1]]
+        } else { &[PRINTING] };
         let found = probes(&tokens, caps, self.attrs);
         quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Caps { #found ..__Caps::NONE }))
     }

@@ -34,6 +34,10 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 
     let tables = Tables::new(&item);
     let (table, checks) = (header(&item, &tables, &debug), checks(&item));
+    let mut table = quote!(__declare::<Self>(#table));
+    if has_secret(&item) {
+        table = quote!(__keeping_secrets(#table));
+    }
     let (header, debug_impls) = (item.impl_header(quote!(#core::Reflect), &bounds), &debug.impls);
     let declared = item.impl_header_with(
         quote!(__Unused),
@@ -50,7 +54,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             const TYPE: &'static #core::Type = {
                 use #core::__private::*;
                 #checks
-                &unsafe { __declare::<Self>(#table) }
+                &unsafe { #table }
             };
         }
         #debug_impls
@@ -61,10 +65,14 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let (names, name_len) = (&tables.names, Literal::usize_unsuffixed(item.name().len()));
     let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
     let (pointer, sampled) = (&debug.pointer, &debug.sampled);
-    let ours = if opaque { quote!(false) } else { quote!(__Probe::<Self>::OUR_DEBUG.0) };
+    // With a secret, no impl but ours is recorded, as it could show the field.
+    let secret = has_secret(item);
+    let ours = if opaque || secret { (!opaque).to_token_stream() } else { quote!(__Probe::<Self>::OUR_DEBUG.0) };
     // A walk can compare and copy any other type.
     let as_leaf = if opaque && !generic { STATIC } else { &[] };
-    let caps = probes(&quote!(Self), &[&PRINTING[1..], DECLARED, as_leaf], &item.attrs);
+    let mut caps = [&PRINTING[1..], DECLARED, as_leaf].concat();
+    caps.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
+    let caps = probes(&quote!(Self), &[&caps], &item.attrs);
     let id =
         if generic { quote!(__None) } else { quote!(__Some(::core::any::TypeId::of::<Self>())) };
     let (extras, body) = (extras(item, &tables.notes), tables.body());
@@ -81,6 +89,10 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
             body: #body,
         }
     }
+}
+
+fn has_secret(item: &Item<'_>) -> bool {
+    item.all_fields().any(|field| field.attrs.has("redact"))
 }
 
 fn extras(item: &Item<'_>, notes: &[TokenStream]) -> TokenStream {
@@ -103,7 +115,9 @@ fn checks(item: &Item<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
-        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
+        let sample = item.has_type_params().then(|| find_debug::sample(item, &|_| quote!(::core::primitive::u8)));
+        let ty = sample.flatten().unwrap_or(quote!(Self));
+        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<#ty>::OUR_DEBUG, __Probe::<#ty>::ANY_DEBUG));));
     }
     if item.attrs.has("opaque") {
         checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));

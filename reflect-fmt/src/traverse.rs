@@ -84,8 +84,10 @@ pub(crate) fn traverse<P: Printer>(root: Value<'_>, printer: &mut P) {
             Rest::Nothing => {}
             Rest::Target { trusted: inner } => {
                 trusted = inner;
-                cursor.follow();
-                continue;
+                if cursor.follow() {
+                    continue;
+                }
+                printer.absent(cursor.value(), Absent::Unreachable);
             }
             Rest::Parts { level, trusted, first } => {
                 enter(&mut cursor, printer, level, trusted, first)

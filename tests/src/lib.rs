@@ -83,3 +83,19 @@ impl Drop for Link {
         }
     }
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+
+    #[doc = include_str!("../../docs/guide.md")]
+    struct Guide;
+
+    #[doc = include_str!("../../docs/attributes.md")]
+    struct Attributes;
+
+    #[doc = include_str!("../../docs/printing.md")]
+    struct Printing;
+}

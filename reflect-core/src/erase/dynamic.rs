@@ -44,7 +44,8 @@ pub trait Any: Dynamic {}
 
 impl<T: Reflect> Any for T {}
 
-crate::__interface_impls!(Any, "Any", false, &[]);
+// SAFETY: there are no methods.
+crate::__interface_impls!(unsafe Any, "Any", false, &[]);
 
 macro_rules! debug_any {
     ($($any:ty),*) => {$(
@@ -59,10 +60,13 @@ macro_rules! debug_any {
 debug_any!(dyn Any + '_, dyn Any + Send + '_, dyn Any + Sync + '_, dyn Any + Send + Sync + '_);
 
 /// Makes `dyn Trait` reflect, with and without `Send` and `Sync`.
+///
+/// # Safety
+/// The methods are the trait's own. The caller says so by writing `unsafe`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __interface_impls {
-    ($trait:ident, $name:expr, $own_debug:expr, $methods:expr) => {
+    (unsafe $trait:ident, $name:literal, $own_debug:expr, $methods:expr) => {
         const _: () = {
             use ::core::marker::{Send as __Send, Sync as __Sync};
             use $crate::__private::*;
@@ -70,13 +74,13 @@ macro_rules! __interface_impls {
             const __METHODS: &[__Method] = $methods;
             const __TABLE: &__InterfaceTable =
                 &__InterfaceTable { plain: __id::<dyn $trait>, methods: || __METHODS };
-    $crate::__interface_impls!(@ dyn $trait + '_, $name, $own_debug);
-    $crate::__interface_impls!(@ dyn $trait + __Send + '_, $name, $own_debug);
-    $crate::__interface_impls!(@ dyn $trait + __Sync + '_, $name, $own_debug);
-    $crate::__interface_impls!(@ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
+            $crate::__interface_impls!(unsafe @ dyn $trait + '_, $name, $own_debug);
+            $crate::__interface_impls!(unsafe @ dyn $trait + __Send + '_, $name, $own_debug);
+            $crate::__interface_impls!(unsafe @ dyn $trait + __Sync + '_, $name, $own_debug);
+            $crate::__interface_impls!(unsafe @ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
         };
     };
-    (@ $dyn:ty, $name:expr, $own_debug:expr) => {
+    (unsafe @ $dyn:ty, $name:literal, $own_debug:expr) => {
         // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
         unsafe impl $crate::Reflect for $dyn {
             // SAFETY: the table's methods are this trait's.

@@ -24,7 +24,7 @@ pub mod support {
     pub use super::declare::*;
     pub use super::dynamic::{__cast, __concrete, __interface, __itab, Dynamic as __Dynamic};
     pub use super::probe::{
-        __Bare, __Fallback, __FindDebug, __FoundDebug, __Probe, __TableDebug, __check_redact,
+        __Bare, __Fallback, __FindDebug, __FoundDebug, __NoSample, __Probe, __TableDebug, __check_redact,
         __table,
     };
     pub use super::refine::*;
@@ -38,6 +38,7 @@ pub mod support {
         RawVariant as __Variant, Thunk as __Thunk,
     };
     pub use crate::{Method as __Method, Passing as __Passing, Style as __Style, Type as __Type};
+    pub use alloc::string::String as __String;
     pub use core::option::Option::{None as __None, Some as __Some};
     pub use typeid::of as __id;
 }

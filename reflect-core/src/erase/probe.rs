@@ -33,6 +33,14 @@ pub unsafe trait __FindDebug<const NEEDS_BOUND: bool> {
 /// What a probe for `Debug` answers.
 pub type __FoundDebug = Option<FormatFn>;
 
+/// The answer of a derive's sample where its own does not apply.
+pub trait __NoSample {
+    /// No.
+    const HAS_DEBUG: bool = false;
+}
+
+impl<T> __NoSample for T {}
+
 /// A sample type argument with no traits at all.
 pub struct __Bare;
 
@@ -48,8 +56,11 @@ pub struct Foreign<T: ?Sized>(PhantomData<T>);
 macro_rules! probes {
     ($($(#[$cfg:meta])* $name:ident: $ty:ty = $found:expr, if T: [$($bound:tt)*], else $otherwise:ty = $missing:expr;)*) => {
         /// The answers where a bound does not hold.
+        ///
+        /// # Safety
+        /// No other impl may exist: tables trust the answers, and a `where` clause could select it.
         #[allow(missing_docs)]
-        pub trait __Fallback<T: ?Sized> {
+        pub unsafe trait __Fallback<T: ?Sized> {
             $($(#[$cfg])* const $name: $otherwise = $missing;)*
         }
 
@@ -67,7 +78,8 @@ macro_rules! probes {
     };
 }
 
-impl<T: ?Sized> __Fallback<T> for __Probe<T> {}
+// SAFETY: this is the one impl.
+unsafe impl<T: ?Sized> __Fallback<T> for __Probe<T> {}
 
 probes! {
     DEBUG: FormatFn = shims::debug::<T>, if T: [Debug];
@@ -82,6 +94,9 @@ probes! {
     #[cfg(feature = "serde")]
     DESERIALIZE: shims::DeserializeFn = shims::deserialize::<T>, if T: [serde::de::DeserializeOwned + 'static];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
+    IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
+    IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
+    IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
     LEAF: &'static Type = Foreign::<T>::TYPE, if T: [Debug];
     @rest {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);

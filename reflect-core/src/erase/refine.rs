@@ -32,12 +32,16 @@ pub const unsafe fn __leaf(leaf: Option<&'static Type>, caps: &'static Caps) -> 
 pub struct __Shell<Outer: ?Sized, Inner: ?Sized>(PhantomData<Outer>, PhantomData<Inner>);
 
 /// The answer where it is not.
-pub trait __NoShell {
+///
+/// # Safety
+/// No other impl may exist, since tables trust the answer.
+pub unsafe trait __NoShell {
     /// None.
     const SHELL: __Candidate = __Candidate(None);
 }
 
-impl<Outer: ?Sized, Inner: ?Sized> __NoShell for __Shell<Outer, Inner> {}
+// SAFETY: this is the one impl.
+unsafe impl<Outer: ?Sized, Inner: ?Sized> __NoShell for __Shell<Outer, Inner> {}
 
 macro_rules! shells {
     ($($outer:ty => $table:expr;)*) => {$(
@@ -90,7 +94,7 @@ pub const fn __merge(base: &'static Type, found: Caps, nested: bool) -> Caps {
     let refinable = base.has(traits::REFINABLE);
     Caps {
         debug: or!(debug if nested || !base.has(traits::TABLE_DEBUG)),
-        display: or!(display if refinable),
+        display: or!(display if refinable && !base.has(traits::KEEPS_SECRETS)),
         default: or!(default if refinable),
         methods: or!(methods if refinable),
         ..*base.caps()
@@ -102,8 +106,17 @@ pub const fn __merge(base: &'static Type, found: Caps, nested: bool) -> Caps {
 /// # Safety
 /// `caps` are what [`__merge`] gave for `base` and the probes' answers for its type.
 pub const unsafe fn __refine(base: &'static Type, caps: &'static Caps) -> __Candidate {
+    if base.has(traits::LIFETIME_FREE) {
+        // It has no parameters, so its own table knows all that a parent can.
+        return __Candidate(None);
+    }
     let traits = if caps.debug.is_some() { base.traits & !traits::LOST_DEBUG } else { base.traits };
     __Candidate(Some(Type { caps: Some(caps), traits, ..*base }))
+}
+
+/// Marks a type that has a `redact` field, so that no parent lends it a `Display`.
+pub const fn __keeping_secrets(ty: Type) -> Type {
+    ty.with(traits::KEEPS_SECRETS)
 }
 
 /// `leaf` if the field does not reflect, and `refined` if it does. Without one, `base`.

@@ -113,6 +113,11 @@ pub fn __copy<T: __ByValue>(receiver: &T) -> T {
     *receiver
 }
 
+/// Compiles only if the traits that a result's table recorded hold for its true lifetimes. In the
+/// table, an elided lifetime is free to become `'static`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn __check_result<R>(_: &R, _: [Option<fn(&R)>; 3]) {}
+
 /// Writes a result.
 ///
 /// # Safety

@@ -24,6 +24,6 @@ macro_rules! handle {
 }
 
 handle!(Value, Interface, Shared, |value| value.place());
-handle!(ValueMut, Interface, Unique, ValueMut::place);
+handle!(ValueMut, Interface, Unique, ValueMut::rights);
 handle!(Owned, Interface, Unique, Owned::place);
 handle!(Address, Pointer, Unique, |address| address.0);

@@ -74,7 +74,7 @@ macro_rules! counted {
                 });
                 pointer::<Self, T>(Weak, false, follow, None, const { &Caps { clone: Some(clone::<Self>), ..Caps::NONE } })
                     .named(MODULE, "Weak")
-                    .with(traits::REFINABLE)
+                    .with(traits::REFINABLE | if T::__DYN_DEBUG.is_some() { traits::KEEPS_SECRETS } else { 0 })
             });
         };
     };

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use super::buffer::Buffer;
 use super::{Erased, Mark, Owned, Place, Value, ValueMut, marks};
 use crate::error::{Cause, Error, Op};
-use crate::types::table::{Shape, Thunk};
+use crate::types::table::{ListEditor, ListTable, Shape, Thunk};
 use crate::{Kind, Method, Param, Passing, Signature};
 
 /// The most parameters that a reflected method may have.
@@ -245,8 +245,11 @@ fn prepare<'a>(
     if denied != 0 && lent.ty.kind == Kind::Opaque && !lent.ty.is_sized() {
         return refuse(&"it can only be read");
     }
-    let by_kind =
-        lent.ty.kind.is_basic() || (lent.ty.kind == Kind::Slice && lent.ty.elem()?.kind.is_basic());
+    // These have no lifetime. A list of the user's own may have one beside its elements.
+    let by_kind = match lent.ty.shape {
+        Shape::Slice { elem } | Shape::List(ListTable { elem, editor: ListEditor::Vec(_), .. }) => elem.get().kind.is_basic(),
+        _ => lent.ty.kind.is_basic(),
+    };
     lent.deny(CALL, marks::UNEXPORTED | denied | if by_kind { 0 } else { marks::BORROWED })?;
     Ok(lent)
 }

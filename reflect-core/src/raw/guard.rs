@@ -8,7 +8,7 @@ use super::holder::Room;
 use super::{Erased, Holder, Mark, Place, Ptr, Value, ValueMut, Visited, marks};
 use crate::Type;
 use crate::error::{Cause, Error, Op};
-use crate::types::table::{Addr, Follow, PointerTable, Shape};
+use crate::types::table::{Addr, Follow, PointerTable, Shape, traits};
 
 /// What a cell answers when it is entered.
 pub(crate) enum Entered {
@@ -99,7 +99,8 @@ impl<'a> Place<'a> {
             }
             _ => return Err(self.wrong_kind(op, &"a cell or a lock")),
         };
-        Ok(Guard { holder, content, ty, mark })
+        let veiled = if self.ty.has(traits::KEEPS_SECRETS) { marks::REDACTED } else { 0 };
+        Ok(Guard { holder, content, ty, mark: mark.with(veiled) })
     }
 
     fn aligned_copy(self, op: Op, mark: Mark) -> Result<Guard<'a>, Error> {

@@ -78,6 +78,11 @@ impl<'a> Value<'a> {
     pub(crate) fn place(self) -> Place<'a> {
         self.0
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rights(self) -> Place<'a> {
+        self.0
+    }
 }
 
 impl<'a> ValueMut<'a> {
@@ -89,6 +94,13 @@ impl<'a> ValueMut<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(&self) -> Place<'_> {
+        // Other borrows of `self` may be live, so no step from here may borrow mutably.
+        self.0.with(marks::SHARED)
+    }
+
+    /// For asking whether a write is allowed. A step from it needs exclusive access to `self` (P2).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rights(&self) -> Place<'_> {
         self.0
     }
 
@@ -149,10 +161,14 @@ pub fn value_of_mut<T: Reflect + ?Sized + 'static>(value: &mut T) -> ValueMut<'_
 
 /// Like [`value_of`], for a type that may borrow. The handle navigates and reads by kind, and
 /// refuses whatever trusts type identity, such as `interface`.
+///
+/// Printers start here. A `dyn` value whose trait has a hand-written `Debug` counts as redacted,
+/// since only a pointer to it can call that impl.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_of_borrowed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
+    let masked = const { if T::__DYN_DEBUG.is_some() { marks::REDACTED } else { 0 } };
     // SAFETY: the reference is shared and marked so, and so is `T`'s unknown lifetime.
-    Value(unsafe { root(value, marks::SHARED | marks::BORROWED) })
+    Value(unsafe { root(value, marks::SHARED | marks::BORROWED | masked) })
 }
 
 /// Like [`value_of_mut`], for a type that may borrow. The handle sets scalars and strings by kind,

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use crate::error::{Cause, Error, Op};
-use crate::types::table::{Addr, Follow, PointerTable, Shape};
+use crate::types::table::{Addr, Follow, PointerTable, Shape, traits};
 use crate::{Field, Kind, PointerKind, Type};
 
 /// An address, with the length of a slice or a string.
@@ -265,7 +265,14 @@ impl<'a> Place<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn target(&self, op: Op) -> Result<Option<Place<'a>>, Error> {
         match &self.ty.shape {
-            Shape::Pointer(pointer) => self.follow(op, pointer).map(Some),
+            Shape::Pointer(pointer) => {
+                let target = self.follow(op, pointer)?;
+                let may_loop = self.ty.kind == Kind::Interface && self.ty.has(traits::REFERENCE);
+                if may_loop && self.leads_to_itself() {
+                    return Err(self.error(op, Cause::Plain(&"it leads only to itself")));
+                }
+                Ok(Some(target))
+            }
             Shape::Option(option) => {
                 // SAFETY: T1 and P1: the function is for this type, and the value is live.
                 let payload = unsafe { (option.locate)(self.aligned(op)?) };
@@ -281,6 +288,20 @@ impl<'a> Place<'a> {
             }
             _ => Err(self.wrong_kind(op, &"a pointer, an option or an interface")),
         }
+    }
+
+    /// Whether pointers and options alone lead back here, as in `static A: &dyn Any = &A`. Such a
+    /// ring needs a `&dyn`, and refusing to follow it ends every loop that looks for a pointee.
+    #[cold]
+    fn leads_to_itself(self) -> bool {
+        const LONGEST_RING: usize = 256;
+        let step = |place: &Place<'a>| match &place.ty.shape {
+            Shape::Pointer(pointer) => place.follow(&"", pointer).ok(),
+            Shape::Option(_) => place.target(&"").ok()?,
+            _ => None,
+        };
+        let chain = core::iter::successors(Some(self.with(marks::SHARED)), step);
+        chain.skip(1).take(LONGEST_RING).any(|place| place.is(&self))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -55,7 +55,8 @@ impl<'a> Place<'a> {
     /// Several steps into struct fields at once, if the shortcut starts from this type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take(self, shortcut: &Shortcut) -> Option<Place<'a>> {
-        (self.ty == shortcut.from).then(|| {
+        // A field marked `opaque` has the same identity, and no fields.
+        (self.ty == shortcut.from && self.ty.kind == shortcut.from.kind).then(|| {
             // SAFETY: T2: the offset is a sum of nested fields' offsets in this very type, and the
             // marks are those that each step would add.
             unsafe {

@@ -194,13 +194,16 @@ impl Type {
         self.has(traits::LOST_DEBUG)
     }
 
-    /// Whether the type is or holds such a type, looking through containers but not into fields.
+    /// Whether the type is or holds a generic type that may have a `Debug` unknown to its table,
+    /// looking through containers but not into fields.
     pub(crate) fn holds_unreachable_debug(&'static self) -> bool {
         let parts = self.fields().into_iter().flatten().filter(|_| self.kind == Kind::Tuple);
         let results =
             self.variants().into_iter().flatten().filter(|_| self.module == "core::result");
         let fields = parts.chain(results.flat_map(Variant::fields)).map(Field::ty);
-        self.has_unreachable_debug()
+        let knows_none = self.caps().debug.is_none() && !self.has(traits::TABLE_DEBUG);
+        (knows_none && self.has(traits::REFINABLE))
+            || self.has_unreachable_debug()
             || fields.chain(self.key()).chain(self.elem()).any(Type::holds_unreachable_debug)
     }
 

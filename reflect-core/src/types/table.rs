@@ -50,6 +50,8 @@ pub(crate) mod traits {
     pub const LOST_DEBUG: u16 = 1 << 8;
     /// Dropping it is dropping its parts, and it has no pointer to drop glue.
     pub const DROPS_PARTS: u16 = 1 << 9;
+    /// It has a `redact` field, or is a `Weak` to a `dyn` type whose `Debug` may mask the target.
+    pub const KEEPS_SECRETS: u16 = 1 << 10;
 }
 
 /// A reference to another table. Pointers and containers link lazily, so that types can recurse.

@@ -25,7 +25,7 @@ macro_rules! questions {
             /// Whether setters may change the value. Of a `Value` that is never so.
             #[inline]
             pub fn can_set(&self) -> bool {
-                self.place().is_exclusive()
+                self.rights().is_exclusive()
             }
 
             /// Whether the value can be taken as its own type: it is exported, aligned and sized,

@@ -120,7 +120,7 @@ impl ValueMut<'_> {
     /// If that variant is active, nothing changes.
     pub fn set_variant(&mut self, name: &str) -> Result<(), Error> {
         let op = &"set_variant";
-        self.place().deny(op, marks::UNSETTABLE)?;
+        self.rights().deny(op, marks::UNSETTABLE)?;
         if self.variant_name().is_ok_and(|active| active == name) {
             return Ok(());
         }
@@ -130,7 +130,7 @@ impl ValueMut<'_> {
     /// Sets a [deep copy](Value::deep_copy) of a value of exactly this type.
     pub fn set_value(&mut self, value: Value<'_>) -> Result<(), Error> {
         let op = &"set_value";
-        self.place().deny(op, marks::UNSETTABLE | marks::BORROWED)?;
+        self.rights().deny(op, marks::UNSETTABLE | marks::BORROWED)?;
         if value.ty() != self.ty() {
             return Err(self.place().error(op, Cause::Given(value.ty())));
         }

@@ -111,7 +111,7 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
         table(methods, &quote!(dyn #ident), &quote!(<dyn #ident as #ident>), &interface.generics);
     quote! {
         #interface
-        #core::__private::__interface_impls!(#ident, #name, #own_debug, #table);
+        #core::__private::__interface_impls!(unsafe #ident, #name, #own_debug, #table);
     }
 }
 

@@ -64,6 +64,8 @@ impl Method {
             return None;
         }
 
+        // An elided lifetime in the result is that of `&self` if there is one, or else the slice's.
+        let borrows_self = matches!(sig.receiver()?.kind, ReceiverKind::Reference(..));
         let mut variadic = false;
         let mut params = Vec::new();
         for (position, (input, own_marks)) in typed_inputs(sig).zip(&marks).enumerate() {
@@ -75,6 +77,8 @@ impl Method {
                     param.passing == Passing::Ref && matches!(ungrouped(&param.ty), Type::Slice(_));
                 if !is_slice || position + 1 < marks.len() || names_any(&input.ty, &own) {
                     errors.add(mark, "only a last parameter of the form `&[T]`, with no named lifetime, can be `variadic`");
+                } else if !borrows_self {
+                    errors.add(mark, "a `variadic` method must take `&self` or `&mut self`");
                 }
             }
             params.push(param);
@@ -152,6 +156,9 @@ impl Method {
                     #(let #names = unsafe { #fetched };)*
                     let __this = unsafe { #lent };
                     let __result: #result = #owner::#ident(#this #(, #names)*);
+                    __check_result(&__result, [
+                        __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
+                    ]);
                     unsafe { __give(__out, __result) };
                     #is_static
                 };

@@ -64,10 +64,10 @@ fn join(
     text
 }
 
-/// What an interface or a handle holds.
+/// What an interface or a handle holds, unless the interface has a `Debug` that may mask it.
 #[inline]
 fn concrete(mut value: Value<'_>) -> Value<'_> {
-    while value.kind() == Kind::Interface
+    while value.kind() == Kind::Interface && value.own_debug().is_none()
         && let Ok(inner) = value.elem()
     {
         value = inner;

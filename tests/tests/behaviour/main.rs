@@ -15,6 +15,7 @@ mod embedding;
 mod equality;
 mod go_oracle;
 mod hiding;
+mod hiding_generics;
 mod model;
 mod paths;
 mod pretty;

@@ -460,3 +460,41 @@ fn a_cursor_lets_go_of_every_cell() {
     drop(cursor);
     assert!(nested.borrow_mut().try_lock().is_ok());
 }
+
+#[test]
+fn a_deep_tree_drops_by_its_tables() {
+    #[derive(Reflect)]
+    struct Tree(Vec<Tree>, Option<std::sync::Arc<()>>);
+    reflect_tests::on_small_stack(|| {
+        let count = std::sync::Arc::new(());
+        let grow = |tree, _| Tree(vec![tree], Some(count.clone()));
+        drop(Owned::new((0..reflect_tests::many()).fold(Tree(vec![], None), grow)));
+        assert_eq!(std::sync::Arc::strong_count(&count), 1);
+    });
+}
+
+#[test]
+fn a_ring_of_pointers_alone_ends_every_walk() {
+    static RING: &(dyn reflect_core::Any + Sync) = &Some(&RING);
+    static LOOP: &(dyn reflect_core::Any + Sync) = &LOOP;
+    for ring in [&RING, &LOOP] {
+        let value = value_of(ring);
+        assert!(reflect_tests::message(value.path("x")).contains("leads only to itself"));
+        assert_eq!(value.num_method(), 0);
+        let texts = [reflect_fmt::pretty(ring).to_string(), reflect_fmt::sprintf!("%v", *ring)];
+        assert_eq!(texts, ["<hidden>", "<hidden>"]);
+        reflect_fmt::diff(ring, &(&1u8 as _)).iter().next().unwrap();
+    }
+}
+
+#[test]
+fn a_parsed_path_does_not_see_into_an_opaque_field() {
+    #[derive(Reflect, Debug)]
+    struct Inner {
+        pub n: u8,
+    }
+    #[derive(Reflect)]
+    struct Outer(#[reflect(opaque)] pub Inner);
+    let path = reflect_core::Path::parse_for::<Inner>("n").unwrap();
+    assert!(value_of(&Outer(Inner { n: 1 })).field(0).unwrap().at(&path).is_err());
+}

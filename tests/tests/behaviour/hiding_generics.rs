@@ -1,0 +1,117 @@
+//! Masks and secrets that only some tables can see: on generic types and on `dyn` types.
+
+use std::fmt;
+use std::rc::Rc;
+
+use reflect_core::{Reflect, interface, value_of};
+use reflect_fmt::{debug, diff, pretty, sprint, sprintf};
+
+const SECRET: u16 = 4821;
+
+macro_rules! mask {
+    ($($header:tt)*) => {
+        $($header)* {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("***")
+            }
+        }
+    };
+}
+
+#[track_caller]
+fn assert_hidden<T: Reflect>(make: impl Fn(u16) -> T) {
+    let (value, other) = (make(SECRET), make(1));
+    let texts = [
+        format!("{0:?} {0:#?} {1}", debug(&value), pretty(&value)),
+        sprintf!("%v %+[1]v %#[1]v %[1]d %[1]s", value),
+        sprint!(value),
+        format!("{} {}", diff(&value, &other), diff(&other, &value)),
+    ];
+    assert!(texts.iter().all(|text| !text.contains("4821")), "{texts:#?}");
+}
+
+#[test]
+#[should_panic = "4821"]
+fn the_check_notices_a_secret() {
+    assert_hidden(|secret| (secret,));
+}
+
+#[test]
+fn a_generic_mask_holds_whatever_its_bounds() {
+    #[derive(Reflect)]
+    struct OnlyText<T>(T);
+    mask!(impl fmt::Debug for OnlyText<String>);
+    assert_hidden(|secret| OnlyText(secret.to_string()));
+
+    #[derive(Reflect)]
+    struct Bounded<'a, T: Clone, const N: usize>(&'a str, [T; N])
+    where
+        T: Send;
+    mask!(impl<T: Clone + Send + fmt::Display, const N: usize> fmt::Debug for Bounded<'_, T, N>);
+    assert_hidden(|secret| Bounded("", [secret]));
+
+    #[derive(Reflect)]
+    #[reflect(bound = "T: Reflect")]
+    struct Loose<T>(T);
+    mask!(impl<T: fmt::Debug> fmt::Debug for Loose<T>);
+    assert_hidden(Loose);
+}
+
+#[test]
+fn a_parent_finds_the_mask_of_one_instantiation() {
+    #[derive(Reflect)]
+    struct Pin<T>(T);
+    mask!(impl fmt::Debug for Pin<u16>);
+    type Alias = Pin<u16>;
+    type Aliases = Vec<Pin<u16>>;
+    #[derive(Reflect, reflect_fmt::Debug)]
+    struct Card(Alias, Aliases, Option<Pin<u16>>);
+
+    let card = |secret| Card(Pin(secret), vec![Pin(secret)], Some(Pin(secret)));
+    assert_eq!(format!("{:?}", card(SECRET)), "Card(***, [***], Some(***))");
+    assert_hidden(card);
+}
+
+#[test]
+fn a_mask_on_a_dyn_type_holds_behind_every_pointer() {
+    #[interface]
+    trait Vault {}
+    impl Vault for u16 {}
+    mask!(impl fmt::Debug for dyn Vault + '_);
+
+    assert_hidden(|secret| Box::new(secret) as Box<dyn Vault>);
+    assert_hidden(|secret| Rc::new(secret) as Rc<dyn Vault>);
+    let strong: [Rc<dyn Vault>; 2] = [Rc::new(1), Rc::new(SECRET)];
+    assert_hidden(|secret| (Rc::downgrade(&strong[usize::from(secret == SECRET)]),));
+    assert_eq!(pretty(&*strong[1]).to_string(), "<redacted>");
+}
+
+#[test]
+fn no_impl_of_a_type_with_a_redacted_field_is_called() {
+    #[derive(Reflect)]
+    struct Login<T> {
+        #[reflect(redact)]
+        pin: u16,
+        role: T,
+    }
+    impl fmt::Debug for Login<bool> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "{}", self.pin)
+        }
+    }
+    impl<T> fmt::Display for Login<T> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "{}", self.pin)
+        }
+    }
+    #[derive(Reflect)]
+    struct Parent(Login<bool>, Vec<Login<bool>>);
+    let login = |pin| Login { pin, role: true };
+    assert_hidden(login);
+    assert_hidden(|pin| Parent(login(pin), vec![login(pin)]));
+
+    #[derive(Reflect, reflect_fmt::Debug, serde::Serialize)]
+    #[reflect(opaque)]
+    struct Leaf(#[reflect(redact)] u16);
+    assert!(serde_json::to_string(&value_of(&Leaf(SECRET))).is_err());
+}
