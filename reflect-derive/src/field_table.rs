@@ -63,7 +63,8 @@ impl Context<'_> {
         // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
         let may_be_alias = !is_familiar(ty) && !is_strange_generic(ty);
         let refined = if self.own_name.is_some() && (nested || !is_familiar(ty)) {
-            let caps: &[&[Cap]] = if may_be_alias { &[&PRINTING[..1]] } else { &[PRINTING, DECLARED] };
+            let caps: &[&[Cap]] =
+                if may_be_alias { &[&PRINTING[..1]] } else { &[PRINTING, DECLARED] };
             let (found, nested) = (probes(&tokens, caps, self.attrs), nested || may_be_alias);
             quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested)))
         } else {
@@ -105,11 +106,14 @@ impl Context<'_> {
         };
         // A signature can hide a lifetime by leaving it out; a field cannot.
         let is_static = self.own_name.is_some() && !mentions(&tokens, &is_generic);
-        let caps: &[&[Cap]] =
-            if is_static { &[PRINTING, &DECLARED[..1], STATIC] } else if is_inner && self.own_name.is_none() {
+        let caps: &[&[Cap]] = if is_static {
+            &[PRINTING, &DECLARED[..1], STATIC]
+        } else if is_inner && self.own_name.is_none() {
             // A thunk checks its result as a whole, which tells nothing of its content's `Display`.
             &[&PRINTING[..1]]
-        } else { &[PRINTING] };
+        } else {
+            &[PRINTING]
+        };
         let found = probes(&tokens, caps, self.attrs);
         quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Caps { #found ..__Caps::NONE }))
     }

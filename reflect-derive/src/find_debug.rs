@@ -61,7 +61,7 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
         found.bounds = quote!(#(#markers: ::core::fmt::Debug,)*);
         return found;
     };
-    
+
     if unshown.is_empty() {
         return found;
     }
@@ -97,7 +97,8 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
 /// Whether the type has `Debug` with a number or a text for its parameters. A sample that does not
 /// meet the type's own bounds says no.
 fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
-    let types = [quote!(::core::primitive::u8), quote!(&'static ::core::primitive::str), quote!(__String)];
+    let types =
+        [quote!(::core::primitive::u8), quote!(&'static ::core::primitive::str), quote!(__String)];
     let samples = types.iter().map(|ty| arguments(item, &|_| ty.clone()));
     let (ident, generics) = (&item.ident, item.generics);
     let (params, own, clause) = generics.split_for_impl();
@@ -134,12 +135,18 @@ fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
     })
 }
 
-fn has_debug(item: &Item<'_>, argument: &dyn Fn(&syn::Ident) -> TokenStream) -> Option<TokenStream> {
+fn has_debug(
+    item: &Item<'_>,
+    argument: &dyn Fn(&syn::Ident) -> TokenStream,
+) -> Option<TokenStream> {
     sample(item, argument).map(|sample| quote!(__Probe::<#sample>::ANY_DEBUG.0))
 }
 
 /// The type with these arguments. `None` if it has bounds that they might not meet.
-pub fn sample(item: &Item<'_>, argument: &dyn Fn(&syn::Ident) -> TokenStream) -> Option<TokenStream> {
+pub fn sample(
+    item: &Item<'_>,
+    argument: &dyn Fn(&syn::Ident) -> TokenStream,
+) -> Option<TokenStream> {
     if item.generics.where_clause.as_ref().is_some_and(|clause| !clause.predicates.is_empty()) {
         return None;
     }
@@ -151,7 +158,10 @@ pub fn sample(item: &Item<'_>, argument: &dyn Fn(&syn::Ident) -> TokenStream) ->
     Some(quote!(#ident<#arguments>))
 }
 
-fn arguments(item: &Item<'_>, argument: &dyn Fn(&syn::Ident) -> TokenStream) -> Option<TokenStream> {
+fn arguments(
+    item: &Item<'_>,
+    argument: &dyn Fn(&syn::Ident) -> TokenStream,
+) -> Option<TokenStream> {
     let arguments = item.generics.params.iter().map(|param| match param {
         GenericParam::Lifetime(_) => Some(quote!('static)),
         GenericParam::Type(param) => Some(argument(&param.ident)),

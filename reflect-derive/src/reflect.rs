@@ -67,7 +67,11 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let (pointer, sampled) = (&debug.pointer, &debug.sampled);
     // With a secret, no impl but ours is recorded, as it could show the field.
     let secret = has_secret(item);
-    let ours = if opaque || secret { (!opaque).to_token_stream() } else { quote!(__Probe::<Self>::OUR_DEBUG.0) };
+    let ours = if opaque || secret {
+        (!opaque).to_token_stream()
+    } else {
+        quote!(__Probe::<Self>::OUR_DEBUG.0)
+    };
     // A walk can compare and copy any other type.
     let as_leaf = if opaque && !generic { STATIC } else { &[] };
     let mut caps = [&PRINTING[1..], DECLARED, as_leaf].concat();
@@ -115,7 +119,9 @@ fn checks(item: &Item<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
-        let sample = item.has_type_params().then(|| find_debug::sample(item, &|_| quote!(::core::primitive::u8)));
+        let sample = item
+            .has_type_params()
+            .then(|| find_debug::sample(item, &|_| quote!(::core::primitive::u8)));
         let ty = sample.flatten().unwrap_or(quote!(Self));
         checks.extend(quote_spanned!(span=> __check_redact((__Probe::<#ty>::OUR_DEBUG, __Probe::<#ty>::ANY_DEBUG));));
     }

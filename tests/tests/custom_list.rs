@@ -34,7 +34,8 @@ impl reflect_core::ListContainer for Tagged<'_> {
 // SAFETY: the table is for `Self`, whose elements are its runs.
 unsafe impl Reflect for Tagged<'_> {
     // SAFETY: as above.
-    const TYPE: &'static reflect_core::Type = &unsafe { reflect_core::Type::list::<Self>("", "Tagged") };
+    const TYPE: &'static reflect_core::Type =
+        &unsafe { reflect_core::Type::list::<Self>("", "Tagged") };
 }
 
 #[test]
@@ -53,4 +54,3 @@ fn a_question_to_a_mutable_handle_borrows_nothing_mutably() {
     assert_eq!((handle.len().unwrap(), handle.can_set()), (1, true));
     assert_eq!(Rc::strong_count(&shared), 2);
 }
-

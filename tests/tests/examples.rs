@@ -4,10 +4,25 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 /// What an example printed to both streams, and whether it succeeded.
-fn run(example: &str, arguments: &[&str], environment: &[(&str, &str)], input: &str) -> (String, bool) {
+fn run(
+    example: &str,
+    arguments: &[&str],
+    environment: &[(&str, &str)],
+    input: &str,
+) -> (String, bool) {
     let mut command = Command::new(env!("CARGO"));
-    command.args(["run", "--quiet", "--example", example, "--"]).args(arguments).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
-    let mut child = command.envs(environment.iter().copied()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    command
+        .args(["run", "--quiet", "--example", example, "--"])
+        .args(arguments)
+        .env_remove("NO_COLOR")
+        .env_remove("CLICOLOR_FORCE");
+    let mut child = command
+        .envs(environment.iter().copied())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     (String::from_utf8([output.stdout, output.stderr].concat()).unwrap(), output.status.success())
@@ -74,7 +89,14 @@ secret
 #[test]
 fn gallery_has_colour_only_when_asked() {
     let colored = |environment| run("gallery", &[], environment, "").0.contains('\x1b');
-    assert_eq!([colored(&[]), colored(&[("CLICOLOR_FORCE", "1")]), colored(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")])], [false, true, false]);
+    assert_eq!(
+        [
+            colored(&[]),
+            colored(&[("CLICOLOR_FORCE", "1")]),
+            colored(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")])
+        ],
+        [false, true, false]
+    );
     let (plain, _) = run("gallery", &[], &[], "");
     assert!(plain.contains("] before.limits.len() = 2\n") && !plain.contains("hunter2"), "{plain}");
 }
@@ -87,14 +109,18 @@ fn console() {
         ("set accounts[1].owner 'Alan T'", "\"Alan T\""),
         ("  call by_name[\"Alan\"].greet \"Good day\"", "\"Good day, Alan T\""),
         ("call total", "125"),
-        ("type accounts[0]", "console::Account\n  pub owner: String\n  balance: i64\n  fn deposit(amount: u32) -> i64"),
+        (
+            "type accounts[0]",
+            "console::Account\n  pub owner: String\n  balance: i64\n  fn deposit(amount: u32) -> i64",
+        ),
         ("set accounts[0].balance 9", "is not exported"),
         ("call accounts[0].deposit -1", "-1 does not fit u32"),
         ("get acounts", "did you mean `accounts`?"),
         ("quit", "the commands are"),
     ];
     let (output, succeeded) = run("console", &[], &[], &session.map(|(line, _)| line).join("\r\n"));
-    let rest = session.iter().try_fold(&*output, |rest, (_, answer)| Some(rest.split_once(answer)?.1));
+    let rest =
+        session.iter().try_fold(&*output, |rest, (_, answer)| Some(rest.split_once(answer)?.1));
     assert!(succeeded && rest.is_some(), "{output}");
 }
 
@@ -102,11 +128,20 @@ fn console() {
 fn config_layers_its_sources_and_hides_secrets() {
     let toml = "log = \"Debug\"\n\n[database]\nurl = \"from file\"\npassword = \"hunter2\"\n";
     let json = "{\"log\": \"Debug\",\n\"database\": {\"url\": \"from file\", \"password\": \"hunter2\"}}\n";
-    let configure = |path: &str| run("config", &[path, "--set", "servers[0].port=443", "--set", "log=error"], &[("APP_LOG", "Info"), ("APP_DB_URL", "from env")], "");
+    let configure = |path: &str| {
+        run(
+            "config",
+            &[path, "--set", "servers[0].port=443", "--set", "log=error"],
+            &[("APP_LOG", "Info"), ("APP_DB_URL", "from env")],
+            "",
+        )
+    };
     let clean = configure(&file("clean.toml", toml));
     insta::assert_snapshot!(clean.0);
     for (name, text) in [("saved.toml", toml), ("saved.JSON", json)] {
-        as_saved(text).into_iter().for_each(|saved| assert_eq!(configure(&file(name, saved)), clean));
+        as_saved(text)
+            .into_iter()
+            .for_each(|saved| assert_eq!(configure(&file(name, saved)), clean));
     }
     insta::assert_snapshot!("config_help", run("config", &["--help"], &[], "").0);
 }
@@ -116,9 +151,15 @@ fn config_names_the_cause_of_bad_input() {
     let port = "[[servers]]\nhost = 'a'\nport = 70000";
     let cases: [(&[&str], &str); 7] = [
         (&[&file("port.toml", port)], "servers[0].port: 70000 does not fit u16"),
-        (&[&file("typo.json", r#"{"databse": {}}"#)], "unknown key `databse`; did you mean `database`?"),
+        (
+            &[&file("typo.json", r#"{"databse": {}}"#)],
+            "unknown key `databse`; did you mean `database`?",
+        ),
         (&[&file("broken.toml", "\n[database]\npassword = \"hunter2")], "line 3: "),
-        (&[&file("secret.toml", "database = { password = ['hunter2'] }")], "database.password: the hidden value"),
+        (
+            &[&file("secret.toml", "database = { password = ['hunter2'] }")],
+            "database.password: the hidden value",
+        ),
         (&[&file("latin1.toml", b"log = '\xe9'")], "it is not UTF-8"),
         (&["--set", "log=Loud"], "no variant `Loud`; there is `Error`, `Info`, `Debug`"),
         (&["--set"], "takes PATH=VALUE"),
@@ -137,5 +178,8 @@ fn validate() {
     let bad = br#"{"name": "", "members": [{"name": "b", "age": 30}, {"name": "c", "age": 17, "email": "none"}]}"#;
     let report = "name: breaks `required`\nmembers[1].age: breaks `min=18`\nmembers[1].email: breaks `contains=@`\n";
     assert_eq!(validate(bad), (report.into(), false));
-    assert_eq!(validate(br#"{"name": "a"}"#), ("error: the key `members` is missing\n".into(), false));
+    assert_eq!(
+        validate(br#"{"name": "a"}"#),
+        ("error: the key `members` is missing\n".into(), false)
+    );
 }

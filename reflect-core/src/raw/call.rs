@@ -247,7 +247,9 @@ fn prepare<'a>(
     }
     // These have no lifetime. A list of the user's own may have one beside its elements.
     let by_kind = match lent.ty.shape {
-        Shape::Slice { elem } | Shape::List(ListTable { elem, editor: ListEditor::Vec(_), .. }) => elem.get().kind.is_basic(),
+        Shape::Slice { elem } | Shape::List(ListTable { elem, editor: ListEditor::Vec(_), .. }) => {
+            elem.get().kind.is_basic()
+        }
         _ => lent.ty.kind.is_basic(),
     };
     lent.deny(CALL, marks::UNEXPORTED | denied | if by_kind { 0 } else { marks::BORROWED })?;

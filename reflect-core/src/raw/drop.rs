@@ -69,7 +69,9 @@ impl Parts {
         let (ty, base, offset) = match self {
             Parts::Fields(fields, base) => fields.next().map(|f| (f.ty, *base, f.offset))?,
             Parts::Payload(payload) => return payload.take(),
-            Parts::Elements(buffer, elem, rest) => (*elem, buffer.run.addr, rest.next()? * elem.size()),
+            Parts::Elements(buffer, elem, rest) => {
+                (*elem, buffer.run.addr, rest.next()? * elem.size())
+            }
         };
         // SAFETY: T2 and T8: the part lies inside the value or its buffer.
         Some((ty, unsafe { base.add(offset) }))

@@ -7,6 +7,7 @@ mod copy;
 mod equal;
 mod get;
 mod navigate;
+mod no_setters;
 mod set;
 mod view;
 

@@ -148,7 +148,7 @@ impl Method {
             quote!(__borrows_nothing::<fn(&()) -> #result, #result>())
         };
         // The call stands outside `unsafe`, so the compiler checks it as it would the user's own.
-        quote! {
+        quote_spanned! {ident.span()=>
             #conditions
             {
                 let __thunk: __Thunk = |__callee, __args, __out| {

@@ -150,20 +150,20 @@ macro_rules! pointers {
 pointers!(&T, &mut T, Box<T>, Rc<T>);
 
 /// An argument of a format macro. Method lookup checks it against its verbs if it is [`Basic`].
-pub struct __Argument<'a, T: ?Sized>(pub &'a T);
+pub struct __Argument<'a, T: ?Sized>(Value<'a>, core::marker::PhantomData<&'a T>);
 
 /// Takes any argument that reflects, and says so of one that does not.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn __argument<T: Reflect + ?Sized>(argument: &T) -> __Argument<'_, T> {
-    __Argument(argument)
+    __Argument(value_of_borrowed(argument), core::marker::PhantomData)
 }
 
-impl<'a, T: Basic + Reflect + ?Sized> __Argument<'a, T> {
+impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
     /// The handle, once the verbs are known to fit.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
-        value_of_borrowed(self.0)
+        self.0
     }
 }
 
@@ -173,9 +173,9 @@ pub trait __Unchecked<'a> {
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a>;
 }
 
-impl<'a, T: Reflect + ?Sized> __Unchecked<'a> for __Argument<'a, T> {
+impl<'a, T: ?Sized> __Unchecked<'a> for __Argument<'a, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
-        value_of_borrowed(self.0)
+        self.0
     }
 }

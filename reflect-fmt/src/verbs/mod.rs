@@ -67,7 +67,8 @@ fn join(
 /// What an interface or a handle holds, unless the interface has a `Debug` that may mask it.
 #[inline]
 fn concrete(mut value: Value<'_>) -> Value<'_> {
-    while value.kind() == Kind::Interface && value.own_debug().is_none()
+    while value.kind() == Kind::Interface
+        && value.own_debug().is_none()
         && let Ok(inner) = value.elem()
     {
         value = inner;

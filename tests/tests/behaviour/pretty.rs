@@ -247,3 +247,11 @@ fn layouts() {
             .join("\n\n")
     );
 }
+
+#[test]
+fn a_long_document_keeps_its_form_across_batches() {
+    let names: Vec<_> = (0..5000).map(|n| format!("row {n}")).collect();
+    let rows: Vec<_> = names.iter().map(|name| (name, Some(name.len()))).collect();
+    let lines: String = rows.iter().map(|row| format!("    {row:?},\n")).collect();
+    assert_eq!(pretty(&rows).unlimited().to_string(), format!("[\n{lines}]"));
+}

@@ -1,0 +1,26 @@
+//! Stand-ins for the setters on [`Value`], so that calling one gives an error that says what to do.
+
+use crate::{Error, Value};
+
+/// Implemented for nothing.
+#[diagnostic::on_unimplemented(
+    message = "a `Value` only reads, so it has no setters",
+    label = "this needs a `ValueMut`",
+    note = "start from `value_of_mut(&mut x)` in place of `value_of(&x)`"
+)]
+pub trait SetThroughValue {
+    fn never(self) -> Result<(), Error>;
+}
+
+macro_rules! stand_ins {
+    ($($setter:ident)*) => {
+        #[doc(hidden)]
+        impl Value<'_> {$(
+            pub fn $setter(self, content: impl SetThroughValue) -> Result<(), Error> {
+                content.never()
+            }
+        )*}
+    };
+}
+
+stand_ins!(set set_bool set_int set_uint set_float set_string set_value);
