@@ -136,9 +136,9 @@ fn checks(item: &Item<'_>) -> TokenStream {
             record.shown().map(|field| (&field.member, field.ty)).unzip();
         let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
         checks.extend(quote! {
-            let _ = |__this: &Self| -> (#(*const #types,)*) {
+            let _ = |__this: &Self| -> (*const Self, #(*const #types,)*) {
                 let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
-                (#(#borrow __this.#members,)*)
+                (__this, #(#borrow __this.#members,)*)
             };
         });
     }

@@ -13,7 +13,7 @@ pub(crate) enum Absent {
     Redacted,
     /// Its `Debug` is out of the table's reach, and may hide any field.
     Unreachable,
-    Cycle(Cycle),
+    Cycle(#[cfg_attr(not(feature = "pretty"), expect(dead_code))] Cycle),
     /// A cell or a lock that someone holds.
     Held,
     /// A once cell with nothing in it.
@@ -201,15 +201,13 @@ fn leading<'a, P: Printer>(
     level: &mut P::Level,
     parts: impl Iterator<Item = (Option<Field>, Value<'a>)>,
 ) -> Option<usize> {
-    let mut index = 0;
-    for (field, part) in parts {
+    for (index, (field, part)) in parts.enumerate() {
         if !is_plain(part) {
             return Some(index);
         } else if printer.has_failed() || !printer.part(level, index, field) {
             break;
         }
         basic(printer, part);
-        index += 1;
     }
     None
 }

@@ -83,8 +83,8 @@ macro_rules! __interface_impls {
     (unsafe @ $dyn:ty, $name:literal, $own_debug:expr) => {
         // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
         unsafe impl $crate::Reflect for $dyn {
-            // SAFETY: the table's methods are this trait's.
             const TYPE: &'static __Type =
+                // SAFETY: the table's methods are this trait's.
                 &unsafe { __interface::<Self>(::core::module_path!(), $name, __TABLE) };
             const __IS_DYN: bool = true;
             const __DYN_DEBUG: ::core::option::Option<

@@ -98,7 +98,6 @@ pub(crate) enum Cause {
     Unparsable(Snippet),
     Syntax(&'static &'static str),
     Busy(&'static &'static str),
-    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     Closed,
     NoConversion(&'static Type),
     NotImplemented(&'static Type),

@@ -37,6 +37,7 @@ macro_rules! probed_caps {
             #[allow(unused_imports, reason = "some types have every trait")]
             use $crate::__private::{__Fallback, __Probe};
             &$crate::types::table::Caps {
+                rest: (),
                 debug: __Probe::<$ty>::DEBUG,
                 display: __Probe::<$ty>::DISPLAY,
                 default: __Probe::<$ty>::DEFAULT,

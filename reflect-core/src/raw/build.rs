@@ -236,8 +236,8 @@ impl Builder {
                 }
                 match self.ty.len() {
                     Err(_) => self.adopt_run(op, target, buffer),
-                    // SAFETY: an array is its elements, side by side.
                     Ok(len) if len == buffer.run.len => {
+                        // SAFETY: an array is its elements, side by side.
                         Ok(unsafe { self.fill(buffer.bits, |to| buffer.move_to(to)) })
                     }
                     Ok(wanted) => {

@@ -140,9 +140,11 @@ impl<'a> Place<'a> {
         if let Some(ours) = self.as_str() {
             return Some(ours == other.as_str()?);
         }
+        if self.ty.kind != other.ty.kind {
+            return None;
+        }
         // SAFETY: P1: both have this kind.
-        (self.ty.kind == other.ty.kind)
-            .then(|| unsafe { scalar_eq(self.ty.kind, self.ptr.addr, other.ptr.addr) })?
+        unsafe { scalar_eq(self.ty.kind, self.ptr.addr, other.ptr.addr) }
     }
 }
 

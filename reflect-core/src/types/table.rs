@@ -94,6 +94,7 @@ pub(crate) enum Shape {
     /// A raw pointer, with the function that reads it.
     Address(unsafe fn(Addr) -> *const ()),
     Func(&'static FuncTable),
+    #[cfg_attr(not(feature = "std"), expect(dead_code))]
     Chan(&'static ChanTable),
 }
 
@@ -275,7 +276,6 @@ pub(crate) struct FuncTable {
     pub address: unsafe fn(Addr) -> *const (),
 }
 
-#[cfg_attr(not(feature = "std"), expect(dead_code))]
 pub(crate) struct ChanTable {
     pub elem: Link,
     pub dir: ChanDir,
@@ -314,11 +314,14 @@ pub struct Caps {
     /// `DeserializeOwned`.
     #[cfg(feature = "serde")]
     pub deserialize: Option<crate::erase::DeserializeFn>,
+    /// Never named, so that `..Caps::NONE` always fills something and raises no lint in generated code.
+    pub rest: (),
 }
 
 impl Caps {
     /// No trait at all.
     pub const NONE: Caps = Caps {
+        rest: (),
         debug: None,
         display: None,
         default: None,

@@ -23,6 +23,7 @@ fn values_cross_threads() {
 }
 
 #[test]
+#[expect(clippy::result_large_err, reason = "the error hands the value back")]
 fn what_is_not_sent_comes_back() {
     let (sender, receiver) = sync_channel::<Counted>(1);
     let send = || value_of(&sender).try_send(Owned::new(Counted::default()));

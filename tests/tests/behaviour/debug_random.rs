@@ -12,7 +12,7 @@ impl Debug for Written {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("written\n\n")?;
         self.0.fmt(f)?;
-        f.write_str(if self.0 % 2 == 0 { "\n" } else { "" })
+        f.write_str(if self.0.is_multiple_of(2) { "\n" } else { "" })
     }
 }
 

@@ -2,6 +2,12 @@
 
 // The derives must pass this too.
 #![forbid(unsafe_code)]
+#![expect(
+    clippy::type_complexity,
+    clippy::vec_box,
+    clippy::box_collection,
+    reason = "awkward types are the subject"
+)]
 
 mod building;
 mod calls;

@@ -188,7 +188,10 @@ fn operations() -> Vec<(&'static str, ByReflection, Directly)> {
         ("", |mut v, _| v.as_value().deep_copy().and_then(|copy| v.set_owned(copy)), |_, _| {}),
         (
             "",
-            |v, _| Ok(drop((reflect_fmt::pretty(&v).to_string(), reflect_fmt::sprintf!("%v", v)))),
+            |v, _| {
+                drop((reflect_fmt::pretty(&v).to_string(), reflect_fmt::sprintf!("%v", v)));
+                Ok(())
+            },
             |_, _| {},
         ),
     ];
