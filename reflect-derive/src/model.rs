@@ -65,7 +65,7 @@ impl<'a> Item<'a> {
             Data::Union(data) => {
                 let message = "a union cannot reflect, since nothing says which field is live; \
                                write its `Debug` by hand, and it will be an opaque field of the types that hold it";
-                errors.add(data.union_token, message);
+                errors.add(data.union_token.to_token_stream(), message);
                 Vec::new()
             }
         };

@@ -18,9 +18,11 @@ pub fn message<T>(result: Result<T, impl ToString>) -> String {
     result.err().expect("it should have been refused").to_string()
 }
 
-/// Runs `test` on a 2 MiB stack, whatever the test runner's is.
+/// Runs `test` on a 2 MiB stack, whatever the test runner's is. A memory checker pads every frame, so
+/// it gets more.
 pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
+    let size = if std::env::var_os("REFLECT_TEST_LINKS").is_some() { 16 << 20 } else { 2 << 20 };
+    std::thread::Builder::new().stack_size(size).spawn(test).unwrap().join().unwrap();
 }
 
 /// A million, or fewer under a memory checker, which sets `REFLECT_TEST_LINKS`.

@@ -150,7 +150,7 @@ fn in_name(byte: u8) -> bool {
 
 /// Reads what follows a backslash, as Rust's `Debug` writes it.
 fn escape(text: &str) -> Option<(char, &str)> {
-    if let Some(braced) = text.strip_prefix("u{") {
+    if let Some(braced) = text.strip_prefix("u{").filter(|braced| !braced.starts_with('+')) {
         let digits = braced.bytes().take(7).position(|byte| byte == b'}')?;
         return Some((
             char::from_u32(u32::from_str_radix(&braced[..digits], 16).ok()?)?,

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const NAME: Style = AnsiColor::Yellow.on_default();
-pub(crate) const FIELD: Style = AnsiColor::Blue.on_default();
+pub(crate) const FIELD: Style = AnsiColor::BrightBlue.on_default();
 pub(crate) const SCALAR: Style = AnsiColor::Cyan.on_default();
 pub(crate) const STRING: Style = AnsiColor::Green.on_default();
 pub(crate) const MARKER: Style = AnsiColor::Magenta.on_default();

@@ -76,6 +76,7 @@ fn an_error_gives_the_position() {
         ("scores[\"a", Syntax, 9),
         ("scores[\"\\q\"]", Syntax, 8),
         ("scores[\"\\u{d800}\"]", Syntax, 8),
+        ("scores[\"\\u{+61}\"]", Syntax, 8),
     ];
     for (text, kind, position) in cases {
         let error = value_of(&root).path(text).unwrap_err();
