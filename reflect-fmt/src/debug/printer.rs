@@ -197,7 +197,9 @@ impl Printer for DebugPrinter<'_> {
         let (spec, depth) = (self.spec, self.depth);
         self.sink.bypass(|out| {
             let mut out = Indented { out, depth, at_line_start: false };
-            match fenced(value, &mut out, Budget::ANY_LENGTH, &|out| spec.write(&own, out)) {
+            // With nothing to indent, each of the impl's many small writes saves a call.
+            let writer: &mut dyn Write = if depth == 0 { out.out } else { &mut out };
+            match fenced(value, writer, Budget::ANY_LENGTH, &|out| spec.write(&own, out)) {
                 Outcome::Whole => out.finish(),
                 Outcome::Cut => out.write_str(CUT),
                 Outcome::Failed => Err(fmt::Error),
