@@ -1,4 +1,4 @@
-//! What must not allocate, under an allocator that counts.
+//! What must not allocate, and how memory grows, under an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
@@ -10,11 +10,13 @@ use reflect_core::{Error, Path, Reflect, deep_equal, type_of, value_of, value_of
 struct Counting;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+thread_local!(static BYTES: Cell<usize> = const { Cell::new(0) });
 
 // SAFETY: it only forwards to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size());
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
@@ -139,4 +141,31 @@ fn a_flat_struct_is_printed_and_compared_without_allocating() {
         deep_equal(&base, &Base::default()).map(|equal| assert!(equal))
     });
     assert_eq!((count, &*text), (0, "Base { id: 0, ratio: 0.0 }"));
+}
+
+#[test]
+fn ten_times_the_input_takes_about_ten_times_the_memory() {
+    type Rows = Vec<(String, Option<Box<u32>>, BTreeMap<u8, f32>)>;
+    let rows = |len| -> Rows {
+        (0..len).map(|n| (n.to_string(), Some(n.into()), [(1, 0.5)].into())).collect()
+    };
+    let jobs: [fn(&Rows, &Rows); 6] = [
+        |a, _| drop(reflect_fmt::debug(a).to_string()),
+        |a, _| drop(reflect_fmt::pretty(a).unlimited().to_string()),
+        |a, _| drop(reflect_fmt::sprintf!("%+v", *a)),
+        |a, b| assert_eq!(reflect_fmt::diff(a, b).iter().count(), 1),
+        |a, _| drop(value_of(a).deep_copy().unwrap()),
+        |a, _| drop(serde_json::to_string(&value_of(a)).unwrap()),
+    ];
+    for (index, job) in jobs.into_iter().enumerate() {
+        let [small, large] = [1000, 10_000].map(|len| {
+            let (a, mut b) = (rows(len), rows(len));
+            b.remove(500);
+            let before = BYTES.get();
+            job(&a, &b);
+            BYTES.get() - before
+        });
+        // A buffer that doubles can turn ten times into sixteen.
+        assert!(large <= small * 17, "job {index}: {small} bytes, then {large}");
+    }
 }

@@ -178,9 +178,10 @@ impl<'a, S> Cursor<'a, S> {
         let (parent, op) = (self.current, &"enter");
         // Each arm pushes for itself, so that its level is written in place.
         match (parent.ty.kind, parent.is_unaligned()) {
-            (Kind::Struct | Kind::Tuple | Kind::Enum, false) => {
+            (Kind::Struct | Kind::Tuple, false) => {
                 self.push(Children::Fields(parent.record(op)?.0), state)
             }
+            (Kind::Enum, false) => self.push(Children::Fields(parent.variant_fields(op)?.0), state),
             (Kind::Array | Kind::Slice, false) => {
                 self.push(Children::Elements(parent, parent.list(op)?), state)
             }

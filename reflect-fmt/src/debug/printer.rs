@@ -61,7 +61,9 @@ enum Builder {
     Transparent,
 }
 
+/// Aligned so that it is stored and loaded as one word; in pieces, the load stalls.
 #[derive(Clone, Copy)]
+#[repr(C, align(4))]
 struct Level {
     builder: Builder,
     has_parts: bool,
