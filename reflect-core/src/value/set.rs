@@ -1,5 +1,7 @@
 //! Changing a value by its kind.
 
+use alloc::vec::Vec;
+
 use alloc::borrow::ToOwned;
 
 use super::get::{SIGNED, UNSIGNED};
@@ -181,6 +183,37 @@ impl ValueMut<'_> {
         let op = &"remove_map_index";
         let wanted = self.place().map(op)?.key_type();
         super::navigate::with_key(wanted, key.place(), |key| self.remove_entry(op, key))
+    }
+
+    /// Appends [deep copies](Value::deep_copy) of another list's elements.
+    pub fn append_slice(&mut self, from: Value<'_>) -> Result<(), Error> {
+        let copies = self.copies_of(&"append_slice", from, usize::MAX)?;
+        copies.into_iter().try_for_each(|copy| self.push_owned(copy))
+    }
+
+    /// Go's `Copy`: sets the first elements to [deep copies](Value::deep_copy) of another list's, as
+    /// many as the shorter list has, and returns that number.
+    pub fn copy_from(&mut self, from: Value<'_>) -> Result<usize, Error> {
+        let copies = self.copies_of(&"copy_from", from, self.len()?)?;
+        let count = copies.len();
+        for (index, copy) in copies.into_iter().enumerate() {
+            self.reborrow().index(index)?.set_owned(copy)?;
+        }
+        Ok(count)
+    }
+
+    /// All are made before any is stored, so that a failure changes nothing.
+    fn copies_of<'v>(&self, op: Op, from: Value<'v>, most: usize) -> Result<Vec<Owned<'v>>, Error> {
+        self.rights().deny(op, marks::UNSETTABLE | marks::BORROWED)?;
+        let (ours, theirs) =
+            (self.place().unsized_target().list(op)?, from.place().unsized_target().list(op)?);
+        if ours.elem() != theirs.elem() {
+            return Err(Error::new(op, ours.elem(), Cause::Given(theirs.elem())));
+        }
+        let elements = (0..most).map_while(|index| theirs.get(index));
+        elements
+            .map(|element| Value::new(element).deep_copy().map_err(|error| error.during(op)))
+            .collect()
     }
 
     /// Makes room in a list for `additional` more elements.

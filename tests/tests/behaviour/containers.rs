@@ -239,3 +239,23 @@ fn everyday_leaves_are_opaque_and_ranges_have_fields() {
     assert_eq!(leaves.1, std::path::Path::new("/tmp"));
     assert_eq!(value_of(&(3..9)).path("end").unwrap().int().unwrap(), 9);
 }
+
+#[test]
+fn lists_are_appended_and_copied_whole_or_not_at_all() -> Result<(), reflect_core::Error> {
+    let (mut names, more) = (vec!["a".to_string()], ["b", "c"].map(String::from));
+    value_of_mut(&mut names).append_slice(value_of(&more))?;
+    assert_eq!(names, ["a", "b", "c"]);
+    assert_eq!(value_of_mut(&mut names).copy_from(value_of(&more))?, 2);
+    assert_eq!(names, ["b", "c", "c"]);
+    let mut one = [String::new()];
+    assert_eq!(value_of_mut(&mut one).copy_from(value_of(&more))?, 1);
+    assert_eq!(one, ["b"]);
+    assert!(value_of_mut(&mut one).append_slice(value_of(&more)).is_err());
+    assert!(value_of_mut(&mut names).append_slice(value_of(&[0u8; 0])).is_err());
+
+    let (mut cells, from) = (vec![std::cell::RefCell::new(0)], [1, 2].map(std::cell::RefCell::new));
+    let _held = from[1].borrow_mut();
+    assert!(value_of_mut(&mut cells).append_slice(value_of(&from)).is_err());
+    assert_eq!(cells, [0.into()]);
+    Ok(())
+}
