@@ -58,19 +58,37 @@ impl Context<'_> {
             return base;
         }
         let candidate = self.wrapped_leaf(ty, false);
-        let nested = parts(ty)
-            .is_some_and(|parts| is_familiar(ty) && parts.into_iter().any(has_strange_generic));
-        // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
-        let may_be_alias = !is_familiar(ty) && !is_strange_generic(ty);
-        let refined = if self.own_name.is_some() && (nested || !is_familiar(ty)) {
-            let caps: &[&[Cap]] =
-                if may_be_alias { &[&PRINTING[..1]] } else { &[PRINTING, DECLARED] };
-            let (found, nested) = (probes(&tokens, caps, self.attrs), nested || may_be_alias);
-            quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested)))
-        } else {
-            quote!(__NO_CANDIDATE)
-        };
+        let refined =
+            if self.own_name.is_some() { self.refined(ty, &base) } else { quote!(__NO_CANDIDATE) };
         quote!(__pick(#base, #candidate, #refined))
+    }
+
+    /// The table with what only the parent can see: the traits of a generic type's concrete form.
+    fn refined(&self, ty: &Type, base: &TokenStream) -> TokenStream {
+        let (all, debug): (&[&[Cap]], &[&[Cap]]) = (&[PRINTING, DECLARED], &[&PRINTING[..1]]);
+        // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
+        let (caps, nested, wanted) = if is_strange_generic(ty) {
+            (all, false, quote!(true))
+        } else if !is_familiar(ty) {
+            (debug, true, quote!(true))
+        } else if has_strange_generic(ty) {
+            (all, true, quote!(true))
+        } else {
+            let names = self.strange_names(ty);
+            (debug, true, quote!(false #(| __Probe::<#names>::GENERIC)*))
+        };
+        let found = probes(&ty.to_token_stream(), caps, self.attrs);
+        quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested), #wanted))
+    }
+
+    fn strange_names<'t>(&self, ty: &'t Type) -> Vec<&'t Type> {
+        match parts(ty) {
+            _ if self.is_known(ty) => Vec::new(),
+            Some(parts) if is_familiar(ty) => {
+                parts.into_iter().flat_map(|part| self.strange_names(part)).collect()
+            }
+            _ => last_segment(ty).map(|_| ty).into_iter().collect(),
+        }
     }
 
     fn is_known(&self, ty: &Type) -> bool {

@@ -3,7 +3,7 @@
 //! A probe in generic code sees only the bounds that the impl declares. So we also probe samples,
 //! such as `Wrapper<u8>`, to learn what the `Debug` needs.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{GenericParam, TypeParamBound};
 
@@ -47,8 +47,20 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
         .filter(|param| !shown.shows(param))
         .collect();
     let core = item.attrs.core();
-    let Some(number) = has_debug(item, &|_| quote!(::core::primitive::u8)) else {
-        // No sample meets the type's own bounds, so a marker is asked for `Debug` as std would ask.
+    if unshown.is_empty() {
+        return found;
+    }
+    // Ask a parameter that no field shows for `Debug` only if the type's own `Debug` does.
+    let number = has_debug(item, &|_| quote!(::core::primitive::u8));
+    let bare = has_debug(item, &|param| {
+        if unshown.contains(&param) { quote!(__Bare) } else { quote!(::core::primitive::u8) }
+    });
+    let mut bounds = bounds.clone();
+    let needs_bound = if let Some((number, bare)) = number.zip(bare) {
+        quote!(#number && !#bare)
+    } else {
+        // No bare sample meets the type's own bounds, so ask as std would. Ask a marker even if no
+        // sample at all does.
         let is_marker = |param: &&&syn::Ident| {
             let mut markers = item
                 .all_fields()
@@ -59,19 +71,10 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
         };
         let markers = unshown.iter().filter(is_marker);
         found.bounds = quote!(#(#markers: ::core::fmt::Debug,)*);
-        return found;
+        bounds.extend(found.bounds.clone());
+        found.sampled.clone()
     };
-
-    if unshown.is_empty() {
-        return found;
-    }
-
-    // Ask a parameter that no field shows for `Debug` only if the type's own `Debug` does.
-    let bare = has_debug(item, &|param| {
-        if unshown.contains(&param) { quote!(__Bare) } else { quote!(::core::primitive::u8) }
-    });
-    let finder =
-        quote!(#core::__private::__FindDebug<{ use #core::__private::*; #number && !#bare }>);
+    let finder = quote!(#core::__private::__FindDebug<{ use #core::__private::*; #needs_bound }>);
     for (needs_bound, extra) in
         [(false, quote!()), (true, quote!(#(#unshown: ::core::fmt::Debug,)*))]
     {
@@ -89,7 +92,7 @@ pub fn find(item: &Item<'_>, bounds: &TokenStream) -> FoundDebug {
     }
     FoundDebug {
         pointer: quote!(<Self as #finder>::DEBUG),
-        bounds: quote!(Self: #finder,),
+        bounds: found.bounds.into_iter().chain(quote!(Self: #finder,)).collect(),
         ..found
     }
 }
@@ -102,8 +105,7 @@ fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
     let samples = types.iter().map(|ty| arguments(item, &|_| ty.clone()));
     let (ident, generics) = (&item.ident, item.generics);
     let (params, own, clause) = generics.split_for_impl();
-    let names_self = mentions(quote!(#params #clause), &|ident, _| ident == "Self");
-    let Some(samples) = samples.collect::<Option<Vec<_>>>().filter(|_| !names_self) else {
+    let Some(samples) = samples.collect::<Option<Vec<_>>>() else {
         return quote!(false);
     };
     let (mut unbounded, mut held, mut lasting) = (quote!(), quote!(), quote!());
@@ -114,25 +116,40 @@ fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
                 held.extend(quote!(&#lifetime (),));
                 lasting.extend(quote!(#lifetime: 'static,));
             }
-            GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                unbounded.extend(quote!(#ident: ?::core::marker::Sized,));
+            GenericParam::Type(syn::TypeParam { attrs, ident, .. }) => {
+                unbounded.extend(quote!(#(#attrs)* #ident: ?::core::marker::Sized,));
                 held.extend(quote!(*const #ident,));
                 lasting.extend(quote!(#ident: 'static,));
             }
-            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-                unbounded.extend(quote!(const #ident: #ty,));
+            GenericParam::Const(syn::ConstParam { attrs, ident, ty, .. }) => {
+                unbounded.extend(quote!(#(#attrs)* const #ident: #ty,));
             }
         }
     }
     let predicates = clause.iter().flat_map(|clause| &clause.predicates);
+    let header = replace_self(
+        quote!(impl #params __Sample #own where #(#predicates,)*),
+        &quote!(#ident #own),
+    );
     // `||` would branch, and a const that branches cannot borrow what its calls return.
     quote!({
         struct __Sample<#unbounded>(#held);
-        impl #params __Sample #own where #(#predicates,)* #lasting #ident #own: ::core::fmt::Debug {
+        #header #lasting #ident #own: ::core::fmt::Debug {
             const HAS_DEBUG: bool = true;
         }
         #(__Sample::<#samples>::HAS_DEBUG)|*
     })
+}
+
+fn replace_self(tokens: TokenStream, ty: &TokenStream) -> TokenStream {
+    let each = |token| match token {
+        TokenTree::Ident(ident) if ident == "Self" => ty.clone(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), replace_self(group.stream(), ty)).into_token_stream()
+        }
+        other => other.into(),
+    };
+    tokens.into_iter().map(each).collect()
 }
 
 fn has_debug(

@@ -39,6 +39,10 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         table = quote!(__keeping_secrets(#table));
     }
     let (header, debug_impls) = (item.impl_header(quote!(#core::Reflect), &bounds), &debug.impls);
+    let generic = (item.generics.params.len() > item.generics.lifetimes().count()).then(|| {
+        let header = item.impl_header(quote!(#core::__private::__Generic), &quote!());
+        quote!(#attributes #header {})
+    });
     let declared = item.impl_header_with(
         quote!(__Unused),
         quote!(#core::__private::__Declared<__Unused>),
@@ -58,6 +62,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             };
         }
         #debug_impls
+        #generic
     }
 }
 

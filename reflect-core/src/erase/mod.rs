@@ -24,8 +24,8 @@ pub mod support {
     pub use super::declare::*;
     pub use super::dynamic::{__cast, __concrete, __interface, __itab, Dynamic as __Dynamic};
     pub use super::probe::{
-        __Bare, __Fallback, __FindDebug, __FoundDebug, __NoSample, __Probe, __TableDebug,
-        __check_redact, __table,
+        __Bare, __Fallback, __FindDebug, __FoundDebug, __Generic, __NoSample, __Probe,
+        __TableDebug, __check_redact, __table,
     };
     pub use super::refine::*;
     pub use super::thunk::*;

@@ -21,6 +21,13 @@ pub struct __Probe<T: ?Sized>(PhantomData<T>);
 /// Marks a type whose `Debug` is `reflect_fmt`'s derive.
 pub trait __TableDebug {}
 
+/// Marks a derived type that has type or const parameters, which an alias can hide from a derive.
+pub trait __Generic {}
+
+impl<T: __Generic> __Generic for Option<T> {}
+impl<T: __Generic> __Generic for alloc::vec::Vec<T> {}
+impl<T: __Generic> __Generic for alloc::boxed::Box<T> {}
+
 /// Finds a generic type's `Debug`, with or without asking its unshown parameters for theirs.
 ///
 /// # Safety
@@ -104,6 +111,7 @@ probes! {
             else unsafe fn(Erased) -> NonNull<T> = super::reflect::thin::<T>;
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
         ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
+        GENERIC: bool = true, if T: [__Generic + ?Sized], else bool = false;
         DROP: bool = true, if T: [Drop], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
     }

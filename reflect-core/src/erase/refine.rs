@@ -101,13 +101,17 @@ pub const fn __merge(base: &'static Type, found: Caps, nested: bool) -> Caps {
     }
 }
 
-/// A generic type's table with merged caps.
+/// A generic type's table with merged caps, if that is `wanted`.
 ///
 /// # Safety
 /// `caps` are what [`__merge`] gave for `base` and the probes' answers for its type.
-pub const unsafe fn __refine(base: &'static Type, caps: &'static Caps) -> __Candidate {
-    if base.has(traits::LIFETIME_FREE) {
-        // It has no parameters, so its own table knows all that a parent can.
+pub const unsafe fn __refine(
+    base: &'static Type,
+    caps: &'static Caps,
+    wanted: bool,
+) -> __Candidate {
+    // The table of a type without parameters knows all that a parent can.
+    if !wanted || base.has(traits::LIFETIME_FREE) {
         return __Candidate(None);
     }
     let traits = if caps.debug.is_some() { base.traits & !traits::LOST_DEBUG } else { base.traits };

@@ -55,6 +55,24 @@ fn a_generic_mask_holds_whatever_its_bounds() {
     struct Loose<T>(T);
     mask!(impl<T: fmt::Debug> fmt::Debug for Loose<T>);
     assert_hidden(Loose);
+
+    #[derive(Reflect)]
+    struct NamesSelf<T>(T)
+    where
+        Self: Sized;
+    mask!(impl<T: fmt::Display> fmt::Debug for NamesSelf<T>);
+    assert_hidden(NamesSelf);
+}
+
+#[test]
+fn stds_derive_on_a_bounded_type_hides_nothing() {
+    #[derive(Reflect, Debug)]
+    struct Sum<T: std::ops::Add>(T::Output);
+    #[derive(Reflect, Debug)]
+    struct Skipping<T: Clone>(u8, #[reflect(skip)] T);
+
+    let both = (Sum::<u32>(1), Skipping(2, 'x'));
+    assert_eq!(debug(&both).to_string(), format!("{both:?}"));
 }
 
 #[test]
@@ -65,10 +83,17 @@ fn a_parent_finds_the_mask_of_one_instantiation() {
     type Alias = Pin<u16>;
     type Aliases = Vec<Pin<u16>>;
     #[derive(Reflect, reflect_fmt::Debug)]
-    struct Card(Alias, Aliases, Option<Pin<u16>>);
+    struct Card(Alias, Aliases, Option<Pin<u16>>, (Vec<Alias>, Box<Aliases>));
 
-    let card = |secret| Card(Pin(secret), vec![Pin(secret)], Some(Pin(secret)));
-    assert_eq!(format!("{:?}", card(SECRET)), "Card(***, [***], Some(***))");
+    let card = |secret| {
+        Card(
+            Pin(secret),
+            vec![Pin(secret)],
+            Some(Pin(secret)),
+            (vec![Pin(secret)], vec![Pin(secret)].into()),
+        )
+    };
+    assert_eq!(format!("{:?}", card(SECRET)), "Card(***, [***], Some(***), ([***], [***]))");
     assert_hidden(card);
 }
 
