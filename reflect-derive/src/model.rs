@@ -127,8 +127,12 @@ impl<'a> Item<'a> {
         let (ident, clause) = (&self.ident, &self.generics.where_clause);
         let params = self.generics.params.iter().map(|param| match param {
             GenericParam::Lifetime(param) => param.to_token_stream(),
-            GenericParam::Type(TypeParam { ident, bounds, .. }) => quote!(#ident: #bounds),
-            GenericParam::Const(ConstParam { ident, ty, .. }) => quote!(const #ident: #ty),
+            GenericParam::Type(TypeParam { attrs, ident, bounds, .. }) => {
+                quote!(#(#attrs)* #ident: #bounds)
+            }
+            GenericParam::Const(ConstParam { attrs, ident, ty, .. }) => {
+                quote!(#(#attrs)* const #ident: #ty)
+            }
         });
         let arguments = self.generics.params.iter().map(|param| match param {
             GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),

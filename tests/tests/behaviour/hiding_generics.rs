@@ -140,3 +140,11 @@ fn no_impl_of_a_type_with_a_redacted_field_is_called() {
     struct Leaf(#[reflect(redact)] u16);
     assert!(serde_json::to_string(&value_of(&Leaf(SECRET))).is_err());
 }
+
+#[test]
+#[deny(non_camel_case_types)]
+fn generated_code_keeps_the_lint_attributes_of_a_parameter() {
+    #[derive(Reflect, reflect_fmt::Debug)]
+    struct Lower<#[allow(non_camel_case_types)] t>(t);
+    assert_eq!(format!("{:?}", Lower(1)), "Lower(1)");
+}
