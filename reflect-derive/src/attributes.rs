@@ -80,6 +80,8 @@ pub struct Attributes {
     pub allowed: TokenStream,
     pub repr: Vec<Ident>,
     pub non_exhaustive: bool,
+    /// Whether a variant is marked `#[default]`.
+    pub is_default: bool,
 }
 
 impl Attributes {
@@ -95,9 +97,8 @@ impl Attributes {
                     });
                     errors.keep(listed);
                 }
-                ("doc", Meta::NameValue(doc)) if cfg!(feature = "docs") => {
-                    parsed.docs.push(doc_line(&doc.value))
-                }
+                ("doc", Meta::NameValue(doc)) => parsed.docs.push(doc_line(&doc.value)),
+                ("default", Meta::Path(_)) => parsed.is_default = true,
                 ("allow" | "expect", Meta::List(list)) => {
                     let lints = &list.tokens;
                     parsed.allowed.extend(quote!(#[allow(#lints)]));

@@ -39,7 +39,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         #attributes
         #debug {
             #[inline]
-            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+            fn fmt(&self, __formatter @ _: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 #body
             }
         }
@@ -67,7 +67,7 @@ fn arm(record: &Record<'_>, is_packed: bool) -> TokenStream {
             quote!(&__Redacted)
         } else if is_packed {
             // A misaligned field can only be copied.
-            patterns.extend(quote!(#member: #binding,));
+            patterns.extend(quote!(#member: #binding @ _,));
             quote!((&&&__Shown(&#binding)).__debug())
         } else {
             patterns.extend(quote!(#member: ref #binding,));

@@ -1,10 +1,13 @@
 //! The expression for the table of a field, a parameter or a result.
 
+use std::cell::RefCell;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, PathArguments, Type};
 
 use crate::attributes::Attributes;
+use crate::pasted::Pasted;
 use crate::syntax::{ends, is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
 
 /// A trait, and the field of `Caps` that holds it.
@@ -17,9 +20,7 @@ pub const STATIC: &[Cap] = &[
     ("PartialEq", "eq"),
     ("Clone", "clone"),
     ("FromStr", "parse"),
-    #[cfg(feature = "serde")]
     ("Serialize", "serialize"),
-    #[cfg(feature = "serde")]
     ("Deserialize", "deserialize"),
 ];
 
@@ -40,12 +41,19 @@ pub struct Context<'a> {
     /// The type being derived, which surely reflects.
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
+    /// Where a field's type gets its name. A signature's types are pasted as written, which is
+    /// sound because their tables serve only `'static` values, and results that a thunk checks.
+    pub pasted: Option<&'a RefCell<Pasted>>,
 }
 
 impl Context<'_> {
+    fn name(&self, ty: &Type) -> TokenStream {
+        self.pasted.map_or_else(|| ty.to_token_stream(), |pasted| pasted.borrow_mut().field(ty))
+    }
+
     pub fn table(&self, ty: &Type) -> TokenStream {
-        let tokens = ty.to_token_stream();
-        let (first, last) = ends(&tokens);
+        let tokens = self.name(ty);
+        let (first, last) = ends(&ty.to_token_stream());
         if self.attrs.has("opaque") {
             let leaf = self.leaf(ty, false);
             return quote!(__opaque::<#tokens>(#leaf));
@@ -74,10 +82,10 @@ impl Context<'_> {
         } else if has_strange_generic(ty) {
             (all, true, quote!(true))
         } else {
-            let names = self.strange_names(ty);
+            let names = self.strange_names(ty).into_iter().map(|ty| self.name(ty));
             (debug, true, quote!(false #(| __Probe::<#names>::GENERIC)*))
         };
-        let found = probes(&ty.to_token_stream(), caps, self.attrs);
+        let found = probes(&self.name(ty), caps, self.attrs);
         quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested), #wanted))
     }
 
@@ -107,6 +115,7 @@ impl Context<'_> {
     fn wrapped_leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
         let Some((wrapper, inner)) = wrapper(ty) else { return self.leaf(ty, is_inner) };
         let mut content = self.wrapped_leaf(inner, true);
+        let (ty, inner) = (self.name(ty), self.name(inner));
         if wrapper == "Vec" {
             content = quote!(&__around(__Shell::<[#inner], #inner>::SHELL, #content));
         }
@@ -114,7 +123,7 @@ impl Context<'_> {
     }
 
     fn leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
-        let tokens = ty.to_token_stream();
+        let tokens = self.name(ty);
         let is_generic = |ident: &Ident, is_lifetime: bool| match is_lifetime {
             true => ident != "static",
             false => {
@@ -123,7 +132,7 @@ impl Context<'_> {
             }
         };
         // A signature can hide a lifetime by leaving it out; a field cannot.
-        let is_static = self.own_name.is_some() && !mentions(&tokens, &is_generic);
+        let is_static = self.own_name.is_some() && !mentions(ty, &is_generic);
         let caps: &[&[Cap]] = if is_static {
             &[PRINTING, &DECLARED[..1], STATIC]
         } else if is_inner && self.own_name.is_none() {

@@ -14,6 +14,7 @@ mod find_debug;
 #[cfg(feature = "methods")]
 mod methods;
 mod model;
+mod pasted;
 mod precedence;
 mod reflect;
 mod row;

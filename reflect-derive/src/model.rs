@@ -17,6 +17,7 @@ pub struct Item<'a> {
     pub generics: &'a Generics,
     pub attrs: Attributes,
     pub is_enum: bool,
+    pub is_public: bool,
     /// A struct is one record, and an enum has one for each variant.
     pub records: Vec<Record<'a>>,
 }
@@ -75,6 +76,7 @@ impl<'a> Item<'a> {
             generics: &input.generics,
             attrs,
             is_enum,
+            is_public: matches!(input.vis, Visibility::Public(_)),
             records,
         };
         crate::check::item(&item, &mut errors);

@@ -33,7 +33,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     bounds.extend(debug.bounds.clone());
 
     let tables = Tables::new(&item);
-    let (table, checks) = (header(&item, &tables, &debug), checks(&item));
+    let (table, checks) = (header(&item, &tables, &debug), checks(&item, &tables));
     let mut table = quote!(__declare::<Self>(#table));
     if has_secret(&item) {
         table = quote!(__keeping_secrets(#table));
@@ -48,19 +48,24 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         quote!(#core::__private::__Declared<__Unused>),
         &bounds,
     );
+    let pasted = item.impl_header(quote!(__Pasted), &quote!());
+    let pasted = tables.pasted.borrow().items(quote!(#attributes #pasted));
     quote! {
         #attributes
         unsafe #header {
             const TYPE: &'static #core::Type = #core::__private::__declared::<Self>();
         }
-        #attributes
-        unsafe #declared {
-            const TYPE: &'static #core::Type = {
-                use #core::__private::*;
-                #checks
-                &unsafe { #table }
-            };
-        }
+        const _: () = {
+            #pasted
+            #attributes
+            unsafe #declared {
+                const TYPE: &'static #core::Type = {
+                    use #core::__private::*;
+                    #checks
+                    &unsafe { #table }
+                };
+            }
+        };
         #debug_impls
         #generic
     }
@@ -82,15 +87,15 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let mut caps = [&PRINTING[1..], DECLARED, as_leaf].concat();
     caps.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
     let caps = probes(&quote!(Self), &[&caps], &item.attrs);
-    let id =
-        if generic { quote!(__None) } else { quote!(__Some(::core::any::TypeId::of::<Self>())) };
-    let (extras, body) = (extras(item, &tables.notes), tables.body());
+    let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
+    let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
     quote! {
         __Header {
             module: ::core::module_path!(),
             names: #names,
             name_len: #name_len,
             id: #id,
+            is_public: #is_public,
             our_debug: #ours,
             sampled_debug: #sampled,
             caps: &__Caps { debug: __foreign(#ours, #pointer), #caps ..__Caps::NONE },
@@ -104,23 +109,20 @@ fn has_secret(item: &Item<'_>) -> bool {
     item.all_fields().any(|field| field.attrs.has("redact"))
 }
 
-fn extras(item: &Item<'_>, notes: &[TokenStream]) -> TokenStream {
-    if notes.is_empty() {
-        return quote!(__None);
-    }
+fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
     let itabs = item.attrs.implements.iter().map(|interface| {
         let (first, last) = ends(&interface.to_token_stream());
         let (r#dyn, concrete) = (quote_spanned!(first=> dyn), quote_spanned!(last=> __concrete));
-        quote!(__itab::<#r#dyn #interface>(|__from, __to| {
-            let __concrete = __from as *mut Self;
+        quote!(__itab::<#r#dyn #interface>(|__from @ _, __to @ _| {
+            let __concrete @ _ = __from as *mut Self;
             (__to as *mut *mut dyn #interface).write(#concrete)
         }))
     });
-    quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*] }))
+    itabs.collect()
 }
 
 /// Code that never runs, and compiles only if the table is right.
-fn checks(item: &Item<'_>) -> TokenStream {
+fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
@@ -137,11 +139,13 @@ fn checks(item: &Item<'_>) -> TokenStream {
         // references refuse packing that we did not see.
         let skipped =
             record.fields.iter().filter(|field| field.attrs.has("skip")).map(|field| &field.member);
-        let (members, types): (Vec<_>, Vec<_>) =
-            record.shown().map(|field| (&field.member, field.ty)).unzip();
+        let (members, types): (Vec<_>, Vec<_>) = record
+            .shown()
+            .map(|field| (&field.member, tables.pasted.borrow_mut().field(field.ty)))
+            .unzip();
         let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
         checks.extend(quote! {
-            let _ = |__this: &Self| -> (*const Self, #(*const #types,)*) {
+            let _ = |__this @ _: &Self| -> (*const Self, #(*const #types,)*) {
                 let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
                 (__this, #(#borrow __this.#members,)*)
             };

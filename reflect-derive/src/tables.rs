@@ -1,11 +1,14 @@
 //! The rows of a struct's or an enum's table.
 
+use std::cell::RefCell;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::attributes::Attributes;
 use crate::field_table::Context;
 use crate::model::{Field, Item, Record};
+use crate::pasted::Pasted;
 use crate::row::{Row, bucket};
 
 const INTEGERS: [&str; 12] =
@@ -15,8 +18,10 @@ pub struct Tables<'a> {
     item: &'a Item<'a>,
     /// The type's name, then each variant's, then each field's.
     pub names: String,
-    /// Empty, or the type's own notes and then those that rows refer to.
-    pub notes: Vec<TokenStream>,
+    pub pasted: RefCell<Pasted>,
+    /// The attributes that have notes: the type's own, then the rows with tags, then those with only
+    /// a doc comment. Without the `docs` feature, the table ends before the last group.
+    noted: Vec<&'a Attributes>,
     variants: Vec<TokenStream>,
     fields: Vec<TokenStream>,
 }
@@ -31,7 +36,8 @@ impl<'a> Tables<'a> {
         let mut tables = Tables {
             item,
             names: item.name(),
-            notes: Vec::new(),
+            pasted: RefCell::default(),
+            noted: noted(item),
             variants: Vec::new(),
             fields: Vec::new(),
         };
@@ -40,13 +46,6 @@ impl<'a> Tables<'a> {
                 tables.add_variants();
             }
             item.records.iter().for_each(|record| tables.add_fields(record));
-        }
-        if !(tables.notes.is_empty()
-            && own.tags.is_empty()
-            && own.docs.is_empty()
-            && own.implements.is_empty())
-        {
-            tables.notes.insert(0, notes(own));
         }
         tables
     }
@@ -64,13 +63,10 @@ impl<'a> Tables<'a> {
         names.iter().zip(heads).zip(nexts).map(row).collect()
     }
 
-    fn finish_row(&mut self, row: Row, attrs: &Attributes, exported: bool) -> Literal {
-        let mut number = 0;
-        if !(attrs.tags.is_empty() && attrs.docs.is_empty()) {
-            self.notes.push(notes(attrs));
-            // The type's own notes go before them all.
-            number = self.notes.len() + 1;
-        }
+    fn finish_row(&self, row: Row, attrs: &Attributes, exported: bool) -> Literal {
+        let has_notes = !(attrs.tags.is_empty() && attrs.docs.is_empty());
+        let position = || self.noted.iter().position(|noted| std::ptr::eq(*noted, attrs));
+        let number = has_notes.then(position).flatten().map_or(0, |position| position + 1);
         let marks = if exported { 0 } else { Row::UNEXPORTED }
             | if attrs.has("redact") { Row::REDACTED } else { 0 };
         Literal::u128_suffixed(row.with(number, marks, attrs.has("embed")).0)
@@ -96,22 +92,43 @@ impl<'a> Tables<'a> {
             .zip(self.rows(&record.shown().map(|field| &*field.name).collect::<Vec<_>>()))
         {
             let Field { member, ty, exported, attrs, .. } = field;
-            let table =
-                Context { generics: item.generics, own_name: Some(&item.ident), attrs }.table(ty);
+            let (own_name, pasted) = (Some(&item.ident), Some(&self.pasted));
+            let table = Context { generics: item.generics, own_name, attrs, pasted }.table(ty);
+            let (core, ty) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
             let offset = if item.is_enum {
                 quote!(0)
             } else {
-                quote!(::core::mem::offset_of!(Self, #member))
+                quote!(#core::__private::__offset_of!(Self, #member))
             };
             let row = self.finish_row(row, attrs, *exported);
             let field = quote!(__Field { ty: #table, offset: #offset, row: __Row(#row) });
             self.fields.push(match item.is_packed() {
                 true => {
-                    quote!(__packed(#field, ::core::mem::align_of::<Self>(), __Probe::<#ty>::COPY))
+                    quote!(__packed(#field, __align_of::<Self>(), __Probe::<#ty>::COPY))
                 }
                 false => field,
             });
         }
+    }
+
+    /// The notes and the interfaces. `reflect-core` chooses whether doc comments are kept, since this
+    /// crate's features are those of the host.
+    pub fn extras(&self, itabs: &[TokenStream]) -> TokenStream {
+        let extras = |docs: bool| {
+            let is_kept =
+                |attrs: &&Attributes| !attrs.tags.is_empty() || (docs && !attrs.docs.is_empty());
+            let len = self.noted.iter().rposition(is_kept).map_or(0, |last| last + 1);
+            let notes = self.noted[..len].iter().map(|attrs| notes(attrs, docs));
+            match len + itabs.len() {
+                0 => quote!(__None),
+                _ => quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*] })),
+            }
+        };
+        if self.noted.iter().all(|attrs| attrs.docs.is_empty()) {
+            return extras(false);
+        }
+        let (core, with, without) = (self.item.attrs.core(), extras(true), extras(false));
+        quote!(#core::__private::__if_docs!({ #with } { #without }))
     }
 
     fn form(&self, record: &Record<'_>) -> TokenStream {
@@ -132,8 +149,15 @@ impl<'a> Tables<'a> {
             return quote!(__Body::Struct(&[#(#fields),*], #form, #needs_glue));
         }
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
+        let is_default = |record: &Record<'_>| record.attrs.is_default && record.fields.is_empty();
+        let default = match item.records.iter().position(is_default).map(number) {
+            Some(index) => quote!(__Some(#index)),
+            None => quote!(__None),
+        };
         quote! {
-            __Body::Enum(&__EnumTable { variants: &[#(#variants),*], fields: &[#(#fields),*], #discriminants, locate: #locate, build: #build })
+            __Body::Enum(&__EnumTable {
+                variants: &[#(#variants),*], fields: &[#(#fields),*], #discriminants, default: #default, locate: #locate, build: #build,
+            })
         }
     }
 
@@ -146,7 +170,7 @@ impl<'a> Tables<'a> {
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {
             let value = record.discriminant?;
-            Some(quote!((#index, const { let __value: ::core::primitive::#repr = #value; __value as _ })))
+            Some(quote!((#index, const { let __value @ _: ::core::primitive::#repr = #value; __value as _ })))
         });
         let unsigned = repr == "u128";
         quote!(discriminants: __Some(&[#(#written),*]), unsigned: #unsigned)
@@ -156,7 +180,7 @@ impl<'a> Tables<'a> {
         let arms = self.item.records.iter().enumerate().map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
             let members = record.shown().map(|field| &field.member);
-            let types = record.shown().map(|field| field.ty);
+            let types = record.shown().map(|field| self.pasted.borrow_mut().field(field.ty));
             let bindings: Vec<_> = (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
             if bindings.is_empty() {
                 return quote!(#path { .. } => #index,);
@@ -166,7 +190,7 @@ impl<'a> Tables<'a> {
             quote! {
                 #path { #(#members: ref #bindings,)* .. } => {
                     match __index {
-                        #(#positions => { let __field: *const #types = #bindings; __found = __field as _ })*
+                        #(#positions => { let __field @ _: *const #types = #bindings; __found = __field as _ })*
                         _ => {}
                     }
                     #index
@@ -174,11 +198,11 @@ impl<'a> Tables<'a> {
             }
         });
         if self.item.records.is_empty() {
-            return quote!(|__this, _| match *(__this as *const Self) {});
+            return quote!(|__this @ _, _| match *(__this as *const Self) {});
         }
-        quote!(|__this, __index| {
+        quote!(|__this @ _, __index @ _| {
             let mut __found = __this;
-            let __variant = match *(__this as *const Self) { #(#arms)* };
+            let __variant @ _ = match *(__this as *const Self) { #(#arms)* };
             (__variant, __found)
         })
     }
@@ -200,15 +224,25 @@ impl<'a> Tables<'a> {
         if arms.is_empty() {
             return quote!(|_, _, _| __unbuildable());
         }
-        quote!(|__variant, __parts, __out| (__out as *mut Self).write(match __variant { #(#arms)* _ => __unbuildable() }))
+        quote!(|__variant @ _, __parts @ _, __out @ _| (__out as *mut Self).write(match __variant { #(#arms)* _ => __unbuildable() }))
     }
 }
 
-fn notes(attrs: &Attributes) -> TokenStream {
+fn noted<'a>(item: &'a Item<'a>) -> Vec<&'a Attributes> {
+    let variants = item.records.iter().map(|record| &record.attrs);
+    let fields = item.records.iter().flat_map(Record::shown).map(|field| &field.attrs);
+    let mut rows: Vec<_> = variants.chain(fields).filter(|_| !item.attrs.has("opaque")).collect();
+    rows.retain(|attrs| !(attrs.tags.is_empty() && attrs.docs.is_empty()));
+    rows.sort_by_key(|attrs| attrs.tags.is_empty());
+    rows.insert(0, &item.attrs);
+    rows
+}
+
+fn notes(attrs: &Attributes, docs: bool) -> TokenStream {
     let tags = attrs.tags.iter().map(|(key, value)| quote!((#key, #value)));
     let doc = match &attrs.docs[..] {
-        [] => quote!(""),
-        [first, rest @ ..] => quote!(::core::concat!(#first #(, "\n", #rest)*)),
+        [first, rest @ ..] if docs => quote!(::core::concat!(#first #(, "\n", #rest)*)),
+        _ => quote!(""),
     };
     quote!(__Notes { tags: &[#(#tags),*], doc: #doc })
 }

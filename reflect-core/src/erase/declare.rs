@@ -33,6 +33,8 @@ pub struct __Header {
     pub name_len: u16,
     /// The type's id, if it has no parameters of any sort.
     pub id: Option<TypeId>,
+    /// Whether it is declared `pub`.
+    pub is_public: bool,
     /// Whether its `Debug` is ours.
     pub our_debug: bool,
     /// Whether it has a `Debug` for some type arguments.
@@ -87,7 +89,7 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
     };
     let ty = Type {
         kind,
-        traits: by_parameters | by_debug,
+        traits: by_parameters | by_debug | if header.is_public { 0 } else { traits::PRIVATE },
         name_len,
         footprint: Footprint::of::<T>(),
         identity,

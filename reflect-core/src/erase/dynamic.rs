@@ -5,9 +5,10 @@ use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use super::Reflect;
+use super::thunk::{__Methods, methods};
 use crate::raw::{Erased, Ptr};
 use crate::types::table::{InterfaceTable, Itab, Shape};
-use crate::{Kind, Type, type_of};
+use crate::{Kind, Method, Type, type_of};
 
 /// Tells a `dyn` value's concrete type. Every interface has it as a supertrait.
 ///
@@ -45,10 +46,29 @@ pub trait Any: Dynamic {}
 impl<T: Reflect> Any for T {}
 
 // SAFETY: there are no methods.
-crate::__interface_impls!(unsafe Any, "Any", false, &[]);
+unsafe impl __Methods for dyn Any {
+    const METHODS: &'static [Method] = &[];
+}
 
-macro_rules! debug_any {
+macro_rules! any {
     ($($any:ty),*) => {$(
+        // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
+        unsafe impl Reflect for $any {
+            // SAFETY: `Self` is `dyn Any` with markers.
+            const TYPE: &'static Type = &unsafe { __interface::<Self, dyn Any>(module_path!(), "Any") };
+            const __IS_DYN: bool = true;
+
+            unsafe fn __erase(this: NonNull<Self>) -> Erased {
+                // SAFETY: the value is live.
+                unsafe { __concrete(this) }
+            }
+
+            unsafe fn __restore(erased: Erased) -> NonNull<Self> {
+                // SAFETY: the value is live.
+                unsafe { __cast(erased) }
+            }
+        }
+
         /// No content, like std's `Any`. `reflect_fmt`'s printers show it.
         impl fmt::Debug for $any {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -57,62 +77,20 @@ macro_rules! debug_any {
         }
     )*};
 }
-debug_any!(dyn Any + '_, dyn Any + Send + '_, dyn Any + Sync + '_, dyn Any + Send + Sync + '_);
+any!(dyn Any + '_, dyn Any + Send + '_, dyn Any + Sync + '_, dyn Any + Send + Sync + '_);
 
-/// Makes `dyn Trait` reflect, with and without `Send` and `Sync`.
-///
-/// # Safety
-/// The methods are the trait's own. The caller says so by writing `unsafe`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __interface_impls {
-    (unsafe $trait:ident, $name:literal, $own_debug:expr, $methods:expr) => {
-        const _: () = {
-            use ::core::marker::{Send as __Send, Sync as __Sync};
-            use $crate::__private::*;
-
-            const __METHODS: &[__Method] = $methods;
-            const __TABLE: &__InterfaceTable =
-                &__InterfaceTable { plain: __id::<dyn $trait>, methods: || __METHODS };
-            $crate::__interface_impls!(unsafe @ dyn $trait + '_, $name, $own_debug);
-            $crate::__interface_impls!(unsafe @ dyn $trait + __Send + '_, $name, $own_debug);
-            $crate::__interface_impls!(unsafe @ dyn $trait + __Sync + '_, $name, $own_debug);
-            $crate::__interface_impls!(unsafe @ dyn $trait + __Send + __Sync + '_, $name, $own_debug);
-        };
-    };
-    (unsafe @ $dyn:ty, $name:literal, $own_debug:expr) => {
-        // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
-        unsafe impl $crate::Reflect for $dyn {
-            const TYPE: &'static __Type =
-                // SAFETY: the table's methods are this trait's.
-                &unsafe { __interface::<Self>(::core::module_path!(), $name, __TABLE) };
-            const __IS_DYN: bool = true;
-            const __DYN_DEBUG: ::core::option::Option<
-                fn(&Self, &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result,
-            > = if $own_debug { __Probe::<Self>::DYN_DEBUG } else { __None };
-
-            unsafe fn __erase(this: ::core::ptr::NonNull<Self>) -> __Erased {
-                // SAFETY: the value is live.
-                unsafe { __concrete(this) }
-            }
-
-            unsafe fn __restore(erased: __Erased) -> ::core::ptr::NonNull<Self> {
-                // SAFETY: the value is live.
-                unsafe { __cast(erased) }
-            }
-        }
-    };
-}
+/// A `Debug` that was written for a `dyn` type.
+pub type __DynDebug<I> = Option<fn(&I, &mut fmt::Formatter<'_>) -> fmt::Result>;
 
 /// The table of a `dyn` type.
 ///
 /// # Safety
-/// `I` is a `dyn` type, and the thunks of `table` restore their receiver as its plain form.
-pub const unsafe fn __interface<I: ?Sized>(
+/// `I` is the `dyn` type `Plain`, with or without `Send` and `Sync`.
+pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized>(
     module: &'static str,
     name: &'static str,
-    table: &'static InterfaceTable,
 ) -> Type {
+    let table = const { &InterfaceTable { plain: typeid::of::<Plain>, methods: methods::<Plain> } };
     // SAFETY: no place has this table: each has the concrete one.
     unsafe { Type::of_unsized::<I, u8>(Kind::Interface, Shape::Interface(table)) }
         .named(module, name)

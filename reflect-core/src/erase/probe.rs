@@ -69,6 +69,12 @@ macro_rules! probes {
         #[allow(missing_docs)]
         pub unsafe trait __Fallback<T: ?Sized> {
             $($(#[$cfg])* const $name: $otherwise = $missing;)*
+
+            // The derive always asks, since it cannot know this crate's features.
+            #[cfg(not(feature = "serde"))]
+            const SERIALIZE: Option<shims::SerializeFn> = None;
+            #[cfg(not(feature = "serde"))]
+            const DESERIALIZE: Option<shims::DeserializeFn> = None;
         }
 
         $($(#[$cfg])*

@@ -39,6 +39,12 @@ pub(super) unsafe fn parse<T: FromStr>(text: &str, out: Addr) -> bool {
     T::from_str(text).map(|value| unsafe { out.cast().write(value) }).is_ok()
 }
 
+#[cfg(not(feature = "serde"))]
+pub(crate) type SerializeFn = core::convert::Infallible;
+
+#[cfg(not(feature = "serde"))]
+pub(crate) type DeserializeFn = core::convert::Infallible;
+
 #[cfg(feature = "serde")]
 pub(crate) type SerializeFn = unsafe fn(Ptr) -> *const dyn erased_serde::Serialize;
 

@@ -1,5 +1,6 @@
 //! What the thunks of methods and function pointers are made of.
 
+use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use crate::raw::{Erased, MAX_PARAMS};
@@ -16,7 +17,7 @@ pub unsafe trait __Methods {
 }
 
 /// A type links to its methods through this, since a signature may mention the type.
-pub(super) fn methods<T: __Methods>() -> &'static [Method] {
+pub(super) fn methods<T: __Methods + ?Sized>() -> &'static [Method] {
     T::METHODS
 }
 
@@ -128,9 +129,32 @@ pub unsafe fn __give<R>(out: *mut u8, result: R) {
     unsafe { (out as *mut R).write(result) }
 }
 
-/// Whether a result type `R` has no elided lifetime, given `fn(&()) -> R` as it was written. There,
-/// an elided lifetime is bound to the parameter, which makes it another type than with `R` fixed.
+/// A type of a signature, written as `fn(&()) -> PhantomData<T>` so that the parameter's lifetime
+/// stands for each one that `T` leaves out.
+pub trait Eliding {
+    /// `T`, where those lifetimes are `'static`.
+    type Lasting: ?Sized;
+}
+
+impl<F: FnOnce(&'static ()) -> PhantomData<T>, T: ?Sized> Eliding for F {
+    type Lasting = T;
+}
+
+/// The type that an argument really has.
+pub type __Lasting<Written> = <Written as Eliding>::Lasting;
+
+/// Compiles only if a result has the type that was written, where what is left out is `scope`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn __borrows_nothing<Written, R>() -> bool {
-    typeid::of::<Written>() == typeid::of::<fn(&()) -> R>()
+pub fn __as_written<'s, Written: FnOnce(&'s ()) -> PhantomData<R>, R>(
+    _scope: &'s (),
+    result: R,
+) -> R {
+    result
+}
+
+/// Whether a result's type leaves out no lifetime. One that does is bound to the parameter, which
+/// makes another function type than where the result is fixed.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn __borrows_nothing<Written: Eliding>() -> bool {
+    typeid::of::<Written>() == typeid::of::<fn(&()) -> PhantomData<Written::Lasting>>()
 }

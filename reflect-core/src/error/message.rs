@@ -122,6 +122,10 @@ impl Error {
 
     fn explain_denial(&self, denied: u8, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self.kind() {
+            ErrorKind::Unexported if let Some(private) = self.mark.private_type() => {
+                write!(f, "`{private}` is a private type behind a `dyn`")?;
+                ", so it can only be read and have its methods called; its author can make it `pub`"
+            }
             ErrorKind::Unexported => {
                 match self.mark.field() {
                     Some(field) => write!(f, "field `{}` of `{}`", field.name(), field.owner)?,

@@ -50,7 +50,7 @@ pub enum ErrorKind {
     Ambiguous,
     /// The value is `None`, a dead `Weak` or an empty once cell.
     Nil,
-    /// The value is, or lies under, a field that is not exported.
+    /// The value is, or lies under, a field that is not exported, or a private type behind a `dyn`.
     Unexported,
     /// The value lies behind a shared pointer or a `Pin`, or is a key.
     NotSettable,
@@ -145,7 +145,7 @@ impl Error {
             | Cause::NoKey(_) => ErrorKind::NotFound,
             Cause::Ambiguous(_) => ErrorKind::Ambiguous,
             Cause::Nil => ErrorKind::Nil,
-            Cause::Denied(denied) if denied & marks::UNEXPORTED != 0 => ErrorKind::Unexported,
+            Cause::Denied(denied) if denied & marks::PRIVATE != 0 => ErrorKind::Unexported,
             Cause::Denied(denied) if denied & marks::READ_ONLY != 0 => ErrorKind::NotSettable,
             Cause::Denied(denied) if denied & marks::BORROWED != 0 => ErrorKind::Borrowed,
             Cause::Denied(_) => ErrorKind::Unaligned,

@@ -55,6 +55,7 @@ reflect!([T: Reflect, E: Reflect] Result<T, E> => Type {
         ],
         discriminants: None,
         unsigned: false,
+        default: None,
         locate: |result, _| match &*result.cast::<Self>() {
             Ok(ok) => (0, core::ptr::from_ref(ok).cast()),
             Err(err) => (1, core::ptr::from_ref(err).cast()),
@@ -72,6 +73,7 @@ reflect!([] Infallible => Type::of::<Self>(Kind::Enum, Shape::Enum(&EnumTable {
     fields: &[],
     discriminants: Some(&[]),
     unsigned: false,
+        default: None,
     locate: |never, _| match *never.cast::<Self>() {},
     build: |_, _, _| unreachable!(),
 }))

@@ -17,7 +17,7 @@ macro_rules! leaves {
     ($ty:ty, $module:expr, $name:expr) => {
         reflect!([] $ty => Type::of::<Self>(Kind::Opaque, Shape::Leaf)
             .named($module, $name)
-            .with(traits::LIFETIME_FREE)
+            .with(traits::LIFETIME_FREE | traits::STD_LEAF)
             .with_caps(probed_caps!($ty)));
     };
 }

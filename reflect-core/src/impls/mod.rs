@@ -45,9 +45,7 @@ macro_rules! probed_caps {
                 eq: __Probe::<$ty>::EQ,
                 clone: __Probe::<$ty>::CLONE,
                 parse: __Probe::<$ty>::PARSE,
-                #[cfg(feature = "serde")]
                 serialize: __Probe::<$ty>::SERIALIZE,
-                #[cfg(feature = "serde")]
                 deserialize: __Probe::<$ty>::DESERIALIZE,
             }
         }

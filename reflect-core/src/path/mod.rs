@@ -3,7 +3,7 @@
 mod parse;
 
 use alloc::boxed::Box;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
@@ -11,13 +11,17 @@ use core::str::FromStr;
 use parse::{Step, Steps, unescape};
 
 use crate::error::{Cause, Error, Op, Snippet};
-use crate::raw::{Builder, Place, Shortcut};
-use crate::{ErrorKind, Kind, Reflect, Value, ValueMut, View, value_of};
+use crate::raw::{Builder, Place, Shortcut, marks};
+use crate::types::table::traits;
+use crate::{ErrorKind, Kind, Reflect, Style, Type, Value, ValueMut, View, value_of};
 
 const PATH: Op = &"path";
 
 /// How many cells `with_path` enters. Each takes a frame of the stack.
 const MAX_GUARDS: usize = 128;
+
+/// How many newtypes, options and pointers may lie around the leaf of a key.
+const MAX_WRAPPERS: usize = 128;
 
 /// A path into a value, parsed once. [`Value::at`] follows it, and [`Value::path`] follows its text.
 ///
@@ -203,6 +207,10 @@ impl<'a> Place<'a> {
             Kind::Enum => {
                 scan(&|key| key.variant(PATH).is_ok_and(|v| v.name() == text && v.num_field() == 0))
             }
+            // Text from outside must not choose what a private type's `FromStr` and `Drop` run on.
+            _ if self.mark().has(marks::PRIVATE) && !is_std_leaf(wanted) => {
+                scan(&|key| reads_as(Value::new(key), text))
+            }
             _ => map.get(
                 PATH,
                 Builder::within(wanted, self.mark()).parse(text)?.value().place(),
@@ -222,6 +230,36 @@ impl<'a> Place<'a> {
             .ok_or_else(|| place.error(PATH, Cause::Range { index, len }))?;
         Ok(if place.ty().kind() == Kind::Set { key } else { value })
     }
+}
+
+fn is_std_leaf(ty: &Type) -> bool {
+    ty.kind().is_basic() || ty.has(traits::STD_LEAF)
+}
+
+/// Whether parsing `text` would give this key, found without building a user's type. An opaque
+/// key must show as exactly that text.
+fn reads_as(mut key: Value<'_>, text: &str) -> bool {
+    for _ in 0..MAX_WRAPPERS {
+        key = match key.view() {
+            View::String(key) => return key == text,
+            _ if is_std_leaf(key.ty()) => {
+                let parsed = Builder::within(key.ty(), key.place().mark()).parse(text);
+                return parsed.is_ok_and(|parsed| key.deep_equal(parsed.value()).unwrap_or(false));
+            }
+            View::Struct(fields)
+                if fields.len() == 1
+                    && key.ty().style() == Some(Style::Tuple)
+                    && let Ok(only) = key.field(0) =>
+            {
+                only
+            }
+            View::Pointer(inner) | View::Option(Some(inner)) => inner,
+            View::Option(None) => return text.is_empty(),
+            View::Enum(variant, fields) => return variant.name() == text && fields.len() == 0,
+            _ => return key.own_display().is_some_and(|shown| shown.to_string() == text),
+        };
+    }
+    false
 }
 
 type Then<'t> = &'t mut dyn FnMut(Place<'_>);

@@ -68,7 +68,7 @@ impl<'a> Place<'a> {
         thunk: Thunk,
         denied: u8,
     ) -> Result<Callee<'a>, Error> {
-        self.deny(op, marks::UNEXPORTED | marks::BORROWED | denied)?;
+        self.deny(op, marks::BORROWED | marks::UNEXPORTED | denied)?;
         self.aligned(op)?;
         Ok(Callee { place: self, signature, thunk })
     }
@@ -77,7 +77,7 @@ impl<'a> Place<'a> {
         let Shape::Func(func) = self.ty.shape else {
             return Err(self.wrong_kind(CALL, &"a function pointer"));
         };
-        self.callee(CALL, (func.signature)(), func.thunk, 0)
+        self.callee(CALL, (func.signature)(), func.thunk, marks::PRIVATE_TYPE)
     }
 
     /// Finds a method, and the value under this one that it belongs to.
@@ -89,7 +89,7 @@ impl<'a> Place<'a> {
     ) -> Result<(Callee<'a>, &'static Method), Error> {
         let op = &"method_by_name";
         let (receiver, method) = match self.ty.inherent_method(name) {
-            Some(method) => (self, method),
+            Some(method) => (self.as_receiver(op)?, method),
             None => self.promoted_method(op, name)?,
         };
         let mutates = method.receiver == Passing::Mut;
@@ -103,14 +103,24 @@ impl<'a> Place<'a> {
         Ok((receiver.callee(op, &method.signature, method.thunk, denied)?, method))
     }
 
+    /// A private type's own methods may be called, and not those of its fields. The mark stays, so
+    /// that a result of a private type gets it too.
+    #[inline]
+    fn as_receiver(self, op: Op) -> Result<Place<'a>, Error> {
+        self.as_named().deny(op, marks::PRIVATE_TYPE).map(|()| self)
+    }
+
     fn promoted_method(self, op: Op, name: &str) -> Result<(Place<'a>, &'static Method), Error> {
         // An embedded interface may hold the struct that embeds it.
         const MAX_HOPS: usize = 64;
         let mut receiver = self;
-        for _ in 0..MAX_HOPS {
+        for hop in 0..MAX_HOPS {
             // An interface is asked again as its concrete type, which alone has the right tables.
             receiver = receiver.pointee(op)?;
             let (route, method) = receiver.ty.find_method(name)?;
+            if hop == 0 {
+                receiver.as_receiver(op)?;
+            }
             if route.iter().len() == 0 {
                 return Ok((receiver, method));
             }
@@ -215,7 +225,7 @@ impl Drop for Moved<'_> {
 fn is_ready(place: Place<'_>, param: &Param) -> bool {
     param.passing != Passing::Mut
         && place.ty.kind.is_scalar()
-        && !place.mark.has(marks::UNEXPORTED | marks::UNALIGNED)
+        && !place.mark.has(marks::PRIVATE | marks::UNALIGNED)
         && place.ty == param.ty
 }
 
@@ -252,7 +262,9 @@ fn prepare<'a>(
         }
         _ => lent.ty.kind.is_basic(),
     };
-    lent.deny(CALL, marks::UNEXPORTED | denied | if by_kind { 0 } else { marks::BORROWED })?;
+    // A `dyn` parameter learns no more of a private type than the caller knew.
+    let checked = if lent.ty == param.ty { lent } else { lent.as_named() };
+    checked.deny(CALL, marks::PRIVATE | denied | if by_kind { 0 } else { marks::BORROWED })?;
     Ok(lent)
 }
 

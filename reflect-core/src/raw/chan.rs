@@ -60,7 +60,7 @@ impl Value<'_> {
         if chan.dir != dir {
             return Err(place.error(op, Cause::Plain(&"this is the other end of the channel")));
         }
-        place.deny(op, marks::UNEXPORTED | marks::BORROWED)?;
+        place.deny(op, marks::PRIVATE | marks::BORROWED)?;
         Ok((chan, place.aligned(op)?))
     }
 

@@ -46,7 +46,7 @@ impl Type {
 impl Place<'_> {
     /// A copy of an exported, `'static` record or `Vec`, if its parts are flat.
     pub fn copy_flat(&self) -> Option<Owned<'static>> {
-        if self.mark.has(marks::UNEXPORTED | marks::BORROWED | marks::UNALIGNED) {
+        if self.mark.has(marks::PRIVATE | marks::BORROWED | marks::UNALIGNED) {
             return None;
         }
         let (ty, builder) = (self.ty, Builder::within(self.ty, self.mark));

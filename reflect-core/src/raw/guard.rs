@@ -99,6 +99,8 @@ impl<'a> Place<'a> {
             }
             _ => return Err(self.wrong_kind(op, &"a cell or a lock")),
         };
+        let is_dyn = self.ty.elem().is_ok_and(|elem| matches!(elem.shape, Shape::Interface(_)));
+        let mark = if is_dyn { mark.unnamed(ty) } else { mark };
         let veiled = if self.ty.has(traits::KEEPS_SECRETS) { marks::REDACTED } else { 0 };
         Ok(Guard { holder, content, ty, mark: mark.with(veiled) })
     }
@@ -148,7 +150,7 @@ impl<'a> Value<'a> {
     /// blocks.
     pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
         let op = &"borrow_mut";
-        self.place().deny(op, marks::UNEXPORTED | marks::FROZEN)?;
+        self.place().deny(op, marks::PRIVATE | marks::FROZEN)?;
         self.place().enter(op, true).map(GuardMut)
     }
 

@@ -140,7 +140,12 @@ unsafe fn root<'a, T: Reflect + ?Sized>(value: *const T, bits: u8) -> Place<'a> 
             Place::new(Ptr::thin(addr), T::TYPE, Mark::root(bits))
         } else {
             let erased = T::__erase(NonNull::new_unchecked(value as *mut T));
-            Place::new(erased.ptr, erased.ty, Mark::root(bits))
+            let mark = Mark::root(bits);
+            Place::new(
+                erased.ptr,
+                erased.ty,
+                if T::__IS_DYN { mark.unnamed(erased.ty) } else { mark },
+            )
         }
     }
 }

@@ -61,7 +61,7 @@ impl<'a> MapPlace<'a> {
         // SAFETY: T1, P1 and P2, and the key has the map's type. What a private or hidden key finds
         // is private or hidden too.
         Ok(unsafe {
-            let bits = key.mark.bits() & (marks::UNEXPORTED | marks::REDACTED);
+            let bits = key.mark.bits() & (marks::PRIVATE | marks::REDACTED);
             let exclusive = base.with(bits).is_exclusive();
             (self.table.get)(base.ptr.addr, key_addr, exclusive)
                 .map(|addr| base.child(addr, self.table.value.get(), bits))
@@ -129,7 +129,7 @@ impl ValueMut<'_> {
         key: Place<'_>,
     ) -> Result<Option<Owned<'static>>, Error> {
         let map = self.editable_map(op, marks::BORROWED)?;
-        key.deny(op, marks::UNEXPORTED)?;
+        key.deny(op, marks::PRIVATE)?;
         let (key, base) = (map.check_key(op, key, false)?, map.base);
         // SAFETY: P2 and P3: the key has the map's type, and the edit says whether it wrote a value.
         Ok(unsafe {

@@ -55,7 +55,7 @@ impl<'a> Owned<'a> {
         write: impl FnOnce(Addr) -> Result<u8, E>,
     ) -> Result<Owned<'a>, E> {
         let room = Room::new(&ty.footprint);
-        let bits = write(room.addr())? & (marks::BORROWED | marks::REDACTED);
+        let bits = write(room.addr())? & (marks::BORROWED | marks::REDACTED | marks::PRIVATE_TYPE);
         Ok(Owned { room, ty, bits, life: PhantomData })
     }
 
@@ -74,8 +74,10 @@ impl<'a> Owned<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn place(&self) -> Place<'_> {
+        let mark = Mark::root(self.bits & !marks::PRIVATE_TYPE);
+        let mark = if self.bits & marks::PRIVATE_TYPE == 0 { mark } else { mark.unnamed(self.ty) };
         // SAFETY: O1 gives P1 and P3. Only `value_mut` lets the place be written (P2).
-        unsafe { Place::new(Ptr::thin(self.room.addr()), self.ty, Mark::root(self.bits)) }
+        unsafe { Place::new(Ptr::thin(self.room.addr()), self.ty, mark) }
     }
 
     /// The value's table.
@@ -137,7 +139,7 @@ impl<'a> Owned<'a> {
         if self.ty != slot {
             return Err(Error::new(op, slot, Cause::Given(self.ty)).marked(mark));
         }
-        self.place().deny(op, marks::BORROWED)
+        self.place().deny(op, marks::BORROWED | marks::PRIVATE_TYPE)
     }
 
     /// # Safety
@@ -173,10 +175,7 @@ impl Place<'_> {
 
     /// A copy of a plain value, or a clone where the table has one.
     pub fn duplicate(&self, op: Op) -> Result<Option<Owned<'static>>, Error> {
-        self.deny(
-            op,
-            marks::UNEXPORTED | if self.ty.kind.is_scalar() { 0 } else { marks::BORROWED },
-        )?;
+        self.deny(op, marks::PRIVATE | if self.ty.kind.is_scalar() { 0 } else { marks::BORROWED })?;
         let (ty, bits, from) = (self.ty, self.mark.bits() & marks::REDACTED, self.ptr.addr);
         // SAFETY: T1 and P3: the type is sized, `'static`, and `Copy` or cloned by its own function.
         Ok(unsafe {

@@ -51,11 +51,19 @@ pub(crate) mod marks {
     /// Unaligned, but `Copy`.
     pub const COPYABLE: u8 = 1 << 6;
 
+    /// Reached through a `dyn` whose concrete type is not `pub`.
+    pub const PRIVATE_TYPE: u8 = 1 << 7;
+
     pub const READ_ONLY: u8 = SHARED | FROZEN;
-    pub const UNSETTABLE: u8 = READ_ONLY | UNEXPORTED;
+    /// What can be read, and nothing else.
+    pub const PRIVATE: u8 = UNEXPORTED | PRIVATE_TYPE;
+    pub const UNSETTABLE: u8 = READ_ONLY | PRIVATE;
+    /// A value of a private type is still borrowed mutably, for its `&mut self` methods.
+    pub const NOT_EXCLUSIVE: u8 = READ_ONLY | UNEXPORTED;
 }
 
-/// The marks, and the field that errors name: the first unexported one, or else the last.
+/// The marks, and what errors name: the first unexported field or private type, or else the last
+/// field.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     owner: Option<&'static Type>,
@@ -99,7 +107,23 @@ impl Mark {
     /// The marks of both, with the field that errors should name.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn then(self, later: Mark) -> Mark {
-        if self.has(marks::UNEXPORTED) { self.with(later.bits()) } else { later.with(self.bits()) }
+        if self.has(marks::PRIVATE) { self.with(later.bits()) } else { later.with(self.bits()) }
+    }
+
+    /// Adds the mark for a value of type `ty` that no caller has named.
+    #[inline]
+    pub fn unnamed(self, ty: &'static Type) -> Mark {
+        match ty.private_part() {
+            Some(private) => self.entering(private, Mark::NO_FIELD, marks::PRIVATE_TYPE),
+            None => self,
+        }
+    }
+
+    const NO_FIELD: usize = usize::MAX >> 8;
+
+    /// The private type that stands in the way, unless an unexported field came first.
+    pub fn private_type(self) -> Option<&'static Type> {
+        self.owner.filter(|_| self.has(marks::PRIVATE_TYPE) && self.word >> 8 == Mark::NO_FIELD)
     }
 
     pub fn field(self) -> Option<Field> {
@@ -116,7 +140,7 @@ impl Mark {
 /// What both handles are made of. Only this module's parent can make one, and it upholds:
 ///
 /// - P1: for `'a`, `ptr` is the address of a valid value of `ty`, aligned unless `UNALIGNED`.
-/// - P2: without an `UNSETTABLE` mark, `ptr` may be written, and one `ValueMut` alone reaches it.
+/// - P2: without a `NOT_EXCLUSIVE` mark, `ptr` may be written, and one `ValueMut` alone reaches it.
 /// - P3: without `BORROWED`, every lifetime in the value's type is `'static`.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
@@ -173,7 +197,19 @@ impl<'a> Place<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_exclusive(&self) -> bool {
-        !self.mark.has(marks::UNSETTABLE)
+        !self.mark.has(marks::NOT_EXCLUSIVE)
+    }
+
+    /// The place for a caller that names its type, or uses what its type lists. That lifts the mark
+    /// of a private type from a value of that type, and not from its fields.
+    #[inline]
+    pub fn as_named(self) -> Place<'a> {
+        match self.mark.private_type() {
+            Some(private) if self.ty.private_part() == Some(private) => {
+                Place { mark: self.mark.without(marks::PRIVATE_TYPE), ..self }
+            }
+            _ => self,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -314,13 +350,19 @@ impl<'a> Place<'a> {
         if pointer.pinned {
             mark = mark.with(marks::READ_ONLY);
         }
-        let exclusive = !mark.has(marks::UNSETTABLE);
+        let exclusive = !mark.has(marks::NOT_EXCLUSIVE);
         // SAFETY: T1 and P1 for each call. The target lives as long as the pointer is borrowed, and
         // is taken mutably only under P2. A `'static` pointer has a `'static` target (P3), and a
         // handle knows for itself whether its target is.
         unsafe {
             let Erased { ptr, ty } = match pointer.follow {
-                Follow::Typed(follow) => follow(addr, exclusive),
+                Follow::Typed(follow) => {
+                    let target = follow(addr, exclusive);
+                    if self.ty.kind == Kind::Interface {
+                        mark = mark.unnamed(target.ty);
+                    }
+                    target
+                }
                 Follow::Thin(follow) => {
                     Erased { ptr: Ptr::thin(follow(addr, exclusive)), ty: pointer.elem.get() }
                 }

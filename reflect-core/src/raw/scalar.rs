@@ -229,7 +229,7 @@ impl ValueMut<'_> {
         let place = self.0;
         let is_string = place.ty.kind == Kind::String && place.ty.is_sized();
         // SAFETY: T4 and P2: a sized value of this kind is a `String`, borrowed through `self`.
-        (is_string && place.is_exclusive() && !place.is_unaligned())
+        (is_string && !place.mark.has(marks::UNSETTABLE) && !place.is_unaligned())
             .then(|| unsafe { place.ptr.addr.cast::<String>().as_mut() })
     }
 }

@@ -8,12 +8,12 @@ use crate::Reflect;
 use crate::error::{Cause, Error, Op};
 use crate::types::table::Addr;
 
-const UNTAKEABLE: u8 = marks::UNEXPORTED | marks::BORROWED;
+const UNTAKEABLE: u8 = marks::PRIVATE | marks::BORROWED;
 
 impl Place<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn typed<T: 'static>(&self, op: Op, denied: u8) -> Result<NonNull<T>, Error> {
-        self.deny(op, denied)?;
+        self.as_named().deny(op, denied)?;
         if !self.ty.is::<T>() {
             return Err(self.error(op, Cause::Wanted(type_name::<T>)));
         }
@@ -35,7 +35,7 @@ impl Place<'_> {
                 _ => return Err(place.error(op, Cause::NotImplemented(I::TYPE))),
             }
         }
-        place.deny(op, denied)?;
+        place.as_named().deny(op, denied)?;
         place.aligned(op)?;
         // SAFETY: T5: the type has the itab that `__restore` needs.
         Ok(unsafe { I::__restore(Erased { ptr: place.ptr, ty: place.ty }) })
@@ -83,7 +83,7 @@ impl<'a> ValueMut<'a> {
     /// dropped after the new one is in place.
     #[inline]
     pub fn set<T: 'static>(&mut self, value: T) -> Result<(), Error> {
-        let (place, op) = (self.0, &"set");
+        let (place, op) = (self.0.as_named(), &"set");
         place.deny(op, UNTAKEABLE | marks::READ_ONLY)?;
         if !place.ty.is::<T>() {
             return Err(place.error(op, Cause::GivenNamed(type_name::<T>)));

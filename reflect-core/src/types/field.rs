@@ -118,6 +118,10 @@ impl Variant {
         (value >= 0 || !self.table.unsigned).then_some(value)
     }
 
+    pub(crate) fn is_default(self) -> bool {
+        self.table.default.is_some_and(|default| usize::from(default) == self.index)
+    }
+
     /// How the variant declares its fields.
     #[inline]
     pub const fn style(self) -> Style {

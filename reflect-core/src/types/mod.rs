@@ -238,7 +238,7 @@ impl Type {
     #[inline]
     pub(crate) const fn notes(&self, number: usize) -> &'static Notes {
         match self.extras {
-            Some(extras) if number > 0 => &extras.notes[number - 1],
+            Some(extras) if number > 0 && number <= extras.notes.len() => &extras.notes[number - 1],
             _ => Notes::NONE,
         }
     }

@@ -52,6 +52,10 @@ pub(crate) mod traits {
     pub const DROPS_PARTS: u16 = 1 << 9;
     /// It has a `redact` field, or is a `Weak` to a `dyn` type whose `Debug` may mask the target.
     pub const KEEPS_SECRETS: u16 = 1 << 10;
+    /// It was declared without `pub`.
+    pub const PRIVATE: u16 = 1 << 11;
+    /// One of std's leaves, so building and dropping it runs no user's code.
+    pub const STD_LEAF: u16 = 1 << 12;
 }
 
 /// A reference to another table. Pointers and containers link lazily, so that types can recurse.
@@ -150,6 +154,8 @@ pub struct EnumTable {
     pub discriminants: Option<&'static [(usize, i128)]>,
     /// Whether a negative entry in `discriminants` stands for a `u128` above `i128::MAX`.
     pub unsigned: bool,
+    /// The variant without fields that is marked `#[default]`.
+    pub default: Option<u16>,
     /// Gives the active variant and the address of its field at the given index.
     pub locate: unsafe fn(*const u8, usize) -> (usize, *const u8),
     /// Moves the given fields into a new value of a buildable variant.
@@ -309,10 +315,8 @@ pub struct Caps {
     /// `FromStr`. Returns whether it wrote a value.
     pub parse: Option<unsafe fn(&str, Addr) -> bool>,
     /// `Serialize`.
-    #[cfg(feature = "serde")]
     pub serialize: Option<crate::erase::SerializeFn>,
     /// `DeserializeOwned`.
-    #[cfg(feature = "serde")]
     pub deserialize: Option<crate::erase::DeserializeFn>,
     /// Never named, so that `..Caps::NONE` always fills something and raises no lint in generated code.
     pub rest: (),
@@ -329,9 +333,7 @@ impl Caps {
         eq: None,
         clone: None,
         parse: None,
-        #[cfg(feature = "serde")]
         serialize: None,
-        #[cfg(feature = "serde")]
         deserialize: None,
     };
 }

@@ -15,7 +15,7 @@ impl Value<'_> {
     /// The right to build values of this one's type. The value must be exported, and the handle
     /// not borrowed.
     pub fn builder(self) -> Result<Builder, Error> {
-        self.place().deny(&"builder", marks::UNEXPORTED | marks::BORROWED)?;
+        self.place().deny(&"builder", marks::PRIVATE | marks::BORROWED)?;
         Ok(Builder::within(self.ty(), self.place().mark()))
     }
 }

@@ -42,7 +42,7 @@ impl Builder {
     ///
     /// A number that is no character gives U+FFFD, and bytes that are not UTF-8 give an error.
     pub fn convert(self, value: Value<'_>) -> Result<Owned<'static>, Error> {
-        value.place().deny(CONVERT, marks::UNEXPORTED)?;
+        value.place().deny(CONVERT, marks::PRIVATE)?;
         let (from, to) = (value.ty(), self.ty());
         let rule = from
             .conversion(to)

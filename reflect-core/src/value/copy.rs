@@ -80,10 +80,8 @@ impl Copier {
     fn leaf(&mut self, value: Value<'_>) -> Result<Option<Owned<'static>>, Error> {
         let (place, ty) = (value.place(), value.ty());
         // Scalars and strings are copied by kind, which trusts no identity.
-        place.deny(
-            COPY,
-            marks::UNEXPORTED | if ty.kind().is_basic() { 0 } else { marks::BORROWED },
-        )?;
+        place
+            .deny(COPY, marks::PRIVATE | if ty.kind().is_basic() { 0 } else { marks::BORROWED })?;
         let builder = Builder::within(ty, place.mark());
         if let Some(copy) = place.copy_flat() {
             return Ok(Some(copy));

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::raw::{Builder, Held, Place, RecordPlace, Visited};
+use crate::types::table::traits;
 use crate::{Kind, PointerKind, Reflect, Value, View, value_of_borrowed};
 
 /// Whether two values are equal all the way down, private fields included and skipped ones not.
@@ -44,6 +45,9 @@ impl Value<'_> {
 
     /// Whether this is Go's zero: 0, `false`, `None`, an empty string or container, or a struct,
     /// array or cell of those. An enum or an opaque value is zero if it equals its `Default`.
+    ///
+    /// No user's `Default` is run for a value that is not exported. There, an enum is zero in its
+    /// `#[default]` variant, and an opaque value only if its type is one of std's.
     pub fn is_zero(self) -> bool {
         match self.view() {
             View::Int(0)
@@ -62,6 +66,8 @@ impl Value<'_> {
             View::Guarded if self.ty().pointer_kind().is_none() => {
                 self.borrow().is_ok_and(|guard| guard.value().is_zero())
             }
+            View::Enum(variant, _) if !self.is_exported() => variant.is_default(),
+            View::Opaque if !self.is_exported() && !self.ty().has(traits::STD_LEAF) => false,
             View::Enum(..) | View::Opaque => {
                 let default = Builder::within(self.ty(), self.place().mark()).own_default();
                 default.is_some_and(|default| self.deep_equal(default.value()).unwrap_or(false))

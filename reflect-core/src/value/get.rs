@@ -25,14 +25,14 @@ macro_rules! questions {
             /// Whether setters may change the value. Of a `Value` that is never so.
             #[inline]
             pub fn can_set(&self) -> bool {
-                self.rights().is_exclusive()
+                !self.rights().mark().has(marks::UNSETTABLE)
             }
 
             /// Whether the value can be taken as its own type: it is exported, aligned and sized,
             /// and the handle is not borrowed.
             #[inline]
             pub fn can_interface(&self) -> bool {
-                !self.place().mark().has(marks::UNEXPORTED | marks::BORROWED)
+                !self.place().as_named().mark().has(marks::PRIVATE | marks::BORROWED)
                     && self.can_addr()
                     && self.ty().is_sized()
             }
@@ -43,10 +43,10 @@ macro_rules! questions {
                 !self.place().is_unaligned()
             }
 
-            /// Whether every field on the way here was exported.
+            /// Whether every field on the way here was exported, and every type behind a `dyn` was `pub`.
             #[inline]
             pub fn is_exported(&self) -> bool {
-                !self.place().mark().has(marks::UNEXPORTED)
+                !self.place().mark().has(marks::PRIVATE)
             }
 
             /// Whether the value lies under a field marked `redact`. Getters still read it; whatever

@@ -118,7 +118,7 @@ pub(super) fn with_key<T>(
         return then(key);
     }
     let Some(text) = key.unsized_target().as_str() else { return then(key) };
-    let bits = key.mark().bits() & (marks::UNEXPORTED | marks::REDACTED);
+    let bits = key.mark().bits() & (marks::PRIVATE | marks::REDACTED);
     if wanted.is::<&str>() {
         return then(crate::value_of_borrowed(&text).place().with(bits));
     }

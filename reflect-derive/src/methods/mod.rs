@@ -11,6 +11,7 @@ use syn::{Generics, ImplItem, ItemImpl, ItemTrait, TraitItem, TypeParamBound, Vi
 
 use crate::attributes::crate_path;
 use crate::errors::Errors;
+use crate::pasted::Pasted;
 use crate::syntax::{generated, mentions};
 
 pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -50,16 +51,9 @@ pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
         .map(|param| &param.ident)
         .filter(|param| methods.iter().any(|m| m.mentions(param)));
     let bounds = quote!(#(#own,)* #(#passed: #core::Reflect + ::core::fmt::Debug,)*);
-    let table = table(methods, &quote!(Self), &quote!(Self), &block.generics);
-    quote! {
-        #block
-        unsafe impl #params #core::__private::__Methods for #ty where #bounds {
-            const METHODS: &'static [#core::Method] = {
-                use #core::__private::*;
-                #table
-            };
-        }
-    }
+    let header = |r#trait| quote!(impl #params #r#trait for #ty where #bounds);
+    let table = table(methods, &quote!(Self), &block.generics, &core, &header);
+    quote!(#block const _: () = { #table };)
 }
 
 pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -107,23 +101,56 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
     interface.supertraits.push(syn::parse_quote!(#core::__private::__Dynamic));
 
     let (ident, name) = (generated(&interface.ident), interface.ident.unraw().to_string());
-    let table =
-        table(methods, &quote!(dyn #ident), &quote!(<dyn #ident as #ident>), &interface.generics);
-    quote! {
-        #interface
-        #core::__private::__interface_impls!(unsafe #ident, #name, #own_debug, #table);
-    }
+    let header = |r#trait| quote!(impl #r#trait for dyn #ident);
+    let table = table(methods, &quote!(<Self as #ident>), &interface.generics, &core, &header);
+    let (send, sync) = (quote!(+ ::core::marker::Send), quote!(+ ::core::marker::Sync));
+    let impls = [quote!(), quote!(#send #sync), send, sync].map(|markers| {
+        quote! {
+            unsafe impl #core::Reflect for dyn #ident #markers + '_ {
+                const TYPE: &'static #core::Type =
+                    &unsafe { #core::__private::__interface::<Self, dyn #ident>(::core::module_path!(), #name) };
+                const __IS_DYN: ::core::primitive::bool = true;
+                const __DYN_DEBUG: #core::__private::__DynDebug<Self> = {
+                    use #core::__private::*;
+                    if #own_debug { __Probe::<Self>::DYN_DEBUG } else { __None }
+                };
+
+                unsafe fn __erase(__this @ _: ::core::ptr::NonNull<Self>) -> #core::__private::__Erased {
+                    unsafe { #core::__private::__concrete(__this) }
+                }
+
+                unsafe fn __restore(__erased @ _: #core::__private::__Erased) -> ::core::ptr::NonNull<Self> {
+                    unsafe { #core::__private::__cast(__erased) }
+                }
+            }
+        }
+    });
+    quote!(#interface const _: () = { #table #(#impls)* };)
 }
 
+/// The impl that holds the method table. `header` gives the start of an impl of any trait.
 fn table(
     mut methods: Vec<Method>,
-    receiver: &TokenStream,
     owner: &TokenStream,
     generics: &Generics,
+    core: &TokenStream,
+    header: &dyn Fn(TokenStream) -> TokenStream,
 ) -> TokenStream {
     methods.sort_by(|a, b| a.name.cmp(&b.name));
-    let rows = methods.iter().map(|method| method.row(receiver, owner, generics));
-    quote!(&[#(#rows),*])
+    let mut pasted = Pasted::default();
+    let rows: Vec<_> =
+        methods.iter().map(|method| method.row(owner, generics, &mut pasted)).collect();
+    let pasted = pasted.items(header(quote!(__Pasted)));
+    let header = header(quote!(#core::__private::__Methods));
+    quote! {
+        #pasted
+        unsafe #header {
+            const METHODS: &'static [#core::Method] = {
+                use #core::__private::*;
+                &[#(#rows),*]
+            };
+        }
+    }
 }
 
 fn core_path(arguments: TokenStream, errors: &mut Errors) -> TokenStream {

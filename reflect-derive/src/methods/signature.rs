@@ -11,6 +11,7 @@ use syn::{
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
 use crate::field_table::Context;
+use crate::pasted::Pasted;
 use crate::syntax::{generated, mentions, ungrouped};
 
 /// As many as `reflect_core` has room for.
@@ -114,22 +115,28 @@ impl Method {
             .any(|ty| mentions(ty, &|ident, _| ident == param))
     }
 
+    /// The thunk is safe code around the user's method, so the compiler refuses one that could keep
+    /// a borrow. That holds only if the thunk has the exact types, which `pasted` gives.
     pub fn row(
         &self,
-        receiver_ty: &TokenStream,
         owner: &TokenStream,
         generics: &Generics,
+        pasted: &mut Pasted,
     ) -> TokenStream {
         let Method { name, ident, conditions, receiver, variadic, result, .. } = self;
-        let context = Context { generics, own_name: None, attrs: &Attributes::default() };
+        let attrs = &Attributes::default();
+        let context = Context { generics, own_name: None, attrs, pasted: None };
         let params = self.params.iter().map(|Param { name, passing, ty }| {
             let table = context.table(ty);
             quote!(__param(#name, #passing, #table))
         });
         let result_table = context.table(result);
 
-        let lent = if *receiver == Passing::Mut { Passing::Mut } else { Passing::Ref }
-            .fetch(receiver_ty, quote!(&__callee, 0));
+        let lent = if *receiver == Passing::Mut { Passing::Mut } else { Passing::Ref }.fetch(
+            &quote!(Self),
+            quote!(&__scope),
+            quote!(&__callee, 0),
+        );
         let this = if *receiver == Passing::Value {
             quote_spanned!(ident.span()=> __copy(__this))
         } else {
@@ -137,25 +144,35 @@ impl Method {
         };
         let names: Vec<_> =
             (0..self.params.len()).map(|position| format_ident!("__{position}")).collect();
-        let fetched = self
-            .params
-            .iter()
-            .enumerate()
-            .map(|(at, param)| param.passing.fetch(&param.ty, quote!(__args, #at)));
-        let is_static = if self.result_names_lifetime {
-            quote!(false)
+        let fetched = self.params.iter().enumerate().map(|(at, param)| {
+            let ty = pasted.eliding(&param.ty, conditions);
+            // A variadic slice is gone when the call returns.
+            let is_packed = *variadic && at + 1 == names.len();
+            let scope = if is_packed { quote!(&__call) } else { quote!(&__scope) };
+            param.passing.fetch(&quote!(__Lasting<#ty>), scope, quote!(__args, #at))
+        });
+        let fetched: Vec<_> = fetched.collect();
+        let call = quote_spanned! {ident.span()=> {
+            let __call @ _ = ();
+            #(let #names @ _ = unsafe { #fetched };)*
+            let __this @ _ = unsafe { #lent };
+            #owner::#ident(#this #(, #names)*)
+        }};
+        let (call, is_static) = if self.result_names_lifetime {
+            (call, quote!(false))
         } else {
-            quote!(__borrows_nothing::<fn(&()) -> #result, #result>())
+            let written = pasted.eliding(result, conditions);
+            (
+                quote!(__as_written::<#written, _>(&__scope, #call)),
+                quote!(__borrows_nothing::<#written>()),
+            )
         };
-        // The call stands outside `unsafe`, so the compiler checks it as it would the user's own.
         quote_spanned! {ident.span()=>
             #conditions
             {
-                let __thunk: __Thunk = |__callee, __args, __out| {
-                    let __scope = ();
-                    #(let #names = unsafe { #fetched };)*
-                    let __this = unsafe { #lent };
-                    let __result: #result = #owner::#ident(#this #(, #names)*);
+                let __thunk @ _: __Thunk = |__callee @ _, __args @ _, __out @ _| {
+                    let __scope @ _ = ();
+                    let __result @ _: #result = #call;
                     __check_result(&__result, [
                         __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
                     ]);
@@ -187,11 +204,11 @@ impl Param {
 }
 
 impl Passing {
-    fn fetch(self, ty: &dyn ToTokens, from: TokenStream) -> TokenStream {
+    fn fetch(self, ty: &TokenStream, scope: TokenStream, from: TokenStream) -> TokenStream {
         match self {
             Passing::Value => quote!(__take::<#ty>(#from)),
-            Passing::Ref => quote!(__lend::<#ty>(&__scope, #from, __Probe::<#ty>::RESTORE)),
-            Passing::Mut => quote!(__lend_mut::<#ty>(&__scope, #from, __Probe::<#ty>::RESTORE)),
+            Passing::Ref => quote!(__lend::<#ty>(#scope, #from, __Probe::<#ty>::RESTORE)),
+            Passing::Mut => quote!(__lend_mut::<#ty>(#scope, #from, __Probe::<#ty>::RESTORE)),
         }
     }
 }

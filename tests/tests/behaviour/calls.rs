@@ -349,7 +349,7 @@ trait Named: std::fmt::Debug {
 
 #[derive(Reflect, std::fmt::Debug)]
 #[reflect(implements(Shape, Named))]
-struct Square(pub f64);
+pub struct Square(pub f64);
 
 impl Shape for Square {
     fn area(&self) -> f64 {

@@ -25,6 +25,7 @@ mod hiding_generics;
 mod model;
 mod paths;
 mod pretty;
+mod privacy;
 mod scalars;
 mod serde_formats;
 mod soundness;

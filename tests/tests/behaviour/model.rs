@@ -84,7 +84,13 @@ struct World {
 }
 
 type ByReflection = fn(ValueMut<'_>, u8) -> Result<(), Error>;
-type Directly = fn(&mut World, u8);
+/// Returns whether reflection must accept the operation.
+type Directly = fn(&mut World, u8) -> bool;
+
+/// For an operation that is never refused.
+fn done<T>(_: T) -> bool {
+    true
+}
 
 fn at(number: u8) -> usize {
     usize::from(number % 4)
@@ -93,106 +99,104 @@ fn at(number: u8) -> usize {
 macro_rules! list_operations {
     ($list:ident) => {
         [
-            (stringify!($list), |mut v, n| v.push(item(n)), |w, n| w.$list.extend([item(n)])),
+            (stringify!($list), |mut v, n| v.push(item(n)), |w, n| done(w.$list.extend([item(n)]))),
             (
                 stringify!($list),
                 |mut v, n| v.insert(at(n), item(n)),
-                |w, n| {
-                    if at(n) <= w.$list.len() {
-                        w.$list.insert(at(n), item(n))
-                    }
-                },
+                |w, n| at(n) <= w.$list.len() && done(w.$list.insert(at(n), item(n))),
             ),
             (
                 stringify!($list),
                 |mut v, n| v.remove(at(n)).map(drop),
-                |w, n| {
-                    if at(n) < w.$list.len() {
-                        drop(w.$list.remove(at(n)))
-                    }
-                },
+                |w, n| at(n) < w.$list.len() && done(w.$list.remove(at(n))),
             ),
             (
                 stringify!($list),
                 |mut v, n| v.swap(0, at(n)),
-                |w, n| {
-                    if at(n) < w.$list.len() {
-                        w.$list.swap(0, at(n))
-                    }
-                },
+                |w, n| at(n) < w.$list.len() && done(w.$list.swap(0, at(n))),
             ),
             (
                 stringify!($list),
                 |mut v, n| v.set_len(at(n) * 2),
-                |w, n| w.$list.truncate(at(n) * 2),
+                |w, n| at(n) * 2 <= w.$list.len() && done(w.$list.truncate(at(n) * 2)),
             ),
-            (stringify!($list), |mut v, n| v.set_cap(n.into()), |_, _| {}),
+            (
+                stringify!($list),
+                |mut v, n| {
+                    let wanted = usize::from(n % 16);
+                    v.set_cap(wanted)?;
+                    v.cap().map(|capacity| assert_eq!(capacity, wanted))
+                },
+                |w, n| usize::from(n % 16) >= w.$list.len(),
+            ),
             (
                 stringify!($list),
                 |v, n| v.index(at(n))?.set(item(n)),
-                |w, n| w.$list.iter_mut().skip(at(n)).take(1).for_each(|i| *i = item(n)),
+                |w, n| w.$list.get_mut(at(n)).map(|i| *i = item(n)).is_some(),
             ),
         ]
     };
 }
 
+#[expect(clippy::unit_arg, reason = "`done` takes any operation")]
 fn operations() -> Vec<(&'static str, ByReflection, Directly)> {
     let mut all: Vec<(&str, ByReflection, Directly)> = vec![
         (
             "map",
             |mut v, n| v.set_map_index(item(n % 4), item(n)),
-            |w, n| drop(w.map.insert(item(n % 4), item(n))),
+            |w, n| done(w.map.insert(item(n % 4), item(n))),
         ),
         (
             "map",
             |mut v, n| v.remove_map_index(value_of(&item(n % 4))).map(drop),
-            |w, n| drop(w.map.remove(&item(n % 4))),
+            |w, n| done(w.map.remove(&item(n % 4))),
         ),
-        ("array", |mut v, _| v.set_zero(), |w, _| w.array = Default::default()),
+        ("array", |mut v, _| v.set_zero(), |w, _| done(w.array = Default::default())),
         (
             "array",
             |mut v, n| v.set_value(value_of(&[n, 1, 2].map(item))),
-            |w, n| w.array = [n, 1, 2].map(item),
+            |w, n| done(w.array = [n, 1, 2].map(item)),
         ),
-        ("choice", |mut v, _| v.parse("Nothing"), |w, _| w.choice = Choice::Nothing),
+        ("choice", |mut v, _| v.parse("Nothing"), |w, _| done(w.choice = Choice::Nothing)),
         (
             "choice",
             |mut v, n| v.set_owned(Owned::new(Choice::One(item(n)))),
-            |w, n| w.choice = Choice::One(item(n)),
+            |w, n| done(w.choice = Choice::One(item(n))),
         ),
         (
             "choice",
             |mut v, _| v.set_variant("Two"),
             |w, _| {
-                if !matches!(w.choice, Choice::Two { .. }) {
-                    w.choice = Choice::Two { boxed: Box::default(), pair: Default::default() };
-                }
+                matches!(w.choice, Choice::Two { .. })
+                    || done(
+                        w.choice = Choice::Two { boxed: Box::default(), pair: Default::default() },
+                    )
             },
         ),
         (
             "choice",
             |v, n| v.path("boxed.0")?.set(n),
-            |w, n| {
-                if let Choice::Two { boxed, .. } = &mut w.choice {
-                    boxed.0 = n
-                }
+            |w, n| match &mut w.choice {
+                Choice::Two { boxed, .. } => done(boxed.0 = n),
+                _ => false,
             },
         ),
-        ("maybe", |mut v, _| v.set_zero(), |w, _| w.maybe = None),
-        ("maybe", |mut v, _| v.set_variant("Some"), |w, _| _ = w.maybe.get_or_insert_default()),
+        ("maybe", |mut v, _| v.set_zero(), |w, _| done(w.maybe = None)),
+        ("maybe", |mut v, _| v.set_variant("Some"), |w, _| done(w.maybe.get_or_insert_default())),
         (
             "maybe",
             |v, n| v.with_path("0", |mut number| number.set(n))?,
-            |w, n| w.maybe.iter().for_each(|i| i.borrow_mut().0 = n),
+            |w, n| w.maybe.as_ref().map(|i| i.borrow_mut().0 = n).is_some(),
         ),
-        ("", |mut v, _| v.as_value().deep_copy().and_then(|copy| v.set_owned(copy)), |_, _| {}),
+        ("", |mut v, _| v.as_value().deep_copy().and_then(|copy| v.set_owned(copy)), |_, _| true),
         (
             "",
             |v, _| {
-                drop((reflect_fmt::pretty(&v).to_string(), reflect_fmt::sprintf!("%v", v)));
+                assert!(reflect_fmt::pretty(&v).to_string().starts_with("World {"));
+                assert!(reflect_fmt::sprintf!("%+v", v).starts_with("{list:["));
                 Ok(())
             },
-            |_, _| {},
+            |_, _| true,
         ),
     ];
     all.extend::<[(_, ByReflection, Directly); 7]>(list_operations!(list));
@@ -225,8 +229,13 @@ fn run(seed: u64, traps: &[Trap]) -> usize {
         ARMED.set(None);
         // An operation that panics has happened wholly or not at all.
         panics += usize::from(outcome.is_err());
-        if outcome.is_ok() || reflected != direct {
-            directly(&mut direct, number);
+        match outcome {
+            Ok(result) => {
+                assert_eq!(result.is_ok(), directly(&mut direct, number), "seed {seed}: {result:?}")
+            }
+            // Only a trap panics with nothing to say.
+            Err(panic) if !panic.is::<()>() => resume_unwind(panic),
+            Err(_) => assert!(reflected == direct || directly(&mut direct, number)),
         }
         assert_eq!(reflected, direct, "seed {seed}, {path}");
         assert!(deep_equal(&reflected, &direct).unwrap());

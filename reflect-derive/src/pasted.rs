@@ -1,0 +1,67 @@
+//! Exact names for a user's types, for use in generated expressions.
+//!
+//! A type that is pasted into an expression is not the type that was written: the compiler infers
+//! each hidden lifetime afresh, the default bound of `dyn` among them. So we paste it once, as an
+//! associated type, where it means what it means in a field or a signature, and use that name.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Type;
+
+use crate::syntax::{ends, last_segment, parts};
+
+/// The associated types of one private trait, `__Pasted`.
+#[derive(Default)]
+pub struct Pasted {
+    declared: TokenStream,
+    defined: TokenStream,
+    /// Each spelling that has a name, by its number.
+    spellings: Vec<String>,
+}
+
+impl Pasted {
+    /// The name for a field's type, or for a type inside it.
+    pub fn field(&mut self, ty: &Type) -> TokenStream {
+        // A field must write the lifetimes of a path, so one without type arguments hides none.
+        if last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
+            && parts(ty).is_some_and(|parts| parts.is_empty())
+        {
+            return ty.to_token_stream();
+        }
+        self.name(ty.to_token_stream(), ends(&ty.to_token_stream()), &quote!())
+    }
+
+    /// The name for `fn(&()) -> PhantomData<ty>`, which binds each lifetime that `ty` leaves out.
+    /// `conditions` are the `cfg` attributes under which `ty` exists.
+    #[cfg(feature = "methods")]
+    pub fn eliding(&mut self, ty: &Type, conditions: &TokenStream) -> TokenStream {
+        let function = quote!(fn(&()) -> ::core::marker::PhantomData<#ty>);
+        self.name(function, ends(&ty.to_token_stream()), conditions)
+    }
+
+    fn name(
+        &mut self,
+        ty: TokenStream,
+        (first, last): (Span, Span),
+        conditions: &TokenStream,
+    ) -> TokenStream {
+        let spelling = format!("{conditions} {ty}");
+        let known = self.spellings.iter().position(|known| *known == spelling);
+        let name = format_ident!("T{}", known.unwrap_or(self.spellings.len()), span = last);
+        if known.is_none() {
+            self.spellings.push(spelling);
+            self.declared.extend(quote!(#conditions type #name: ?::core::marker::Sized;));
+            self.defined.extend(quote!(#conditions type #name = #ty;));
+        }
+        quote_spanned!(first=> <Self as __Pasted>::#name)
+    }
+
+    /// The trait and its impl, whose `header` names the trait `__Pasted`.
+    pub fn items(&self, header: TokenStream) -> TokenStream {
+        let Pasted { declared, defined, spellings } = self;
+        if spellings.is_empty() {
+            return quote!();
+        }
+        quote!(trait __Pasted { #declared } #header { #defined })
+    }
+}
