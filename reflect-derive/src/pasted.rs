@@ -31,11 +31,16 @@ impl Pasted {
         self.name(ty.to_token_stream(), ends(&ty.to_token_stream()), &quote!())
     }
 
-    /// The name for `fn(&()) -> PhantomData<ty>`, which binds each lifetime that `ty` leaves out.
+    /// The name for `fn(&()) -> __Exactly<ty>`, which binds each lifetime that a result leaves out.
     /// `conditions` are the `cfg` attributes under which `ty` exists.
     #[cfg(feature = "methods")]
-    pub fn eliding(&mut self, ty: &Type, conditions: &TokenStream) -> TokenStream {
-        let function = quote!(fn(&()) -> ::core::marker::PhantomData<#ty>);
+    pub fn result(
+        &mut self,
+        ty: &Type,
+        core: &TokenStream,
+        conditions: &TokenStream,
+    ) -> TokenStream {
+        let function = quote!(fn(&()) -> #core::__private::__Exactly<#ty>);
         self.name(function, ends(&ty.to_token_stream()), conditions)
     }
 

@@ -74,6 +74,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) -> TokenStream {
     let (names, name_len) = (&tables.names, Literal::usize_unsuffixed(item.name().len()));
     let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
+    let core = item.attrs.core();
     let (pointer, sampled) = (&debug.pointer, &debug.sampled);
     // With a secret, no impl but ours is recorded, as it could show the field.
     let secret = has_secret(item);
@@ -91,7 +92,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
     quote! {
         __Header {
-            module: ::core::module_path!(),
+            module: #core::__private::__module_path!(),
             names: #names,
             name_len: #name_len,
             id: #id,

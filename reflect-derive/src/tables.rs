@@ -114,20 +114,25 @@ impl<'a> Tables<'a> {
     /// The notes and the interfaces. `reflect-core` chooses whether doc comments are kept, since this
     /// crate's features are those of the host.
     pub fn extras(&self, itabs: &[TokenStream]) -> TokenStream {
+        let core = self.item.attrs.core();
+        let params = self.item.generics.type_params().map(|param| &param.ident);
+        let arguments: Vec<_> = params.map(|param| quote!(__Probe::<#param>::LINK)).collect();
         let extras = |docs: bool| {
             let is_kept =
                 |attrs: &&Attributes| !attrs.tags.is_empty() || (docs && !attrs.docs.is_empty());
             let len = self.noted.iter().rposition(is_kept).map_or(0, |last| last + 1);
-            let notes = self.noted[..len].iter().map(|attrs| notes(attrs, docs));
-            match len + itabs.len() {
+            let notes = self.noted[..len].iter().map(|attrs| notes(attrs, docs.then_some(&core)));
+            match len + itabs.len() + arguments.len() {
                 0 => quote!(__None),
-                _ => quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*] })),
+                _ => {
+                    quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*], arguments: &[#(#arguments),*] }))
+                }
             }
         };
         if self.noted.iter().all(|attrs| attrs.docs.is_empty()) {
             return extras(false);
         }
-        let (core, with, without) = (self.item.attrs.core(), extras(true), extras(false));
+        let (with, without) = (extras(true), extras(false));
         quote!(#core::__private::__if_docs!({ #with } { #without }))
     }
 
@@ -238,10 +243,13 @@ fn noted<'a>(item: &'a Item<'a>) -> Vec<&'a Attributes> {
     rows
 }
 
-fn notes(attrs: &Attributes, docs: bool) -> TokenStream {
+/// With the doc comment, if there is the path to `reflect_core`.
+fn notes(attrs: &Attributes, core: Option<&TokenStream>) -> TokenStream {
     let tags = attrs.tags.iter().map(|(key, value)| quote!((#key, #value)));
     let doc = match &attrs.docs[..] {
-        [first, rest @ ..] if docs => quote!(::core::concat!(#first #(, "\n", #rest)*)),
+        [first, rest @ ..] if core.is_some() => {
+            quote!(#core::__private::__concat!(#first #(, "\n", #rest)*))
+        }
         _ => quote!(""),
     };
     quote!(__Notes { tags: &[#(#tags),*], doc: #doc })

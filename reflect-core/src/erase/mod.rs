@@ -44,6 +44,7 @@ pub mod support {
     // A user's crate can give the name `core` to another, so what tables trust comes through us.
     pub use core::any::TypeId as __TypeId;
     pub use core::mem::{align_of as __align_of, offset_of as __offset_of};
+    pub use core::{concat as __concat, module_path as __module_path};
 }
 
 /// Keeps the first of two expressions with the `docs` feature, and the second without.

@@ -107,6 +107,7 @@ probes! {
     #[cfg(feature = "serde")]
     DESERIALIZE: shims::DeserializeFn = shims::deserialize::<T>, if T: [serde::de::DeserializeOwned + 'static];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
+    LINK: fn() -> &'static Type = crate::type_of::<T>, if T: [Reflect + ?Sized];
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
     IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
     IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];

@@ -62,6 +62,7 @@ pub const unsafe fn __method(
 /// The argument at `index` is a `T` that may be read, and `restore` is the probe's answer for `T`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn __lend<T: ?Sized>(
+    _: __Exactly<T>,
     _scope: &(),
     args: *const Erased,
     index: usize,
@@ -78,6 +79,7 @@ pub unsafe fn __lend<T: ?Sized>(
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[expect(clippy::mut_from_ref, reason = "the scope only lends its lifetime")]
 pub unsafe fn __lend_mut<T: ?Sized>(
+    _: __Exactly<T>,
     _scope: &(),
     args: *const Erased,
     index: usize,
@@ -92,7 +94,7 @@ pub unsafe fn __lend_mut<T: ?Sized>(
 /// # Safety
 /// The argument at `index` is a `T` that is given up or is `Copy`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub unsafe fn __take<T>(args: *const Erased, index: usize) -> T {
+pub unsafe fn __take<T>(_: __Exactly<T>, args: *const Erased, index: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { (*args.add(index)).ptr.addr.cast().read() }
 }
@@ -129,32 +131,36 @@ pub unsafe fn __give<R>(out: *mut u8, result: R) {
     unsafe { (out as *mut R).write(result) }
 }
 
-/// A type of a signature, written as `fn(&()) -> PhantomData<T>` so that the parameter's lifetime
-/// stands for each one that `T` leaves out.
-pub trait Eliding {
-    /// `T`, where those lifetimes are `'static`.
-    type Lasting: ?Sized;
+/// Stands for exactly `T`, lifetimes included.
+pub struct __Exactly<T: ?Sized>(PhantomData<*mut T>);
+
+impl<T: ?Sized> __Exactly<T> {
+    /// The one value.
+    pub const TYPE: Self = __Exactly(PhantomData);
 }
 
-impl<F: FnOnce(&'static ()) -> PhantomData<T>, T: ?Sized> Eliding for F {
-    type Lasting = T;
+impl<T: ?Sized> Copy for __Exactly<T> {}
+
+impl<T: ?Sized> Clone for __Exactly<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
-/// The type that an argument really has.
-pub type __Lasting<Written> = <Written as Eliding>::Lasting;
+/// Makes every lifetime in `T` last until here.
+#[inline]
+pub fn __outlived<T: ?Sized>(_: __Exactly<T>) {}
 
-/// Compiles only if a result has the type that was written, where what is left out is `scope`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn __as_written<'s, Written: FnOnce(&'s ()) -> PhantomData<R>, R>(
-    _scope: &'s (),
-    result: R,
-) -> R {
+/// Compiles only if a result has the type that was written. `Written` is `fn(&()) -> __Exactly<R>`,
+/// where the parameter's lifetime stands for each one that `R` leaves out.
+#[inline]
+pub fn __as_written<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>(result: R) -> R {
     result
 }
 
 /// Whether a result's type leaves out no lifetime. One that does is bound to the parameter, which
 /// makes another function type than where the result is fixed.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn __borrows_nothing<Written: Eliding>() -> bool {
-    typeid::of::<Written>() == typeid::of::<fn(&()) -> PhantomData<Written::Lasting>>()
+#[inline]
+pub fn __borrows_nothing<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>() -> bool {
+    typeid::of::<Written>() == typeid::of::<fn(&()) -> __Exactly<R>>()
 }

@@ -4,19 +4,19 @@
 #![allow(coherence_leak_check, reason = "`fn(&T)` and `fn(T)` do not overlap")]
 
 use super::{debug_caps, reflect};
-use crate::__private::{__give, __lend, __lend_mut, __param, __signature, __take};
+use crate::__private::{__Exactly, __give, __lend, __lend_mut, __param, __signature, __take};
 use crate::types::table::{FuncTable, Shape};
 use crate::{Kind, Passing, Reflect, Type};
 
 macro_rules! argument {
     (Value $ty:ident, $scope:ident, $args:ident, $index:expr) => {
-        __take::<$ty>($args, $index)
+        __take::<$ty>(__Exactly::TYPE, $args, $index)
     };
     (Ref $ty:ident, $scope:ident, $args:ident, $index:expr) => {
-        __lend(&$scope, $args, $index, $ty::__restore)
+        __lend(__Exactly::TYPE, &$scope, $args, $index, $ty::__restore)
     };
     (Mut $ty:ident, $scope:ident, $args:ident, $index:expr) => {
-        __lend_mut(&$scope, $args, $index, $ty::__restore)
+        __lend_mut(__Exactly::TYPE, &$scope, $args, $index, $ty::__restore)
     };
 }
 
@@ -26,7 +26,7 @@ macro_rules! function {
             signature: || const { &__signature(const { &[$(__param("", Passing::$passing, $ty::TYPE)),*] }, <$result>::TYPE, false) },
             thunk: |callee, _args, out| {
                 let _scope = ();
-                __give(out, __take::<Self>(&callee, 0)($(argument!($passing $ty, _scope, _args, $index)),*));
+                __give(out, __take::<Self>(__Exactly::TYPE, &callee, 0)($(argument!($passing $ty, _scope, _args, $index)),*));
                 $is_static
             },
             address: |function| function.cast::<Self>().read_unaligned() as *const (),

@@ -1,11 +1,9 @@
 //! What one type may do with another: assignment, conversion, comparison and range.
 
-use alloc::vec::Vec;
-
 use super::table::{Shape, traits};
 use super::{Kind, PointerKind, Style, Type};
 use crate::error::Error;
-use crate::raw::{Integer, marks};
+use crate::raw::Integer;
 
 /// One of Go's rules of conversion, in Rust's terms.
 #[derive(Clone, Copy, PartialEq)]
@@ -121,30 +119,25 @@ impl Type {
     }
 
     /// A type that is not `pub`, and that a caller would have to write to name this one.
-    #[inline]
     pub(crate) fn private_part(&'static self) -> Option<&'static Type> {
-        self.private_part_outside(&mut Vec::new())
-    }
-
-    /// A table does not list type arguments, so a generic type's exported fields stand for them.
-    fn private_part_outside(&'static self, seen: &mut Vec<&'static Type>) -> Option<&'static Type> {
         if self.has(traits::PRIVATE | traits::LIFETIME_FREE) {
             return self.has(traits::PRIVATE).then_some(self);
+        } else if let Some(extras) = self.extras {
+            return extras.arguments.iter().flatten().find_map(|table| table().private_part());
         }
+        // The fields of std's types are their arguments. A derived type here has none.
         let fields = match self.shape {
-            Shape::Record(record) => record.fields,
-            Shape::Enum(table) => table.fields,
+            Shape::Func(func) => {
+                let signature = (func.signature)();
+                let params = signature.params.iter().map(|param| param.ty);
+                return params.chain([signature.result]).find_map(Type::private_part);
+            }
+            Shape::Record(record) if !self.has(traits::REFINABLE) => record.fields,
+            Shape::Enum(table) if !self.has(traits::REFINABLE) => table.fields,
             _ => &[],
         };
-        if !fields.is_empty() && self.has(traits::REFINABLE) {
-            if seen.contains(&self) {
-                return None;
-            }
-            seen.push(self);
-        }
-        let exported = fields.iter().filter(|field| field.row.marks() & marks::UNEXPORTED == 0);
-        let mut parts = exported.map(|field| field.ty).chain(self.key()).chain(self.elem());
-        parts.find_map(|part| part.private_part_outside(seen))
+        let fields = fields.iter().map(|field| field.ty);
+        fields.chain(self.key()).chain(self.elem()).find_map(Type::private_part)
     }
 
     /// Whether the type can hide no lifetime, so that its id can be trusted in a borrowed handle.

@@ -344,6 +344,8 @@ pub struct Extras {
     pub notes: &'static [Notes],
     /// The interfaces that the type lists.
     pub itabs: &'static [Itab],
+    /// The table of each type argument that is known to reflect.
+    pub arguments: &'static [Option<fn() -> &'static Type>],
 }
 
 /// The tags and the doc comment of a type, a variant or a field.

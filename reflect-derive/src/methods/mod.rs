@@ -108,7 +108,7 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
         quote! {
             unsafe impl #core::Reflect for dyn #ident #markers + '_ {
                 const TYPE: &'static #core::Type =
-                    &unsafe { #core::__private::__interface::<Self, dyn #ident>(::core::module_path!(), #name) };
+                    &unsafe { #core::__private::__interface::<Self, dyn #ident>(#core::__private::__module_path!(), #name) };
                 const __IS_DYN: ::core::primitive::bool = true;
                 const __DYN_DEBUG: #core::__private::__DynDebug<Self> = {
                     use #core::__private::*;
@@ -139,7 +139,7 @@ fn table(
     methods.sort_by(|a, b| a.name.cmp(&b.name));
     let mut pasted = Pasted::default();
     let rows: Vec<_> =
-        methods.iter().map(|method| method.row(owner, generics, &mut pasted)).collect();
+        methods.iter().map(|method| method.row(owner, generics, core, &mut pasted)).collect();
     let pasted = pasted.items(header(quote!(__Pasted)));
     let header = header(quote!(#core::__private::__Methods));
     quote! {

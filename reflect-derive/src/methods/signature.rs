@@ -116,11 +116,13 @@ impl Method {
     }
 
     /// The thunk is safe code around the user's method, so the compiler refuses one that could keep
-    /// a borrow. That holds only if the thunk has the exact types, which `pasted` gives.
+    /// a borrow. A parameter's hidden lifetimes are inferred, so a witness of its exact type is used
+    /// after the borrows have ended, which keeps any of them from being that short.
     pub fn row(
         &self,
         owner: &TokenStream,
         generics: &Generics,
+        core: &TokenStream,
         pasted: &mut Pasted,
     ) -> TokenStream {
         let Method { name, ident, conditions, receiver, variadic, result, .. } = self;
@@ -134,6 +136,7 @@ impl Method {
 
         let lent = if *receiver == Passing::Mut { Passing::Mut } else { Passing::Ref }.fetch(
             &quote!(Self),
+            quote!(__Exactly::TYPE),
             quote!(&__scope),
             quote!(&__callee, 0),
         );
@@ -144,14 +147,14 @@ impl Method {
         };
         let names: Vec<_> =
             (0..self.params.len()).map(|position| format_ident!("__{position}")).collect();
-        let fetched = self.params.iter().enumerate().map(|(at, param)| {
-            let ty = pasted.eliding(&param.ty, conditions);
-            // A variadic slice is gone when the call returns.
-            let is_packed = *variadic && at + 1 == names.len();
-            let scope = if is_packed { quote!(&__call) } else { quote!(&__scope) };
-            param.passing.fetch(&quote!(__Lasting<#ty>), scope, quote!(__args, #at))
-        });
-        let fetched: Vec<_> = fetched.collect();
+        let witnesses: Vec<_> = names.iter().map(|name| format_ident!("{name}_type")).collect();
+        let fetched =
+            self.params.iter().zip(&witnesses).enumerate().map(|(at, (param, witness))| {
+                // A variadic slice is gone when the call returns.
+                let is_packed = *variadic && at + 1 == names.len();
+                let scope = if is_packed { quote!(&__call) } else { quote!(&__scope) };
+                param.passing.fetch(&param.ty, quote!(#witness), scope, quote!(__args, #at))
+            });
         let call = quote_spanned! {ident.span()=> {
             let __call @ _ = ();
             #(let #names @ _ = unsafe { #fetched };)*
@@ -161,22 +164,23 @@ impl Method {
         let (call, is_static) = if self.result_names_lifetime {
             (call, quote!(false))
         } else {
-            let written = pasted.eliding(result, conditions);
-            (
-                quote!(__as_written::<#written, _>(&__scope, #call)),
-                quote!(__borrows_nothing::<#written>()),
-            )
+            let written = pasted.result(result, core, conditions);
+            (quote!(__as_written::<#written, _>(#call)), quote!(__borrows_nothing::<#written, _>()))
         };
         quote_spanned! {ident.span()=>
             #conditions
             {
                 let __thunk @ _: __Thunk = |__callee @ _, __args @ _, __out @ _| {
-                    let __scope @ _ = ();
-                    let __result @ _: #result = #call;
-                    __check_result(&__result, [
-                        __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
-                    ]);
-                    unsafe { __give(__out, __result) };
+                    #(let #witnesses @ _ = __Exactly::TYPE;)*
+                    {
+                        let __scope @ _ = ();
+                        let __result @ _: #result = #call;
+                        __check_result(&__result, [
+                            __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
+                        ]);
+                        unsafe { __give(__out, __result) };
+                    }
+                    #(__outlived(#witnesses);)*
                     #is_static
                 };
                 unsafe { __method(#name, #receiver, __signature(&[#(#params),*], #result_table, #variadic), __thunk) }
@@ -204,11 +208,19 @@ impl Param {
 }
 
 impl Passing {
-    fn fetch(self, ty: &TokenStream, scope: TokenStream, from: TokenStream) -> TokenStream {
+    fn fetch(
+        self,
+        ty: &dyn ToTokens,
+        witness: TokenStream,
+        scope: TokenStream,
+        from: TokenStream,
+    ) -> TokenStream {
         match self {
-            Passing::Value => quote!(__take::<#ty>(#from)),
-            Passing::Ref => quote!(__lend::<#ty>(#scope, #from, __Probe::<#ty>::RESTORE)),
-            Passing::Mut => quote!(__lend_mut::<#ty>(#scope, #from, __Probe::<#ty>::RESTORE)),
+            Passing::Value => quote!(__take::<#ty>(#witness, #from)),
+            Passing::Ref => quote!(__lend::<#ty>(#witness, #scope, #from, __Probe::<#ty>::RESTORE)),
+            Passing::Mut => {
+                quote!(__lend_mut::<#ty>(#witness, #scope, #from, __Probe::<#ty>::RESTORE))
+            }
         }
     }
 }

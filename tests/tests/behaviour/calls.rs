@@ -428,3 +428,35 @@ fn interface_fields_reflect_their_concrete_value() {
     );
     assert_eq!(sprintf!("%T %v", scene.brief, scene), "behaviour::calls::Square {1 2.5 3 [4]}");
 }
+
+#[test]
+fn a_parameter_may_hide_a_borrow_of_a_type_parameter() {
+    #[derive(Reflect, Clone, Copy)]
+    struct One<T>(T);
+    #[reflect_core::methods]
+    impl<T: PartialEq + Copy> One<T> {
+        #[reflect(skip)]
+        fn is(&self, other: &T) -> bool {
+            self.0 == *other
+        }
+
+        pub fn same(self, cell: std::cell::Cell<&str>) -> std::cell::Cell<&str> {
+            cell
+        }
+    }
+    #[derive(Reflect)]
+    struct Many<T>(Vec<T>);
+    #[reflect_core::methods]
+    impl<T> Many<T> {
+        pub fn fits(&self, extra: Option<&T>) -> bool {
+            extra.is_none() || self.0.is_empty()
+        }
+    }
+    let fits = value_of(&Many(vec![1u8]))
+        .method_by_name("fits")
+        .unwrap()
+        .call(&[value_of(&Some(&1u8))])
+        .unwrap()
+        .take::<bool>();
+    assert!(!fits.unwrap() && One(1).is(&1) && One(1).same("a".into()).get() == "a");
+}

@@ -192,3 +192,21 @@ fn reading_builds_no_private_value() {
     let zeros = ["handle", "modes[0]", "modes[1]", "wait"].map(|path| at(path).unwrap().is_zero());
     assert_eq!((zeros, DROPPED.take()), ([false, true, false, true], vec![]));
 }
+
+#[test]
+fn a_private_argument_counts_wherever_it_is_held() {
+    #[derive(Reflect, Debug)]
+    struct Role;
+    #[derive(Reflect)]
+    pub struct Slot<T>(T);
+    #[derive(Reflect)]
+    #[reflect(bound = "T: Reflect")]
+    pub struct Permit<T>(pub std::marker::PhantomData<T>);
+    let all: [Box<dyn Any>; 3] = [
+        Box::new(Slot(Role)),
+        Box::new(Permit::<Role>(Default::default())),
+        Box::new((|| Role) as fn() -> Role),
+    ];
+    assert!(all.iter().all(|any| refusal(value_of(&**any).builder()) == Unexported));
+    assert_eq!(refusal(value_of(&all[2]).call(&[])), Unexported);
+}
