@@ -1,13 +1,15 @@
 //! Times this library beside its peers, and prints the ratios.
 //!
-//! `cargo run --release -- [speed] [wide] [build] [chart] [FILTER]` runs the named parts, or the
-//! first three. `chart` redraws the README's chart from that run's `speed`.
+//! `cargo run --release -- [speed] [wide] [published] [build] [chart] [FILTER]` runs the named parts, or the
+//! first four. `chart` redraws the README's chart from that run's `speed`.
 
 mod build_cost;
 mod chart;
 mod go;
 mod measure;
+mod orders;
 mod program;
+mod published;
 mod records;
 mod report;
 mod speed;
@@ -21,7 +23,7 @@ fn main() {
     let (parts, filters): (Vec<_>, Vec<_>) = arguments
         .iter()
         .map(String::as_str)
-        .partition(|word| ["speed", "wide", "build", "chart"].contains(word));
+        .partition(|word| ["speed", "wide", "published", "build", "chart"].contains(word));
     let wants = |part| parts.is_empty() || parts.contains(&part);
     let filter = filters.first().copied().unwrap_or("");
     if wants("speed") || parts.contains(&"chart") {
@@ -34,6 +36,9 @@ fn main() {
     }
     if wants("wide") {
         report::wide(&measure::time("wide", filter));
+    }
+    if wants("published") {
+        published::report(filter);
     }
     if wants("build") {
         build_cost::report(filter);

@@ -3,7 +3,7 @@
 use crate::measure::Timing;
 
 /// Each row, whom it is held against (the fastest peer if nobody), and how much faster it should be.
-const TARGETS: [(&str, Option<&str>, f64); 15] = [
+const TARGETS: [(&str, Option<&str>, f64); 17] = [
     ("read a field by index", None, 1.7),
     ("set a field by index", None, 2.0),
     ("read a field by name", None, 1.2),
@@ -14,7 +14,9 @@ const TARGETS: [(&str, Option<&str>, f64); 15] = [
     ("deep equality, per leaf", None, 5.0),
     ("call a two-argument method", None, 5.0),
     ("{:?} of a record", Some("std"), 2.0),
-    ("{:#?} of a record", Some("std"), 5.0),
+    ("{:?} of an order", Some("std"), 2.5),
+    ("{:#?} of a record", Some("std"), 6.0),
+    ("{:#?} of an order", Some("std"), 10.0),
     ("pretty of a record", None, 4.0),
     ("%+v of a record", None, 5.0),
     ("JSON write, per record", Some("serde"), 1.0 / 1.3),

@@ -12,11 +12,12 @@ use bevy_reflect::{
 };
 use facet::{Facet, Peek, Poke, ScalarType};
 use facet_path::PathStep;
-use reflect_core::{Path, Value, View, value_of, value_of_mut};
+use reflect_core::{Node, Path, Scalar, Value, Visitor, value_of, value_of_mut};
 use serde::de::DeserializeSeed;
 use valuable::{Valuable, Visit};
 
 use crate::measure::Cases;
+use crate::orders;
 use crate::records::{COUNT, LEAVES, by_bevy, by_facet, by_valuable, leak, ours, plain};
 
 pub fn cases() -> Cases {
@@ -120,23 +121,26 @@ fn paths(cases: &mut Cases) {
 }
 
 /// Each walker adds up its leaves: a number, the bits of a float, or the length of a string.
-pub fn sum_ours(value: Value<'_>) -> u64 {
-    #[inline(always)]
-    fn leaf(value: Value<'_>) -> u64 {
-        match value.basic() {
-            View::Int(number) => number as u64,
-            View::Uint(number) => number,
-            View::F32(number) => f64::from(number).to_bits(),
-            View::F64(number) => number.to_bits(),
-            View::Bool(truth) => truth.into(),
-            View::String(text) => text.len() as u64,
-            _ => sum_ours(value),
-        }
+struct SumOurs(u64);
+
+impl Visitor for SumOurs {
+    type Level = ();
+
+    #[inline]
+    fn scalar(&mut self, scalar: Scalar<'_>, _: &Value<'_>) {
+        self.0 = self.0.wrapping_add(match scalar {
+            Scalar::Int(number) => number as u64,
+            Scalar::Uint(number) => number,
+            Scalar::F32(number) => f64::from(number).to_bits(),
+            Scalar::F64(number) => number.to_bits(),
+            Scalar::Bool(truth) => truth.into(),
+            Scalar::String(text) => text.len() as u64,
+            _ => 0,
+        });
     }
-    match value.view() {
-        View::Struct(fields) => fields.fold(0, |sum, (_, field)| sum.wrapping_add(leaf(field))),
-        View::List(elements) => elements.fold(0, |sum, element| sum.wrapping_add(leaf(element))),
-        _ => 0,
+
+    fn open(&mut self, _: Node, _: &Value<'_>) -> Option<()> {
+        Some(())
     }
 }
 
@@ -239,7 +243,11 @@ fn walks(cases: &mut Cases) {
     let valuable: &dyn Valuable = by_valuable::list(COUNT);
 
     let (row, leaves) = ("visit every leaf, per leaf", COUNT * LEAVES);
-    cases.add(row, "ours", leaves, move |_| sum_ours(black_box(value)));
+    cases.add(row, "ours", leaves, move |_| {
+        let mut sum = SumOurs(0);
+        black_box(value).walk(black_box(&mut sum));
+        sum.0
+    });
     cases.add(row, "facet", leaves, move |_| sum_facet(black_box(peek)));
     cases.add(row, "bevy", leaves, move |_| sum_bevy(black_box(bevy)));
     cases.add(row, "valuable", leaves, move |_| {
@@ -303,6 +311,18 @@ fn printing(cases: &mut Cases) {
     cases.add(row, "ours, in std's Vec", COUNT, writes!("{:?}", black_box(list)));
     cases.add(row, "std", COUNT, writes!("{:?}", black_box(derived)));
     cases.add(row, "bevy", COUNT, writes!("{:?}", black_box(bevy))).has_own_format = true;
+
+    let (row, mine, theirs) =
+        ("{:?} of an order", &*leak(orders::ours::list()), &*leak(orders::plain::list()));
+    cases.add(row, "ours", orders::COUNT, writes!("{:?}", black_box(mine)));
+    cases
+        .add(row, "ours, in std's Vec", orders::COUNT, writes!("{:?}", black_box(&mine.0)))
+        .has_own_format = true;
+    cases.add(row, "std", orders::COUNT, writes!("{:?}", black_box(theirs)));
+
+    let row = "{:#?} of an order";
+    cases.add(row, "ours", orders::COUNT, writes!("{:#?}", black_box(mine)));
+    cases.add(row, "std", orders::COUNT, writes!("{:#?}", black_box(theirs)));
 
     let row = "{:#?} of a record";
     cases.add(row, "ours", COUNT, writes!("{:#?}", reflect_fmt::debug(black_box(list))));

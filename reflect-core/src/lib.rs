@@ -28,36 +28,61 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-// `erase` turns typed operations into table entries, `raw` runs them on addresses, and `impls`
-// vouches for std's tables. No other module may hold `unsafe`.
-#[allow(unsafe_code)]
-mod erase;
-#[allow(unsafe_code)]
-mod impls;
-#[allow(unsafe_code)]
-mod raw;
+// Each module uses only those above it. `unsafe` is allowed where it is marked, and in two lines of
+// `table`.
+mod table;
 
 mod error;
-mod path;
-#[cfg(feature = "serde")]
-pub mod serde;
-mod types;
+
+mod inspect;
+
+#[allow(unsafe_code)]
+mod reflect;
+
+#[allow(unsafe_code)]
+mod ptr;
+
 mod value;
 
+mod build;
+
+mod walk;
+
+mod copy;
+
+mod call;
+
+mod path;
+
+#[cfg(feature = "serde")]
+pub mod serde;
+
+#[allow(unsafe_code)]
+mod describe;
+
+#[allow(unsafe_code)]
+mod impls;
+
+pub use call::{Arg, BoundMethod, BoundMethodMut};
 #[doc(hidden)]
-pub use erase::support as __private;
-pub use erase::{Any, ListContainer, MapContainer, Reflect};
+pub use describe::support as __private;
+pub use describe::{ListContainer, MapContainer};
 pub use error::{Error, ErrorKind};
-pub use path::Path;
-pub use raw::{
-    Arg, Builder, Cursor, Cycle, Guard, GuardMut, Owned, SendError, Thin, Value, ValueMut,
-    value_of, value_of_borrowed, value_of_borrowed_mut, value_of_mut,
-};
+pub use path::{Path, Step};
+pub use ptr::{Builder, Guards, Owned, Scalar, Short, Sides, TextBuffer};
+pub use reflect::{Any, Reflect, type_of};
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]
 pub use reflect_derive::{interface, methods};
-pub use types::{
-    CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerKind, PromotedField, Signature,
-    Style, Type, Variant, type_of,
+pub use table::{
+    CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerKind, PromotedField, Record,
+    Signature, Style, Type, Variant,
 };
-pub use value::{BoundMethod, BoundMethodMut, Elements, Entries, Fields, View, deep_equal};
+pub use value::{
+    Elements, ElementsMut, Entries, EntriesIter, EntriesMut, Fields, FieldsMut, Guard, GuardMut,
+    SendError, Value, ValueMut, View, ViewMut, value_of, value_of_borrowed, value_of_borrowed_mut,
+    value_of_mut,
+};
+pub use walk::{
+    Absent, Comparison, Cursor, Cycle, Level, Mismatch, Node, Part, Visitor, deep_equal,
+};

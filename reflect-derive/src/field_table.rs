@@ -10,13 +10,13 @@ use crate::attributes::Attributes;
 use crate::pasted::Pasted;
 use crate::syntax::{ends, is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
 
-/// A trait, and the field of `Caps` that holds it.
-pub type Cap = (&'static str, &'static str);
+/// A trait, and the field of `Traits` that holds it.
+pub type Probed = (&'static str, &'static str);
 
-pub const PRINTING: &[Cap] = &[("Debug", "debug"), ("Display", "display")];
-pub const DECLARED: &[Cap] = &[("Default", "default"), ("methods", "methods")];
+pub const PRINTING: &[Probed] = &[("Debug", "debug"), ("Display", "display")];
+pub const DECLARED: &[Probed] = &[("Default", "default"), ("methods", "methods")];
 /// Sound only for a type that is `'static`.
-pub const STATIC: &[Cap] = &[
+pub const STATIC: &[Probed] = &[
     ("PartialEq", "eq"),
     ("Clone", "clone"),
     ("FromStr", "parse"),
@@ -25,9 +25,9 @@ pub const STATIC: &[Cap] = &[
 ];
 
 /// `field: probe,` for each trait that `attrs` does not turn off.
-pub fn probes(ty: &TokenStream, caps: &[&[Cap]], attrs: &Attributes) -> TokenStream {
-    let wanted = caps.iter().copied().flatten().filter(|(name, _)| attrs.probes(name));
-    let probe = |(_, field): &Cap| {
+pub fn probes(ty: &TokenStream, traits: &[&[Probed]], attrs: &Attributes) -> TokenStream {
+    let wanted = traits.iter().copied().flatten().filter(|(name, _)| attrs.probes(name));
+    let probe = |(_, field): &Probed| {
         let [field, probe] = [field.to_string(), field.to_uppercase()]
             .map(|name| Ident::new(&name, Span::call_site()));
         quote!(#field: __Probe::<#ty>::#probe,)
@@ -73,27 +73,27 @@ impl Context<'_> {
 
     /// The table with what only the parent can see: the traits of a generic type's concrete form.
     fn refined(&self, ty: &Type, base: &TokenStream) -> TokenStream {
-        let (all, debug): (&[&[Cap]], &[&[Cap]]) = (&[PRINTING, DECLARED], &[&PRINTING[..1]]);
+        let (all, debug): (&[&[Probed]], &[&[Probed]]) = (&[PRINTING, DECLARED], &[&PRINTING[..1]]);
         // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
-        let (caps, nested, wanted) = if is_strange_generic(ty) {
+        let (traits, nested, wanted) = if is_unfamiliar_generic(ty) {
             (all, false, quote!(true))
         } else if !is_familiar(ty) {
             (debug, true, quote!(true))
-        } else if has_strange_generic(ty) {
+        } else if has_unfamiliar_generic(ty) {
             (all, true, quote!(true))
         } else {
-            let names = self.strange_names(ty).into_iter().map(|ty| self.name(ty));
+            let names = self.unfamiliar_names(ty).into_iter().map(|ty| self.name(ty));
             (debug, true, quote!(false #(| __Probe::<#names>::GENERIC)*))
         };
-        let found = probes(&self.name(ty), caps, self.attrs);
-        quote!(&__refine(#base, &__merge(#base, __Caps { #found ..__Caps::NONE }, #nested), #wanted))
+        let found = probes(&self.name(ty), traits, self.attrs);
+        quote!(&__refine(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }, #nested), #wanted))
     }
 
-    fn strange_names<'t>(&self, ty: &'t Type) -> Vec<&'t Type> {
+    fn unfamiliar_names<'t>(&self, ty: &'t Type) -> Vec<&'t Type> {
         match parts(ty) {
             _ if self.is_known(ty) => Vec::new(),
             Some(parts) if is_familiar(ty) => {
-                parts.into_iter().flat_map(|part| self.strange_names(part)).collect()
+                parts.into_iter().flat_map(|part| self.unfamiliar_names(part)).collect()
             }
             _ => last_segment(ty).map(|_| ty).into_iter().collect(),
         }
@@ -117,9 +117,9 @@ impl Context<'_> {
         let mut content = self.wrapped_leaf(inner, true);
         let (ty, inner) = (self.name(ty), self.name(inner));
         if wrapper == "Vec" {
-            content = quote!(&__around(__Shell::<[#inner], #inner>::SHELL, #content));
+            content = quote!(&__around(__Wrapper::<[#inner], #inner>::WRAPPER, #content));
         }
-        quote!(&__around(__Shell::<#ty, #inner>::SHELL, #content))
+        quote!(&__around(__Wrapper::<#ty, #inner>::WRAPPER, #content))
     }
 
     fn leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
@@ -133,7 +133,7 @@ impl Context<'_> {
         };
         // A signature can hide a lifetime by leaving it out; a field cannot.
         let is_static = self.own_name.is_some() && !mentions(ty, &is_generic);
-        let caps: &[&[Cap]] = if is_static {
+        let traits: &[&[Probed]] = if is_static {
             &[PRINTING, &DECLARED[..1], STATIC]
         } else if is_inner && self.own_name.is_none() {
             // A thunk checks its result as a whole, which tells nothing of its content's `Display`.
@@ -141,8 +141,8 @@ impl Context<'_> {
         } else {
             &[PRINTING]
         };
-        let found = probes(&tokens, caps, self.attrs);
-        quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Caps { #found ..__Caps::NONE }))
+        let found = probes(&tokens, traits, self.attrs);
+        quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Traits { #found ..__Traits::NONE }))
     }
 }
 
@@ -155,7 +155,7 @@ fn wrapper(ty: &Type) -> Option<(&Ident, &Type)> {
 }
 
 /// Whether this is a generic type, not std's, which may have more traits than its table knows.
-fn is_strange_generic(ty: &Type) -> bool {
+fn is_unfamiliar_generic(ty: &Type) -> bool {
     let is_generic = |segment: &syn::PathSegment| match &segment.arguments {
         PathArguments::AngleBracketed(bracketed) => {
             bracketed.args.iter().any(|arg| !matches!(arg, syn::GenericArgument::Lifetime(_)))
@@ -165,7 +165,7 @@ fn is_strange_generic(ty: &Type) -> bool {
     !is_familiar(ty) && last_segment(ty).is_some_and(is_generic)
 }
 
-fn has_strange_generic(ty: &Type) -> bool {
-    is_strange_generic(ty)
-        || parts(ty).is_some_and(|parts| parts.into_iter().any(has_strange_generic))
+fn has_unfamiliar_generic(ty: &Type) -> bool {
+    is_unfamiliar_generic(ty)
+        || parts(ty).is_some_and(|parts| parts.into_iter().any(has_unfamiliar_generic))
 }

@@ -17,7 +17,6 @@ mod model;
 mod pasted;
 mod precedence;
 mod reflect;
-mod row;
 mod syntax;
 mod tables;
 
@@ -51,13 +50,6 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Debug, attributes(reflect))]
 pub fn derive_debug(input: TokenStream) -> TokenStream {
     debug::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
-}
-
-/// The format of a table's rows, for `reflect-core` to read them by.
-#[doc(hidden)]
-#[proc_macro]
-pub fn row_format(_: TokenStream) -> TokenStream {
-    include_str!("row.rs").parse().expect("the file is Rust")
 }
 
 /// Makes the `pub` methods of an impl block callable by name. A type has one such block.

@@ -72,7 +72,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 }
 
 fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) -> TokenStream {
-    let (names, name_len) = (&tables.names, Literal::usize_unsuffixed(item.name().len()));
+    let name_len = Literal::usize_unsuffixed(item.name().len());
     let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
     let core = item.attrs.core();
     let (pointer, sampled) = (&debug.pointer, &debug.sampled);
@@ -85,11 +85,12 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     };
     // A walk can compare and copy any other type.
     let as_leaf = if opaque && !generic { STATIC } else { &[] };
-    let mut caps = [&PRINTING[1..], DECLARED, as_leaf].concat();
-    caps.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
-    let caps = probes(&quote!(Self), &[&caps], &item.attrs);
+    let mut traits = [&PRINTING[1..], DECLARED, as_leaf].concat();
+    traits.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
+    let traits = probes(&quote!(Self), &[&traits], &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
+    let names = tables.names.borrow().clone();
     quote! {
         __Header {
             module: #core::__private::__module_path!(),
@@ -99,7 +100,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
             is_public: #is_public,
             our_debug: #ours,
             sampled_debug: #sampled,
-            caps: &__Caps { debug: __foreign(#ours, #pointer), #caps ..__Caps::NONE },
+            traits: &__Traits { debug: __foreign(#ours, #pointer), #traits ..__Traits::NONE },
             extras: #extras,
             body: #body,
         }

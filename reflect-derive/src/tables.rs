@@ -9,21 +9,21 @@ use crate::attributes::Attributes;
 use crate::field_table::Context;
 use crate::model::{Field, Item, Record};
 use crate::pasted::Pasted;
-use crate::row::{Row, bucket};
 
 const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
+/// How many fields one call of `locate` finds. A larger number here would not compile.
+const WINDOW: usize = 4;
+
 pub struct Tables<'a> {
     item: &'a Item<'a>,
     /// The type's name, then each variant's, then each field's.
-    pub names: String,
+    pub names: RefCell<String>,
     pub pasted: RefCell<Pasted>,
     /// The attributes that have notes: the type's own, then the rows with tags, then those with only
     /// a doc comment. Without the `docs` feature, the table ends before the last group.
     noted: Vec<&'a Attributes>,
-    variants: Vec<TokenStream>,
-    fields: Vec<TokenStream>,
 }
 
 fn number(value: usize) -> Literal {
@@ -32,66 +32,57 @@ fn number(value: usize) -> Literal {
 
 impl<'a> Tables<'a> {
     pub fn new(item: &'a Item<'a>) -> Tables<'a> {
-        let own = &item.attrs;
-        let mut tables = Tables {
+        Tables {
             item,
-            names: item.name(),
+            names: RefCell::new(item.name()),
             pasted: RefCell::default(),
             noted: noted(item),
-            variants: Vec::new(),
-            fields: Vec::new(),
+        }
+    }
+
+    /// Adds the names to the block, and gives the rows. `marks` has those of each.
+    fn rows(&self, named: &[(&str, &Attributes, Vec<TokenStream>)]) -> Vec<TokenStream> {
+        let mut sorted: Vec<_> = (0..named.len()).collect();
+        sorted.sort_by_key(|&index| named[index].0);
+        let row = |((name, attrs, marks), sorted): (&(&str, &Attributes, Vec<_>), usize)| {
+            let names = &mut *self.names.borrow_mut();
+            let has_notes = !(attrs.tags.is_empty() && attrs.docs.is_empty());
+            let position = || self.noted.iter().position(|noted| std::ptr::eq(*noted, *attrs));
+            let notes = has_notes.then(position).flatten().map_or(0, |position| position + 1);
+            let [start, len, sorted, notes] = [names.len(), name.len(), sorted, notes].map(number);
+            let marks = if marks.is_empty() { quote!(0) } else { quote!(#(#marks)|*) };
+            *names += name;
+            quote!(__Row { start: #start, len: #len, sorted: #sorted, notes: #notes, marks: #marks })
         };
-        if !own.has("opaque") {
-            if item.is_enum {
-                tables.add_variants();
-            }
-            item.records.iter().for_each(|record| tables.add_fields(record));
-        }
-        tables
+        named.iter().zip(sorted).map(row).collect()
     }
 
-    /// Adds the names to the block, and chains their rows into a hash table.
-    fn rows(&mut self, names: &[&str]) -> Vec<Row> {
-        let (mut heads, mut nexts) = (vec![Row::END; names.len()], Vec::new());
-        for (index, name) in names.iter().enumerate() {
-            nexts.push(std::mem::replace(&mut heads[bucket(name.as_bytes(), names.len())], index));
-        }
-        let row = |((name, head), next): ((&&str, usize), usize)| {
-            self.names += name;
-            Row::new(self.names.len() - name.len(), name.len(), head, next)
+    fn variants(&self) -> Vec<TokenStream> {
+        let (records, mut first) = (&self.item.records, 0);
+        let named: Vec<_> =
+            records.iter().map(|record| (&*record.name, &record.attrs, Vec::new())).collect();
+        let variant = |(record, row): (&Record<'_>, TokenStream)| {
+            let (fields, form, before) = (self.fields(record), self.form(record), number(first));
+            first += fields.len();
+            quote!(__Record { row: #row, fields: &[#(#fields),*], first: #before, form: #form })
         };
-        names.iter().zip(heads).zip(nexts).map(row).collect()
+        records.iter().zip(self.rows(&named)).map(variant).collect()
     }
 
-    fn finish_row(&self, row: Row, attrs: &Attributes, exported: bool) -> Literal {
-        let has_notes = !(attrs.tags.is_empty() && attrs.docs.is_empty());
-        let position = || self.noted.iter().position(|noted| std::ptr::eq(*noted, attrs));
-        let number = has_notes.then(position).flatten().map_or(0, |position| position + 1);
-        let marks = if exported { 0 } else { Row::UNEXPORTED }
-            | if attrs.has("redact") { Row::REDACTED } else { 0 };
-        Literal::u128_suffixed(row.with(number, marks, attrs.has("embed")).0)
-    }
-
-    fn add_variants(&mut self) {
-        let (records, mut first_field) = (&self.item.records, 0);
-        for (record, row) in records
-            .iter()
-            .zip(self.rows(&records.iter().map(|record| &*record.name).collect::<Vec<_>>()))
-        {
-            let (row, form) = (self.finish_row(row, &record.attrs, true), self.form(record));
-            let [first, count] = [first_field, record.shown().count()].map(number);
-            self.variants.push(quote!(__Variant { row: __Row(#row), first_field: #first, num_field: #count, form: #form }));
-            first_field += record.shown().count();
-        }
-    }
-
-    fn add_fields(&mut self, record: &Record<'_>) {
+    fn fields(&self, record: &Record<'_>) -> Vec<TokenStream> {
         let item = self.item;
-        for (field, row) in record
-            .shown()
-            .zip(self.rows(&record.shown().map(|field| &*field.name).collect::<Vec<_>>()))
-        {
-            let Field { member, ty, exported, attrs, .. } = field;
+        let marks = |field: &Field<'_>| {
+            let all = [
+                (!field.exported, quote!(__UNEXPORTED)),
+                (field.exported && !item.is_public, quote!(__IN_PRIVATE_TYPE)),
+                (field.attrs.has("redact"), quote!(__REDACTED)),
+                (field.attrs.has("embed"), quote!(__EMBEDDED)),
+            ];
+            all.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
+        };
+        let named: Vec<_> =
+            record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
+        let entry = |(Field { member, ty, attrs, .. }, row): (&Field<'_>, TokenStream)| {
             let (own_name, pasted) = (Some(&item.ident), Some(&self.pasted));
             let table = Context { generics: item.generics, own_name, attrs, pasted }.table(ty);
             let (core, ty) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
@@ -100,15 +91,13 @@ impl<'a> Tables<'a> {
             } else {
                 quote!(#core::__private::__offset_of!(Self, #member))
             };
-            let row = self.finish_row(row, attrs, *exported);
-            let field = quote!(__Field { ty: #table, offset: #offset, row: __Row(#row) });
-            self.fields.push(match item.is_packed() {
-                true => {
-                    quote!(__packed(#field, __align_of::<Self>(), __Probe::<#ty>::COPY))
-                }
+            let field = quote!(__Field { ty: #table, offset: #offset, row: #row });
+            match item.is_packed() {
+                true => quote!(__packed(#field, __align_of::<Self>(), __Probe::<#ty>::COPY)),
                 false => field,
-            });
-        }
+            }
+        };
+        record.shown().zip(self.rows(&named)).map(entry).collect()
     }
 
     /// The notes and the interfaces. `reflect-core` chooses whether doc comments are kept, since this
@@ -143,16 +132,15 @@ impl<'a> Tables<'a> {
     }
 
     pub fn body(&self) -> TokenStream {
-        let Tables { item, variants, fields, .. } = self;
+        let item = self.item;
         if item.attrs.has("opaque") {
             return quote!(__Body::Opaque);
         }
         if !item.is_enum {
-            let form = self.form(&item.records[0]);
-            let needs_glue =
-                if item.is_packed() { quote!(true) } else { quote!(__Probe::<Self>::DROP) };
-            return quote!(__Body::Struct(&[#(#fields),*], #form, #needs_glue));
+            let (fields, form) = (self.fields(&item.records[0]), self.form(&item.records[0]));
+            return quote!(__Body::Struct(&[#(#fields),*], #form));
         }
+        let variants = self.variants();
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
         let is_default = |record: &Record<'_>| record.attrs.is_default && record.fields.is_empty();
         let default = match item.records.iter().position(is_default).map(number) {
@@ -161,7 +149,7 @@ impl<'a> Tables<'a> {
         };
         quote! {
             __Body::Enum(&__EnumTable {
-                variants: &[#(#variants),*], fields: &[#(#fields),*], #discriminants, default: #default, locate: #locate, build: #build,
+                variants: &[#(#variants),*], #discriminants, default: #default, locate: #locate, build: #build,
             })
         }
     }
@@ -186,30 +174,29 @@ impl<'a> Tables<'a> {
             let (path, index) = (&record.path, number(index));
             let members = record.shown().map(|field| &field.member);
             let types = record.shown().map(|field| self.pasted.borrow_mut().field(field.ty));
-            let bindings: Vec<_> = (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
+            let bindings: Vec<_> =
+                (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
             if bindings.is_empty() {
                 return quote!(#path { .. } => #index,);
             }
             // The typed `let` refuses a field that an attribute macro has changed since we saw it.
-            let positions = (0..bindings.len()).map(number);
-            quote! {
-                #path { #(#members: ref #bindings,)* .. } => {
-                    match __index {
-                        #(#positions => { let __field @ _: *const #types = #bindings; __found = __field as _ })*
-                        _ => {}
-                    }
-                    #index
-                }
-            }
+            let found: Vec<_> = types
+                .zip(&bindings)
+                .enumerate()
+                .map(|(position, (ty, binding))| {
+                    let slot = number(position % WINDOW);
+                    quote!(let __field @ _: *const #ty = #binding; __window[#slot] = __field as _;)
+                })
+                .collect();
+            let (windows, numbers) =
+                (found.chunks(WINDOW).map(|window| quote!(#(#window)*)), (0..).map(number));
+            let fill = match found.len() <= WINDOW {
+                true => quote!(#(#windows)*),
+                false => quote!(match __number { #(#numbers => { #windows })* _ => {} }),
+            };
+            quote!(#path { #(#members: ref #bindings,)* .. } => { #fill #index })
         });
-        if self.item.records.is_empty() {
-            return quote!(|__this @ _, _| match *(__this as *const Self) {});
-        }
-        quote!(|__this @ _, __index @ _| {
-            let mut __found = __this;
-            let __variant @ _ = match *(__this as *const Self) { #(#arms)* };
-            (__variant, __found)
-        })
+        quote!(|__this @ _, __number @ _, __window @ _| match *(__this as *const Self) { #(#arms)* })
     }
 
     fn build(&self) -> TokenStream {

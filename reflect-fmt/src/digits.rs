@@ -11,7 +11,7 @@ pub(crate) enum Float {
 }
 
 impl Float {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn widened(self) -> f64 {
         match self {
             Float::Single(number) => number.into(),
@@ -20,7 +20,7 @@ impl Float {
     }
 
     /// The shortest text that reads back as this finite number.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn shortest(self, buffer: &mut zmij::Buffer) -> &str {
         match self {
             Float::Single(number) => buffer.format_finite(number),
@@ -36,7 +36,7 @@ impl Float {
     }
 
     /// The magnitude as `mantissa * 2^exponent`, with the mantissa as its own type stores it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn decode(self) -> (u64, i32) {
         let (bits, fraction_bits, bias) = match self {
             Float::Single(number) => (u64::from(number.abs().to_bits()), 23, 127),

@@ -29,14 +29,13 @@ mod debug;
 #[cfg(feature = "diff")]
 mod diff;
 mod digits;
+mod foreign;
 mod layout;
 mod order;
-mod own;
 #[cfg(feature = "pretty")]
 mod pretty;
 mod printable;
 mod sink;
-mod traverse;
 mod verbs;
 
 pub use debug::{Debugged, debug};

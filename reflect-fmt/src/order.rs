@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use reflect_core::{Cursor, Kind, Value, View};
+use reflect_core::{Field, Kind, Node, Scalar, Value, Visitor};
 
-use crate::own;
+use crate::foreign::{Budget, write_debug};
 
 /// How far a fingerprint looks. Values that differ only beyond it get the same one.
 #[derive(Clone, Copy)]
@@ -14,62 +14,73 @@ pub(crate) struct Reach {
     pub values: usize,
 }
 
-pub(crate) const WHOLE: Reach = Reach { depth: usize::MAX, values: 1 << 20 };
+const WHOLE: Reach = Reach { depth: usize::MAX, values: 1 << 20 };
 
 /// Appends bytes that sort as Go sorts map keys, and as `derive(Ord)` would.
 pub(crate) fn fingerprint(root: Value<'_>, reach: Reach, out: &mut Vec<u8>) {
-    let mut cursor = Cursor::new(root);
-    for _ in 0..reach.values {
-        while cursor.follow() {}
-        let value = cursor.value();
-        if leaf(value, out) && cursor.depth() < reach.depth && cursor.cycle().is_none() {
-            // The entries of a hash map come in no order, so only their number counts.
-            let unordered =
-                matches!(value.kind(), Kind::Map | Kind::Set) && !value.ty().is_ordered();
-            if unordered {
-                out.extend(value.len().unwrap_or(0).to_be_bytes());
-            } else {
-                _ = cursor.enter(());
-            }
-        }
-        while !cursor.advance() {
-            if cursor.leave().is_none() {
-                return;
-            }
-            out.push(0);
-        }
-        out.push(1);
-    }
+    root.walk(&mut Fingerprint { out, reach });
 }
 
-/// Appends what the value itself adds, and returns whether it has parts.
-fn leaf(value: Value<'_>, out: &mut Vec<u8>) -> bool {
-    match value.view() {
-        View::Int(number) => out.extend((number as u64 ^ 1 << 63).to_be_bytes()),
-        View::Int128(number) => out.extend((number as u128 ^ 1 << 127).to_be_bytes()),
-        View::Uint(number) => out.extend(number.to_be_bytes()),
-        View::Uint128(number) => out.extend(number.to_be_bytes()),
-        View::F32(number) => out.extend(float(number.into())),
-        View::F64(number) => out.extend(float(number)),
-        View::Complex64(parts) => out.extend(parts.into_iter().flat_map(|part| float(part.into()))),
-        View::Complex128(parts) => out.extend(parts.into_iter().flat_map(float)),
-        View::Bool(value) => out.push(value.into()),
-        View::Char(value) => out.extend(u32::from(value).to_be_bytes()),
-        View::String(text) => {
-            _ = Text(out).write_str(text);
-            out.push(0);
+struct Fingerprint<'a> {
+    out: &'a mut Vec<u8>,
+    /// What is left of it.
+    reach: Reach,
+}
+
+impl Visitor for Fingerprint<'_> {
+    type Level = ();
+
+    const SEES_REDACTED: bool = true;
+
+    fn scalar(&mut self, scalar: Scalar<'_>, _: &Value<'_>) {
+        let out = &mut *self.out;
+        match scalar {
+            Scalar::Int(number) => out.extend((number as u64 ^ 1 << 63).to_be_bytes()),
+            Scalar::Int128(number) => out.extend((number as u128 ^ 1 << 127).to_be_bytes()),
+            Scalar::Uint(number) => out.extend(number.to_be_bytes()),
+            Scalar::Uint128(number) => out.extend(number.to_be_bytes()),
+            Scalar::F32(number) => out.extend(float(number.into())),
+            Scalar::F64(number) => out.extend(float(number)),
+            Scalar::Complex64(parts) => {
+                out.extend(parts.into_iter().flat_map(|part| float(part.into())))
+            }
+            Scalar::Complex128(parts) => out.extend(parts.into_iter().flat_map(float)),
+            Scalar::Bool(value) => out.push(value.into()),
+            Scalar::Char(value) => out.extend(u32::from(value).to_be_bytes()),
+            Scalar::String(text) => {
+                _ = Text(out).write_str(text);
+                out.push(0);
+            }
+            _ => {}
         }
-        View::Opaque => {
-            _ = own::write_debug(value, &mut Text(out), own::Budget::bytes(1 << 20));
-            out.push(0);
-        }
-        View::Enum(variant, _) => {
-            out.extend((variant.index() as u32).to_be_bytes());
-            return true;
-        }
-        _ => return true,
     }
-    false
+
+    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<()> {
+        match node {
+            Node::Leaf => _ = write_debug(*value, &mut Text(self.out), Budget::bytes(1 << 20)),
+            Node::Record(record) if let Some(variant) = record.variant() => {
+                self.out.extend((variant.index() as u32).to_be_bytes());
+            }
+            // The entries of a hash map come in no order, so only their number counts.
+            Node::Map(len) | Node::Set(len) if !value.ty().is_ordered() => {
+                self.out.extend(len.to_be_bytes());
+                return None;
+            }
+            _ => {}
+        }
+        self.reach.depth = self.reach.depth.checked_sub(1)?;
+        Some(())
+    }
+
+    fn part(&mut self, (): &mut (), _: usize, _: Option<Field>) -> bool {
+        self.out.push(1);
+        self.reach.values.checked_sub(1).map(|left| self.reach.values = left).is_some()
+    }
+
+    fn close(&mut self, (): (), _: &Value<'_>) {
+        self.reach.depth += 1;
+        self.out.push(0);
+    }
 }
 
 /// NaN comes first, as in Go.
@@ -89,42 +100,30 @@ impl Write for Text<'_> {
     }
 }
 
-/// The keys of a map or a set, in order.
-pub(crate) struct SortedKeys {
-    bytes: Vec<u8>,
-    /// Where each key's fingerprint starts and ends, and the entry's position in the map.
-    keys: Vec<(usize, usize, usize)>,
-}
-
-impl SortedKeys {
-    /// The smallest `limit` keys.
-    pub fn new<'a>(keys: impl Iterator<Item = Value<'a>>, limit: usize) -> SortedKeys {
-        let mut bytes = Vec::new();
-        let mut keys: Vec<_> = (keys.enumerate())
-            .map(|(position, key)| {
-                let start = bytes.len();
-                fingerprint(key, WHOLE, &mut bytes);
-                (start, bytes.len(), position)
-            })
-            .collect();
-        keys.sort_unstable_by(|a, b| bytes[a.0..a.1].cmp(&bytes[b.0..b.1]));
-        keys.truncate(limit);
-        SortedKeys { bytes, keys }
-    }
-
-    /// Each fingerprint with its entry's position.
-    pub fn iter(&self) -> impl Iterator<Item = (&[u8], usize)> {
-        self.keys.iter().map(|&(start, end, position)| (&self.bytes[start..end], position))
-    }
+/// Sorts by the fingerprint of each item's key.
+pub(crate) fn sorted<'a, T: Copy>(
+    items: &[T],
+    key: impl Fn(T) -> Value<'a>,
+) -> impl Iterator<Item = T> {
+    let mut bytes = Vec::new();
+    let span = |&item: &T| {
+        let start = bytes.len();
+        fingerprint(key(item), WHOLE, &mut bytes);
+        (start, bytes.len(), item)
+    };
+    let mut spans: Vec<_> = items.iter().map(span).collect();
+    spans.sort_unstable_by(|a, b| bytes[a.0..a.1].cmp(&bytes[b.0..b.1]));
+    spans.into_iter().map(|(.., item)| item)
 }
 
 /// The keys and values of a map in turn, or the elements of a set, for the smallest `limit` keys.
 pub(crate) fn sorted_parts(map: Value<'_>, limit: usize) -> Vec<Value<'_>> {
-    let entries: Vec<_> = map.map_range().into_iter().flatten().collect();
-    let sorted = SortedKeys::new(entries.iter().map(|entry| entry.0), limit);
-    let parts = if map.kind() == Kind::Map { 2 } else { 1 };
-    sorted
-        .iter()
-        .flat_map(|(_, position)| <[_; 2]>::from(entries[position]).into_iter().take(parts))
+    let entries: Vec<_> = map.map_range().into_iter().flatten().map(<[_; 2]>::from).collect();
+    let (entries, parts): (Vec<_>, _) =
+        (entries.iter().collect(), if map.kind() == Kind::Map { 2 } else { 1 });
+    sorted(&entries, |entry| entry[0])
+        .take(limit)
+        .flat_map(|entry| &entry[..parts])
+        .copied()
         .collect()
 }

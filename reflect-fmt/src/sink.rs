@@ -1,150 +1,66 @@
-//! A small buffer before a writer, so that the many short pieces of a value cost no call each.
+//! Where printers put their text.
 
-use core::fmt::{self, Write};
+use core::fmt::Write;
 
-const CAPACITY: usize = 384;
+use reflect_core::{Short, TextBuffer};
 
-/// Apart from the sink, so that making a printer does not move it.
-pub(crate) type Buffer = [u8; CAPACITY];
-pub(crate) const EMPTY: Buffer = [0; CAPACITY];
+/// A buffer before any writer.
+pub(crate) type Sink<'w> = TextBuffer<'w, dyn Write + 'w>;
+
+/// A text of up to eight bytes, prepared at compile time.
+macro_rules! short {
+    ($text:literal) => {
+        const { reflect_core::Short::new($text) }
+    };
+}
+pub(crate) use short;
 
 /// Somewhere to put text, where a failure is dealt with later.
-pub(crate) trait Text: Write {
-    fn push_all<const N: usize>(&mut self, pieces: [&str; N]);
+pub(crate) trait Text: Write + Sized {
+    fn push(&mut self, text: &str);
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push(&mut self, text: &str) {
-        self.push_all([text]);
-    }
+    fn push_short(&mut self, text: Short);
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_uint(&mut self, number: u64) {
-        self.push(itoa::Buffer::new().format(number));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_int(&mut self, number: i64) {
-        self.push(itoa::Buffer::new().format(number));
-    }
-}
-
-/// The writer's first error is kept, and ends the output.
-pub(crate) struct Sink<'w> {
-    len: usize,
-    result: fmt::Result,
-    out: &'w mut dyn Write,
-    /// Whole `str`s, one after another.
-    bytes: &'w mut Buffer,
-}
-
-impl<'w> Sink<'w> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(bytes: &'w mut Buffer, out: &'w mut dyn Write) -> Sink<'w> {
-        Sink { len: 0, result: Ok(()), out, bytes }
-    }
-
-    #[cold]
-    fn push_after_flush(&mut self, text: &str) {
-        if self.len + text.len() > CAPACITY {
-            self.flush();
+    #[inline]
+    fn push_integer(&mut self, number: impl itoa::Integer + core::fmt::Display) {
+        match IS_OPTIMISED {
+            true => self.push(itoa::Buffer::new().format(number)),
+            false => _ = write!(self, "{number}"),
         }
-        if let Some(room) = self.bytes[self.len..].get_mut(..text.len()) {
-            room.copy_from_slice(text.as_bytes());
-            self.len += text.len();
-        } else if self.result.is_ok() {
-            self.result = self.out.write_str(text);
-        }
-    }
-
-    /// Pushes the end of a line, and the indentation of the next.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new_line(&mut self, ending: &str, indentation: usize) {
-        self.push(ending);
-        self.repeat(b' ', indentation);
-    }
-
-    /// Pushes an ASCII `byte` `count` times.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn repeat(&mut self, byte: u8, mut count: usize) {
-        // A fill of fixed size needs no call, and what lies past `len` is free to overwrite.
-        const STEP: usize = 32;
-        while count > 0 {
-            if self.len > CAPACITY - STEP {
-                self.flush();
-            }
-            self.bytes[self.len..][..STEP].fill(byte);
-            self.len += count.min(STEP);
-            count = count.saturating_sub(STEP);
-        }
-    }
-
-    pub fn flush(&mut self) {
-        let pending = &self.bytes[..core::mem::take(&mut self.len)];
-        if self.result.is_ok() && !pending.is_empty() {
-            self.result =
-                self.out.write_str(str::from_utf8(pending).expect("only whole strings are pushed"));
-        }
-    }
-
-    /// The writer itself, with all that was pushed already in it.
-    pub fn bypass(&mut self, write: impl FnOnce(&mut dyn Write) -> fmt::Result) {
-        self.flush();
-        self.result = self.result.and_then(|()| write(self.out));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn has_failed(&self) -> bool {
-        self.result.is_err()
     }
 
     #[inline]
-    pub fn finish(&mut self) -> fmt::Result {
-        self.flush();
-        self.result
+    fn push_spaces(&mut self, count: usize) {
+        self.repeat("                                ", count);
     }
-}
 
-impl Text for Sink<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_all<const N: usize>(&mut self, pieces: [&str; N]) {
-        let end = pieces.iter().fold(self.len, |end, piece| end + piece.len());
-        let Some(mut room) = self.bytes.get_mut(self.len..end) else {
-            for piece in pieces {
-                self.push_after_flush(piece);
-            }
-            return;
-        };
-        for piece in pieces {
-            let Some(to) = room.split_off_mut(..piece.len()) else { break };
-            copy(to, piece.as_bytes());
+    #[inline]
+    fn push_zeros(&mut self, count: usize) {
+        self.repeat("00000000000000000000000000000000", count);
+    }
+
+    /// Pushes `count` bytes, taken from a run of one ASCII character.
+    #[inline]
+    fn repeat(&mut self, run: &str, mut count: usize) {
+        while count > run.len() {
+            self.push(run);
+            count -= run.len();
         }
-        self.len = end;
+        self.push(run.split_at(count).0);
     }
 }
 
-/// Two overlapping moves beat a call to `memcpy` for the short pieces that most output is made of.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn copy(to: &mut [u8], from: &[u8]) {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
-        let tail = from.len() - N;
-        to[..N].copy_from_slice(&from[..N]);
-        to[tail..][..N].copy_from_slice(&from[tail..][..N]);
-    }
-    match from.len() {
-        0 => {}
-        1 => to[0] = from[0],
-        2..4 => ends::<2>(to, from),
-        4..8 => ends::<4>(to, from),
-        8..=16 => ends::<8>(to, from),
-        17..=32 => ends::<16>(to, from),
-        _ => to.copy_from_slice(from),
-    }
-}
+/// Where this is false, std's own formatting is quicker than a library's, as std comes optimised.
+pub(crate) const IS_OPTIMISED: bool = !cfg!(debug_assertions);
 
-impl Write for Sink<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.push(text);
-        self.result
+impl<W: Write + ?Sized> Text for TextBuffer<'_, W> {
+    #[inline(always)]
+    fn push(&mut self, text: &str) {
+        TextBuffer::push(self, text);
+    }
+
+    #[inline(always)]
+    fn push_short(&mut self, text: Short) {
+        TextBuffer::push_short(self, text);
     }
 }

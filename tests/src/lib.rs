@@ -18,10 +18,15 @@ pub fn message<T>(result: Result<T, impl ToString>) -> String {
     result.err().expect("it should have been refused").to_string()
 }
 
-/// Runs `test` on a 2 MiB stack, whatever the test runner's is. A memory checker pads every frame, so
-/// it gets more.
+/// Runs `test` on a 128 KiB stack.
 pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
-    let size = if std::env::var_os("REFLECT_TEST_LINKS").is_some() { 16 << 20 } else { 2 << 20 };
+    on_stack(128 << 10, test);
+}
+
+/// Runs `test` on a stack of this size, whatever the test runner's is. A memory checker pads every
+/// frame, so it gets more.
+pub fn on_stack(size: usize, test: impl FnOnce() + Send + 'static) {
+    let size = if std::env::var_os("REFLECT_TEST_LINKS").is_some() { 16 << 20 } else { size };
     std::thread::Builder::new().stack_size(size).spawn(test).unwrap().join().unwrap();
 }
 

@@ -4,28 +4,25 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::nearest::Suggestion;
-use super::{Cause, Error, ErrorKind, Snippet};
-use crate::raw::marks;
-use crate::types::short_name;
-use crate::types::table::{Form, Record, traits};
-use crate::{Kind, Style};
+use super::{Cause, Error, ErrorKind, Origin, Snippet};
+use crate::table::{Kind, Record, flags, marks, short_name};
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.op)?;
-        if let Some(position) = self.position {
+        match self.origin {
+            Origin::Call { op, .. } => write!(f, "`{op}`"),
+            Origin::Argument { param, .. } => write!(f, "`call`, parameter `{param}`,"),
+        }?;
+        if let Some(position) = self.position() {
             write!(f, " at byte {position}")?;
         }
-        if let Some(param) = self.param {
-            write!(f, ", parameter `{param}`,")?;
-        }
-        if !matches!(self.cause, Cause::Syntax(_)) {
+        if !matches!(self.cause, Cause::Other(ErrorKind::Syntax, _)) {
             write!(f, " on `{}`", self.ty)?;
         }
-        if let Some(field) = self.mark.field()
+        if let Some(field) = self.mark().field()
             && self.kind() != ErrorKind::Unexported
         {
-            match field.owner.name() {
+            match field.owner().name() {
                 "" => write!(f, " in field {} of a tuple", field.name()),
                 owner => write!(f, " in `{owner}.{}`", field.name()),
             }?;
@@ -47,14 +44,14 @@ impl Error {
     #[cfg(feature = "serde")]
     pub(crate) fn cause(self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self.cause {
-            Cause::Overflow(_) | Cause::Denied(_) => self.explain(f),
+            Cause::Overflow(_) | Cause::WideOverflow(..) | Cause::Denied(_) => self.explain(f),
             _ => write!(f, "`{}`: ", self.ty).and_then(|()| self.explain(f)),
         })
     }
 
     fn explain(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ty = self.ty;
-        let hidden = self.mark.has(marks::REDACTED);
+        let hidden = self.mark().has(marks::REDACTED);
         match self.cause {
             Cause::Kind(wanted) => {
                 write!(f, "found kind {}, wanted {wanted}", ty.kind())?;
@@ -71,25 +68,26 @@ impl Error {
             Cause::Arguments(given, signature) => {
                 write!(f, "{given} arguments do not fit `{signature}`")
             }
+            // The length of a secret is part of it.
+            Cause::Range { index, .. } if hidden => write!(f, "{index} is out of range"),
             Cause::Range { index, len } => write!(f, "{index} is out of range: there are {len}"),
             Cause::NoField(name, _) if name.as_str().is_empty() => f.write_str("no field matches"),
-            Cause::NoField(name, fields) => {
-                let form = Form { style: Style::Named, skips: false, buildable: false };
+            Cause::NoField(name, variant) => {
                 let mut names = Vec::new();
-                ty.each_embedded(Some(Record { fields, form }), &mut |owner, record| {
-                    names.extend(record.into_iter().flat_map(|r| r.iter(owner)).map(|f| f.name()));
+                ty.each_embedded(ty.records().nth(variant.into()), &mut |_, record| {
+                    names.extend(record.into_iter().flat_map(Record::fields).map(|f| f.name()));
                 });
                 missing(f, "field", name, &names)
             }
             Cause::NoVariant(_) if hidden => f.write_str("no variant has that name"),
             Cause::NoVariant(name) => {
-                let names = ty.variants().into_iter().flatten().map(|variant| variant.name());
+                let names = ty.records().map(Record::name);
                 missing(f, "variant", name, &names.collect::<Vec<_>>())
             }
             Cause::NoMethod(name) => {
                 let names: Vec<_> = ty.methods().iter().map(|method| method.name()).collect();
                 missing(f, "method", name, &names)?;
-                f.write_str(match (names.is_empty(), ty.has(traits::REFINABLE)) {
+                f.write_str(match (names.is_empty(), ty.has(flags::REFINABLE)) {
                     (false, _) => "",
                     _ if ty.kind() == Kind::Cell => "; enter the cell with `borrow` or `with_path`",
                     (true, false) => "; mark its impl block `#[reflect_core::methods]`",
@@ -107,12 +105,19 @@ impl Error {
             ),
             Cause::Nil => f.write_str("it holds nothing"),
             Cause::Denied(denied) => self.explain_denial(denied, f),
-            Cause::Overflow(_) if hidden => write!(f, "the number does not fit {ty}"),
+            Cause::Overflow(_) | Cause::WideOverflow(..) if hidden => {
+                write!(f, "the number does not fit {ty}")
+            }
             Cause::Overflow(number) => write!(f, "{number} does not fit {ty}"),
             Cause::Unparsable(_) if hidden => write!(f, "the text is not a valid {ty}"),
             Cause::Unparsable(text) => write!(f, "\"{text}\" is not a valid {ty}"),
-            Cause::Syntax(text) | Cause::Busy(text) | Cause::Plain(text) => f.write_str(text),
-            Cause::Closed => f.write_str("the other end of the channel is gone"),
+            Cause::WideOverflow(bytes, true) => {
+                write!(f, "{} does not fit {ty}", i128::from_ne_bytes(bytes))
+            }
+            Cause::WideOverflow(bytes, false) => {
+                write!(f, "{} does not fit {ty}", u128::from_ne_bytes(bytes))
+            }
+            Cause::Other(_, why) => f.write_str(why),
             Cause::NoConversion(to) => write!(f, "it does not convert to `{to}`"),
             Cause::NotImplemented(interface) => {
                 write!(f, "it does not list `{interface}` in `#[reflect(implements(..))]`")
@@ -120,15 +125,15 @@ impl Error {
         }
     }
 
-    fn explain_denial(&self, denied: u8, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn explain_denial(&self, denied: u16, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match self.kind() {
-            ErrorKind::Unexported if let Some(private) = self.mark.private_type() => {
+            ErrorKind::Unexported if let Some(private) = self.mark().private_type() => {
                 write!(f, "`{private}` is a private type behind a `dyn`")?;
                 ", so it can only be read and have its methods called; its author can make it `pub`"
             }
             ErrorKind::Unexported => {
-                match self.mark.field() {
-                    Some(field) => write!(f, "field `{}` of `{}`", field.name(), field.owner)?,
+                match self.mark().field() {
+                    Some(field) => write!(f, "field `{}` of `{}`", field.name(), field.owner())?,
                     None => f.write_str("the value")?,
                 }
                 " is not exported, so it can only be read; its author can export it with `pub` or \
@@ -152,5 +157,5 @@ impl Error {
 }
 
 fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]) -> fmt::Result {
-    write!(f, "no {what} `{name}`{}", Suggestion { typed: name.as_str(), names })
+    write!(f, "no {what} `{name}`{}", Suggestion { typed: name, names })
 }

@@ -8,9 +8,7 @@ mod snippet;
 pub(crate) use nearest::Suggestion;
 pub(crate) use snippet::Snippet;
 
-use crate::raw::{Mark, marks};
-use crate::types::table::RawField;
-use crate::{Param, Signature, Type};
+use crate::table::{Mark, Param, Signature, Type, marks};
 
 /// The name of the call that failed. The extra reference keeps it one word wide.
 pub(crate) type Op = &'static &'static str;
@@ -27,17 +25,29 @@ pub(crate) type Op = &'static &'static str;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Error {
-    op: Op,
+    origin: Origin,
     ty: &'static Type,
-    mark: Mark,
+    /// Half of a `Mark`. The other half is in `origin`, where it fills padding.
+    owner: Option<&'static Type>,
     cause: Cause,
-    /// Where in a path's text it happened.
-    position: Option<u32>,
-    param: Option<&'static Param>,
 }
 
-/// The broad reason for an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
+enum Origin {
+    /// `position` is one more than the place in a path's text, or zero.
+    Call {
+        op: Op,
+        word: u32,
+        position: [u8; 3],
+    },
+    Argument {
+        param: &'static Param,
+        word: u32,
+    },
+}
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The operation does not apply to this kind.
@@ -66,13 +76,39 @@ pub enum ErrorKind {
     WouldBlock,
     /// The other end of a channel is gone.
     Closed,
-    /// The type does not allow it.
-    Unsupported,
+    /// A range, a length or a capacity is not one that the value can have.
+    InvalidRange,
+    /// Bytes are not UTF-8, or a range splits a character.
+    InvalidText,
+    /// A list's elements do not lie in one run.
+    NotContiguous,
+    /// A list cannot grow so far.
+    NoRoom,
+    /// The value is unsized, so only the pointer to it can be set or copied.
+    Unsized,
+    /// The type cannot be put together from parts.
+    NotBuildable,
+    /// The type has neither a `Default` nor a zero.
+    NoZero,
+    /// An opaque leaf has no `Clone`.
+    NotCopyable,
+    /// The two values cannot be compared.
+    NotComparable,
+    /// The value is entered through a guard, or has no guard of the sort that was asked for.
+    Guarded,
+    /// A receiver or an argument is not lent in the way that the method takes it.
+    WrongPassing,
+    /// The operation belongs to the other end of the channel.
+    WrongDirection,
+    /// The value is part of a cycle.
+    Cycle,
+    /// A limit on nesting was passed.
+    TooDeep,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cause {
-    Kind(&'static &'static str),
+    Kind(&'static str),
     /// The name of the type that was wanted.
     Wanted(fn() -> &'static str),
     Given(&'static Type),
@@ -86,48 +122,106 @@ pub(crate) enum Cause {
         index: usize,
         len: usize,
     },
-    NoField(Snippet, &'static [RawField]),
+    /// With the index of the variant that was searched.
+    NoField(Snippet, u16),
     NoVariant(Snippet),
     NoMethod(Snippet),
     NoKey(Option<Snippet>),
     Ambiguous(Snippet),
     Nil,
     /// The marks that stood in the way.
-    Denied(u8),
+    Denied(u16),
     Overflow(Snippet),
     Unparsable(Snippet),
-    Syntax(&'static &'static str),
-    Busy(&'static &'static str),
-    Closed,
+    /// A 128-bit number, whose digits would not fit a snippet, with whether it is signed.
+    WideOverflow([u8; 16], bool),
     NoConversion(&'static Type),
     NotImplemented(&'static Type),
-    Plain(&'static &'static str),
+    /// Any other cause, in fixed words.
+    Other(ErrorKind, &'static str),
+}
+
+impl Type {
+    #[inline]
+    pub(crate) const fn error(&'static self, op: Op, cause: Cause) -> Error {
+        Error {
+            origin: Origin::Call { op, word: 0, position: [0; 3] },
+            ty: self,
+            owner: None,
+            cause,
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn wrong_kind(&'static self, op: Op, wanted: &'static str) -> Error {
+        self.error(op, Cause::Kind(wanted))
+    }
+}
+
+/// A type, and the way by which it was reached: all that an error says of a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub ty: &'static Type,
+    pub mark: Mark,
+}
+
+impl Site {
+    #[inline]
+    pub fn error(self, op: Op, cause: Cause) -> Error {
+        core::hint::cold_path();
+        self.ty.error(op, cause).marked(self.mark)
+    }
+
+    #[inline]
+    pub fn refuse(self, op: Op, kind: ErrorKind, why: &'static str) -> Error {
+        self.error(op, Cause::Other(kind, why))
+    }
+
+    #[inline]
+    pub fn wrong_kind(self, op: Op, wanted: &'static str) -> Error {
+        self.error(op, Cause::Kind(wanted))
+    }
+
+    /// Refuses a value that has any of these marks.
+    #[inline]
+    pub fn deny(self, op: Op, bits: u16) -> Result<(), Error> {
+        match self.mark.bits() & bits {
+            0 => Ok(()),
+            denied => Err(self.error(op, Cause::Denied(denied))),
+        }
+    }
 }
 
 impl Error {
     #[inline]
-    pub(crate) const fn new(op: Op, ty: &'static Type, cause: Cause) -> Error {
-        Error { op, ty, mark: Mark::NONE, cause, position: None, param: None }
+    pub(crate) fn marked(mut self, mark: Mark) -> Error {
+        let (Origin::Call { word, .. } | Origin::Argument { word, .. }) = &mut self.origin;
+        (*word, self.owner) = (mark.word, mark.owner);
+        self
     }
 
-    #[inline]
-    pub(crate) fn marked(self, mark: Mark) -> Error {
-        Error { mark, ..self }
+    fn mark(&self) -> Mark {
+        let (Origin::Call { word, .. } | Origin::Argument { word, .. }) = self.origin;
+        Mark { owner: self.owner, word }
     }
 
     pub(crate) fn during(self, op: Op) -> Error {
-        Error { op, ..self }
+        Error { origin: Origin::Call { op, word: self.mark().word, position: [0; 3] }, ..self }
     }
 
     pub(crate) fn at(self, position: usize) -> Error {
-        Error { op: &"path", position: u32::try_from(position).ok(), ..self }
+        let position = match (position as u64 + 1).to_le_bytes() {
+            [low, middle, high, 0, 0, 0, 0, 0] => [low, middle, high],
+            _ => [0; 3],
+        };
+        Error { origin: Origin::Call { op: &"path", word: self.mark().word, position }, ..self }
     }
 
     pub(crate) fn passing(self, param: &'static Param) -> Error {
-        Error { op: &"call", param: Some(param), ..self }
+        Error { origin: Origin::Argument { param, word: self.mark().word }, ..self }
     }
 
-    /// The broad reason.
+    /// The cause, to match on.
     pub fn kind(&self) -> ErrorKind {
         match self.cause {
             Cause::Kind(_) => ErrorKind::WrongKind,
@@ -149,17 +243,16 @@ impl Error {
             Cause::Denied(denied) if denied & marks::READ_ONLY != 0 => ErrorKind::NotSettable,
             Cause::Denied(denied) if denied & marks::BORROWED != 0 => ErrorKind::Borrowed,
             Cause::Denied(_) => ErrorKind::Unaligned,
-            Cause::Overflow(_) => ErrorKind::Overflow,
-            Cause::Unparsable(_) | Cause::Syntax(_) => ErrorKind::Syntax,
-            Cause::Busy(_) => ErrorKind::WouldBlock,
-            Cause::Closed => ErrorKind::Closed,
-            Cause::Plain(_) => ErrorKind::Unsupported,
+            Cause::Overflow(_) | Cause::WideOverflow(..) => ErrorKind::Overflow,
+            Cause::Unparsable(_) => ErrorKind::Syntax,
+            Cause::Other(kind, _) => kind,
         }
     }
 
-    /// For an error in a path, the byte offset of the step that failed.
+    /// For an error in the first 16 MiB of a path, the byte offset of the step that failed.
     pub fn position(&self) -> Option<usize> {
-        self.position.map(|position| position as usize)
+        let Origin::Call { position: [low, middle, high], .. } = self.origin else { return None };
+        (u32::from_le_bytes([low, middle, high, 0]) as usize).checked_sub(1)
     }
 }
 

@@ -3,9 +3,11 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::Snippet;
+
 /// Shows "; did you mean ..?", or the choices where none is near.
 pub(crate) struct Suggestion<'a> {
-    pub typed: &'a str,
+    pub typed: Snippet,
     pub names: &'a [&'a str],
 }
 
@@ -13,11 +15,14 @@ const MAX_LISTED: usize = 8;
 
 impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let allowed = self.typed.len().div_ceil(3);
+        let (typed, allowed) = (self.typed.as_str(), self.typed.as_str().len().div_ceil(3));
+        // Text that was cut is held against as much of each name.
+        let kept = if self.typed.is_cut() { typed.len() } else { usize::MAX };
+        let starts = self.names.iter().map(|name| (&name[..name.floor_char_boundary(kept)], name));
         let near_in_length =
-            self.names.iter().filter(|n| n.len().abs_diff(self.typed.len()) <= allowed);
+            starts.filter(|(start, _)| start.len().abs_diff(typed.len()) <= allowed);
         let nearest =
-            near_in_length.map(|name| (distance(self.typed, name), name)).min_by_key(|n| n.0);
+            near_in_length.map(|(start, name)| (distance(typed, start), name)).min_by_key(|n| n.0);
         if let Some((distance, name)) = nearest
             && distance <= allowed
         {

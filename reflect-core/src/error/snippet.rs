@@ -2,7 +2,8 @@
 
 use core::fmt::{self, Write};
 
-const CAPACITY: usize = 45;
+/// As much as keeps an error at 64 bytes. It holds any 64-bit number or float.
+const CAPACITY: usize = 27;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Snippet {
@@ -25,6 +26,10 @@ impl Snippet {
         let mut snippet = Snippet::new("");
         snippet.cut = snippet.write_fmt(value).is_err();
         snippet
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.cut
     }
 
     pub fn as_str(&self) -> &str {

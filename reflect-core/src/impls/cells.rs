@@ -2,59 +2,54 @@
 
 use core::cell::{Cell, OnceCell, RefCell};
 use core::ops::{Deref, DerefMut};
-use core::ptr::NonNull;
+use core::ptr::{from_mut, from_ref, null_mut};
 use core::sync::atomic::{self, Ordering};
 
 use super::reflect;
-use crate::raw::{Entered, Holder};
-use crate::types::table::{CellTable, Link, Shape, traits};
-use crate::{CellKind, Kind, Reflect, Type, type_of};
+use crate::ptr::stash;
+use crate::reflect::{Reflect, type_of};
+use crate::table::{CellKind, CellTable, Entered, Kind, Link, Seal, Shape, Type, flags};
 
 /// `$enter` takes `&Self` and whether to write. `$get_mut` takes `&mut Self`, and `$build` an
 /// `Option` of the content.
 macro_rules! cell {
     ([$($generics:tt)*] $ty:ty, $elem:ty, $kind:ident, $module:literal, $name:expr,
      enter: $enter:expr, get_mut: $get_mut:expr, build: $build:expr, is_poisoned: $is_poisoned:expr) => {
-        reflect!([$($generics)*] $ty => Type::of::<Self>(Kind::Cell, Shape::Cell(&CellTable {
+        reflect!([$($generics)*] $ty => Type::of::<Self>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
             elem: Link::Lazy(type_of::<$elem>),
             kind: CellKind::$kind,
-            enter: |cell, write| (($enter) as fn(&Self, bool) -> Entered)(cell.cast().as_ref(), write),
+            enter: |cell, write| (($enter) as fn(&Self, bool) -> Entered)(&*cell.cast(), write),
             get_mut: |cell| {
                 let get_mut: fn(&mut Self) -> Option<&mut $elem> = $get_mut;
-                get_mut(cell.cast().as_mut()).map(|content| NonNull::from(content).cast())
+                get_mut(&mut *cell.cast()).map_or(null_mut(), |content| from_mut(content).cast())
             },
-            is_poisoned: |cell| (($is_poisoned) as fn(&Self) -> bool)(cell.cast().as_ref()),
+            is_poisoned: |cell| (($is_poisoned) as fn(&Self) -> bool)(&*cell.cast()),
             build: |content, out| {
                 let build: fn(Option<$elem>) -> Option<Self> = $build;
-                let built = build(content.map(|content| content.cast().read()));
-                out.cast().write(built.expect("only a once cell is built empty"));
+                let built = build((!content.is_null()).then(|| content.cast::<$elem>().read()));
+                out.cast::<Self>().write(built.expect("only a once cell is built empty"));
             },
         }))
         .named($module, $name)
-        .with(traits::TABLE_DEBUG));
+        .with(flags::TABLE_DEBUG | flags::OWNING));
     };
 }
 
-/// # Safety
-/// For each of these three: the holder is dropped while the cell is borrowed, and the content stays
-/// where it is when the guard moves.
-unsafe fn reading(guard: Option<impl Deref<Target: Sized>>) -> Entered {
+/// The content must stay where it is when the guard moves, as it does for each guard here.
+fn reading(guard: Option<impl Deref<Target: Sized>>) -> Entered {
     let Some(guard) = guard else { return Entered::Busy };
-    let content = NonNull::from(&*guard).cast();
-    // SAFETY: the caller's promise.
-    Entered::Guarded(unsafe { Holder::unbounded(guard) }, content)
+    let content = from_ref(&*guard).cast_mut().cast();
+    Entered::Guarded(stash(guard), content)
 }
 
-unsafe fn writing(guard: Option<impl DerefMut<Target: Sized>>) -> Entered {
+fn writing(guard: Option<impl DerefMut<Target: Sized>>) -> Entered {
     let Some(mut guard) = guard else { return Entered::Busy };
-    let content = NonNull::from(&mut *guard).cast();
-    // SAFETY: the caller's promise.
-    Entered::Guarded(unsafe { Holder::unbounded(guard) }, content)
+    let content = from_mut(&mut *guard).cast();
+    Entered::Guarded(stash(guard), content)
 }
 
-unsafe fn copying(content: impl Copy, write: bool) -> Entered {
-    // SAFETY: the caller's promise.
-    if write { Entered::Refused } else { Entered::Copied(unsafe { Holder::unbounded(content) }) }
+fn copying(content: impl Copy, write: bool) -> Entered {
+    if write { Entered::Refused } else { Entered::Copied(stash(content)) }
 }
 
 cell!([T: Reflect + Copy] Cell<T>, T, Cell, "core::cell", "Cell",

@@ -3,17 +3,17 @@
 use std::sync::mpsc::{Receiver, Sender, SyncSender, TryRecvError, TrySendError};
 
 use super::reflect;
-use crate::erase::{clone, debug};
-use crate::types::table::{Addr, Caps, ChanTable, Link, Shape, Transfer};
-use crate::{ChanDir, Kind, Reflect, Type, type_of};
+use crate::describe::shims::{clone, debug};
+use crate::reflect::{Reflect, type_of};
+use crate::table::{Addr, ChanDir, ChanTable, Kind, Link, Seal, Shape, Traits, Transfer, Type};
 
 macro_rules! end {
     ($end:ident, $dir:ident, $clone:expr, $transfer:expr) => {
         reflect!([T: Reflect] $end<T> => {
             let table = const { &ChanTable { elem: Link::Lazy(type_of::<T>), dir: ChanDir::$dir, transfer: $transfer } };
-            Type::of::<Self>(Kind::Chan, Shape::Chan(table))
+            Type::of::<Self>(Seal::new(), Kind::Chan, Shape::Chan(table))
                 .named("std::sync::mpsc", stringify!($end))
-                .with_caps(const { &Caps { debug: Some(debug::<Self>), clone: $clone, ..Caps::NONE } })
+                .with_traits(const { &Traits { debug: Some(debug::<Self>()), clone: $clone, ..Traits::NONE } })
         });
     };
 }
@@ -21,32 +21,32 @@ macro_rules! end {
 /// # Safety
 /// `slot` holds a `T`, which is moved out unless it comes back.
 unsafe fn send<T>(slot: Addr, send: impl FnOnce(T) -> Result<(), TrySendError<T>>) -> Transfer {
-    // SAFETY: the caller's promise.
-    let (unsent, why) = match send(unsafe { slot.cast().read() }) {
-        Ok(()) => return Transfer::Done,
-        Err(TrySendError::Full(unsent)) => (unsent, Transfer::WouldBlock),
-        Err(TrySendError::Disconnected(unsent)) => (unsent, Transfer::Closed),
-    };
-    // SAFETY: the slot was emptied above.
-    unsafe { slot.cast().write(unsent) };
-    why
+    // SAFETY: the caller's promise. The slot is written only after it was emptied.
+    unsafe {
+        let (unsent, why) = match send(slot.cast::<T>().read()) {
+            Ok(()) => return Transfer::Done,
+            Err(TrySendError::Full(unsent)) => (unsent, Transfer::WouldBlock),
+            Err(TrySendError::Disconnected(unsent)) => (unsent, Transfer::Closed),
+        };
+        slot.cast::<T>().write(unsent);
+        why
+    }
 }
 
-end!(Sender, Send, Some(clone::<Self>), |sender, slot, _| send(slot, |value| Ok(sender
-    .cast::<Self>()
-    .as_ref()
-    .send(value)?)));
+end!(Sender, Send, Some(clone::<Self>()), |sender, slot, _| send(slot, |value| Ok((*sender
+    .cast::<Self>())
+.send(value)?)));
 
-end!(SyncSender, Send, Some(clone::<Self>), |sender, slot, block| {
-    let sender = sender.cast::<Self>().as_ref();
+end!(SyncSender, Send, Some(clone::<Self>()), |sender, slot, block| {
+    let sender = &*sender.cast::<Self>();
     send(slot, |value| if block { Ok(sender.send(value)?) } else { sender.try_send(value) })
 });
 
 end!(Receiver, Recv, None, |receiver, slot, block| {
-    let receiver = receiver.cast::<Self>().as_ref();
+    let receiver = &*receiver.cast::<Self>();
     match if block { receiver.recv().map_err(Into::into) } else { receiver.try_recv() } {
         Ok(value) => {
-            slot.cast().write(value);
+            slot.cast::<T>().write(value);
             Transfer::Done
         }
         Err(TryRecvError::Empty) => Transfer::WouldBlock,

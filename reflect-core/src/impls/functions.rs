@@ -3,10 +3,10 @@
 
 #![allow(coherence_leak_check, reason = "`fn(&T)` and `fn(T)` do not overlap")]
 
-use super::{debug_caps, reflect};
+use super::{debug_traits, reflect};
 use crate::__private::{__Exactly, __give, __lend, __lend_mut, __param, __signature, __take};
-use crate::types::table::{FuncTable, Shape};
-use crate::{Kind, Passing, Reflect, Type};
+use crate::reflect::Reflect;
+use crate::table::{FuncTable, Kind, Passing, Seal, Shape, Type};
 
 macro_rules! argument {
     (Value $ty:ident, $scope:ident, $args:ident, $index:expr) => {
@@ -22,7 +22,7 @@ macro_rules! argument {
 
 macro_rules! function {
     ([$($generics:tt)*] $function:ty, $result:ty, is_static: $is_static:literal, $($passing:ident $ty:ident $index:literal)*) => {
-        reflect!([$($generics)*] $function => Type::of::<Self>(Kind::Func, Shape::Func(&FuncTable {
+        reflect!([$($generics)*] $function => Type::of::<Self>(Seal::new(), Kind::Func, Shape::Func(&FuncTable {
             signature: || const { &__signature(const { &[$(__param("", Passing::$passing, $ty::TYPE)),*] }, <$result>::TYPE, false) },
             thunk: |callee, _args, out| {
                 let _scope = ();
@@ -31,7 +31,7 @@ macro_rules! function {
             },
             address: |function| function.cast::<Self>().read_unaligned() as *const (),
         }))
-        .with_caps(debug_caps!()));
+        .with_traits(debug_traits!()));
     };
 }
 

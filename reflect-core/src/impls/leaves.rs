@@ -3,22 +3,20 @@
 use alloc::boxed::Box;
 use core::fmt;
 use core::ops::RangeInclusive;
-use core::ptr::NonNull;
 
-use super::{probed_caps, reflect};
-use crate::raw::{Erased, Ptr, bytes_at};
-use crate::types::table::{Caps, Shape, traits};
-use crate::{Kind, Reflect, Type};
+use super::{probed_traits, reflect};
+use crate::reflect::Reflect;
+use crate::table::{Addr, Erased, Kind, Ptr, Seal, Shape, Traits, Type, flags};
 
 macro_rules! leaves {
     ($($root:ident::$module:ident::{$($name:ident),*};)*) => {$($(
         leaves!($root::$module::$name, concat!(stringify!($root), "::", stringify!($module)), stringify!($name));
     )*)*};
     ($ty:ty, $module:expr, $name:expr) => {
-        reflect!([] $ty => Type::of::<Self>(Kind::Opaque, Shape::Leaf)
+        reflect!([] $ty => Type::of::<Self>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
-            .with(traits::LIFETIME_FREE | traits::STD_LEAF)
-            .with_caps(probed_caps!($ty)));
+            .with(flags::LIFETIME_FREE | flags::STD_LEAF)
+            .with_traits(probed_traits!($ty)));
     };
 }
 
@@ -51,36 +49,26 @@ macro_rules! inclusive_ranges {
 }
 inclusive_ranges!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, char);
 
-unsafe fn debug_unsized<T: Reflect + fmt::Debug + ?Sized>(
-    ptr: Ptr,
-    f: &mut fmt::Formatter<'_>,
-) -> fmt::Result {
-    // SAFETY: T1.
-    unsafe { T::__restore(Erased { ptr, ty: T::TYPE }).as_ref() }.fmt(f)
-}
-
-unsafe fn eq_unsized<T: Reflect + PartialEq + ?Sized>(a: Ptr, b: Ptr) -> bool {
-    // SAFETY: T1.
-    let [a, b] = [a, b].map(|ptr| unsafe { T::__restore(Erased { ptr, ty: T::TYPE }).as_ref() });
-    a == b
-}
-
 /// `$bytes` and `$restore` are each other's inverse. These types have no mutable API, so what is
 /// restored is only read.
 macro_rules! unsized_leaf {
     ($ty:ty, $module:literal, $name:literal, $bytes:expr, $restore:expr) => {
-        reflect!([] $ty => Type::of_unsized::<Self, u8>(Kind::Opaque, Shape::Leaf)
+        reflect!([] $ty => Type::of_unsized::<Self, u8>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
-            .with(traits::LIFETIME_FREE | traits::BYTES)
-            .with_caps(const { &Caps { debug: Some(debug_unsized::<Self>), eq: Some(eq_unsized::<Self>), ..Caps::NONE } }), {
-            unsafe fn __erase(this: NonNull<Self>) -> Erased {
+            .with(flags::LIFETIME_FREE | flags::BYTES)
+            .with_traits(&Traits {
+                debug: Some(|this, f| fmt::Debug::fmt(&*restored::<Self>(this), f)),
+                eq: Some(|a, b| *restored::<Self>(a) == *restored::<Self>(b)),
+                ..Traits::NONE
+            }), {
+            unsafe fn __erase(this: *mut Self) -> Erased {
                 // SAFETY: the value is live.
-                Erased { ptr: Ptr::of_slice($bytes(unsafe { this.as_ref() }).into()), ty: Self::TYPE }
+                Erased { ptr: Ptr::of_slice($bytes(unsafe { &*this })), ty: Self::TYPE }
             }
 
-            unsafe fn __restore(erased: Erased) -> NonNull<Self> {
+            unsafe fn __restore(erased: Erased) -> *mut Self {
                 // SAFETY: these are the bytes of such a value.
-                NonNull::from(unsafe { $restore(bytes_at(erased.ptr)) })
+                core::ptr::from_ref(unsafe { $restore(&*<[u8]>::__restore(erased)) }).cast_mut()
             }
 
             unsafe fn __rebox(erased: Erased) -> Box<Self> {
@@ -89,6 +77,13 @@ macro_rules! unsized_leaf {
             }
         });
     };
+}
+
+/// # Safety
+/// `ptr` is the address of the `Ptr` of a live `T`.
+unsafe fn restored<T: Reflect + ?Sized>(ptr: Addr) -> *mut T {
+    // SAFETY: the caller's promise.
+    unsafe { T::__restore(Erased { ptr: *ptr.cast(), ty: crate::type_of::<()>() }) }
 }
 
 unsized_leaf!(
@@ -107,15 +102,10 @@ unsized_leaf!(
     std::ffi::OsStr::from_encoded_bytes_unchecked
 );
 #[cfg(feature = "std")]
-unsized_leaf!(std::path::Path, "std::path", "Path", path_bytes, path_from_bytes);
-
-#[cfg(feature = "std")]
-fn path_bytes(path: &std::path::Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
-
-#[cfg(feature = "std")]
-unsafe fn path_from_bytes(bytes: &[u8]) -> &std::path::Path {
-    // SAFETY: the bytes came from `path_bytes`.
-    std::path::Path::new(unsafe { std::ffi::OsStr::from_encoded_bytes_unchecked(bytes) })
-}
+unsized_leaf!(
+    std::path::Path,
+    "std::path",
+    "Path",
+    (|path: &'static std::path::Path| path.as_os_str().as_encoded_bytes()),
+    (|bytes| std::path::Path::new(std::ffi::OsStr::from_encoded_bytes_unchecked(bytes)))
+);

@@ -4,7 +4,9 @@ use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 
 use super::reflect;
-use crate::{MapContainer, Reflect, Type};
+use crate::describe::MapContainer;
+use crate::reflect::Reflect;
+use crate::table::Type;
 
 macro_rules! map {
     ([$($generics:tt)*] $ty:ty, $module:literal, $name:literal, ordered: $ordered:literal, $empty:expr, $remove:ident) => {

@@ -14,9 +14,6 @@ mod pointers;
 mod records;
 mod scalars;
 
-pub(crate) use enums::option;
-pub(crate) use lists::{slice, vec};
-
 /// `unsafe impl Reflect`, for a table that is built from `Self`.
 macro_rules! reflect {
     ([$($generics:tt)*] $ty:ty => $table:expr $(, { $($items:tt)* })?) => {
@@ -30,13 +27,13 @@ macro_rules! reflect {
 }
 use reflect;
 
-/// All the caps that a concrete, `'static` type has.
-macro_rules! probed_caps {
+/// All the traits that a concrete, `'static` type has.
+macro_rules! probed_traits {
     ($ty:ty) => {
         const {
             #[allow(unused_imports, reason = "some types have every trait")]
             use $crate::__private::{__Fallback, __Probe};
-            &$crate::types::table::Caps {
+            &$crate::table::Traits {
                 rest: (),
                 debug: __Probe::<$ty>::DEBUG,
                 display: __Probe::<$ty>::DISPLAY,
@@ -51,17 +48,17 @@ macro_rules! probed_caps {
         }
     };
 }
-use probed_caps;
+use probed_traits;
 
-/// Caps with std's `Debug` alone.
-macro_rules! debug_caps {
+/// Traits with std's `Debug` alone.
+macro_rules! debug_traits {
     () => {
         const {
-            &$crate::types::table::Caps {
-                debug: Some($crate::erase::debug::<Self>),
-                ..$crate::types::table::Caps::NONE
+            &$crate::table::Traits {
+                debug: Some($crate::describe::shims::debug::<Self>()),
+                ..$crate::table::Traits::NONE
             }
         }
     };
 }
-use debug_caps;
+use debug_traits;

@@ -2,26 +2,97 @@
 
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
 use core::pin::Pin;
 use core::ptr::NonNull;
 
-use super::{debug_caps, reflect};
-use crate::PointerKind::{Shared, Unique, Weak};
-use crate::erase::clone;
-use crate::erase::pointers::{Adopt, adopt, caps, follow_shared, follow_unique, pointer};
-use crate::raw::Holder;
-use crate::types::table::{Caps, Follow, Shape, traits};
-use crate::{Kind, Reflect, Type};
+use super::{debug_traits, reflect};
+use crate::describe::shims::{clone, erase};
+use crate::describe::wrappers::adopt_thin;
+use crate::ptr::stash;
+use crate::reflect::{Reflect, type_of};
+use crate::table::PointerKind::{Shared, Unique, Weak};
+use crate::table::flags::{COVARIANT, OWNING, REFERENCE};
+use crate::table::{
+    Addr, Erased, Follow, Kind, Link, PointerKind, PointerTable, Seal, Shape, Traits, Type, flags,
+};
+
+unsafe fn follow_shared<P: Deref<Target: Reflect>>(pointer: Addr, _: bool) -> Erased {
+    // SAFETY: this is a live `P` (T1), and so is its target.
+    unsafe { P::Target::__erase(P::deref(&*(pointer as *const P)) as *const _ as *mut _) }
+}
+
+unsafe fn follow_unique<P: DerefMut<Target: Reflect>>(pointer: Addr, exclusive: bool) -> Erased {
+    // SAFETY: as above, and it is borrowed mutably only when it is exclusive.
+    unsafe {
+        match exclusive {
+            true => P::Target::__erase(P::deref_mut(&mut *(pointer as *mut P))),
+            false => follow_shared::<P>(pointer, false),
+        }
+    }
+}
+
+/// A pointer that can take over a `Box` of its target.
+trait Adopt: Deref {
+    fn adopt(target: Box<Self::Target>) -> Self;
+}
+
+unsafe fn adopt<P: Adopt<Target: Reflect>>(target: Erased, out: Addr) {
+    // SAFETY: the target is allocated as a `Box` would be, and is given up (T1).
+    unsafe { (out as *mut P).write(P::adopt(P::Target::__rebox(target))) }
+}
+
+/// Calls the `Debug` of a `dyn` target, which may mask the concrete value.
+fn dyn_debug<P: Deref<Target: Reflect>>(pointer: &P, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    P::Target::__DYN_DEBUG.map_or(Ok(()), |debug| debug(pointer, f))
+}
+
+const fn pointer<P, T: Reflect + ?Sized>(
+    seal: Seal,
+    (kind, pinned): (PointerKind, bool),
+    follow: Follow,
+    adopt: Option<unsafe fn(Erased, Addr)>,
+    traits: &'static Traits,
+) -> Type {
+    let table = PointerTable { elem: Link::Lazy(type_of::<T>), kind, pinned, follow, adopt };
+    let kind = if T::__IS_DYN && !matches!(kind, Weak) { Kind::Interface } else { Kind::Pointer };
+    Type {
+        traits: if traits.debug.is_some() || traits.clone.is_some() { Some(traits) } else { None },
+        flags: if traits.debug.is_some() { 0 } else { flags::TABLE_DEBUG },
+        ..Type::of::<P>(seal, kind, Shape::Pointer(table))
+    }
+}
+
+const fn is_thin<T: ?Sized>() -> bool {
+    size_of::<*const T>() == size_of::<Addr>()
+}
 
 macro_rules! pointer {
-    ($kind:ident, $pinned:literal, $follow:ident, $adopt:expr, $clone:expr) => {
+    ($kind:ident, $pinned:literal, $follow:expr, $adopt:expr, $clone:expr) => {
         pointer::<Self, T>(
-            $kind,
-            $pinned,
-            Follow::Typed($follow::<Self>),
+            Seal::new(),
+            ($kind, $pinned),
+            $follow,
             $adopt,
-            const { &caps::<Self>($clone) },
+            const {
+                let debug: fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result = dyn_debug::<Self>;
+                &{
+                    Traits {
+                        debug: if T::__DYN_DEBUG.is_some() { Some(erase(debug)) } else { None },
+                        clone: $clone,
+                        ..Traits::NONE
+                    }
+                }
+            },
         )
+    };
+}
+
+/// For a reference or a `Box`.
+macro_rules! direct_or {
+    ($follow:ident) => {
+        if is_thin::<T>() { Follow::Direct } else { Follow::Typed($follow::<Self>) }
     };
 }
 
@@ -35,21 +106,29 @@ macro_rules! adopt {
     };
 }
 
-reflect!([T: Reflect + ?Sized] &T => pointer!(Shared, false, follow_shared, None, None).with(traits::REFERENCE));
-reflect!([T: Reflect + ?Sized] &mut T => pointer!(Unique, false, follow_unique, None, None));
+reflect!([T: Reflect + ?Sized] &T => pointer!(Shared, false, direct_or!(follow_shared), None, None).with(REFERENCE | COVARIANT));
+reflect!([T: Reflect + ?Sized] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, None));
 reflect!([T: Reflect + ?Sized] Box<T> =>
-    pointer!(Unique, false, follow_unique, Some(adopt::<Self>), None).named("alloc::boxed", "Box"));
+    pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self> }), None)
+        .named("alloc::boxed", "Box")
+        .with(COVARIANT | OWNING));
 adopt!([T: ?Sized] Box<T>, core::convert::identity);
 
 reflect!([T: Reflect + ToOwned + ?Sized] Cow<'_, T> =>
-    pointer!(Shared, false, follow_shared, Some(adopt::<Self>), None).named("alloc::borrow", "Cow"));
+    pointer!(Shared, false, Follow::Typed(follow_shared::<Self>), Some(adopt::<Self>), None)
+        .named("alloc::borrow", "Cow")
+        .with(flags::BORROWS_STATIC));
 adopt!([T: ToOwned + ?Sized] Cow<'_, T>, |target: Box<T>| Cow::Owned(T::to_owned(&target)));
 
-reflect!([T: Reflect + ?Sized] Pin<&T> =>
-    pointer!(Shared, true, follow_shared, None, None).named("core::pin", "Pin").with(traits::REFERENCE));
-reflect!([T: Reflect + ?Sized] Pin<&mut T> => pointer!(Unique, true, follow_shared, None, None).named("core::pin", "Pin"));
-reflect!([T: Reflect + ?Sized] Pin<Box<T>> =>
-    pointer!(Unique, true, follow_shared, Some(adopt::<Self>), None).named("core::pin", "Pin"));
+macro_rules! pinned {
+    ($ty:ty, $kind:ident, $adopt:expr, $flags:expr) => {
+        reflect!([T: Reflect + ?Sized] Pin<$ty> =>
+            pointer!($kind, true, Follow::Typed(follow_shared::<Self>), $adopt, None).named("core::pin", "Pin").with($flags));
+    };
+}
+pinned!(&T, Shared, None, REFERENCE);
+pinned!(&mut T, Unique, None, 0);
+pinned!(Box<T>, Unique, Some(adopt::<Self>), OWNING);
 adopt!([T: ?Sized] Pin<Box<T>>, Box::into_pin);
 
 macro_rules! counted {
@@ -60,21 +139,21 @@ macro_rules! counted {
             const MODULE: &str = concat!("alloc::", stringify!($module));
 
             reflect!([T: Reflect + ?Sized] $strong<T> =>
-                pointer!(Shared, false, follow_shared, Some(adopt::<Self>), Some(clone::<Self>)).named(MODULE, stringify!($strong)));
+                pointer!(Shared, false, Follow::Typed(follow_shared::<Self>), Some(adopt::<Self>), Some(clone::<Self>()))
+                    .named(MODULE, stringify!($strong))
+                    .with(COVARIANT | OWNING));
             adopt!([T: ?Sized] $strong<T>, $strong::from);
-
-            reflect!([T: Reflect + ?Sized] Pin<$strong<T>> =>
-                pointer!(Shared, true, follow_shared, None, None).named("core::pin", "Pin"));
+            pinned!($strong<T>, Shared, None, OWNING);
 
             reflect!([T: Reflect + ?Sized] $module::Weak<T> => {
                 let follow = Follow::Weak(|weak| {
-                    let strong = weak.cast::<Self>().as_ref().upgrade()?;
-                    let target = T::__erase(NonNull::new_unchecked($strong::as_ptr(&strong).cast_mut()));
-                    Some((Holder::unbounded(strong), target))
+                    let strong = (*weak.cast::<Self>()).upgrade()?;
+                    let target = T::__erase($strong::as_ptr(&strong).cast_mut());
+                    Some((stash(strong), target))
                 });
-                pointer::<Self, T>(Weak, false, follow, None, const { &Caps { clone: Some(clone::<Self>), ..Caps::NONE } })
+                pointer::<Self, T>(Seal::new(), (Weak, false), follow, None, const { &Traits { clone: Some(clone::<Self>()), ..Traits::NONE } })
                     .named(MODULE, "Weak")
-                    .with(traits::REFINABLE | if T::__DYN_DEBUG.is_some() { traits::KEEPS_SECRETS } else { 0 })
+                    .with(flags::REFINABLE | if T::__DYN_DEBUG.is_some() { flags::KEEPS_SECRETS } else { 0 })
             });
         };
     };
@@ -87,7 +166,7 @@ macro_rules! raw {
     ($($ty:ty, $module:literal, $name:literal, $address:expr;)*) => {$(
         reflect!([T: ?Sized] $ty => {
             let shape = Shape::Address(|pointer| $address(pointer.cast::<Self>().read_unaligned()) as *const ());
-            Type::of::<Self>(Kind::RawPointer, shape).named($module, $name).with_caps(debug_caps!())
+            Type::of::<Self>(Seal::new(), Kind::RawPointer, shape).named($module, $name).with_traits(debug_traits!())
         });
     )*};
 }

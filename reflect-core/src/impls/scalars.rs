@@ -2,18 +2,15 @@
 
 use alloc::string::String;
 use core::num::NonZero;
-use core::ptr::NonNull;
 
 use super::reflect;
-use crate::raw::{Erased, Ptr};
-use crate::types::table::{Shape, traits};
-use crate::{Kind, Type};
+use crate::table::{Erased, Kind, Ptr, Seal, Shape, Type, flags};
 
-const PLAIN: u16 = traits::LIFETIME_FREE | traits::TABLE_DEBUG;
+const PLAIN: u16 = flags::LIFETIME_FREE | flags::TABLE_DEBUG;
 
 macro_rules! scalars {
     ($($ty:ident $kind:ident),*) => {$(
-        reflect!([] $ty => Type::of::<Self>(Kind::$kind, Shape::Leaf).named("", stringify!($ty)).fixed::<Self>().with(PLAIN));
+        reflect!([] $ty => Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Leaf).named("", stringify!($ty)).fixed::<Self>().with(PLAIN));
     )*};
 }
 
@@ -22,7 +19,7 @@ macro_rules! integers {
         scalars!($ty $kind);
         // `NonZero<T>` is documented to have the layout of `T`.
         reflect!([] NonZero<$ty> =>
-            Type::of::<Self>(Kind::$kind, Shape::Leaf).named("core::num", "NonZero").with(PLAIN | traits::NON_ZERO));
+            Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Leaf).named("core::num", "NonZero").with(PLAIN | flags::NON_ZERO));
     )*};
 }
 
@@ -30,18 +27,17 @@ integers!(i8 I8, i16 I16, i32 I32, i64 I64, i128 I128, isize Isize);
 integers!(u8 U8, u16 U16, u32 U32, u64 U64, u128 U128, usize Usize);
 scalars!(f32 F32, f64 F64, bool Bool, char Char);
 
-reflect!([] String => Type::of::<Self>(Kind::String, Shape::Leaf).named("alloc::string", "String").fixed::<Self>().with(PLAIN));
+reflect!([] String => Type::of::<Self>(Seal::new(), Kind::String, Shape::Leaf).named("alloc::string", "String").fixed::<Self>().with(PLAIN));
 
-reflect!([] str => Type::of_unsized::<Self, u8>(Kind::String, Shape::Leaf).named("", "str").fixed::<Self>().with(PLAIN | traits::BYTES), {
+reflect!([] str => Type::of_unsized::<Self, u8>(Seal::new(), Kind::String, Shape::Leaf).named("", "str").fixed::<Self>().with(PLAIN | flags::BYTES), {
     #[inline]
-    unsafe fn __erase(this: NonNull<Self>) -> Erased {
-        Erased { ptr: Ptr { addr: this.cast(), len: (this.as_ptr() as *mut [u8]).len() }, ty: Self::TYPE }
+    unsafe fn __erase(this: *mut Self) -> Erased {
+        Erased { ptr: Ptr::of_slice(this as *const [u8]), ty: Self::TYPE }
     }
 
     #[inline]
-    unsafe fn __restore(erased: Erased) -> NonNull<Self> {
-        // SAFETY: the address is not null.
-        unsafe { NonNull::new_unchecked(<[u8]>::__restore(erased).as_ptr() as *mut str) }
+    unsafe fn __restore(erased: Erased) -> *mut Self {
+        core::ptr::slice_from_raw_parts_mut(erased.ptr.addr, erased.ptr.len) as *mut str
     }
 });
 
@@ -49,10 +45,10 @@ reflect!([] str => Type::of_unsized::<Self, u8>(Kind::String, Shape::Leaf).named
 #[cfg(feature = "num-complex")]
 macro_rules! complex {
     ($($part:ident $kind:ident),*) => {$(
-        reflect!([] num_complex::Complex<$part> => Type::of::<Self>(Kind::$kind, Shape::Leaf)
+        reflect!([] num_complex::Complex<$part> => Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Leaf)
             .named("num_complex", "Complex")
-            .with(traits::LIFETIME_FREE)
-            .with_caps(super::probed_caps!(num_complex::Complex<$part>)));
+            .with(flags::LIFETIME_FREE)
+            .with_traits(super::probed_traits!(num_complex::Complex<$part>)));
     )*};
 }
 #[cfg(feature = "num-complex")]

@@ -1,21 +1,11 @@
 //! The grammar of a path.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 
-use crate::error::{Cause, Error};
-
-/// One step, as written.
-#[derive(Clone, Copy)]
-pub(super) enum Step<'t> {
-    /// `.name` or `.0`
-    Field(&'t str),
-    /// `[0]`, `[-1]`, `[true]` or `[Red]`
-    Bare(&'t str),
-    /// `["text"]` or `['c']`, with its escapes.
-    Quoted(&'t str),
-    /// `[#2]`
-    Entry(usize),
-}
+use super::Step;
+use crate::error::{Cause, Error, ErrorKind};
+use crate::reflect::type_of;
 
 /// The steps of a path, each with its byte offset.
 pub(super) struct Steps<'t> {
@@ -30,12 +20,12 @@ impl<'t> Steps<'t> {
         Steps { text, at: 0, started: false }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
         let start = self.at;
         while self.peek().is_some_and(&wanted) {
@@ -44,7 +34,7 @@ impl<'t> Steps<'t> {
         &self.text[start..self.at]
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn skip_space(&mut self) {
         while self.peek().is_some_and(|byte| byte.is_ascii_whitespace()) {
             self.at += 1;
@@ -52,11 +42,11 @@ impl<'t> Steps<'t> {
     }
 
     #[inline]
-    fn error(&self, why: &'static &'static str) -> Error {
-        Error::new(&"path", crate::type_of::<str>(), Cause::Syntax(why)).at(self.at)
+    fn error(&self, why: &'static str) -> Error {
+        type_of::<str>().error(&"path", Cause::Other(ErrorKind::Syntax, why)).at(self.at)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(usize, Step<'t>)>, Error> {
         self.skip_space();
         let started = core::mem::replace(&mut self.started, true);
@@ -73,7 +63,7 @@ impl<'t> Steps<'t> {
                 self.at += 1;
                 self.skip_space();
             }
-            Some(_) if started => return Err(self.error(&"expected `.` or `[`")),
+            Some(_) if started => return Err(self.error("expected `.` or `[`")),
             Some(_) => {}
         }
         let start = self.at;
@@ -83,9 +73,9 @@ impl<'t> Steps<'t> {
             name = self.take_while(in_name);
         }
         if name.is_empty() {
-            Err(self.error(&"expected a field's name"))
+            Err(self.error("expected a field's name"))
         } else {
-            Ok(Some((start, Step::Field(name))))
+            Ok(Some((start, Step::Field(name.into()))))
         }
     }
 
@@ -94,22 +84,29 @@ impl<'t> Steps<'t> {
         self.at += 1;
         self.skip_space();
         let step = match self.peek() {
-            Some(quote @ (b'"' | b'\'')) => Step::Quoted(self.quoted(quote)?),
+            Some(quote @ (b'"' | b'\'')) => {
+                let text = unescape(self.quoted(quote)?);
+                text.parse().ok().filter(|_| quote == b'\'').map_or(Step::Text(text), Step::Char)
+            }
             Some(b'#') => {
                 self.at += 1;
                 let position = self.take_while(|byte| byte.is_ascii_digit()).parse();
                 Step::Entry(
-                    position.map_err(|_| self.error(&"expected an entry's position after `#`"))?,
+                    position.map_err(|_| self.error("expected an entry's position after `#`"))?,
                 )
             }
             _ => match self.take_while(|byte| byte != b']').trim_ascii_end() {
-                "" => return Err(self.error(&"expected an index or a key")),
-                bare => Step::Bare(bare),
+                "" => return Err(self.error("expected an index or a key")),
+                // Only the plain spelling is an index: a map may have the key `007`.
+                bare if bare.starts_with('+') || (bare.starts_with('0') && bare != "0") => {
+                    Step::Key(bare.into())
+                }
+                bare => bare.parse().map_or(Step::Key(bare.into()), Step::Index),
             },
         };
         self.skip_space();
         if self.peek() != Some(b']') {
-            return Err(self.error(&"expected `]`"));
+            return Err(self.error("expected `]`"));
         }
         self.at += 1;
         Ok((start, step))
@@ -121,10 +118,10 @@ impl<'t> Steps<'t> {
         loop {
             self.take_while(|byte| byte != quote && byte != b'\\');
             match self.peek() {
-                None => return Err(self.error(&"the closing quote is missing")),
+                None => return Err(self.error("the closing quote is missing")),
                 Some(b'\\') => match escape(&self.text[self.at + 1..]) {
                     Some((_, rest)) => self.at = self.text.len() - rest.len(),
-                    None => return Err(self.error(&"unknown escape; write `\\\\` for a backslash")),
+                    None => return Err(self.error("unknown escape; write `\\\\` for a backslash")),
                 },
                 Some(_) => {
                     self.at += 1;
@@ -135,7 +132,7 @@ impl<'t> Steps<'t> {
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn in_name(byte: u8) -> bool {
     const IN_NAME: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0u8);
@@ -169,7 +166,10 @@ fn escape(text: &str) -> Option<(char, &str)> {
 }
 
 /// The text of a quoted step, whose escapes have been checked.
-pub(super) fn unescape(mut text: &str) -> String {
+fn unescape(mut text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
     let mut plain = String::with_capacity(text.len());
     while let Some((before, after)) = text.split_once('\\')
         && let Some((meant, rest)) = escape(after)
@@ -178,5 +178,5 @@ pub(super) fn unescape(mut text: &str) -> String {
         plain.push(meant);
         text = rest;
     }
-    plain + text
+    (plain + text).into()
 }

@@ -11,9 +11,7 @@ use super::Codec;
 use super::edits::{Edit, apply};
 use super::load::LOAD;
 use super::load_record::Fields;
-use crate::error::Cause;
-use crate::types::table::Record;
-use crate::{Builder, Error, Kind, Owned, Value, Variant};
+use crate::{Builder, Error, ErrorKind, Kind, Owned, Record, Value};
 
 /// What the input gave for a field: all of it, or some fields of the struct that it embeds.
 enum Given {
@@ -29,16 +27,12 @@ impl Fields<'_, '_> {
         let loader = &mut *self.load.loader;
         if self.plan.is_direct
             && self.in_order == self.plan.slots.len()
-            && self.record.form.buildable
+            && self.record.raw().form.buildable
             && self.existing.is_none()
         {
             loader.slots.truncate(self.first_slot);
-            let built = self.load.builder.assemble(
-                LOAD,
-                self.variant.map(Variant::index),
-                &mut loader.parts,
-                self.first_part,
-            );
+            let built =
+                self.load.builder.assemble(LOAD, self.record, &mut loader.parts, self.first_part);
             return self.load.finish(built);
         }
         self.complete_from_some()
@@ -57,7 +51,7 @@ impl Fields<'_, '_> {
             Some(&existing) => codec
                 .edit(existing, givens, &mut loader.edits)
                 .map_err(|cause| self.load.fail(cause)),
-            None => match codec.fill(self.load.builder, self.variant, self.record, givens) {
+            None => match codec.fill(self.load.builder, self.record, givens) {
                 Ok(built) => self.load.finish(Ok(built)),
                 Err(cause) => Err(self.load.fail(cause)),
             },
@@ -85,10 +79,8 @@ pub(super) fn reach<'v>(
     for &index in route {
         while matches!(value.kind(), Kind::Option | Kind::Pointer) {
             if !value.ty().target_is_settable() {
-                return Err(value.place().error(
-                    LOAD,
-                    Cause::Plain(&"an embedded struct behind a shared pointer cannot be merged"),
-                ));
+                let why = "an embedded struct behind a shared pointer cannot be merged";
+                return Err(value.0.site().refuse(LOAD, ErrorKind::NotSettable, why));
             } else if value.is_nil()? {
                 return Ok(None);
             }
@@ -120,7 +112,7 @@ impl Codec {
             let entered = edits.len() - first;
             match given {
                 Given::Whole(value) => edits.push(Edit::Set(value)),
-                Given::Fields(inner) if field.place().pointee(LOAD).is_ok() => {
+                Given::Fields(inner) if field.0.pointee(LOAD).is_ok() => {
                     self.edit(field, inner, edits)?
                 }
                 Given::Fields(inner) => edits
@@ -135,12 +127,11 @@ impl Codec {
     fn fill(
         self,
         builder: Builder,
-        variant: Option<Variant>,
         record: Record,
         mut givens: Givens,
     ) -> Result<Owned<'static>, String> {
-        if variant.is_none()
-            && let Some(mut default) = builder.own_default()
+        if record.variant().is_none()
+            && let Some(mut default) = builder.empty(true)
         {
             let mut edits = Vec::new();
             self.edit(default.value(), givens, &mut edits)?;
@@ -150,7 +141,7 @@ impl Codec {
             format!("{}, or give `{}` a `Default`", explain(error), builder.ty())
         })?;
         let mut parts = Vec::new();
-        for (index, field) in record.iter(builder.ty()).enumerate() {
+        for (index, field) in record.fields().enumerate() {
             let part = builder.part(LOAD, record, index).map_err(explain)?;
             parts.push(match (givens.remove(&index), self.slot(field)) {
                 (Some(Given::Whole(value)), _) => value,
@@ -164,13 +155,13 @@ impl Codec {
                 (None, _) => part.zero().map_err(explain)?,
             });
         }
-        builder.assemble(LOAD, variant.map(Variant::index), &mut parts, 0).map_err(explain)
+        builder.assemble(LOAD, record, &mut parts, 0).map_err(explain)
     }
 
     fn fill_embedded(self, builder: Builder, givens: Givens) -> Result<Owned<'static>, String> {
-        match builder.ty().record(LOAD) {
-            Ok(record) => self.fill(builder, None, record, givens),
-            Err(_) => builder
+        match builder.ty().record() {
+            Some(record) => self.fill(builder, record, givens),
+            None => builder
                 .wrap(self.fill_embedded(builder.elem().map_err(explain)?, givens)?)
                 .map_err(explain),
         }

@@ -9,7 +9,6 @@ use serde::de::{DeserializeSeed, Deserializer, Error as DeError, MapAccess, SeqA
 use super::edits::{Edit, apply};
 use super::trail::{Step, Trail};
 use super::{Codec, LoadError};
-use crate::raw::marks;
 use crate::{Builder, CellKind, Error, Kind, Owned, PointerKind, Value};
 
 pub(super) const LOAD: crate::error::Op = &"load";
@@ -84,7 +83,7 @@ impl<'a> Load<'a> {
 
     #[cold]
     fn blame(&mut self, cause: &dyn Display) {
-        let hidden = self.builder.mark().has(marks::REDACTED);
+        let hidden = self.builder.is_redacted();
         self.loader.failure.get_or_insert_with(|| match hidden {
             true => self
                 .trail
@@ -190,6 +189,12 @@ fn merges(value: Value<'_>) -> bool {
 
 struct Container<'l, 'a>(&'l mut Load<'a>);
 
+impl Container<'_, '_> {
+    fn is_optional(&self) -> bool {
+        matches!(self.0.builder.ty().kind(), Kind::Option | Kind::Cell)
+    }
+}
+
 impl<'de> Visitor<'de> for Container<'_, '_> {
     type Value = ();
 
@@ -203,7 +208,7 @@ impl<'de> Visitor<'de> for Container<'_, '_> {
     }
 
     fn visit_none<E: DeError>(self) -> Result<(), E> {
-        match self.0.builder.nil() {
+        match self.0.builder.empty(false).filter(|_| self.is_optional()) {
             Some(nil) => self.0.finish(Ok(nil)),
             None => Err(E::invalid_type(serde::de::Unexpected::Unit, &self)),
         }
@@ -214,22 +219,22 @@ impl<'de> Visitor<'de> for Container<'_, '_> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        match self.0.builder.nil() {
-            Some(_) => self.0.content(from),
-            None => Err(D::Error::invalid_type(serde::de::Unexpected::Option, &self)),
+        match self.is_optional() {
+            true => self.0.content(from),
+            false => Err(D::Error::invalid_type(serde::de::Unexpected::Option, &self)),
         }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
         let (load, mut failed, mut index) = (self.0, None, 0);
         let (builder, trail) = (load.builder, load.trail);
-        let elem =
-            Builder::within(load.check(builder.ty().unsized_target().elem())?, builder.mark());
+        let elem = load.check(builder.element())?;
         let mut next = || {
             let read =
                 from.next_element_seed(load.part(elem, None, &trail.then(Step::Index(index))));
             index += 1;
-            read.unwrap_or_else(|error| failed.replace(error).and(None)).map(|()| load.loader.pop())
+            read.unwrap_or_else(|error| failed.replace(error).and(None))
+                .map(|()| Ok(load.loader.pop()))
         };
         let list = builder.collect(LOAD, &mut core::iter::from_fn(&mut next));
         failed.map_or_else(|| load.finish(list), Err)

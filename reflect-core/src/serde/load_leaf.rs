@@ -5,7 +5,7 @@ use core::fmt;
 use serde::de::{Deserializer, Error as DeError, Unexpected, Visitor};
 
 use super::load::{LOAD, Load};
-use crate::raw::Integer;
+use crate::ptr::Integer;
 use crate::{Kind, Owned};
 
 impl Load<'_> {
@@ -88,10 +88,10 @@ impl Leaf<'_, '_> {
 }
 
 macro_rules! integers {
-    ($($visit:ident $ty:ty as $wide:ty),*) => {$(
+    ($($visit:ident $ty:ty as $wide:ident),*) => {$(
         #[inline]
         fn $visit<E: DeError>(self, number: $ty) -> Result<(), E> {
-            self.integer(Integer::from(number as $wide), || (number as f32, number as f64))
+            self.integer(Integer::$wide(number.into()), || (number as f32, number as f64))
         }
     )*};
 }
@@ -107,7 +107,7 @@ impl Visitor<'_> for Leaf<'_, '_> {
         }
     }
 
-    integers!(visit_i64 i64 as i128, visit_u64 u64 as u128, visit_i128 i128 as i128, visit_u128 u128 as u128);
+    integers!(visit_i64 i64 as Signed, visit_u64 u64 as Unsigned, visit_i128 i128 as Signed, visit_u128 u128 as Unsigned);
 
     #[inline]
     fn visit_bool<E: DeError>(self, value: bool) -> Result<(), E> {

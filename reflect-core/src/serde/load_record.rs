@@ -13,8 +13,7 @@ use super::load::{LOAD, Load};
 use super::plan::Plan;
 use super::trail::{Step, Trail};
 use crate::error::{Snippet, Suggestion};
-use crate::types::table::Record;
-use crate::{Builder, Kind, Style, Value, Variant};
+use crate::{Builder, Kind, Record, Style, Value, Variant};
 
 impl Load<'_> {
     fn plan<E: DeError>(&mut self, variant: Option<Variant>) -> Result<&'static Plan, E> {
@@ -23,17 +22,17 @@ impl Load<'_> {
 
     pub(super) fn record<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         let ty = self.builder.ty();
-        let record = self.check(ty.record(LOAD))?;
+        let record = self.check(ty.struct_record(LOAD))?;
         let fields = Fields::new(self, record, None)?;
         let names = &fields.plan.names;
-        match record.form.style {
+        match record.style() {
             Style::Named => from.deserialize_struct(ty.name(), names, fields),
             Style::Unit => from.deserialize_unit_struct(ty.name(), fields),
             Style::Tuple if ty.kind() == Kind::Tuple && names.is_empty() => {
                 from.deserialize_unit(fields)
             }
             Style::Tuple if ty.kind() == Kind::Tuple => from.deserialize_tuple(names.len(), fields),
-            Style::Tuple if fields.is_newtype() => {
+            Style::Tuple if fields.record.is_newtype() => {
                 from.deserialize_newtype_struct(ty.name(), fields)
             }
             Style::Tuple => from.deserialize_tuple_struct(ty.name(), names.len(), fields),
@@ -50,7 +49,6 @@ impl Load<'_> {
 pub(super) struct Fields<'l, 'a> {
     pub load: &'l mut Load<'a>,
     pub record: Record,
-    pub variant: Option<Variant>,
     pub plan: &'static Plan,
     /// The value to merge into, if it is in this variant.
     pub existing: Option<&'a Value<'a>>,
@@ -79,7 +77,6 @@ impl<'l, 'a> Fields<'l, 'a> {
         Ok(Fields {
             load,
             record,
-            variant,
             plan,
             existing,
             first_part,
@@ -87,12 +84,6 @@ impl<'l, 'a> Fields<'l, 'a> {
             in_order: 0,
             seen: Vec::new(),
         })
-    }
-
-    fn is_newtype(&self) -> bool {
-        self.record.form.style == Style::Tuple
-            && self.record.fields.len() == 1
-            && !self.record.form.skips
     }
 
     #[inline]
@@ -114,14 +105,12 @@ impl<'l, 'a> Fields<'l, 'a> {
     ) -> Result<bool, E> {
         let (slot, outer) = (&self.plan.slots[number], self.load.trail);
         let trail =
-            outer.then(if self.is_newtype() { Step::Silent } else { Step::Name(slot.name) });
+            outer.then(if self.record.is_newtype() { Step::Silent } else { Step::Name(slot.name) });
         if self.existing.is_some() || slot.route.len() > 1 {
             return self.read_by_route(number, &trail, read);
         }
-        let builder = Builder::within(
-            slot.field.ty(),
-            self.load.builder.mark().with(slot.field.raw.row.marks()),
-        );
+        let builder = self.load.builder.part(LOAD, self.record, slot.route[0]);
+        let builder = self.load.check(builder)?;
         self.load.loader.slots.push(number);
         read(self.load.part(builder, None, &trail))
     }
@@ -153,8 +142,11 @@ impl<'l, 'a> Fields<'l, 'a> {
 
     fn builder_at(&self, route: &[usize]) -> Result<Builder, crate::Error> {
         let first = self.load.builder.part(LOAD, self.record, route[0])?;
-        route[1..].iter().try_fold(first, |outer, &index| {
-            Builder::within(outer.ty().pointee(), outer.mark()).field(index)
+        route[1..].iter().try_fold(first, |mut outer, &index| {
+            while outer.ty().record().is_none() {
+                outer = outer.elem()?;
+            }
+            outer.field(index)
         })
     }
 
@@ -165,7 +157,7 @@ impl<'l, 'a> Fields<'l, 'a> {
             .plan
             .names
             .get(self.in_order)
-            .is_some_and(|next| crate::types::names::same(next.as_bytes(), key.as_bytes()));
+            .is_some_and(|next| crate::table::same(next.as_bytes(), key.as_bytes()));
         match if is_next { Some(self.in_order) } else { self.plan.find(key) } {
             Some(number) if self.is_repeated(number) => {
                 Err(self.load.fail(format_args!("the key `{key}` is given twice")))
@@ -177,10 +169,8 @@ impl<'l, 'a> Fields<'l, 'a> {
 
     #[cold]
     fn unknown<E: DeError>(&mut self, key: &str) -> E {
-        let is_private = self
-            .record
-            .iter(self.load.builder.ty())
-            .any(|field| field.name() == key && !field.is_exported());
+        let is_private =
+            self.record.fields().any(|field| field.name() == key && !field.is_exported());
         match is_private {
             true => self
                 .load
@@ -192,24 +182,21 @@ impl<'l, 'a> Fields<'l, 'a> {
 
 fn unknown(what: &str, name: &str, plan: &Plan) -> alloc::string::String {
     let name = Snippet::new(name);
-    alloc::format!(
-        "unknown {what} `{name}`{}",
-        Suggestion { typed: name.as_str(), names: &plan.names }
-    )
+    alloc::format!("unknown {what} `{name}`{}", Suggestion { typed: name, names: &plan.names })
 }
 
 impl<'de> Visitor<'de> for Fields<'_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.record.form.style {
+        match self.record.style() {
             Style::Named => write!(f, "the fields of {}", self.load.builder.ty()),
             _ => write!(f, "{} with {} elements", self.load.builder.ty(), self.plan.slots.len()),
         }
     }
 
     fn visit_unit<E: DeError>(self) -> Result<(), E> {
-        if self.record.form.style == Style::Named || !self.plan.slots.is_empty() {
+        if self.record.style() == Style::Named || !self.plan.slots.is_empty() {
             return Err(E::invalid_type(serde::de::Unexpected::Unit, &self));
         }
         self.complete()
@@ -321,7 +308,7 @@ impl<'de> Visitor<'de> for Variants<'_, '_> {
         match variant.style() {
             Style::Unit => content.unit_variant().and_then(|()| fields.complete()),
             Style::Named => content.struct_variant(&fields.plan.names, fields),
-            Style::Tuple if fields.is_newtype() => content.newtype_variant_seed(fields),
+            Style::Tuple if fields.record.is_newtype() => content.newtype_variant_seed(fields),
             Style::Tuple => content.tuple_variant(fields.plan.names.len(), fields),
         }
     }

@@ -93,7 +93,7 @@ impl Codec {
         from: D,
     ) -> Result<(), LoadError> {
         let mut loader = load::Loader::new(self);
-        target.rights().deny(&"merge", crate::raw::marks::UNSETTABLE)?;
+        target.0.site().deny(&"merge", crate::table::marks::UNSETTABLE)?;
         loader.load_root(target.as_value().builder()?, Some(target.as_value()), from)?;
         Ok(edits::apply(target, loader.edits)?)
     }

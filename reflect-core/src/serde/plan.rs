@@ -12,8 +12,7 @@ use alloc::vec::Vec;
 use once_cell::race::OnceBox;
 
 use super::Codec;
-use crate::types::table::Record;
-use crate::{Field, Kind, Style, Type, Value, Variant};
+use crate::{Field, Kind, Record, Style, Type, Value, Variant};
 
 /// An exported field that is not tagged `-`.
 pub(super) struct Slot {
@@ -74,7 +73,7 @@ impl Codec {
 
     #[cold]
     fn entry(&self, owner: &'static Type, variant: Option<Variant>) -> Box<Entry> {
-        let plan = match variant.map(Variant::record).or(owner.record(&"").ok()) {
+        let plan = match variant.map(Variant::record).or(owner.record()) {
             Some(record) => self.plan_record(owner, record),
             None => {
                 let names = owner
@@ -98,7 +97,7 @@ impl Codec {
         let mut slots = Vec::new();
         self.gather(record, &[], &[owner], &mut slots)?;
         drop_shadowed(owner, &mut slots)?;
-        let is_direct = slots.len() == record.fields.len()
+        let is_direct = slots.len() == record.num_field()
             && slots.iter().enumerate().all(|(index, slot)| slot.route == [index]);
         let may_omit = slots
             .iter()
@@ -122,20 +121,20 @@ impl Codec {
         slots: &mut Vec<Slot>,
     ) -> Result<(), String> {
         let owner = within[within.len() - 1];
-        if (record.form.skips || !record.fields.is_empty())
-            && !record.iter(owner).any(Field::is_exported)
+        if (record.has_skipped_fields() || record.num_field() > 0)
+            && !record.fields().any(Field::is_exported)
         {
             return Err(format!(
                 "`{owner}` exports none of its fields; make them `pub`, or mark them `#[reflect(export)]`"
             ));
         }
-        for (index, field) in record.iter(owner).enumerate() {
+        for (index, field) in record.fields().enumerate() {
             let Some(slot) = self.slot(field) else { continue };
             let (ty, route) = (field.ty().pointee(), [route, &[index]].concat());
             // A struct that embeds itself keeps its name, so that nothing is lost.
-            match ty.record(&"") {
-                Ok(inner)
-                    if record.form.style == Style::Named
+            match ty.record() {
+                Some(inner)
+                    if record.style() == Style::Named
                         && slot.flattens()
                         && !within.contains(&ty) =>
                 {

@@ -2,10 +2,14 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
-use core::fmt::{self, Display};
+use alloc::vec::Vec;
+use core::fmt::Display;
 
 use super::{LoadError, MAX_DEPTH};
-use crate::{Value, View};
+use crate::{Path, Value};
+
+/// The most bytes of a cause or of a key that an error keeps, since either may quote the input.
+const MAX_QUOTED: usize = 400;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step<'a> {
@@ -43,7 +47,7 @@ impl<'a> Trail<'a> {
             start = outer;
         }
         LoadError {
-            path: format!("{start}…"),
+            path: format!("{}…", start.path()),
             cause: format!("it is a cycle, or nests more than {MAX_DEPTH} levels deep"),
         }
     }
@@ -52,33 +56,35 @@ impl<'a> Trail<'a> {
     #[cold]
     pub fn error(&self, cause: &dyn Display) -> LoadError {
         let mut escaped = String::new();
-        for c in cause.to_string().trim_end().chars() {
+        for c in shortened(cause.to_string().trim_end()).chars() {
             if c.is_control() { escaped.extend(c.escape_debug()) } else { escaped.push(c) }
         }
-        LoadError { path: self.to_string(), cause: escaped }
+        LoadError { path: self.path().to_string(), cause: escaped }
     }
 
-    fn write(&self, f: &mut fmt::Formatter<'_>) -> Result<bool, fmt::Error> {
-        let started = self.outer.map_or(Ok(false), |outer| outer.write(f))?;
-        match self.step {
-            Step::Silent => return Ok(started),
-            Step::Name(name) => write!(f, "{}{name}", if started { "." } else { "" }),
-            Step::Index(index) => write!(f, "[{index}]"),
-            Step::Key(key) => match (key.view(), key.string()) {
-                _ if key.is_redacted() => f.write_str("[..]"),
-                (_, Ok(text)) => write!(f, "[{text:?}]"),
-                (View::Int(number), _) => write!(f, "[{number}]"),
-                (View::Uint(number), _) => write!(f, "[{number}]"),
-                (View::Enum(variant, _), _) => write!(f, "[{}]", variant.name()),
-                _ => f.write_str("[..]"),
-            },
-        }?;
-        Ok(true)
+    fn path(&self) -> Path {
+        let trails = core::iter::successors(Some(self), |trail| trail.outer);
+        let steps = trails.filter_map(|trail| match trail.step {
+            Step::Silent => None,
+            Step::Name(name) => Some(crate::Step::Field(String::from(name).into())),
+            Step::Index(index) => Some(crate::Step::Index(index)),
+            Step::Key(key) => Some(match crate::Step::for_key(*key) {
+                Some(crate::Step::Text(text)) => crate::Step::Text(shortened(&text).into()),
+                step => step.map_or(crate::Step::Key("..".into()), crate::Step::into_owned),
+            }),
+        });
+        steps.collect::<Vec<_>>().into_iter().rev().collect()
     }
 }
 
-impl Display for Trail<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f).map(drop)
+/// Leaves out the middle of a long text. A format ends its message with what it expected.
+fn shortened(text: &str) -> String {
+    if text.len() <= MAX_QUOTED {
+        return text.into();
     }
+    let (head, tail) = (
+        text.floor_char_boundary(MAX_QUOTED / 4),
+        text.ceil_char_boundary(text.len() - MAX_QUOTED / 4),
+    );
+    format!("{}…{}", &text[..head], &text[tail..])
 }

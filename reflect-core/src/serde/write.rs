@@ -11,10 +11,12 @@ use serde::{Serialize, Serializer};
 use super::Codec;
 use super::plan::Plan;
 use super::trail::{Step, Trail};
-use crate::raw::{RecordPlace, marks};
+use crate::table::marks;
 use crate::{
-    CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Style, Value, Variant, View,
+    CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Scalar, Style, Value, Variant, View,
 };
+
+type Fields<'a> = crate::ptr::Fields<'a, crate::ptr::Shared>;
 
 pub(super) struct Root<'a> {
     pub codec: Codec,
@@ -23,7 +25,7 @@ pub(super) struct Root<'a> {
 
 impl Serialize for Root<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.value.place().deny(&"serialize", marks::UNEXPORTED).map_err(S::Error::custom)?;
+        self.value.0.site().deny(&"serialize", marks::UNEXPORTED).map_err(S::Error::custom)?;
         if self.value.is_redacted() {
             return Err(S::Error::custom("the value is `redact`, so it is never written"));
         }
@@ -40,43 +42,41 @@ struct Node<'a> {
 impl Serialize for Node<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let kind = self.value.kind();
-        match kind.is_scalar() || (kind == Kind::String && self.value.can_addr()) {
+        match self.value.0.scalar() {
             // What a format cannot leave out, such as a newtype's content, is written as nothing.
             _ if self.value.is_redacted() => to.serialize_none(),
-            true => self.basic(to),
-            false => self.composite(to),
+            Some(scalar) => self.scalar(scalar, to),
+            None => self.composite(to),
         }
     }
 }
 
 impl<'a> Node<'a> {
     #[inline]
-    fn basic<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+    fn scalar<S: Serializer>(&self, scalar: Scalar<'_>, to: S) -> Result<S::Ok, S::Error> {
         let kind = self.value.kind();
-        match self.value.basic() {
-            View::Int(number) => match kind {
+        match scalar {
+            Scalar::Int(number) => match kind {
                 Kind::I8 => to.serialize_i8(number as i8),
                 Kind::I16 => to.serialize_i16(number as i16),
                 Kind::I32 => to.serialize_i32(number as i32),
                 _ => to.serialize_i64(number),
             },
-            View::Uint(number) => match kind {
+            Scalar::Uint(number) => match kind {
                 Kind::U8 => to.serialize_u8(number as u8),
                 Kind::U16 => to.serialize_u16(number as u16),
                 Kind::U32 => to.serialize_u32(number as u32),
                 _ => to.serialize_u64(number),
             },
-            View::Int128(number) => to.serialize_i128(number),
-            View::Uint128(number) => to.serialize_u128(number),
-            View::F32(number) => to.serialize_f32(number),
-            View::F64(number) => to.serialize_f64(number),
-            View::Complex64(parts) => parts.serialize(to),
-            View::Complex128(parts) => parts.serialize(to),
-            View::Bool(value) => to.serialize_bool(value),
-            View::Char(value) => to.serialize_char(value),
-            View::String(text) => to.serialize_str(text),
-            _ => unreachable!("the kind is a scalar's or a string's"),
+            Scalar::Int128(number) => to.serialize_i128(number),
+            Scalar::Uint128(number) => to.serialize_u128(number),
+            Scalar::F32(number) => to.serialize_f32(number),
+            Scalar::F64(number) => to.serialize_f64(number),
+            Scalar::Complex64(parts) => parts.serialize(to),
+            Scalar::Complex128(parts) => parts.serialize(to),
+            Scalar::Bool(value) => to.serialize_bool(value),
+            Scalar::Char(value) => to.serialize_char(value),
+            Scalar::String(text) => to.serialize_str(text),
         }
     }
 
@@ -112,8 +112,8 @@ impl<'a> Node<'a> {
             return Err(S::Error::custom(self.trail.too_deep()));
         }
         match &self.value.view() {
-            View::Struct(fields) => self.structure(to, fields.record()),
-            View::Enum(variant, fields) => self.variant(to, fields.record(), *variant),
+            View::Struct(fields) => self.structure(to, &fields.fields),
+            View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
             View::Option(None) => to.serialize_none(),
             View::Option(Some(payload)) => to.serialize_some(&self.content(*payload)),
             View::Pointer(target) => self.content(*target).serialize(to),
@@ -127,7 +127,7 @@ impl<'a> Node<'a> {
 
     fn opaque<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let ty = self.value.ty();
-        match self.value.place().own_serialize() {
+        match self.value.0.own_serialize() {
             Some(own) => own.serialize(to),
             None => Err(self.fail(format_args!(
                 "`{ty}` neither reflects nor has `Serialize`; tag its field `-`"
@@ -197,23 +197,23 @@ impl<'a> Node<'a> {
     #[inline]
     fn each_slot<E>(
         &self,
-        fields: &RecordPlace<'_>,
+        fields: &Fields<'_>,
         plan: &Plan,
         mut visit: impl FnMut(&'static str, Option<&Node<'_>>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut fields = *fields;
         if plan.is_direct && !plan.may_omit {
             for (index, &name) in plan.names.iter().enumerate() {
-                let Some((_, place)) = fields.get(index) else { break };
-                visit(name, Some(&self.child(Value::below(place), Step::Name(name))))?;
+                visit(name, Some(&self.child(Value(fields.at(index)), Step::Name(name))))?;
             }
             return Ok(());
         }
         for slot in &plan.slots {
             let place = match slot.route[..] {
-                [index] => fields.get(index).map(|(_, place)| place),
+                [index] => Some(fields.at(index)),
                 _ => fields.base().field_by_index(&"", &mut slot.route.iter().copied()).ok(),
             };
-            match place.map(Value::below).filter(|&value| slot.is_written(value)) {
+            match place.map(Value).filter(|&value| slot.is_written(value)) {
                 Some(value) => visit(slot.name, Some(&self.child(value, Step::Name(slot.name))))?,
                 None => visit(slot.name, None)?,
             }
@@ -222,7 +222,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    fn count_written(&self, fields: &RecordPlace<'_>, plan: &Plan) -> usize {
+    fn count_written(&self, fields: &Fields<'_>, plan: &Plan) -> usize {
         let mut omitted = 0;
         if plan.may_omit {
             _ = self.each_slot(fields, plan, |_, node| {
@@ -234,11 +234,8 @@ impl<'a> Node<'a> {
     }
 
     /// The content of a one-field tuple struct or variant.
-    fn newtype<'c>(&'c self, fields: &RecordPlace<'c>, skips: bool) -> Option<Node<'c>> {
-        fields
-            .get(0)
-            .filter(|_| fields.len() == 1 && !skips)
-            .map(|(_, only)| self.child(Value::below(only), Step::Silent))
+    fn newtype<'c>(&'c self, fields: &Fields<'c>) -> Option<Node<'c>> {
+        fields.record().is_newtype().then(|| self.child(Value({ *fields }.at(0)), Step::Silent))
     }
 }
 
@@ -264,7 +261,7 @@ macro_rules! write_slots {
 }
 
 impl Node<'_> {
-    fn structure<S: Serializer>(&self, to: S, fields: &RecordPlace<'_>) -> Result<S::Ok, S::Error> {
+    fn structure<S: Serializer>(&self, to: S, fields: &Fields<'_>) -> Result<S::Ok, S::Error> {
         let ty = self.value.ty();
         let plan = self.codec.plan(ty, None).map_err(|cause| self.fail(cause))?;
         let (name, len) = (ty.name(), plan.slots.len());
@@ -281,7 +278,7 @@ impl Node<'_> {
             _ if ty.kind() == Kind::Tuple => {
                 write_slots!(self, fields, plan, to.serialize_tuple(len), serialize_element)
             }
-            _ => match self.newtype(fields, ty.has_skipped_fields()) {
+            _ => match self.newtype(fields) {
                 Some(only) => to.serialize_newtype_struct(name, &only),
                 None => write_slots!(
                     self,
@@ -297,7 +294,7 @@ impl Node<'_> {
     fn variant<S: Serializer>(
         &self,
         to: S,
-        fields: &RecordPlace<'_>,
+        fields: &Fields<'_>,
         variant: Variant,
     ) -> Result<S::Ok, S::Error> {
         let (ty, index) = (self.value.ty(), variant.index() as u32);
@@ -310,7 +307,7 @@ impl Node<'_> {
         }
         let plan = self.codec.plan(ty, Some(variant)).map_err(|cause| self.fail(cause))?;
         let within = self.child(self.value, Step::Name(name));
-        match (variant.style(), within.newtype(fields, variant.has_skipped_fields())) {
+        match (variant.style(), within.newtype(fields)) {
             (Style::Named, _) => {
                 let len = self.count_written(fields, plan);
                 write_slots!(

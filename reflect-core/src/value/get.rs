@@ -1,23 +1,27 @@
 //! Reading a value by its kind, and asking what a handle allows.
 
-use crate::error::{Cause, Error, Op};
-use crate::raw::{Integer, marks};
-use crate::{CellKind, Kind, PointerKind, Type, Value, ValueMut, Variant, View};
+use core::fmt;
 
-pub(super) const SIGNED: &&str = &"a signed integer";
-pub(super) const UNSIGNED: &&str = &"an unsigned integer";
+use super::{Value, ValueMut};
+use crate::error::{Error, ErrorKind, Op};
+use crate::ptr::{Integer, Scalar};
+use crate::reflect::Reflect;
+use crate::table::{CellKind, Kind, PointerKind, Traits, Type, Variant, flags, marks};
+
+pub(super) const SIGNED: &str = "a signed integer";
+pub(super) const UNSIGNED: &str = "an unsigned integer";
 
 macro_rules! questions {
     ($handle:ident) => {
         impl $handle<'_> {
             /// The value's table.
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             pub fn ty(&self) -> &'static Type {
-                self.place().ty()
+                self.0.ty()
             }
 
             /// The kind of the value's type.
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             pub fn kind(&self) -> Kind {
                 self.ty().kind()
             }
@@ -25,55 +29,54 @@ macro_rules! questions {
             /// Whether setters may change the value. Of a `Value` that is never so.
             #[inline]
             pub fn can_set(&self) -> bool {
-                !self.rights().mark().has(marks::UNSETTABLE)
+                !self.0.has(marks::UNSETTABLE)
             }
 
             /// Whether the value can be taken as its own type: it is exported, aligned and sized,
             /// and the handle is not borrowed.
             #[inline]
             pub fn can_interface(&self) -> bool {
-                !self.place().as_named().mark().has(marks::PRIVATE | marks::BORROWED)
-                    && self.can_addr()
-                    && self.ty().is_sized()
+                self.0.can_be_named()
             }
 
             /// Whether `addr` works, which it does unless the value is misaligned.
             #[inline]
             pub fn can_addr(&self) -> bool {
-                !self.place().is_unaligned()
+                !self.0.is_unaligned()
             }
 
             /// Whether every field on the way here was exported, and every type behind a `dyn` was `pub`.
             #[inline]
             pub fn is_exported(&self) -> bool {
-                !self.place().mark().has(marks::PRIVATE)
+                !self.0.has(marks::PRIVATE)
             }
 
             /// Whether the value lies under a field marked `redact`. Getters still read it; whatever
             /// shows values to people must not.
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             pub fn is_redacted(&self) -> bool {
-                self.place().mark().has(marks::REDACTED)
+                self.0.has(marks::REDACTED)
             }
 
             /// The number of fields of a struct, a tuple or the active variant.
             #[inline]
             pub fn num_field(&self) -> Result<usize, Error> {
-                Ok(self.place().record(&"num_field")?.0.len())
+                Ok(self.0.as_ref().fields(&"num_field")?.record().num_field())
             }
 
             /// The number of elements or entries, or of bytes in a string.
             #[inline]
             pub fn len(&self) -> Result<usize, Error> {
-                let (place, op) = (self.place().unsized_target(), &"len");
+                let (place, op) = (self.0.as_ref().unsized_target(), &"len");
                 match place.ty().kind() {
                     Kind::Map | Kind::Set => Ok(place.map(op)?.len()),
                     Kind::Array | Kind::Slice | Kind::String => Ok(place.indexable(op)?.len()),
-                    Kind::Chan => {
-                        Err(place
-                            .error(op, Cause::Plain(&"an mpsc channel does not tell its length")))
-                    }
-                    _ => Err(place.wrong_kind(op, &"a list, a map, a set or a string")),
+                    Kind::Chan => Err(place.site().refuse(
+                        op,
+                        ErrorKind::WrongKind,
+                        "an mpsc channel does not tell its length",
+                    )),
+                    _ => Err(place.site().wrong_kind(op, "a list, a map, a set or a string")),
                 }
             }
 
@@ -84,13 +87,13 @@ macro_rules! questions {
 
             /// How many elements a list can hold without growing.
             pub fn cap(&self) -> Result<usize, Error> {
-                Ok(self.place().unsized_target().list_with_capacity(&"cap")?.1)
+                self.0.as_ref().unsized_target().capacity(&"cap")
             }
 
             /// The active variant of an enum.
             #[inline]
             pub fn variant(&self) -> Result<Variant, Error> {
-                self.place().variant(&"variant")
+                self.0.variant(&"variant")
             }
 
             /// The name of the active variant of an enum or an `Option`.
@@ -103,7 +106,7 @@ macro_rules! questions {
 
             /// Whether this is `None`, a dead `Weak`, an empty once cell or a null raw pointer.
             pub fn is_nil(&self) -> Result<bool, Error> {
-                Value::new(self.place()).nil()
+                Value(self.0.as_ref()).nil()
             }
         }
     };
@@ -113,18 +116,18 @@ questions!(ValueMut);
 
 impl<'a> Value<'a> {
     fn nil(self) -> Result<bool, Error> {
-        let (place, ty, op) = (self.place(), self.ty(), &"is_nil");
+        let (place, ty, op) = (self.0, self.ty(), &"is_nil");
         match ty.kind() {
             _ if ty.pointer_kind() == Some(PointerKind::Weak)
                 || ty.cell_kind() == Some(CellKind::Once) =>
             {
                 match self.borrow() {
-                    Err(error) if error.kind() == crate::ErrorKind::Nil => Ok(true),
+                    Err(error) if error.kind() == ErrorKind::Nil => Ok(true),
                     entered => entered.map(|_| false),
                 }
             }
             Kind::Option => Ok(place.target(op)?.is_none()),
-            Kind::RawPointer => Ok(place.held_address().is_some_and(<*const ()>::is_null)),
+            Kind::RawPointer => Ok(place.held_address() == Some(0)),
             Kind::Pointer
             | Kind::Interface
             | Kind::Func
@@ -132,52 +135,29 @@ impl<'a> Value<'a> {
             | Kind::Map
             | Kind::Set
             | Kind::Slice => Ok(false),
-            _ => Err(place.wrong_kind(op, &"an option, a pointer or a container")),
+            _ => Err(place.site().wrong_kind(op, "an option, a pointer or a container")),
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn scalar(self) -> View<'a> {
-        self.place().scalar_or(|| View::Opaque)
-    }
-
-    /// One comparison is quicker than the jump through a table.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scalar_favouring(self, kind: Kind) -> View<'a> {
-        if self.kind() == kind {
-            self.scalar()
-        } else {
-            core::hint::cold_path();
-            self.scalar()
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn integer(self) -> Option<Integer> {
-        Some(match self.scalar() {
-            View::Int(number) => Integer::Signed(number.into()),
-            View::Int128(number) => Integer::Signed(number),
-            View::Uint(number) => Integer::Unsigned(number.into()),
-            View::Uint128(number) => Integer::Unsigned(number),
-            _ => return None,
-        })
+        Integer::of(self.0.scalar()?)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cold]
     fn narrow<T: TryFrom<i128> + TryFrom<u128>>(self, op: Op, number: Integer) -> Result<T, Error> {
-        let overflow =
-            || Cause::Plain(&"the number needs more than 64 bits; use `int128` or `uint128`");
-        number.to().ok_or_else(|| self.place().error(op, overflow()))
+        let why = "the number needs more than 64 bits; use `int128` or `uint128`";
+        number.to().ok_or_else(|| self.0.site().refuse(op, ErrorKind::Overflow, why))
     }
 
     /// A signed integer, if it fits 64 bits.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn int(self) -> Result<i64, Error> {
         let op = &"int";
-        match self.scalar_favouring(Kind::I64) {
-            View::Int(number) => Ok(number),
-            View::Int128(number) => self.narrow(op, number.into()),
-            _ => Err(self.place().wrong_kind(op, SIGNED)),
+        match self.0.scalar() {
+            Some(Scalar::Int(number)) => Ok(number),
+            Some(Scalar::Int128(number)) => self.narrow(op, Integer::Signed(number)),
+            _ => Err(self.0.site().wrong_kind(op, SIGNED)),
         }
     }
 
@@ -186,18 +166,18 @@ impl<'a> Value<'a> {
     pub fn int128(self) -> Result<i128, Error> {
         match self.integer() {
             Some(Integer::Signed(number)) => Ok(number),
-            _ => Err(self.place().wrong_kind(&"int128", SIGNED)),
+            _ => Err(self.0.site().wrong_kind(&"int128", SIGNED)),
         }
     }
 
     /// An unsigned integer, if it fits 64 bits.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn uint(self) -> Result<u64, Error> {
         let op = &"uint";
-        match self.scalar_favouring(Kind::U64) {
-            View::Uint(number) => Ok(number),
-            View::Uint128(number) => self.narrow(op, number.into()),
-            _ => Err(self.place().wrong_kind(op, UNSIGNED)),
+        match self.0.scalar() {
+            Some(Scalar::Uint(number)) => Ok(number),
+            Some(Scalar::Uint128(number)) => self.narrow(op, Integer::Unsigned(number)),
+            _ => Err(self.0.site().wrong_kind(op, UNSIGNED)),
         }
     }
 
@@ -206,86 +186,129 @@ impl<'a> Value<'a> {
     pub fn uint128(self) -> Result<u128, Error> {
         match self.integer() {
             Some(Integer::Unsigned(number)) => Ok(number),
-            _ => Err(self.place().wrong_kind(&"uint128", UNSIGNED)),
+            _ => Err(self.0.site().wrong_kind(&"uint128", UNSIGNED)),
         }
     }
 
     /// An `f32` or an `f64`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn float(self) -> Result<f64, Error> {
-        match self.scalar_favouring(Kind::F64) {
-            View::F32(number) => Ok(number.into()),
-            View::F64(number) => Ok(number),
-            _ => Err(self.place().wrong_kind(&"float", &"a float")),
+        match self.0.scalar() {
+            Some(Scalar::F32(number)) => Ok(number.into()),
+            Some(Scalar::F64(number)) => Ok(number),
+            _ => Err(self.0.site().wrong_kind(&"float", "a float")),
         }
     }
 
     /// The real and imaginary parts of a complex number.
     pub fn complex(self) -> Result<(f64, f64), Error> {
-        match self.scalar() {
-            View::Complex64([re, im]) => Ok((re.into(), im.into())),
-            View::Complex128([re, im]) => Ok((re, im)),
-            _ => Err(self.place().wrong_kind(&"complex", &"a complex number")),
+        match self.0.scalar() {
+            Some(Scalar::Complex64([re, im])) => Ok((re.into(), im.into())),
+            Some(Scalar::Complex128([re, im])) => Ok((re, im)),
+            _ => Err(self.0.site().wrong_kind(&"complex", "a complex number")),
         }
     }
 
     /// A `bool`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn bool(self) -> Result<bool, Error> {
-        match self.scalar() {
-            View::Bool(value) => Ok(value),
-            _ => Err(self.place().wrong_kind(&"bool", &"a bool")),
+        match self.0.scalar() {
+            Some(Scalar::Bool(value)) => Ok(value),
+            _ => Err(self.0.site().wrong_kind(&"bool", "a bool")),
         }
     }
 
     /// A `char`.
     #[inline]
     pub fn char(self) -> Result<char, Error> {
-        match self.scalar() {
-            View::Char(value) => Ok(value),
-            _ => Err(self.place().wrong_kind(&"char", &"a char")),
+        match self.0.scalar() {
+            Some(Scalar::Char(value)) => Ok(value),
+            _ => Err(self.0.site().wrong_kind(&"char", "a char")),
         }
     }
 
     /// A `String` or a `str`, or a pointer to a `str` such as `&str` or `Cow<str>`.
     #[inline]
     pub fn string(self) -> Result<&'a str, Error> {
-        self.place().unsized_target().str(&"string")
+        self.0.unsized_target().str(&"string")
     }
 
     /// The elements of an array or a slice of `u8` that lies in one run.
     #[inline]
     pub fn bytes(self) -> Result<&'a [u8], Error> {
-        let (place, op) = (self.place().unsized_target(), &"bytes");
-        match place.list(op) {
-            Ok(list) if list.elem().kind() == Kind::U8 => list
-                .memory()
-                .ok_or_else(|| place.error(op, Cause::Plain(&"its elements are not in one run"))),
-            _ => Err(place.wrong_kind(op, &"an array or a slice of `u8`")),
+        let (place, op) = (self.0.unsized_target(), &"bytes");
+        match place.open_list() {
+            Some(list) if list.elem().kind() == Kind::U8 => list.memory().ok_or_else(|| {
+                place.site().refuse(op, ErrorKind::NotContiguous, "its elements are not in one run")
+            }),
+            _ => Err(place.site().wrong_kind(op, "an array or a slice of `u8`")),
         }
     }
 
     /// The address that a pointer, a raw pointer or a function pointer holds, or where a list keeps
     /// its elements. It is for showing and comparing.
     pub fn pointer(self) -> Result<usize, Error> {
-        let (place, op) = (self.place(), &"pointer");
-        let address = match self.kind() {
-            Kind::Slice => place.list(op)?.start(),
-            Kind::Map | Kind::Set | Kind::Chan => place.address(),
+        let (place, op) = (self.0, &"pointer");
+        Ok(match self.kind() {
+            Kind::Slice => place.elements(op)?.start(),
+            Kind::Map | Kind::Set | Kind::Chan => place.address().0,
             _ if self.ty().pointer_kind() == Some(PointerKind::Weak) => {
-                self.borrow().map_or(core::ptr::null(), |guard| guard.value().place().address())
+                self.borrow().map_or(0, |guard| guard.value().identity().0)
             }
-            Kind::Pointer | Kind::Interface => place.elem(op)?.address(),
-            _ => place
-                .held_address()
-                .ok_or_else(|| place.wrong_kind(op, &"a pointer, a function or a container"))?,
-        };
-        Ok(address.addr())
+            Kind::Pointer | Kind::Interface => place.elem(op)?.address().0,
+            _ => place.held_address().ok_or_else(|| {
+                place.site().wrong_kind(op, "a pointer, a function or a container")
+            })?,
+        })
     }
 
     /// The address, the length if it is unsized, and the type: a key that is equal for two handles
     /// exactly when they are on the same value in memory.
     pub fn identity(self) -> (usize, usize, core::any::TypeId) {
-        self.place().identity()
+        self.0.address()
+    }
+
+    /// The value as a `&T`: Go's `Interface().(T)`. `T` need not reflect.
+    ///
+    /// It is refused under an unexported field, since a shared reference to a `Cell` is already
+    /// the right to write.
+    #[inline]
+    pub fn interface<T: 'static>(self) -> Result<&'a T, Error> {
+        self.0.downcast(&"interface")
+    }
+
+    /// The value as a `&dyn Trait`, where its type lists the trait in `implements`. It passes
+    /// through pointers, so it also casts one interface to another.
+    pub fn cast<I: Reflect + ?Sized + 'static>(self) -> Result<&'a I, Error> {
+        self.0.implementor(I::TYPE).cast(&"cast")
+    }
+
+    /// The type's own `Debug`, unless that is `reflect_fmt`'s derive or std's for a container, both
+    /// of which print what the table says. A redacted or misaligned value gives `None`.
+    #[inline]
+    pub fn own_debug(self) -> Option<impl fmt::Debug + use<'a>> {
+        self.0.own_debug().filter(|_| self.has_own_debug())
+    }
+
+    /// Whether nothing of the value may be shown: it is redacted, or its type has a `Debug` that the
+    /// table cannot call, and that may hide any field.
+    pub fn is_hidden(&self) -> bool {
+        self.is_redacted() || self.ty().has(flags::LOST_DEBUG)
+    }
+
+    /// Whether [`own_debug`](Value::own_debug) gives one.
+    #[inline(always)]
+    pub fn has_own_debug(&self) -> bool {
+        let ty = self.0.ty();
+        matches!(ty.traits, Some(Traits { debug: Some(_), .. }))
+            && (!ty.has(flags::TABLE_DEBUG) || ty.holds_unreachable_debug())
+            && !self.0.has(marks::REDACTED)
+            && !self.0.is_unaligned()
+    }
+
+    /// The `Display` of a derived or opaque type. A redacted or misaligned value gives `None`.
+    #[inline]
+    pub fn own_display(self) -> Option<impl fmt::Display + use<'a>> {
+        self.0.own_display()
     }
 }

@@ -1,6 +1,7 @@
 //! Stand-ins for the setters on [`Value`], so that calling one gives an error that says what to do.
 
-use crate::{Error, Value};
+use super::Value;
+use crate::error::Error;
 
 /// Implemented for nothing.
 #[diagnostic::on_unimplemented(

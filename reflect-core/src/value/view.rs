@@ -1,9 +1,13 @@
-//! A value opened by its kind, for those who write walkers.
+//! A value opened by its kind, to match on.
 
-use crate::raw::{ListPlace, MapPlace, RecordPlace};
-use crate::{Field, Kind, PointerKind, Type, Value, Variant};
+use core::fmt;
 
-/// A value by its kind. Match on it, and recurse.
+use super::{Value, ValueMut};
+use crate::ptr::{self, Exclusive, Scalar, Shared};
+use crate::table::{Field, Kind, Shape, Type, Variant};
+
+/// A value by its kind. Match on it, and recurse. For a value that may be cyclic or very deep, use
+/// [`Value::walk`].
 ///
 /// ```
 /// use reflect_core::{Value, View, value_of};
@@ -64,129 +68,208 @@ pub enum View<'a> {
     Opaque,
 }
 
+/// A [`ValueMut`] by its kind. Each part has the rights that a step to it would give.
+///
+/// ```
+/// use reflect_core::{ValueMut, ViewMut, value_of_mut};
+///
+/// fn double(value: ValueMut<'_>) {
+///     match value.view() {
+///         ViewMut::Scalar(mut leaf) => _ = leaf.as_value().int().and_then(|n| leaf.set_int(2 * n)),
+///         ViewMut::Struct(fields) => fields.for_each(|(_, field)| double(field)),
+///         ViewMut::List(elements) => elements.for_each(double),
+///         _ => {}
+///     }
+/// }
+/// let mut data = (1, [2, 3]);
+/// double(value_of_mut(&mut data));
+/// assert_eq!(data, (2, [4, 6]));
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ViewMut<'a> {
+    /// A number, a `bool`, a `char` or a string.
+    Scalar(ValueMut<'a>),
+    /// A struct or a tuple.
+    Struct(FieldsMut<'a>),
+    /// The active variant of an enum.
+    Enum(Variant, FieldsMut<'a>),
+    /// The payload of an `Option`.
+    Option(Option<ValueMut<'a>>),
+    /// An array or a slice.
+    List(ElementsMut<'a>),
+    /// A map.
+    Map(EntriesMut<'a>),
+    /// A set, whose elements are the keys.
+    Set(EntriesMut<'a>),
+    /// The target of a pointer, or the concrete value of an interface.
+    Pointer(ValueMut<'a>),
+    /// A cell, a lock, a `Weak` or a misaligned field.
+    Guarded(ValueMut<'a>),
+    /// An opaque leaf, a raw pointer, a function or a channel.
+    Opaque(ValueMut<'a>),
+}
+
 /// The fields of a value, each with its declaration.
 #[derive(Clone)]
 pub struct Fields<'a> {
-    record: RecordPlace<'a>,
+    pub(crate) fields: ptr::Fields<'a, Shared>,
     next: usize,
 }
+
+/// The fields of a value, each with its declaration.
+pub struct FieldsMut<'a>(pub(super) ptr::SplitFields<'a>);
 
 /// The elements of an array or a slice.
 #[derive(Clone)]
-pub struct Elements<'a> {
-    list: ListPlace<'a>,
-    next: usize,
-}
+pub struct Elements<'a>(pub(crate) ptr::Elements<'a, Shared>);
+
+/// The elements of an array or a slice.
+pub struct ElementsMut<'a>(ptr::Elements<'a, Exclusive>);
 
 /// The entries of a map or a set.
 #[derive(Clone, Copy)]
-pub struct Entries<'a>(MapPlace<'a>);
+pub struct Entries<'a>(ptr::Map<'a, Shared>);
+
+/// Each key with its value, in the container's own order.
+pub struct EntriesIter<'a>(pub(super) ptr::Entries<'a, Shared>);
+
+/// Each key with its value, in the container's own order.
+pub struct EntriesMut<'a>(pub(super) ptr::Entries<'a, Exclusive>);
 
 impl<'a> Value<'a> {
     /// Opens the value by its kind.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub fn view(self) -> View<'a> {
-        let place = self.place();
-        place.scalar_or(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            || {
-                let opened = match place.ty().kind() {
-                    Kind::String => place.as_str().map(View::String),
-                    Kind::Struct | Kind::Tuple => {
-                        place.struct_fields().map(|(fields, _)| View::Struct(Fields::new(fields)))
-                    }
-                    _ => return self.view_container(),
-                };
-                opened.unwrap_or(View::Guarded)
-            },
-        )
+        match self.0.scalar() {
+            Some(Scalar::Int(number)) => View::Int(number),
+            Some(Scalar::Uint(number)) => View::Uint(number),
+            Some(Scalar::Int128(number)) => View::Int128(number),
+            Some(Scalar::Uint128(number)) => View::Uint128(number),
+            Some(Scalar::F32(number)) => View::F32(number),
+            Some(Scalar::F64(number)) => View::F64(number),
+            Some(Scalar::Complex64(parts)) => View::Complex64(parts),
+            Some(Scalar::Complex128(parts)) => View::Complex128(parts),
+            Some(Scalar::Bool(value)) => View::Bool(value),
+            Some(Scalar::Char(value)) => View::Char(value),
+            Some(Scalar::String(text)) => View::String(text),
+            None => self.view_parts().unwrap_or(View::Guarded),
+        }
     }
 
-    /// Like [`view`](Value::view) for a scalar or a string, and [`View::Opaque`] for all else. It
-    /// keeps a walker's inner loop small.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn basic(self) -> View<'a> {
-        let place = self.place();
-        place.scalar_or(|| place.as_str().map_or(View::Opaque, View::String))
+    #[inline]
+    fn view_parts(self) -> Option<View<'a>> {
+        let place = self.0;
+        Some(match place.ty().shape {
+            Shape::Record(_) => View::Struct(Fields::new(place.open()?)),
+            Shape::Array { .. } | Shape::Slice { .. } | Shape::List(_) => {
+                View::List(Elements(place.open_list()?))
+            }
+            _ if place.is_unaligned() => return None,
+            Shape::Enum(_) => {
+                let fields = place.open()?;
+                View::Enum(fields.record().variant()?, Fields::new(fields))
+            }
+            Shape::Option(_) => View::Option(place.payload().map(Value)),
+            Shape::Map(_) if self.kind() == Kind::Set => {
+                View::Set(Entries(place.map(&"view").ok()?))
+            }
+            Shape::Map(_) => View::Map(Entries(place.map(&"view").ok()?)),
+            Shape::Pointer(_) | Shape::Cell(_) => View::Pointer(Value(place.follow()?)),
+            _ => View::Opaque,
+        })
     }
+}
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn view_container(self) -> View<'a> {
-        let (place, op) = (self.place(), &"view");
-        let opened = match place.ty().kind() {
-            Kind::Enum => place
-                .variant_fields(op)
-                .ok()
-                .map(|(fields, variant)| View::Enum(variant, Fields::new(fields))),
-            Kind::Option => {
-                place.target(op).ok().map(|payload| View::Option(payload.map(Value::below)))
-            }
-            Kind::Array | Kind::Slice => {
-                place.list(op).ok().map(|list| View::List(Elements { list, next: 0 }))
-            }
-            Kind::Map => place.map(op).ok().map(|map| View::Map(Entries(map))),
-            Kind::Set => place.map(op).ok().map(|map| View::Set(Entries(map))),
-            Kind::Pointer | Kind::Interface
-                if place.ty().pointer_kind() != Some(PointerKind::Weak) =>
-            {
-                place.target(op).ok().flatten().map(|target| View::Pointer(Value::below(target)))
-            }
-            Kind::Pointer | Kind::Cell => None,
-            _ => (!place.is_unaligned()).then_some(View::Opaque),
-        };
-        opened.unwrap_or(View::Guarded)
+impl<'a> ValueMut<'a> {
+    /// Opens the value by its kind.
+    pub fn view(self) -> ViewMut<'a> {
+        let (op, opens) = (&"view", "the shared view has this kind");
+        match self.as_value().view() {
+            _ if self.kind().is_basic() => ViewMut::Scalar(self),
+            View::Struct(_) => ViewMut::Struct(self.fields().expect(opens)),
+            View::Enum(variant, _) => ViewMut::Enum(variant, self.fields().expect(opens)),
+            View::Option(_) => ViewMut::Option(self.0.payload().map(ValueMut)),
+            View::List(_) => ViewMut::List(ElementsMut(self.0.open_list().expect(opens))),
+            View::Map(_) => ViewMut::Map(EntriesMut(self.0.map(op).expect(opens).entries())),
+            View::Set(_) => ViewMut::Set(EntriesMut(self.0.map(op).expect(opens).entries())),
+            View::Pointer(_) => ViewMut::Pointer(self.indirect()),
+            View::Guarded => ViewMut::Guarded(self),
+            _ => ViewMut::Opaque(self),
+        }
     }
 }
 
 impl<'a> Fields<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(record: RecordPlace<'a>) -> Fields<'a> {
-        Fields { record, next: 0 }
-    }
-
-    #[cfg(feature = "serde")]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn record(&self) -> &RecordPlace<'a> {
-        &self.record
+    #[inline]
+    pub(super) fn new(fields: ptr::Fields<'a, Shared>) -> Fields<'a> {
+        Fields { fields, next: 0 }
     }
 }
 
-macro_rules! iterator {
-    ($ty:ident, $source:ident, $item:ty, $wrap:expr) => {
+impl<'a> Iterator for Fields<'a> {
+    type Item = (Field, Value<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let field = self.fields.record().get(self.next)?;
+        self.next += 1;
+        Some((field, Value(self.fields.at(self.next - 1))))
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.next += skipped.min(self.len());
+        self.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.fields.record().num_field() - self.next;
+        (left, Some(left))
+    }
+}
+
+macro_rules! iterators {
+    ($($ty:ident: $item:ty = $wrap:expr;)*) => {$(
         impl<'a> Iterator for $ty<'a> {
             type Item = $item;
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             fn next(&mut self) -> Option<$item> {
-                let item = self.$source.get(self.next)?;
-                self.next += 1;
-                Some($wrap(item))
+                self.0.next().map($wrap)
             }
 
             #[inline]
             fn nth(&mut self, skipped: usize) -> Option<$item> {
-                self.next += skipped.min(self.len());
-                self.next()
+                self.0.nth(skipped).map($wrap)
             }
 
             #[inline]
             fn size_hint(&self) -> (usize, Option<usize>) {
-                let left = self.$source.len() - self.next;
-                (left, Some(left))
+                self.0.size_hint()
             }
         }
-
-        impl ExactSizeIterator for $ty<'_> {}
-    };
+    )*};
 }
-iterator!(Fields, record, (Field, Value<'a>), |(field, place)| (field, Value::below(place)));
-iterator!(Elements, list, Value<'a>, Value::below);
+iterators! {
+    FieldsMut: (Field, ValueMut<'a>) = |(field, part)| (field, ValueMut(part));
+    Elements: Value<'a> = Value;
+    ElementsMut: ValueMut<'a> = ValueMut;
+    EntriesIter: (Value<'a>, Value<'a>) = |(key, value)| (Value(key), Value(value));
+    EntriesMut: (Value<'a>, ValueMut<'a>) = |(key, value)| (Value(key), ValueMut(value));
+}
+
+impl ExactSizeIterator for Fields<'_> {}
+impl ExactSizeIterator for FieldsMut<'_> {}
+impl ExactSizeIterator for Elements<'_> {}
+impl ExactSizeIterator for ElementsMut<'_> {}
 
 impl Elements<'_> {
     /// The type of the elements.
     #[inline]
     pub fn elem(&self) -> &'static Type {
-        self.list.elem()
+        self.0.elem()
     }
 }
 
@@ -202,7 +285,38 @@ impl<'a> Entries<'a> {
     }
 
     /// Each key with its value, in the container's own order.
-    pub fn iter(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
-        self.0.entries().map(|(key, value)| (Value::below(key), Value::below(value)))
+    pub fn iter(self) -> EntriesIter<'a> {
+        EntriesIter(self.0.entries())
+    }
+}
+
+impl<'a> IntoIterator for Entries<'a> {
+    type Item = (Value<'a>, Value<'a>);
+    type IntoIter = EntriesIter<'a>;
+
+    fn into_iter(self) -> EntriesIter<'a> {
+        self.iter()
+    }
+}
+
+macro_rules! debug_by_name {
+    ($($ty:ident)*) => {$(
+        /// The name alone, since the content may be secret.
+        impl fmt::Debug for $ty<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($ty)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+debug_by_name!(Fields FieldsMut Elements ElementsMut Entries EntriesIter EntriesMut);
+
+/// The variant alone, since the content may be secret.
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        macro_rules! names {
+            ($($variant:ident)*) => { match self { $(View::$variant { .. } => stringify!($variant),)* } };
+        }
+        f.write_str(names!(Int Uint Int128 Uint128 F32 F64 Complex64 Complex128 Bool Char String Struct Enum Option List Map Set Pointer Guarded Opaque))
     }
 }

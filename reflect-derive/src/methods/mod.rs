@@ -115,11 +115,11 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
                     if #own_debug { __Probe::<Self>::DYN_DEBUG } else { __None }
                 };
 
-                unsafe fn __erase(__this @ _: ::core::ptr::NonNull<Self>) -> #core::__private::__Erased {
+                unsafe fn __erase(__this @ _: *mut Self) -> #core::__private::__Erased {
                     unsafe { #core::__private::__concrete(__this) }
                 }
 
-                unsafe fn __restore(__erased @ _: #core::__private::__Erased) -> ::core::ptr::NonNull<Self> {
+                unsafe fn __restore(__erased @ _: #core::__private::__Erased) -> *mut Self {
                     unsafe { #core::__private::__cast(__erased) }
                 }
             }

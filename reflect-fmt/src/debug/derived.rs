@@ -3,9 +3,10 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
-use reflect_core::{Reflect, Style, Thin};
+use reflect_core::{Reflect, Style, Value, value_of_borrowed};
 
-use super::{Calls, Spec, debug, print};
+use super::{Calls, Foreign, print};
+use crate::foreign::calls::{Standing, standing};
 
 /// A type that derives `Reflect` beside our `Debug`.
 #[diagnostic::on_unimplemented(
@@ -19,25 +20,28 @@ pub trait __HasTable: Reflect {}
 impl<T: Reflect + ?Sized> __HasTable for T {}
 
 #[inline(never)]
-fn print_value(value: Thin<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    print(value.value(), Spec::of(f), Calls::All, false, f)
+fn print_value(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    if let Standing::InCycle = standing(value) {
+        return f.write_str("<cycle>");
+    }
+    print(value, Foreign { calls: Calls::All, is_fenced: false, imitates_any: false }, f)
 }
 
 /// Prints a struct.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(always)]
 pub fn __print<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_value(Thin::new(value), f)
+    print_value(&value_of_borrowed(value), f)
 }
 
 /// Prints an enum. A unit variant is one write, which needs no printer set up.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(always)]
 pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_variant(Thin::new(value), f)
+    print_variant(&value_of_borrowed(value), f)
 }
 
-#[inline]
-fn print_variant(value: Thin<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    match value.value().variant() {
+#[inline(never)]
+fn print_variant(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    match value.variant() {
         Ok(variant) if variant.style() == Style::Unit => f.write_str(variant.name()),
         _ => print_value(value, f),
     }
@@ -51,9 +55,9 @@ impl<T: Reflect> __Reach<T> {
     pub const REFLECTS: bool = true;
 
     /// Prints from the table.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub fn fmt(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-        print_value(Thin::new(value), f)
+        print_value(&value_of_borrowed(value), f)
     }
 }
 
@@ -94,7 +98,7 @@ pub struct __Redacted;
 
 impl Debug for __Redacted {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(crate::traverse::REDACTED)
+        f.write_str(crate::foreign::REDACTED)
     }
 }
 
@@ -129,7 +133,7 @@ impl<T: Reflect + ?Sized> __ByTable for &__Shown<'_, T> {
 
 impl<T: Reflect + ?Sized> Debug for __Shown<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        debug(self.0).fmt(f)
+        print_value(&value_of_borrowed(self.0), f)
     }
 }
 

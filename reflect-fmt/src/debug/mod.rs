@@ -1,25 +1,24 @@
 //! std's `Debug` format, byte for byte.
 
 pub(crate) mod derived;
+mod flags;
 mod printer;
 mod scalar;
-mod spec;
 
 use core::fmt;
 
-pub(crate) use printer::{Calls, print};
+pub(crate) use printer::{Calls, Foreign, print};
 use reflect_core::{Reflect, Value, value_of_borrowed};
 #[cfg(feature = "pretty")]
-pub(crate) use scalar::{push_basic, with_std_type};
-pub(crate) use spec::Spec;
+pub(crate) use scalar::{push_scalar, with_std_type};
 
-use crate::own;
+use crate::foreign::calls::{Standing, standing};
 
 /// A value that formats as `derive(Debug)` would format it; see [`debug`].
 #[derive(Clone, Copy)]
 pub struct Debugged<'a> {
     value: Value<'a>,
-    calls: Calls,
+    by_fields: bool,
 }
 
 /// Shows any value that reflects, or what a [`Value`] is on, as `derive(Debug)` would.
@@ -36,27 +35,23 @@ pub struct Debugged<'a> {
 /// assert_eq!(format!("{:02x?}", reflect_fmt::debug(&point)), "Point { x: 0a, y: 0b }");
 /// ```
 pub fn debug<T: Reflect + ?Sized>(value: &T) -> Debugged<'_> {
-    Debugged { value: value_of_borrowed(value), calls: Calls::All }
+    Debugged { value: value_of_borrowed(value), by_fields: false }
 }
 
 impl Debugged<'_> {
     /// Prints the value's fields without calling its own `Debug`, for use inside that very impl.
     /// With the `std` feature, such a call is noticed without this.
     pub fn by_fields(self) -> Self {
-        Debugged { calls: Calls::AllButRoot, ..self }
+        Debugged { by_fields: true, ..self }
     }
 }
 
 impl fmt::Debug for Debugged<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_reentered = self.value.own_debug().is_some() && own::is_being_printed(self.value);
-        print(
-            self.value,
-            Spec::of(f),
-            if is_reentered { Calls::AllButRoot } else { self.calls },
-            false,
-            f,
-        )
+        let by_fields = self.value.has_own_debug()
+            && (self.by_fields || standing(&self.value) == Standing::InOwnDebug);
+        let calls = if by_fields { Calls::AllButRoot } else { Calls::All };
+        print(&self.value, Foreign { calls, is_fenced: true, imitates_any: false }, f)
     }
 }
 

@@ -1,55 +1,81 @@
 //! The punctuation of std's `Debug` builders.
 
-use core::fmt::{self, Write};
+use core::fmt::{self, Debug, Formatter, Write};
 
-use reflect_core::{CellKind, Field, Kind, PointerKind, Style, Type, Value, View};
+use reflect_core::{
+    Absent, CellKind, Field, Kind, Node, PointerKind, Record, Scalar, Style, TextBuffer, Value,
+    Visitor,
+};
 
-use super::Spec;
-use super::scalar::{push_basic, with_std_type};
-use crate::own::{Budget, CUT, Outcome, fenced};
-use crate::sink::{EMPTY, Sink, Text};
-use crate::traverse::{Absent, Own, Printer, is_veiled, spilled, traverse};
+use super::flags::{Indented, has_flags, with_flags_of};
+use super::scalar::{push_scalar, with_std_type};
+use crate::foreign::calls::Running;
+use crate::foreign::{Budget, CUT, Outcome, fenced, hides_content, marker};
+use crate::sink::{Text, short};
+
+/// How a printer treats the foreign `Debug`s that it meets.
+#[derive(Clone, Copy)]
+pub(crate) struct Foreign {
+    pub calls: Calls,
+    /// Whether one that runs away is stopped.
+    pub is_fenced: bool,
+    /// Whether a `dyn Any` shows as its own `Debug` shows it, so that the texts can be compared.
+    pub imitates_any: bool,
+}
 
 /// Whose own `Debug` is called.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Calls {
     All,
+    /// For a root that has one.
     AllButRoot,
     /// Only that of a type whose table has no parts.
     Opaque,
 }
 
-/// With `as_std`, a `dyn Any` shows as its own `Debug` shows it, so that the text can be compared.
-pub(crate) fn print(
-    value: Value<'_>,
-    spec: Spec,
-    calls: Calls,
-    as_std: bool,
-    out: &mut dyn Write,
-) -> fmt::Result {
-    // The first value that `own` sees is then the root.
-    let calls =
-        if calls == Calls::AllButRoot && value.own_debug().is_none() { Calls::All } else { calls };
-    let mut buffer = EMPTY;
-    let mut printer =
-        DebugPrinter { sink: Sink::new(&mut buffer, out), spec, calls, as_std, depth: 0 };
-    traverse(value, &mut printer);
-    printer.sink.finish()
+#[inline]
+pub(crate) fn print(root: &Value<'_>, foreign: Foreign, f: &mut Formatter<'_>) -> fmt::Result {
+    if f.alternate() {
+        print_as::<true>(root, foreign, f)
+    } else {
+        print_as::<false>(root, foreign, f)
+    }
 }
 
-struct DebugPrinter<'w> {
-    spec: Spec,
-    calls: Calls,
-    as_std: bool,
+fn print_as<const ALTERNATE: bool>(
+    root: &Value<'_>,
+    foreign: Foreign,
+    f: &mut Formatter<'_>,
+) -> fmt::Result {
+    let (mut room, has_flags) = (TextBuffer::<Formatter<'_>>::ROOM, has_flags(f));
+    let out = TextBuffer::new(&mut room, f);
+    let mut printer =
+        DebugPrinter::<ALTERNATE> { out, root, foreign, has_flags, depth: 0, mutexes: 0 };
+    root.walk(&mut printer);
+    printer.out.flush()
+}
+
+struct DebugPrinter<'p, 'f, const ALTERNATE: bool> {
+    out: TextBuffer<'p, Formatter<'f>>,
+    root: &'p Value<'p>,
+    foreign: Foreign,
+    has_flags: bool,
     /// Levels of indentation.
     depth: usize,
-    sink: Sink<'w>,
+    /// How many are entered.
+    mutexes: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Builder {
+/// What ends a value. It has at least one part, or it would not have been opened.
+#[derive(Clone, Copy)]
+enum Level {
     Struct,
+    /// One with a skipped field.
+    PartialStruct,
     Tuple,
+    PartialTuple,
+    /// A tuple of one, with no name.
+    Single,
     List,
     Set,
     Map,
@@ -61,267 +87,255 @@ enum Builder {
     Transparent,
 }
 
-/// Aligned so that it is stored and loaded as one word; in pieces, the load stalls.
-#[derive(Clone, Copy)]
-#[repr(C, align(4))]
-struct Level {
-    builder: Builder,
-    has_parts: bool,
-    skips: bool,
-    /// A tuple of one, with no name.
-    is_single: bool,
-}
+impl<const ALTERNATE: bool> DebugPrinter<'_, '_, ALTERNATE> {
+    /// Pushes the indentation of a line that has just begun.
+    #[inline]
+    fn indent(&mut self) {
+        self.out.push_spaces(self.depth * 4);
+    }
 
-const INDENT: usize = 4;
+    /// Follows an opening bracket.
+    #[inline(always)]
+    fn begin(&mut self, level: Level) -> Option<Level> {
+        if ALTERNATE {
+            self.depth += 1;
+            self.out.push_short(short!("\n"));
+            self.indent();
+        }
+        Some(level)
+    }
 
-impl DebugPrinter<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new_line(&mut self) {
-        self.sink.new_line("\n", self.depth * INDENT);
+    #[inline(always)]
+    fn begin_struct(&mut self, level: Level) -> Option<Level> {
+        self.out.push_short(if ALTERNATE { short!(" {") } else { short!(" { ") });
+        self.begin(level)
+    }
+
+    #[inline(always)]
+    fn separate(&mut self) {
+        self.out.push_short(if ALTERNATE { short!(",\n") } else { short!(", ") });
+        if ALTERNATE {
+            self.indent();
+        }
     }
 
     /// Gives a leaf the caller's flags, and indents its lines as std's builders would.
     #[inline(never)]
-    fn leaf(&mut self, leaf: &dyn fmt::Debug) {
-        let mut out = Indented { out: &mut self.sink, depth: self.depth, at_line_start: false };
-        _ = self.spec.write(leaf, &mut out).and_then(|()| out.finish());
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn separate(&mut self, level: &mut Level) {
-        let first = !core::mem::replace(&mut level.has_parts, true);
-        if self.spec.alternate {
-            if !first {
-                return self.sink.new_line(",\n", self.depth * INDENT);
-            }
-            match level.builder {
-                Builder::Struct | Builder::Cell | Builder::Lock => self.sink.push(" {"),
-                Builder::Tuple => self.sink.push("("),
-                _ => {}
-            }
-            self.depth += 1;
-            return self.new_line();
-        }
-        match level.builder {
-            _ if !first => self.sink.push(", "),
-            Builder::Struct | Builder::Cell | Builder::Lock => self.sink.push(" { "),
-            Builder::Tuple => self.sink.push("("),
-            _ => {}
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn record(&mut self, name: &str, style: Style, skips: bool, len: usize) -> Option<Level> {
-        self.sink.push(name);
-        let builder = if style == Style::Named { Builder::Struct } else { Builder::Tuple };
-        (len > 0 || skips).then_some(Level {
-            builder,
-            has_parts: false,
-            skips,
-            is_single: len == 1 && name.is_empty(),
-        })
+    fn leaf(&mut self, leaf: &dyn Debug) {
+        let depth = self.depth;
+        self.out.bypass(|f| match ALTERNATE && depth > 0 {
+            true => with_flags_of(f, leaf, |out, write| Indented::write(out, depth, write)),
+            false => leaf.fmt(f),
+        });
     }
 
     #[inline(never)]
-    fn open_guarded(&mut self, value: Value<'_>) -> Option<Level> {
-        let builder = match value.ty().cell_kind().filter(|_| value.can_addr()) {
-            None if value.can_addr() && value.ty().pointer_kind() == Some(PointerKind::Weak) => {
-                self.sink.push("(Weak)");
-                return None;
-            }
-            Some(CellKind::Cell | CellKind::RefCell) => Builder::Cell,
-            Some(CellKind::Mutex | CellKind::RwLock) => Builder::Lock,
-            Some(CellKind::Once) => Builder::Tuple,
-            _ => Builder::Transparent,
-        };
-        if builder != Builder::Transparent {
-            self.sink.push(value.ty().name());
-        }
-        Some(Level { builder, has_parts: false, skips: builder == Builder::Lock, is_single: false })
+    fn flagged(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        with_std_type(scalar, value.kind(), &mut |leaf| self.leaf(leaf));
     }
 
+    /// Returns whether the value's own `Debug` printed it.
     #[inline(never)]
-    fn close_with_skips(&mut self, mut level: Level, value: Value<'_>) {
-        if level.builder == Builder::Lock {
-            self.separate(&mut level);
-            self.sink.push("poisoned: ");
-            self.leaf(&value.is_poisoned());
+    fn by_own_debug(&mut self, value: &Value<'_>) -> bool {
+        let is_leaf =
+            matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan);
+        let is_called = is_leaf || self.foreign.calls == Calls::All;
+        if self.foreign.calls == Calls::AllButRoot {
+            self.foreign.calls = Calls::All;
         }
-        let is_tuple = level.builder == Builder::Tuple;
-        if !level.has_parts {
-            return self.sink.push(if is_tuple { "(..)" } else { " { .. }" });
-        }
-        self.separate(&mut level);
-        self.sink.push("..");
-        if self.spec.alternate {
-            self.depth -= 1;
-            self.new_line();
-        }
-        self.sink.push(if is_tuple {
-            ")"
-        } else if self.spec.alternate {
-            "}"
+        let (Some(own), true) = (value.own_debug(), is_called) else { return false };
+        if self.foreign.is_fenced {
+            self.leaf(&Fenced(value, &own));
         } else {
-            " }"
-        });
-    }
-}
-
-impl Printer for DebugPrinter<'_> {
-    type Level = Level;
-
-    const LOCKS_END_CYCLES: bool = true;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn quick_basic(&mut self, view: View<'_>) -> bool {
-        self.spec.flags.is_none() && push_basic(&mut self.sink, view)
-    }
-
-    fn any_basic(&mut self, value: Value<'_>) {
-        with_std_type(value, &mut |leaf| self.leaf(leaf));
-    }
-
-    #[cold]
-    fn absent(&mut self, value: Value<'_>, why: Absent) {
-        match (why, value.ty().cell_kind()) {
-            (Absent::Held, Some(CellKind::Mutex)) => self.leaf(&why.marker(value)),
-            _ => self.sink.push(why.marker(value)),
-        }
-    }
-
-    #[inline(never)]
-    fn own(&mut self, value: Value<'_>, _: bool) -> Own {
-        let by_tables = self.calls != Calls::All && !matches!(value.view(), View::Opaque);
-        if self.calls == Calls::AllButRoot {
-            self.calls = Calls::All;
-        }
-        let Some(own) = value.own_debug().filter(|_| !by_tables) else { return Own::Open };
-        let (spec, depth) = (self.spec, self.depth);
-        self.sink.bypass(|out| {
-            let mut out = Indented { out, depth, at_line_start: false };
-            // With nothing to indent, each of the impl's many small writes saves a call.
-            let writer: &mut dyn Write = if depth == 0 { out.out } else { &mut out };
-            match fenced(value, writer, Budget::ANY_LENGTH, &|out| spec.write(&own, out)) {
-                Outcome::Whole => out.finish(),
-                Outcome::Cut => out.write_str(CUT),
-                Outcome::Failed => Err(fmt::Error),
-            }
-        });
-        Own::Printed
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pointer(&mut self, pointer: &'static Type) -> bool {
-        let veiled = self.as_std && is_veiled(pointer);
-        if veiled {
-            self.sink.push("Any { .. }");
-        }
-        !veiled
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
-        let ty = value.ty();
-        let (builder, opener) = match view {
-            View::Struct(fields) if fields.len() == 0 && ty.kind() == Kind::Tuple => {
-                self.leaf(&());
-                return None;
-            }
-            View::Struct(fields) => {
-                return self.record(ty.name(), ty.style()?, ty.has_skipped_fields(), fields.len());
-            }
-            View::Enum(variant, fields) => {
-                return self.record(
-                    variant.name(),
-                    variant.style(),
-                    variant.has_skipped_fields(),
-                    fields.len(),
-                );
-            }
-            View::Option(None) => return self.record("None", Style::Unit, false, 0),
-            View::Option(Some(_)) => return self.record("Some", Style::Tuple, false, 1),
-            View::List(_) => (Builder::List, "["),
-            View::Map(_) => (Builder::Map, "{"),
-            View::Set(_) => (Builder::Set, "{"),
-            _ => return self.open_guarded(spilled(value)),
-        };
-        self.sink.push(opener);
-        Some(Level { builder, has_parts: false, skips: false, is_single: false })
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
-        match (level.builder, field) {
-            (Builder::Struct, Some(field)) if level.has_parts && !self.spec.alternate => {
-                self.sink.push_all([", ", field.name(), ": "])
-            }
-            (Builder::Struct, Some(field)) => {
-                self.separate(level);
-                self.sink.push_all([field.name(), ": "]);
-            }
-            (Builder::Transparent, _) => {}
-            (Builder::Map, _) if index % 2 == 1 => self.sink.push(": "),
-            (builder, _) => {
-                self.separate(level);
-                if let Builder::Cell | Builder::Lock = builder {
-                    self.sink.push(if builder == Builder::Cell { "value: " } else { "data: " });
-                }
-            }
+            let _running = Running::new(value, (self.mutexes == 0).then_some(self.root));
+            self.leaf(&own);
         }
         true
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn close(&mut self, level: Level, value: Value<'_>) {
-        if level.skips {
-            return self.close_with_skips(level, spilled(value));
+    #[inline(always)]
+    fn open_record(&mut self, record: Record) -> Option<Level> {
+        let (name, len, skips) = (record.name(), record.num_field(), record.has_skipped_fields());
+        self.out.push(name);
+        if len == 0 {
+            if skips || name.is_empty() {
+                self.no_fields(record);
+            }
+            None
+        } else if let Style::Named = record.style() {
+            self.begin_struct(if skips { Level::PartialStruct } else { Level::Struct })
+        } else {
+            self.out.push_short(short!("("));
+            let is_single = len == 1 && name.is_empty();
+            self.begin(if skips {
+                Level::PartialTuple
+            } else if is_single {
+                Level::Single
+            } else {
+                Level::Tuple
+            })
         }
-        let alternate = self.spec.alternate;
-        if alternate && level.has_parts {
+    }
+
+    #[cold]
+    fn no_fields(&mut self, record: Record) {
+        match record.style() {
+            _ if !record.has_skipped_fields() => self.leaf(&()),
+            Style::Named => self.out.push(" { .. }"),
+            _ => self.out.push("(..)"),
+        }
+    }
+
+    #[inline(never)]
+    fn open_guarded(&mut self, value: &Value<'_>) -> Option<Level> {
+        let (ty, is_aligned) = (value.ty(), value.can_addr());
+        let (level, label) = match ty.cell_kind().filter(|_| is_aligned) {
+            None if is_aligned && ty.pointer_kind() == Some(PointerKind::Weak) => {
+                self.out.push("(Weak)");
+                return None;
+            }
+            Some(CellKind::Cell | CellKind::RefCell) => (Level::Cell, "value: "),
+            Some(CellKind::Mutex | CellKind::RwLock) => (Level::Lock, "data: "),
+            Some(CellKind::Once) => {
+                _ = write!(self.out, "{}(", ty.name());
+                return self.begin(Level::Tuple);
+            }
+            _ => return Some(Level::Transparent),
+        };
+        self.mutexes += usize::from(ty.cell_kind() == Some(CellKind::Mutex));
+        self.out.push(ty.name());
+        self.begin_struct(level);
+        self.out.push(label);
+        Some(level)
+    }
+
+    /// Ends a value with `..`.
+    #[inline(never)]
+    fn close_partial(&mut self, level: Level, value: &Value<'_>) {
+        if let Level::Lock = level {
+            self.mutexes -= usize::from(value.ty().cell_kind() == Some(CellKind::Mutex));
+            self.separate();
+            self.out.push("poisoned: ");
+            self.leaf(&value.is_poisoned());
+        }
+        self.separate();
+        self.out.push(if ALTERNATE { "..\n" } else { ".." });
+        if ALTERNATE {
             self.depth -= 1;
-            self.sink.push(",");
-            self.new_line();
+            self.indent();
         }
-        match level.builder {
-            Builder::Struct | Builder::Cell if !alternate => self.sink.push(" }"),
-            Builder::Tuple if level.is_single && !alternate => self.sink.push(",)"),
-            Builder::Tuple => self.sink.push(")"),
-            Builder::List => self.sink.push("]"),
-            Builder::Transparent => {}
-            _ => self.sink.push("}"),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn has_failed(&self) -> bool {
-        self.sink.has_failed()
+        self.out.push(match level {
+            Level::PartialTuple => ")",
+            _ if ALTERNATE => "}",
+            _ => " }",
+        });
     }
 }
 
-struct Indented<'w> {
-    out: &'w mut dyn Write,
-    depth: usize,
-    at_line_start: bool,
-}
+impl<const ALTERNATE: bool> Visitor for DebugPrinter<'_, '_, ALTERNATE> {
+    type Level = Level;
 
-impl Indented<'_> {
-    /// Indents the line that has begun, for whatever comes next.
-    fn finish(&mut self) -> fmt::Result {
-        let depth = if core::mem::take(&mut self.at_line_start) { self.depth } else { 0 };
-        (0..depth).try_for_each(|_| self.out.write_str("    "))
+    const LOCKS_END_CYCLES: bool = true;
+
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        if self.has_flags || !push_scalar(&mut self.out, scalar) {
+            self.flagged(scalar, value);
+        }
+    }
+
+    #[inline(always)]
+    fn takes_over(&mut self, value: &Value<'_>) -> bool {
+        if value.has_own_debug() {
+            return self.by_own_debug(value);
+        }
+        let is_any = self.foreign.imitates_any
+            && value.kind() == Kind::Interface
+            && hides_content(value.ty());
+        if is_any {
+            self.out.push("Any { .. }");
+        }
+        is_any
+    }
+
+    #[inline(always)]
+    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
+        let (opener, level) = match node {
+            Node::Record(record) => return self.open_record(record),
+            Node::Option(true) => (short!("Some("), Some(Level::Tuple)),
+            Node::Option(false) => (short!("None"), None),
+            Node::List(0) => (short!("[]"), None),
+            Node::List(_) => (short!("["), Some(Level::List)),
+            Node::Map(0) | Node::Set(0) => (short!("{}"), None),
+            Node::Map(_) => (short!("{"), Some(Level::Map)),
+            Node::Set(_) => (short!("{"), Some(Level::Set)),
+            Node::Guarded => return self.open_guarded(value),
+            _ => return None,
+        };
+        self.out.push_short(opener);
+        match level {
+            Some(level) => self.begin(level),
+            None => None,
+        }
+    }
+
+    #[inline(always)]
+    fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
+        if let (Level::Map, 1) = (*level, index % 2) {
+            self.out.push_short(short!(": "));
+        } else if index > 0 {
+            self.separate();
+        }
+        if let (Level::Struct | Level::PartialStruct, Some(field)) = (*level, field) {
+            self.out.push(field.name());
+            self.out.push_short(short!(": "));
+        }
+        !self.out.has_failed()
+    }
+
+    #[inline(always)]
+    fn close(&mut self, level: Level, value: &Value<'_>) {
+        let closer = match level {
+            Level::Struct | Level::Cell if !ALTERNATE => short!(" }"),
+            Level::Single if !ALTERNATE => short!(",)"),
+            Level::Tuple | Level::Single => short!(")"),
+            Level::List => short!("]"),
+            Level::Struct | Level::Cell | Level::Set | Level::Map => short!("}"),
+            Level::PartialStruct | Level::PartialTuple | Level::Lock => {
+                return self.close_partial(level, value);
+            }
+            Level::Transparent => return,
+        };
+        if ALTERNATE {
+            self.depth -= 1;
+            self.separate();
+        }
+        self.out.push_short(closer);
+    }
+
+    #[cold]
+    fn absent(&mut self, why: Absent, value: &Value<'_>) {
+        match (why, value.ty().cell_kind()) {
+            // std shows this one as a string.
+            (Absent::Refused(_), Some(CellKind::Mutex)) if value.can_addr() => {
+                self.leaf(&marker(why, value))
+            }
+            _ => self.out.push(marker(why, value)),
+        }
     }
 }
 
-impl Write for Indented<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.depth == 0 || text.is_empty() {
-            return self.out.write_str(text);
-        }
-        for line in text.split_inclusive('\n') {
-            self.finish()?;
-            self.at_line_start = line.ends_with('\n');
-            self.out.write_str(line)?;
-        }
-        Ok(())
+/// A foreign `Debug` that is stopped if it runs away.
+struct Fenced<'a>(&'a Value<'a>, &'a dyn Debug);
+
+impl Debug for Fenced<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        with_flags_of(f, self.1, |out, write| {
+            match fenced(*self.0, out, Budget::ANY_LENGTH, write) {
+                Outcome::Whole => Ok(()),
+                Outcome::Cut => out.write_str(CUT),
+                Outcome::Failed => Err(fmt::Error),
+            }
+        })
     }
 }

@@ -2,30 +2,42 @@
 
 use core::fmt::{self, Write};
 
-use reflect_core::{Kind, Value, View};
+use reflect_core::{Kind, Scalar};
 
 use crate::digits::Float;
 use crate::printable::is_plain;
-use crate::sink::Text;
+use crate::sink::{IS_OPTIMISED, Text, short};
 
-/// `{:?}` of a scalar or a string. Returns false for a complex number, which has its own `Debug`.
+/// `{:?}` of a scalar. Returns false for a complex number, which has its own `Debug`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn push_basic(sink: &mut impl Text, view: View<'_>) -> bool {
-    match view {
-        View::Int(number) => sink.push_int(number),
-        View::Uint(number) => sink.push_uint(number),
-        View::F32(number) => push_float(sink, Float::Single(number)),
-        View::F64(number) => push_float(sink, Float::Double(number)),
-        View::Bool(true) => sink.push("true"),
-        View::Bool(false) => sink.push("false"),
-        View::String(text) if needs_no_escape(text) => sink.push_all(["\"", text, "\""]),
-        View::String(text) => push_escaped(sink, text),
-        View::Char(c) => by_std(sink, &c),
-        View::Int128(number) => by_std(sink, &number),
-        View::Uint128(number) => by_std(sink, &number),
+pub(crate) fn push_scalar(sink: &mut impl Text, scalar: Scalar<'_>) -> bool {
+    match scalar {
+        Scalar::Int(number) => sink.push_integer(number),
+        Scalar::Uint(number) => sink.push_integer(number),
+        Scalar::F32(number) => push_float(sink, Float::Single(number)),
+        Scalar::F64(number) => push_float(sink, Float::Double(number)),
+        Scalar::Bool(truth) => {
+            sink.push_short(if truth { short!("true") } else { short!("false") })
+        }
+        Scalar::String(text) if IS_OPTIMISED => push_string(sink, text),
+        Scalar::String(text) => by_std(sink, &text),
+        Scalar::Char(c) => by_std(sink, &c),
+        Scalar::Int128(number) => by_std(sink, &number),
+        Scalar::Uint128(number) => by_std(sink, &number),
         _ => return false,
     }
     true
+}
+
+#[inline(never)]
+fn push_string(sink: &mut impl Text, text: &str) {
+    sink.push_short(short!("\""));
+    if needs_no_escape(text.as_bytes()) {
+        sink.push(text)
+    } else {
+        push_escaped(sink, text)
+    }
+    sink.push_short(short!("\""));
 }
 
 #[inline(never)]
@@ -36,27 +48,35 @@ fn by_std(sink: &mut dyn Write, value: &dyn fmt::Debug) {
 /// Pushes runs of plain characters whole, and asks std about the others one at a time.
 #[inline(never)]
 fn push_escaped(sink: &mut impl Text, text: &str) {
-    sink.push("\"");
     let mut start = 0;
     for (at, c) in text.char_indices().filter(|&(_, c)| c == '"' || c == '\\' || !is_plain(c)) {
         sink.push(&text[start..at]);
         c.escape_debug().for_each(|c| sink.push(c.encode_utf8(&mut [0; 4])));
         start = at + c.len_utf8();
     }
-    sink.push_all([&text[start..], "\""]);
+    sink.push(&text[start..]);
 }
 
 #[inline]
-fn needs_no_escape(text: &str) -> bool {
-    // No early exit, so that it vectorises.
-    text.bytes().fold(true, |plain, byte| {
-        plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
-    })
+fn needs_no_escape(text: &[u8]) -> bool {
+    // No early exit, so that a chunk takes a few vector instructions.
+    fn is_plain<const N: usize>(chunk: &[u8; N]) -> bool {
+        chunk.iter().fold(true, |plain, &byte| {
+            plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
+        })
+    }
+    fn by_chunks<const N: usize>(text: &[u8]) -> Option<bool> {
+        Some(is_plain::<N>(text.last_chunk()?) && text.as_chunks::<N>().0.iter().all(is_plain))
+    }
+    by_chunks::<16>(text)
+        .or_else(|| by_chunks::<4>(text))
+        .or_else(|| by_chunks::<1>(text))
+        .unwrap_or(true)
 }
 
 #[inline(never)]
 fn push_float(sink: &mut impl Text, number: Float) {
-    if !push_shortest(sink, number) {
+    if !IS_OPTIMISED || !push_shortest(sink, number) {
         match number {
             Float::Single(number) => by_std(sink, &number),
             Float::Double(number) => by_std(sink, &number),
@@ -65,7 +85,7 @@ fn push_float(sink: &mut impl Text, number: Float) {
 }
 
 /// Pushes `zmij`'s text where that is what std would write.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
     let (magnitude, smallest) =
         (number.widened().abs(), if let Float::Single(_) = number { 1e-4f32.into() } else { 1e-4 });
@@ -119,23 +139,23 @@ fn push_large_or_tiny(
 
 /// Gives `then` the value as its own type, since flags such as `x?` depend on its width.
 #[inline(never)]
-pub(crate) fn with_std_type(value: Value<'_>, then: &mut dyn FnMut(&dyn fmt::Debug)) {
-    match (value.view(), value.kind()) {
-        (View::Int(number), Kind::I8) => then(&(number as i8)),
-        (View::Int(number), Kind::I16) => then(&(number as i16)),
-        (View::Int(number), Kind::I32) => then(&(number as i32)),
-        (View::Int(number), Kind::Isize) => then(&(number as isize)),
-        (View::Int(number), _) => then(&number),
-        (View::Uint(number), _) => then(&number),
-        (View::Int128(number), _) => then(&number),
-        (View::Uint128(number), _) => then(&number),
-        (View::F32(number), _) => then(&number),
-        (View::F64(number), _) => then(&number),
-        (View::Bool(value), _) => then(&value),
-        (View::Char(value), _) => then(&value),
-        (View::String(text), _) => then(&text),
-        (View::Complex64(parts), _) => then(&complex(parts)),
-        (View::Complex128(parts), _) => then(&complex(parts)),
+pub(crate) fn with_std_type(scalar: Scalar<'_>, kind: Kind, then: &mut dyn FnMut(&dyn fmt::Debug)) {
+    match (scalar, kind) {
+        (Scalar::Int(number), Kind::I8) => then(&(number as i8)),
+        (Scalar::Int(number), Kind::I16) => then(&(number as i16)),
+        (Scalar::Int(number), Kind::I32) => then(&(number as i32)),
+        (Scalar::Int(number), Kind::Isize) => then(&(number as isize)),
+        (Scalar::Int(number), _) => then(&number),
+        (Scalar::Uint(number), _) => then(&number),
+        (Scalar::Int128(number), _) => then(&number),
+        (Scalar::Uint128(number), _) => then(&number),
+        (Scalar::F32(number), _) => then(&number),
+        (Scalar::F64(number), _) => then(&number),
+        (Scalar::Bool(value), _) => then(&value),
+        (Scalar::Char(value), _) => then(&value),
+        (Scalar::String(text), _) => then(&text),
+        (Scalar::Complex64(parts), _) => then(&complex(parts)),
+        (Scalar::Complex128(parts), _) => then(&complex(parts)),
         _ => {}
     }
 }

@@ -1,7 +1,8 @@
-//! Which parts of two containers to compare with each other.
+//! Which elements of two lists to compare with each other.
 
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
+use core::ops::Range;
 use core::time::Duration;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::time::Instant;
@@ -10,7 +11,7 @@ use reflect_core::{Kind, Value};
 use similar::algorithms::{Capture, Replace, myers};
 use similar::{DiffOp, DiffTag};
 
-use crate::order::{Reach, SortedKeys, fingerprint};
+use crate::order::{Reach, fingerprint};
 
 /// The position of a part on the left and on the right, where it has one.
 pub(super) type Pair = (Option<usize>, Option<usize>);
@@ -34,46 +35,44 @@ pub(super) fn hash(bytes: &[u8]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
-/// Pairs the elements so that one insertion is one difference. `None` pairs them by position.
-pub(super) fn elements(left: Value<'_>, right: Value<'_>) -> Option<Vec<Pair>> {
+/// Pairs the elements from `first` on, so that one insertion is one difference. `None` pairs them by
+/// position.
+pub(super) fn elements(
+    left: Value<'_>,
+    right: Value<'_>,
+    first: usize,
+) -> Option<impl Iterator<Item = Pair> + use<>> {
     let (left_len, right_len) = (left.len().ok()?, right.len().ok()?);
     if left.kind() == Kind::Array || (left_len == right_len && left_len <= 2) {
         return None;
     }
-    let (left, right) = (hashes(left), hashes(right));
-    let mut pairs = Vec::with_capacity(left_len.max(right_len));
-    let mut changed = 0;
-    for (tag, mut old, mut new) in edits(&left, &right).iter().map(DiffOp::as_tag_tuple) {
-        let len = old.len().max(new.len());
-        changed += if tag == DiffTag::Equal { 0 } else { len };
-        pairs.extend((0..len).map(|_| (old.next(), new.next())));
-    }
-    let in_place =
-        left_len == right_len && left.iter().zip(&right).filter(|(a, b)| a != b).count() <= changed;
-    (!in_place).then_some(pairs)
-}
-
-fn hashes(list: Value<'_>) -> Vec<u64> {
     let mut bytes = Vec::new();
-    let each = |element| {
+    let mut hash_at = |list: Value<'_>, index| {
         bytes.clear();
-        fingerprint(element, LIKENESS, &mut bytes);
+        list.index(index).iter().for_each(|&element| fingerprint(element, LIKENESS, &mut bytes));
         hash(&bytes)
     };
-    list.iter().into_iter().flatten().map(each).collect()
-}
+    let is_alike =
+        |&back: &usize| hash_at(left, left_len - back) == hash_at(right, right_len - back);
+    let tail = (1..=left_len.min(right_len) - first).take_while(is_alike).count();
+    let (left_end, right_end) = (left_len - tail, right_len - tail);
+    let [old, new] = [(left, left_end), (right, right_end)]
+        .map(|(list, end)| (first..end).map(|index| hash_at(list, index)).collect::<Vec<_>>());
 
-/// Pairs the entries that have the same key, in the order of the keys.
-pub(super) fn entries(left: Value<'_>, right: Value<'_>) -> Vec<Pair> {
-    let sorted = |map: Value<'_>| SortedKeys::new(map.map_keys().into_iter().flatten(), usize::MAX);
-    let (left, right) = (sorted(left), sorted(right));
-    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
-    let mut pairs = Vec::new();
-    loop {
-        let keys = [left.peek(), right.peek()].map(|next| next.map(|&(key, _)| key));
-        let Some(least) = keys.into_iter().flatten().min() else { return pairs };
-        let [ours, theirs] = [&mut left, &mut right]
-            .map(|side| side.next_if(|&(key, _)| key == least).map(|(_, position)| position));
-        pairs.push((ours, theirs));
+    let edits: Vec<_> = edits(&old, &new).iter().map(DiffOp::as_tag_tuple).collect();
+    let changed = edits
+        .iter()
+        .filter(|edit| edit.0 != DiffTag::Equal)
+        .map(|(_, old, new)| old.len().max(new.len()));
+    if left_len == right_len
+        && old.iter().zip(&new).filter(|(a, b)| a != b).count() <= changed.sum()
+    {
+        return None;
     }
+    let shift = move |run: Range<usize>| first + run.start..first + run.end;
+    let runs = edits.into_iter().map(move |(_, old, new)| (shift(old), shift(new)));
+    let pairs = |(mut old, mut new): (Range<usize>, Range<usize>)| {
+        (0..old.len().max(new.len())).map(move |_| (old.next(), new.next()))
+    };
+    Some(runs.chain([(left_end..left_len, right_end..right_len)]).flat_map(pairs))
 }

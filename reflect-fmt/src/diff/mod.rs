@@ -2,16 +2,18 @@
 
 mod align;
 mod lines;
-mod paths;
-mod walk;
+mod search;
+mod tree;
 
 use alloc::string::String;
-use alloc::vec::Vec;
+use alloc::vec::{self, Vec};
 use core::fmt::{self, Display};
+use core::marker::PhantomData;
 
 use anstyle::Style;
-use reflect_core::{Reflect, Value, value_of_borrowed};
-pub use walk::Differences;
+#[cfg(doc)]
+use reflect_core::Value;
+use reflect_core::{Guards, Path, Reflect, Sides};
 
 use crate::pretty::theme;
 
@@ -22,10 +24,25 @@ const MAX_SHOWN: usize = 100;
 #[derive(Clone)]
 #[must_use = "it compares nothing until it is shown or iterated"]
 pub struct Diff<'a> {
-    left: Value<'a>,
-    right: Value<'a>,
-    ignored: Vec<String>,
+    sides: Sides<'a>,
+    ignored: Vec<Path>,
     color: bool,
+}
+
+/// The differences between two values, in order.
+#[derive(Clone, Debug)]
+pub struct Differences<'a>(vec::IntoIter<Difference>, PhantomData<Sides<'a>>);
+
+impl Iterator for Differences<'_> {
+    type Item = Difference;
+
+    fn next(&mut self) -> Option<Difference> {
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
 }
 
 /// One place where two values differ.
@@ -66,18 +83,13 @@ pub enum Change {
 /// assert_eq!(reflect_fmt::diff(&before, &after).to_string(), "0: 1 -> 2\n1[1]: added \"b\"");
 /// ```
 pub fn diff<'a, T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Diff<'a> {
-    Diff {
-        left: value_of_borrowed(left),
-        right: value_of_borrowed(right),
-        ignored: Vec::new(),
-        color: false,
-    }
+    Diff { sides: Sides::new(left, right), ignored: Vec::new(), color: false }
 }
 
 impl<'a> Diff<'a> {
     /// Leaves out a path and all under it. `[*]` stands for any index or key.
     pub fn ignore(mut self, path: &str) -> Self {
-        self.ignored.push(path.trim().trim_start_matches('.').into());
+        self.ignored.extend(Path::parse(path));
         self
     }
 
@@ -86,14 +98,21 @@ impl<'a> Diff<'a> {
         Diff { color, ..self }
     }
 
-    /// The differences, found one at a time.
+    /// The differences, in order.
     pub fn iter(&self) -> Differences<'a> {
-        self.clone().into_iter()
+        Differences(self.first(usize::MAX).0.into_iter(), PhantomData)
+    }
+
+    /// Up to `limit` differences, and how many there are in all.
+    fn first(&self, limit: usize) -> (Vec<Difference>, usize) {
+        let guards = Guards::default();
+        let found = search::search(&guards, self.sides, &self.ignored, usize::MAX);
+        (found.differences(limit), found.len())
     }
 
     /// Whether there is no difference.
     pub fn is_empty(&self) -> bool {
-        self.iter().next().is_none()
+        search::search(&Guards::default(), self.sides, &self.ignored, 1).len() == 0
     }
 }
 
@@ -102,7 +121,7 @@ impl<'a> IntoIterator for Diff<'a> {
     type IntoIter = Differences<'a>;
 
     fn into_iter(self) -> Differences<'a> {
-        Differences::new(self.left, self.right, self.ignored)
+        self.iter()
     }
 }
 
@@ -118,12 +137,12 @@ impl<'a> IntoIterator for &Diff<'a> {
 /// One difference to a line, and nothing if there is none.
 impl Display for Diff<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut differences = self.iter();
-        for (index, difference) in differences.by_ref().take(MAX_SHOWN).enumerate() {
+        let (shown, len) = self.first(MAX_SHOWN);
+        for (index, difference) in shown.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { "\n" })?;
             difference.write(self.color, f)?;
         }
-        match differences.count() {
+        match len - shown.len() {
             0 => Ok(()),
             more => write!(f, "\n… {more} more"),
         }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use anstyle::Style;
+use reflect_core::Short;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Breaking, Mark, MarkKind, Page, TOO_WIDE};
@@ -36,11 +37,14 @@ pub(super) struct Group {
 
 impl Text for Document<'_> {
     /// For ASCII, or for text that is measured afterwards.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_all<const N: usize>(&mut self, pieces: [&str; N]) {
-        for piece in pieces {
-            self.text.push_str(piece);
-        }
+    #[inline]
+    fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    #[inline]
+    fn push_short(&mut self, text: Short) {
+        self.push(text.as_str());
     }
 }
 
@@ -67,14 +71,14 @@ impl<'w> Document<'w> {
     }
 
     /// Adds what `write` writes, which may be any printable text, in a style.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn styled(&mut self, style: Style, write: impl FnOnce(&mut Self)) {
         let start = self.begin(style);
         write(self);
         self.end_measured(style, start);
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn begin(&mut self, style: Style) -> usize {
         if self.color {
             self.escape_code(style, false);
@@ -83,14 +87,14 @@ impl<'w> Document<'w> {
     }
 
     /// Ends a style whose text was ASCII.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn end(&mut self, style: Style) {
         if self.color {
             self.escape_code(style, true);
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn end_measured(&mut self, style: Style, start: usize) {
         if !self.text.as_bytes()[start..].is_ascii() {
             self.measure(start);
@@ -117,7 +121,7 @@ impl<'w> Document<'w> {
         self.styled(Style::new(), |document| push_printable(&mut document.text, text));
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn mark(&mut self, kind: MarkKind) {
         let at = self.text.len();
         self.marks.push(Mark { at, column: (at as u64).wrapping_add(self.excess), kind });
@@ -128,19 +132,19 @@ impl<'w> Document<'w> {
         self.excess = self.excess.wrapping_add(TOO_WIDE);
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn is_empty(&self, group: Group) -> bool {
         self.dropped + self.marks.len() == group.open + 1
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn open(&mut self, opener: &str, breaking: Breaking) -> Group {
         self.push(opener);
         self.mark(MarkKind::Open { len: 0, breaking });
         Group { open: self.dropped + self.marks.len() - 1, padded: opener.ends_with('{') }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn part(&mut self, group: Group) {
         if self.is_empty(group) {
             self.mark(MarkKind::Break { gap: group.padded.into(), is_first: true });
@@ -152,7 +156,7 @@ impl<'w> Document<'w> {
     }
 
     /// `closer` ends with the bracket. What comes before that is dropped if the group breaks.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn close(&mut self, group: Group, closer: &str) {
         let closer = if self.is_empty(group) { closer.trim_ascii_start() } else { closer };
         let inside = self.dropped + self.marks.len() - group.open;
@@ -166,7 +170,7 @@ impl<'w> Document<'w> {
     }
 
     /// Once there is a batch of text, writes as much of it as nothing later can change.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn write_batch(&mut self) {
         if self.text.len() >= self.next_batch {
             self.write_settled();
@@ -184,7 +188,7 @@ impl<'w> Document<'w> {
         self.next_batch = BATCH.max(2 * self.text.len());
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn has_failed(&self) -> bool {
         self.page.sink.has_failed()
     }
@@ -192,7 +196,7 @@ impl<'w> Document<'w> {
     pub fn finish(&mut self) -> fmt::Result {
         let (_, written) = self.page.lay_out(&self.text, &self.marks, true);
         self.page.sink.push(&self.text[written..]);
-        self.page.sink.finish()
+        self.page.sink.flush()
     }
 }
 

@@ -13,9 +13,8 @@ use reflect_core::{Reflect, Value, value_of_borrowed};
 
 #[cfg(feature = "diff")]
 pub(crate) use self::printer::MAX_OWN_TEXT;
-use crate::own;
-use crate::sink::{EMPTY, Sink};
-use crate::traverse::traverse;
+use crate::foreign::calls::{Standing, standing};
+use crate::sink::Sink;
 
 /// How [`pretty`] names structs and variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,13 +141,13 @@ impl<'a> Pretty<'a> {
     /// Writes as if the line already had `column` columns.
     pub(crate) fn write_from(&self, column: usize, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut options = self.options;
-        let has_own = self.value.own_debug().is_some();
-        options.by_fields = has_own && (options.by_fields || own::is_being_printed(self.value));
-        let mut buffer = EMPTY;
+        options.by_fields = self.value.has_own_debug()
+            && (options.by_fields || standing(&self.value) == Standing::InOwnDebug);
+        let mut room = Sink::ROOM;
         let page =
-            page::Page::new(Sink::new(&mut buffer, out), options.width, options.indent, column);
+            page::Page::new(Sink::new(&mut room, out), options.width, options.indent, column);
         let mut printer = printer::PrettyPrinter::new(page, options);
-        traverse(self.value, &mut printer);
+        crate::foreign::print(self.value, &mut printer);
         printer.document.finish()
     }
 }

@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use crate::sink::{Sink, Text};
+use crate::sink::{Sink, Text, short};
 
 /// The width given to a forced line break, so that no group around it fits.
 pub(super) const TOO_WIDE: u64 = 1 << 32;
@@ -123,11 +123,8 @@ impl<'w> Page<'w> {
                 }
             };
             if let Some(indentation) = indentation {
-                if comma {
-                    self.sink.new_line(",\n", indentation)
-                } else {
-                    self.sink.new_line("\n", indentation)
-                }
+                self.sink.push_short(if comma { short!(",\n") } else { short!("\n") });
+                self.sink.push_spaces(indentation);
                 written += usize::from(gap);
                 (self.measured, self.column) =
                     (self.measured.wrapping_add(gap.into()), indentation as u64);

@@ -1,21 +1,23 @@
 //! Describes values to the layout engine, within the limits.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
 use reflect_core::{
-    CellKind, Elements, Field, Kind, PointerKind, Style, Type, Value, Variant, View,
+    Absent, CellKind, Field, Kind, Node, Path, PointerKind, Record, Scalar, Style, Type, Value,
+    Variant, View, Visitor,
 };
 
 use super::document::{Document, Group};
 use super::hex_dump::hex_dump;
 use super::page::{Breaking, Page};
 use super::{Options, TypeNames, theme};
-use crate::debug::{push_basic, with_std_type};
-use crate::own::{Budget, CUT, Masking, Outcome, Verdict, fenced};
+use crate::debug::{push_scalar, with_std_type};
+use crate::foreign::{Budget, CUT, Masking, Outcome, Own, Printer, Verdict, fenced, marker};
+use crate::order::sorted_parts;
 use crate::sink::Text;
-use crate::traverse::{Absent, Own, Printer, spilled};
 
 /// The most text of one foreign `Debug` that is compared with the tables.
 pub(crate) const MAX_OWN_TEXT: Budget = Budget::bytes(64 << 20);
@@ -92,7 +94,7 @@ impl<'w> PrettyPrinter<'w> {
         self.options.width.saturating_sub(self.depth.saturating_mul(self.options.indent))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn word(&mut self, style: anstyle::Style, word: &str) {
         let start = self.document.begin(style);
         self.document.push(word);
@@ -100,7 +102,7 @@ impl<'w> PrettyPrinter<'w> {
     }
 
     /// Returns whether it wrote a name.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn name(&mut self, ty: &'static Type, variant: Option<Variant>, is_needed: bool) -> bool {
         let names = self.options.type_names;
         if ty.kind() == Kind::Tuple
@@ -120,7 +122,7 @@ impl<'w> PrettyPrinter<'w> {
         true
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn level(
         &mut self,
         opener: &str,
@@ -141,18 +143,12 @@ impl<'w> PrettyPrinter<'w> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn record(
-        &mut self,
-        value: Value<'_>,
-        variant: Option<Variant>,
-        style: Style,
-        skips: bool,
-        len: usize,
-    ) -> Option<Level> {
+    #[inline]
+    fn record(&mut self, value: &Value<'_>, record: Record) -> Option<Level> {
+        let (len, skips) = (record.num_field(), record.has_skipped_fields());
         let is_empty = len == 0 && !skips;
-        let is_named = self.name(value.ty(), variant, is_empty);
-        let level = match style {
+        let is_named = self.name(value.ty(), record.variant(), is_empty);
+        let level = match record.style() {
             _ if is_empty && is_named => return None,
             Style::Named => self.level(
                 if is_named { " {" } else { "{" },
@@ -176,24 +172,30 @@ impl<'w> PrettyPrinter<'w> {
     }
 
     #[inline(never)]
-    fn bytes(&mut self, elements: Elements<'_>) {
-        let (len, room) = (elements.len(), self.room().saturating_sub(self.options.indent));
+    fn bytes(&mut self, list: &Value<'_>, len: usize) {
+        let room = self.room().saturating_sub(self.options.indent);
         let shown = self.options.bytes.min(self.options.values.saturating_mul(8));
-        let bytes: Vec<_> =
-            elements.take(shown).flat_map(Value::uint).map(|byte| byte as u8).collect();
+        let bytes: Vec<_> = list
+            .iter()
+            .into_iter()
+            .flatten()
+            .take(shown)
+            .flat_map(Value::uint)
+            .map(|byte| byte as u8)
+            .collect();
         self.options.values -= bytes.len() / 8;
         hex_dump(&mut self.document, &bytes, len, room);
     }
 
     /// The part of `text` that the limit lets through, and how many bytes follow it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn within_limit<'t>(&self, text: &'t str) -> (&'t str, usize) {
         let limit = self.options.string_length;
         let end = if text.len() <= limit { None } else { text.char_indices().nth(limit) };
         end.map_or((text, 0), |(end, _)| (&text[..end], text.len() - end))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn note_cut(&mut self, more: usize) {
         if more > 0 {
             left_out(&mut self.document, more, "more byte");
@@ -237,64 +239,25 @@ impl<'w> PrettyPrinter<'w> {
         }
     }
 
-    fn path_to(&self, depth: usize) -> String {
-        let mut path = String::new();
-        for step in &self.steps[..depth] {
-            _ = match *step {
-                Step::Silent | Step::AtKey(_) => Ok(()),
-                Step::Field(field) => {
-                    write!(path, "{}{}", if path.is_empty() { "" } else { "." }, field.name())
-                }
-                Step::Index(index) => write!(path, "[{index}]"),
-                Step::Key(start, end) => {
-                    write!(path, "[{}]", anstream::adapter::strip_str(&self.keys[start..end]))
-                }
-            };
-        }
-        path
+    fn path_to(&self, depth: usize) -> Path {
+        use reflect_core::Step as PathStep;
+        let each = |step: &Step| match *step {
+            Step::Silent | Step::AtKey(_) => None,
+            Step::Field(field) => Some(PathStep::Field(field.name().into())),
+            Step::Index(index) => Some(PathStep::Index(index)),
+            // The key as it was shown, which may be masked.
+            Step::Key(start, end) => {
+                let key = anstream::adapter::strip_str(&self.keys[start..end]).to_string();
+                let parsed =
+                    Path::parse(&format!("[{key}]")).ok().filter(|path| path.steps().len() == 1);
+                parsed.map_or(Some(PathStep::Key(key.into())), |mut path| path.pop())
+            }
+        };
+        self.steps[..depth].iter().filter_map(each).collect()
     }
 }
 
 impl Printer for PrettyPrinter<'_> {
-    type Level = Level;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn quick_basic(&mut self, view: View<'_>) -> bool {
-        match view {
-            View::String(text) => {
-                let (shown, more) = self.within_limit(text);
-                let start = self.document.begin(theme::STRING);
-                push_basic(&mut self.document, View::String(shown));
-                self.document.end_measured(theme::STRING, start);
-                self.note_cut(more);
-            }
-            View::Char(_) | View::Complex64(_) | View::Complex128(_) => return false,
-            _ => {
-                self.document.begin(theme::SCALAR);
-                push_basic(&mut self.document, view);
-                self.document.end(theme::SCALAR);
-            }
-        }
-        true
-    }
-
-    fn any_basic(&mut self, value: Value<'_>) {
-        let style = if value.kind() == Kind::Char { theme::STRING } else { theme::SCALAR };
-        self.document.styled(style, |document| {
-            with_std_type(value, &mut |leaf| _ = write!(document, "{leaf:?}"))
-        });
-    }
-
-    #[cold]
-    fn absent(&mut self, value: Value<'_>, why: Absent) {
-        let Absent::Cycle(cycle) = why else { return self.word(theme::MARKER, why.marker(value)) };
-        let path = self.path_to(cycle.depth);
-        self.word(
-            theme::MARKER,
-            &alloc::format!("<cycle to {}>", if path.is_empty() { "the root" } else { &path }),
-        );
-    }
-
     #[inline(never)]
     fn own(&mut self, value: Value<'_>, trusted: bool) -> Own {
         if core::mem::take(&mut self.options.by_fields) && !matches!(value.view(), View::Opaque) {
@@ -310,50 +273,58 @@ impl Printer for PrettyPrinter<'_> {
             }
         }
     }
+}
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
+impl Visitor for PrettyPrinter<'_> {
+    type Level = Level;
+
+    #[inline]
+    fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        match scalar {
+            Scalar::String(text) => {
+                let (shown, more) = self.within_limit(text);
+                self.document.styled(theme::STRING, |document| {
+                    _ = push_scalar(document, Scalar::String(shown))
+                });
+                self.note_cut(more);
+            }
+            Scalar::Char(_) | Scalar::Complex64(_) | Scalar::Complex128(_) => {
+                let style =
+                    if let Scalar::Char(_) = scalar { theme::STRING } else { theme::SCALAR };
+                self.document.styled(style, |document| {
+                    with_std_type(scalar, value.kind(), &mut |leaf| {
+                        _ = write!(document, "{leaf:?}")
+                    });
+                });
+            }
+            _ => {
+                self.document.begin(theme::SCALAR);
+                push_scalar(&mut self.document, scalar);
+                self.document.end(theme::SCALAR);
+            }
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
         let ty = value.ty();
-        match view {
-            View::Struct(fields) => {
-                return self.record(
-                    value,
-                    None,
-                    ty.style()?,
-                    ty.has_skipped_fields(),
-                    fields.len(),
-                );
+        match node {
+            Node::Record(record) => return self.record(value, record),
+            Node::Option(false) => self.word(theme::NAME, "None"),
+            Node::Option(true) => return Some(self.wrapper("Some")),
+            Node::List(len @ 1..) if ty.elem().is_ok_and(|elem| elem.kind() == Kind::U8) => {
+                self.bytes(value, len)
             }
-            View::Enum(variant, fields) => {
-                return self.record(
-                    value,
-                    Some(*variant),
-                    variant.style(),
-                    variant.has_skipped_fields(),
-                    fields.len(),
-                );
-            }
-            View::Option(None) => self.word(theme::NAME, "None"),
-            View::Option(Some(_)) => return Some(self.wrapper("Some")),
-            View::List(elements) if elements.elem().kind() == Kind::U8 && elements.len() > 0 => {
-                self.bytes(elements.clone())
-            }
-            View::List(elements) => {
-                return Some(self.level("[", "]", Breaking::Fill, Shape::List, elements.len()));
-            }
-            View::Set(entries) => {
-                return Some(self.level("{", " }", Breaking::Fill, Shape::List, entries.len()));
-            }
-            View::Map(entries) => {
-                return Some(self.level("{", " }", Breaking::Lines, Shape::Map, entries.len()));
-            }
+            Node::List(len) => return Some(self.level("[", "]", Breaking::Fill, Shape::List, len)),
+            Node::Set(len) => return Some(self.level("{", " }", Breaking::Fill, Shape::List, len)),
+            Node::Map(len) => return Some(self.level("{", " }", Breaking::Lines, Shape::Map, len)),
             _ if !value.can_addr() || ty.cell_kind() == Some(CellKind::Atomic) => {
                 return Some(self.level("", "", Breaking::Hug, Shape::Wrapper, 1));
             }
             _ if ty.pointer_kind() == Some(PointerKind::Weak) => {
                 self.word(
                     theme::MARKER,
-                    if spilled(value).is_nil().unwrap_or(false) { "<dead weak>" } else { "<weak>" },
+                    if value.is_nil().unwrap_or(false) { "<dead weak>" } else { "<weak>" },
                 );
             }
             _ => return Some(self.wrapper(ty.name())),
@@ -361,7 +332,12 @@ impl Printer for PrettyPrinter<'_> {
         None
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
+        let shows_any = self.depth <= self.options.depth && self.options.values > 0;
+        (shows_any && !map.ty().is_ordered()).then(|| sorted_parts(map, self.options.items))
+    }
+
+    #[inline]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         let (Some(group), Some(step)) = (level.group, self.steps.last_mut()) else { return true };
         if level.shape == Shape::Map && index % 2 == 1 {
@@ -399,11 +375,11 @@ impl Printer for PrettyPrinter<'_> {
             self.word(theme::FIELD, field.name());
             self.document.push(": ");
         }
-        true
+        !self.document.has_failed()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn close(&mut self, level: Level, _: Value<'_>) {
+    #[inline]
+    fn close(&mut self, level: Level, _: &Value<'_>) {
         if let Some(Step::Key(start, _)) = self.steps.pop() {
             self.keys.truncate(start);
         }
@@ -426,13 +402,14 @@ impl Printer for PrettyPrinter<'_> {
         self.document.close(group, level.closer);
     }
 
-    fn sorts(&self, value: Value<'_>) -> Option<usize> {
-        let shows_any = self.depth <= self.options.depth && self.options.values > 0;
-        (shows_any && !value.ty().is_ordered()).then_some(self.options.items)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn has_failed(&self) -> bool {
-        self.document.has_failed()
+    #[cold]
+    fn absent(&mut self, why: Absent, value: &Value<'_>) {
+        match why {
+            Absent::Cycle(cycle) => match self.path_to(cycle.depth) {
+                path if path.steps().is_empty() => self.word(theme::MARKER, "<cycle to the root>"),
+                path => self.word(theme::MARKER, &format!("<cycle to {path}>")),
+            },
+            _ => self.word(theme::MARKER, marker(why, value)),
+        }
     }
 }

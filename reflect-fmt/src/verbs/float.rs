@@ -39,7 +39,7 @@ impl Pen<'_> {
         let zeros = if self.verb.flags.zero { self.verb.width.saturating_sub(len) } else { 0 };
         self.padded(len + zeros, false, |sink| {
             sink.push(sign);
-            sink.repeat(b'0', zeros);
+            sink.push_zeros(zeros);
             sink.push(&text);
         });
         self.scratch = text;

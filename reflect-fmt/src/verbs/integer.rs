@@ -84,7 +84,7 @@ impl Pen<'_> {
         self.padded(sign.len() + prefix.len() + zeros + digits.len(), false, |sink| {
             sink.push(sign);
             sink.push(prefix);
-            sink.repeat(b'0', zeros);
+            sink.push_zeros(zeros);
             sink.push(digits);
         });
         self.scratch = scratch;

@@ -13,7 +13,7 @@ mod text;
 use alloc::string::String;
 use core::fmt::{self, Write};
 
-use crate::sink::{EMPTY, Text};
+use crate::sink::Sink;
 use parse::{Count, Directive, MAX_COUNT, Operand, Parser};
 use pen::{Pen, Verb};
 use printer::GoPrinter;
@@ -51,8 +51,8 @@ fn join(
     end: &str,
 ) -> String {
     let mut text = String::new();
-    let mut buffer = EMPTY;
-    let mut printer = GoPrinter::new(Pen::new(&mut buffer, &mut text));
+    let mut room = Sink::ROOM;
+    let mut printer = GoPrinter::new(Pen::new(Sink::new(&mut room, &mut text)));
     for (index, &argument) in arguments.iter().enumerate() {
         if index > 0 && is_spaced(arguments[index - 1], argument) {
             printer.pen.sink.push(" ");
@@ -60,25 +60,32 @@ fn join(
         printer.argument(argument);
     }
     printer.pen.sink.push(end);
-    printer.pen.sink.flush();
+    _ = printer.pen.sink.flush();
     text
 }
 
 /// What an interface or a handle holds, unless the interface has a `Debug` that may mask it.
 #[inline]
-fn concrete(mut value: Value<'_>) -> Value<'_> {
-    while value.kind() == Kind::Interface
-        && value.own_debug().is_none()
-        && let Ok(inner) = value.elem()
-    {
-        value = inner;
+fn concrete(value: Value<'_>) -> Value<'_> {
+    behind(value, |value| value.kind() == Kind::Interface && !value.has_own_debug())
+}
+
+/// Passes through the pointers that `passes` picks. A ring of them ends it where it began.
+#[inline]
+fn behind<'a>(start: Value<'a>, passes: impl Fn(Value<'a>) -> bool) -> Value<'a> {
+    let mut value = start;
+    for _ in 0..256 {
+        match passes(value).then(|| value.elem()) {
+            Some(Ok(inner)) => value = inner,
+            _ => return value,
+        }
     }
-    value
+    start
 }
 
 fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -> fmt::Result {
-    let mut buffer = EMPTY;
-    let mut printer = GoPrinter::new(Pen::new(&mut buffer, out));
+    let mut room = Sink::ROOM;
+    let mut printer = GoPrinter::new(Pen::new(Sink::new(&mut room, out)));
     let mut parser = Parser::new(format, arguments.len());
     loop {
         let (text, directive) = parser.next();
@@ -99,10 +106,10 @@ fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -
         }
         printer.pen.sink.push(")");
     }
-    printer.pen.sink.finish()
+    printer.pen.sink.flush()
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>]) {
     let Directive { mut flags, verb, .. } = directive;
     let sink = &mut printer.pen.sink;
@@ -132,7 +139,7 @@ fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
     let number = match count {
         Count::Absent => return Ok(None),
@@ -142,10 +149,8 @@ fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
     number.filter(|number| number.unsigned_abs() <= MAX_COUNT as u64).map(Some).ok_or(())
 }
 
-fn as_count(mut argument: Value<'_>) -> Option<i64> {
-    while argument.ty().pointer_kind().is_some() {
-        argument = argument.elem().ok()?;
-    }
+fn as_count(argument: Value<'_>) -> Option<i64> {
+    let argument = behind(argument, |value| value.ty().pointer_kind().is_some());
     let unsigned = || argument.uint().ok().or(argument.char().ok().map(u64::from))?.try_into().ok();
     // Padding would give a hidden number away.
     argument.int().ok().or_else(unsigned).filter(|_| !argument.is_redacted())

@@ -66,7 +66,7 @@ impl<'f> Parser<'f> {
     }
 
     /// The text up to the next directive, and that directive. At the end there is none.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub const fn next(&mut self) -> (&'f str, Option<Directive>) {
         let (bytes, mut len) = (self.rest.as_bytes(), 0);
         while len < bytes.len() && bytes[len] != b'%' {
@@ -81,14 +81,14 @@ impl<'f> Parser<'f> {
         if !self.reordered && self.next_arg < self.num_args { Some(self.next_arg) } else { None }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn take(&mut self, len: usize) -> &'f str {
         let (taken, rest) = self.rest.split_at(len);
         self.rest = rest;
         taken
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn eat(&mut self, wanted: u8) -> bool {
         let found = matches!(self.rest.as_bytes(), [first, ..] if *first == wanted);
         if found {
@@ -97,7 +97,7 @@ impl<'f> Parser<'f> {
         found
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn directive(&mut self) -> Directive {
         let mut flags =
             Flags { plus: false, minus: false, sharp: false, space: false, zero: false };
@@ -141,14 +141,14 @@ impl<'f> Parser<'f> {
         Directive { flags, width, precision, verb, operand }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn argument(&mut self) -> usize {
         let index = self.next_arg;
         self.next_arg += (index < self.num_args) as usize;
         index
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn count(&mut self, indexed: &mut bool) -> Count {
         if self.eat(b'*') {
             *indexed = false;
@@ -160,7 +160,7 @@ impl<'f> Parser<'f> {
     }
 
     /// Reads `[n]`, and returns whether it was well formed.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn index(&mut self) -> bool {
         if !self.eat(b'[') {
             return false;
@@ -184,7 +184,7 @@ impl<'f> Parser<'f> {
         is_number
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     const fn character(&mut self) -> Option<char> {
         let [first, ..] = *self.rest.as_bytes() else { return None };
         let len = if first.is_ascii() { 1 } else { first.leading_ones() as usize };
@@ -199,7 +199,7 @@ impl<'f> Parser<'f> {
 }
 
 /// The number that `bytes` start with, and its length.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 const fn leading_number(bytes: &[u8]) -> (usize, usize) {
     let (mut number, mut len) = (0usize, 0);
     while len < bytes.len() && bytes[len].is_ascii_digit() {

@@ -1,11 +1,10 @@
 //! The verb in force, and padding.
 
 use alloc::string::String;
-use core::fmt::Write;
 
 use super::parse::Flags;
 use crate::digits::Digits;
-use crate::sink::{Buffer, Sink, Text};
+use crate::sink::{Sink, Text};
 
 #[derive(Clone, Copy)]
 pub(super) struct Verb {
@@ -62,14 +61,9 @@ pub(super) struct Pen<'w> {
 }
 
 impl<'w> Pen<'w> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(buffer: &'w mut Buffer, out: &'w mut dyn Write) -> Pen<'w> {
-        Pen {
-            verb: Verb::PLAIN,
-            scratch: String::new(),
-            digits: Digits::default(),
-            sink: Sink::new(buffer, out),
-        }
+    #[inline]
+    pub fn new(sink: Sink<'w>) -> Pen<'w> {
+        Pen { verb: Verb::PLAIN, scratch: String::new(), digits: Digits::default(), sink }
     }
 
     /// Pads what `write` writes, which is `len` characters long.
@@ -77,12 +71,16 @@ impl<'w> Pen<'w> {
     pub fn padded(&mut self, len: usize, may_zero: bool, write: impl FnOnce(&mut Sink<'w>)) {
         let (padding, Flags { minus, zero, .. }) =
             (self.verb.width.saturating_sub(len), self.verb.flags);
-        if !minus {
-            self.sink.repeat(if zero && may_zero { b'0' } else { b' ' }, padding);
+        if !minus && padding > 0 {
+            if zero && may_zero {
+                self.sink.push_zeros(padding)
+            } else {
+                self.sink.push_spaces(padding)
+            }
         }
         write(&mut self.sink);
         if minus {
-            self.sink.repeat(b' ', padding);
+            self.sink.push_spaces(padding);
         }
     }
 

@@ -1,18 +1,22 @@
 //! Go's forms for composite values, and ours for what Go lacks.
 
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use core::fmt::Write;
 
-use reflect_core::{Field, Kind, PointerKind, Style, Type, Value, Variant, View};
+use reflect_core::{
+    Absent, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Style, Type, Value, Variant, View,
+    Visitor,
+};
 
 use super::class::Class;
 use super::concrete;
 use super::integer::Integer;
 use super::pen::Pen;
 use crate::digits::Float;
-use crate::own::{Budget, CUT, Masking, Outcome, Verdict, fenced};
-use crate::sink::Text;
-use crate::traverse::{Absent, Own, Printer, basic, is_plain, spilled, traverse};
+use crate::foreign::{self, Budget, CUT, Masking, Outcome, Own, Printer, Verdict, fenced, marker};
+use crate::order::sorted_parts;
+use crate::sink::{Text, short};
 
 pub(super) struct GoPrinter<'w> {
     masking: Masking,
@@ -36,7 +40,7 @@ pub(super) enum Level {
 }
 
 impl<'w> GoPrinter<'w> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn new(pen: Pen<'w>) -> GoPrinter<'w> {
         GoPrinter {
             masking: Masking::new(Budget::ANY_LENGTH),
@@ -56,8 +60,7 @@ impl<'w> GoPrinter<'w> {
                 Some(address) => self.address(address, !self.pen.verb.flags.sharp),
                 None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(argument)),
             },
-            _ if is_plain(argument) => basic(self, argument),
-            _ => traverse(argument, self),
+            _ => foreign::print(argument, self),
         }
     }
 
@@ -86,39 +89,39 @@ impl<'w> GoPrinter<'w> {
     }
 
     #[inline(never)]
-    fn flagged_basic(&mut self, value: Value<'_>) {
-        let integer = match value.basic() {
-            View::Int(number) => Integer::signed(number),
-            View::Int128(number) => Integer::signed(number),
-            View::Char(c) => Integer::signed(u32::from(c)),
-            View::Uint(number) => Integer::unsigned(number),
-            View::Uint128(number) => Integer::unsigned(number),
-            View::F32(number) => {
+    fn flagged(&mut self, scalar: Scalar<'_>, value: Value<'_>) {
+        let integer = match scalar {
+            Scalar::Int(number) => Integer::signed(number),
+            Scalar::Int128(number) => Integer::signed(number),
+            Scalar::Char(c) => Integer::signed(u32::from(c)),
+            Scalar::Uint(number) => Integer::unsigned(number),
+            Scalar::Uint128(number) => Integer::unsigned(number),
+            Scalar::F32(number) => {
                 return self.as_class(Class::Float, value, &|pen, verb| {
                     pen.float(Float::Single(number), verb)
                 });
             }
-            View::F64(number) => {
+            Scalar::F64(number) => {
                 return self.as_class(Class::Float, value, &|pen, verb| {
                     pen.float(Float::Double(number), verb)
                 });
             }
-            View::Complex64(parts) => {
+            Scalar::Complex64(parts) => {
                 return self.as_class(Class::Float, value, &|pen, verb| {
                     pen.complex(parts.map(Float::Single), verb)
                 });
             }
-            View::Complex128(parts) => {
+            Scalar::Complex128(parts) => {
                 return self.as_class(Class::Float, value, &|pen, verb| {
                     pen.complex(parts.map(Float::Double), verb)
                 });
             }
-            View::Bool(truth) => {
+            Scalar::Bool(truth) => {
                 return self.as_class(Class::Bool, value, &|pen, _| {
                     pen.pad(if truth { "true" } else { "false" }, true)
                 });
             }
-            View::String(text) => {
+            Scalar::String(text) => {
                 return self.as_class(Class::Text, value, &|pen, verb| pen.string(text, verb));
             }
             _ => return,
@@ -173,7 +176,7 @@ impl<'w> GoPrinter<'w> {
     }
 
     /// Opens a bracket. With `%#v` that is the type and a brace.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn bracket(
         &mut self,
         value: Value<'_>,
@@ -185,7 +188,7 @@ impl<'w> GoPrinter<'w> {
             self.pen.sink.push("&");
         }
         if self.pen.verb.source || variant.is_some() {
-            self.name(spilled(value), variant);
+            self.name(value, variant);
         }
         self.pen.sink.push(if self.pen.verb.source { "{" } else { opener });
         self.depth += 1;
@@ -219,7 +222,10 @@ impl<'w> GoPrinter<'w> {
     #[inline(never)]
     fn bytes_as_text(&mut self, value: Value<'_>) -> bool {
         let verb = self.pen.verb.verb;
-        if verb == 'v' || !Class::Text.takes(verb) {
+        if verb == 'v'
+            || !Class::Text.takes(verb)
+            || !value.ty().elem().is_ok_and(|elem| elem.kind() == Kind::U8)
+        {
             return false;
         }
         if core::mem::take(&mut self.points) && value.ty().is_sized() {
@@ -230,7 +236,7 @@ impl<'w> GoPrinter<'w> {
             Err(_) => {
                 let bytes =
                     value.iter().into_iter().flatten().flat_map(Value::uint).map(|byte| byte as u8);
-                self.pen.bytes(&bytes.collect::<alloc::vec::Vec<_>>(), verb);
+                self.pen.bytes(&bytes.collect::<Vec<_>>(), verb);
             }
         }
         true
@@ -260,32 +266,6 @@ fn address(value: Value<'_>) -> Option<usize> {
 }
 
 impl Printer for GoPrinter<'_> {
-    type Level = Level;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn quick_basic(&mut self, view: View<'_>) -> bool {
-        let pen = &mut self.pen;
-        match (pen.verb.plain, view) {
-            ('v' | 'd', View::Int(number)) => pen.sink.push_int(number),
-            ('v' | 'd', View::Uint(number)) => pen.sink.push_uint(number),
-            ('v' | 'g', View::F32(number)) => pen.plain_float(Float::Single(number)),
-            ('v' | 'g', View::F64(number)) => pen.plain_float(Float::Double(number)),
-            ('v' | 't', View::Bool(truth)) => pen.sink.push(if truth { "true" } else { "false" }),
-            ('v' | 's', View::String(text)) => pen.sink.push(text),
-            _ => return false,
-        }
-        true
-    }
-
-    fn any_basic(&mut self, value: Value<'_>) {
-        self.flagged_basic(value);
-    }
-
-    #[cold]
-    fn absent(&mut self, value: Value<'_>, why: Absent) {
-        self.pen.pad(if let Absent::Empty = why { "<nil>" } else { why.marker(value) }, false);
-    }
-
     #[inline(never)]
     fn own(&mut self, value: Value<'_>, trusted: bool) -> Own {
         if let Kind::RawPointer | Kind::Func | Kind::Chan = value.kind() {
@@ -309,82 +289,95 @@ impl Printer for GoPrinter<'_> {
         self.words(value, &text);
         Own::Printed
     }
+}
+
+impl Visitor for GoPrinter<'_> {
+    type Level = Level;
 
     #[inline]
-    fn pointer(&mut self, pointer: &'static Type) -> bool {
-        self.alias = Some(pointer);
-        self.points |= self.depth == 0 && pointer.kind() == Kind::Pointer;
-        true
+    fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        let pen = &mut self.pen;
+        match (pen.verb.plain, scalar) {
+            ('v' | 'd', Scalar::Int(number)) => pen.sink.push_integer(number),
+            ('v' | 'd', Scalar::Uint(number)) => pen.sink.push_integer(number),
+            ('v' | 'g', Scalar::F32(number)) => pen.plain_float(Float::Single(number)),
+            ('v' | 'g', Scalar::F64(number)) => pen.plain_float(Float::Double(number)),
+            ('v' | 't', Scalar::Bool(truth)) => {
+                pen.sink.push_short(if truth { short!("true") } else { short!("false") })
+            }
+            ('v' | 's', Scalar::String(text)) => pen.sink.push(text),
+            _ => self.flagged(scalar, *value),
+        }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(&mut self, value: Value<'_>, view: &View<'_>) -> Option<Level> {
+    #[inline]
+    fn takes_over(&mut self, value: &Value<'_>) -> bool {
+        if let Some(PointerKind::Unique | PointerKind::Shared) = value.ty().pointer_kind() {
+            self.alias = Some(value.ty());
+            self.points |= self.depth == 0 && value.kind() == Kind::Pointer;
+        }
+        false
+    }
+
+    #[inline]
+    fn open(&mut self, node: Node, &value: &Value<'_>) -> Option<Level> {
         let ty = value.ty();
-        let by_style = |style| if style == Style::Named { Level::Named } else { Level::Positional };
-        match view {
-            View::Struct(fields)
-                if fields.len() == 1
-                    && ty.kind() == Kind::Struct
-                    && ty.style() == Some(Style::Tuple) =>
-            {
-                return Some(Level::Transparent);
-            }
-            View::Struct(_) => return self.bracket(value, None, "{", by_style(ty.style()?)),
-            View::Enum(variant, _) if variant.style() == Style::Unit => {
-                self.unit_variant(spilled(value), *variant)
-            }
-            View::Enum(variant, _) => {
-                return self.bracket(value, Some(*variant), "{", by_style(variant.style()));
-            }
-            View::Option(None) => self.none(ty),
-            View::List(elements)
-                if elements.elem().kind() == Kind::U8 && self.bytes_as_text(spilled(value)) => {}
-            View::List(_) => return self.bracket(value, None, "[", Level::List),
-            View::Map(_) => return self.bracket(value, None, "map[", Level::Map),
-            View::Set(_) => return self.bracket(value, None, "set[", Level::List),
+        match node {
+            Node::Record(record) => match (record.variant(), record.style()) {
+                (None, Style::Tuple) if record.num_field() == 1 && ty.kind() == Kind::Struct => {
+                    return Some(Level::Transparent);
+                }
+                (Some(variant), Style::Unit) => self.unit_variant(value, variant),
+                (variant, Style::Named) => return self.bracket(value, variant, "{", Level::Named),
+                (variant, _) => return self.bracket(value, variant, "{", Level::Positional),
+            },
+            Node::Option(false) => self.none(ty),
+            Node::List(_) if self.bytes_as_text(value) => {}
+            Node::List(_) => return self.bracket(value, None, "[", Level::List),
+            Node::Map(_) => return self.bracket(value, None, "map[", Level::Map),
+            Node::Set(_) => return self.bracket(value, None, "set[", Level::List),
             // A live one most often leads back to a parent.
             _ if ty.pointer_kind() == Some(PointerKind::Weak) && value.can_addr() => {
-                self.pen.pad(
-                    if spilled(value).is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" },
-                    false,
-                );
+                self.pen
+                    .pad(if value.is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" }, false);
             }
             _ => return Some(Level::Transparent),
         }
         None
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
+        Some(sorted_parts(map, usize::MAX))
+    }
+
+    #[inline]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         let Pen { verb, sink, .. } = &mut self.pen;
         match *level {
-            Level::Map if index % 2 == 1 => sink.push(":"),
+            Level::Map if index % 2 == 1 => sink.push_short(short!(":")),
             _ if index == 0 => {}
-            _ if verb.source => sink.push(", "),
-            _ => sink.push(" "),
+            _ => sink.push_short(if verb.source { short!(", ") } else { short!(" ") }),
         }
         if let (Level::Named, Some(field), true) = (*level, field, verb.names || verb.source) {
-            sink.push_all([field.name(), ":"]);
+            sink.push(field.name());
+            sink.push_short(short!(":"));
         }
-        true
+        !sink.has_failed()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn close(&mut self, level: Level, _: Value<'_>) {
-        match level {
+    #[inline]
+    fn close(&mut self, level: Level, _: &Value<'_>) {
+        self.pen.sink.push_short(match level {
             Level::Transparent => return,
-            Level::List | Level::Map if !self.pen.verb.source => self.pen.sink.push("]"),
-            _ => self.pen.sink.push("}"),
-        }
+            Level::List | Level::Map if !self.pen.verb.source => short!("]"),
+            _ => short!("}"),
+        });
         self.depth -= 1;
     }
 
-    fn sorts(&self, _: Value<'_>) -> Option<usize> {
-        Some(usize::MAX)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn has_failed(&self) -> bool {
-        self.pen.sink.has_failed()
+    #[cold]
+    fn absent(&mut self, why: Absent, value: &Value<'_>) {
+        let is_empty = matches!(why, Absent::Refused(error) if error.kind() == ErrorKind::Nil);
+        self.pen.pad(if is_empty { "<nil>" } else { marker(why, value) }, false);
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 use std::sync::{Arc, Mutex};
 
-use reflect_core::ErrorKind::{Unexported, Unsupported};
+use reflect_core::ErrorKind::{NoZero, NotBuildable, Unexported};
 use reflect_core::{Builder, Owned, Reflect, deep_equal, value_of, value_of_mut};
 use reflect_fmt::{Debug, debug};
 use reflect_tests::{Counted, Life, Link, many, message, on_small_stack, refusal};
@@ -60,7 +60,7 @@ fn a_closed_type_is_not_built_from_parts() {
     #[derive(Reflect)]
     struct Endless(pub Box<Endless>);
     assert_eq!(refusal(Builder::of::<Guarded>().from_fields([Owned::new(99usize)])), Unexported);
-    assert_eq!(refusal(Builder::of::<Open>().from_fields([Owned::new(1u8)])), Unsupported);
+    assert_eq!(refusal(Builder::of::<Open>().from_fields([Owned::new(1u8)])), NotBuildable);
     assert!(message(value_of(&Skips(1, ())).deep_copy()).contains("skipped field"));
     let refusals = [
         Owned::zero::<Token>(),
@@ -68,7 +68,7 @@ fn a_closed_type_is_not_built_from_parts() {
         Owned::zero::<&u8>(),
         Owned::zero::<std::num::NonZeroU8>(),
     ];
-    assert_eq!(refusals.map(refusal), [Unsupported; 4]);
+    assert_eq!(refusals.map(refusal), [NotBuildable, NoZero, NotBuildable, NoZero]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use reflect_core::ErrorKind::{
-    Ambiguous, Borrowed, NotFound, NotSettable, Unexported, Unsupported, WrongType,
+    Ambiguous, Borrowed, NotFound, NotSettable, Unexported, WrongPassing, WrongType,
 };
 use reflect_core::{
     Any, Arg, Kind, Owned, Passing, Reflect, Value, type_of, value_of, value_of_borrowed,
@@ -185,7 +185,7 @@ fn a_wrong_call_names_the_parameter_and_runs_nothing() {
             refusal(call(on, "rename", &[])),
             refusal(call(on, "append", &[value_of(&Vec::<String>::new())]))
         ],
-        [Unsupported; 2]
+        [WrongPassing; 2]
     );
     assert_eq!(
         refusal(value_of_mut(&mut Rc::new(Student::default())).method_by_name("rename")),
@@ -226,7 +226,7 @@ fn no_borrow_is_taken_for_static() {
     );
     assert_eq!(
         refusal(on.method_by_name("longer").unwrap().call_with([Owned::new(local).into()])),
-        Unsupported
+        WrongPassing
     );
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::mpsc::{Sender, channel, sync_channel};
 
-use reflect_core::ErrorKind::{Closed, Unexported, Unsupported, WouldBlock, WrongType};
+use reflect_core::ErrorKind::{
+    Closed, Unexported, WouldBlock, WrongDirection, WrongKind, WrongType,
+};
 use reflect_core::{ChanDir, Owned, Reflect, type_of, value_of};
 use reflect_tests::{Counted, Life, refusal};
 
@@ -13,7 +15,7 @@ fn values_cross_threads() {
     assert_eq!((ty.chan_dir().unwrap(), ty.elem().unwrap()), (ChanDir::Recv, type_of::<String>()));
     assert_eq!(
         [refusal(value_of(&sender).len()), refusal(value_of(&sender).recv())],
-        [Unsupported; 2]
+        [WrongKind, WrongDirection]
     );
     let thread =
         std::thread::spawn(move || value_of(&sender).send(Owned::new(String::from("hi"))).unwrap());

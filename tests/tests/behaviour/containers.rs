@@ -8,7 +8,10 @@ use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, RwLock};
 
 use indexmap::IndexMap;
-use reflect_core::ErrorKind::{Nil, NotFound, Unsupported, WouldBlock, WrongKind, WrongType};
+use reflect_core::ErrorKind::{
+    InvalidRange, InvalidText, Nil, NoRoom, NotBuildable, NotFound, WouldBlock, WrongKind,
+    WrongType,
+};
 use reflect_core::{Kind, Reflect, type_of, value_of, value_of_mut};
 use reflect_tests::refusal;
 
@@ -32,7 +35,7 @@ fn lists_are_edited_in_place() {
                 refusal(list.set_cap(usize::MAX)),
                 refusal(list.grow(usize::MAX))
             ],
-            [Unsupported; 4]
+            [InvalidRange, InvalidRange, NoRoom, NoRoom]
         );
         assert_eq!(
             [
@@ -66,7 +69,7 @@ fn slices_and_strings_are_indexed() {
     assert_eq!(value_of(&text).slice(1, 3).unwrap().string().unwrap(), "é");
     assert_eq!(
         [(2, 3), (3, 1), (0, 7)].map(|(from, to)| refusal(value_of(&text).slice(from, to))),
-        [Unsupported, Unsupported, NotFound]
+        [InvalidText, InvalidRange, NotFound]
     );
 
     let mut boxed: (Box<[u8]>, Arc<str>, [u8; 2]) = Default::default();
@@ -219,7 +222,7 @@ fn the_variant_can_change() {
     inner.set_variant("Circle").unwrap();
     assert_eq!(
         [refusal(inner.set_variant("Sealed")), refusal(inner.set_variant("Square"))],
-        [Unsupported, NotFound]
+        [NotBuildable, NotFound]
     );
     assert_eq!(shape, Some(Shape::Circle { radius: 2.0, label: String::new() }));
     value_of_mut(&mut shape).set_variant("None").unwrap();

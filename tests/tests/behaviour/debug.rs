@@ -149,28 +149,50 @@ fn a_ring_of_mutexes_ends_where_std_ends_it() {
 }
 
 #[test]
-fn a_cycle_through_a_foreign_debug_is_cut() {
+fn a_cycle_of_foreign_types_is_cut() {
     #[derive(Reflect, fmt::Debug)]
     struct Theirs(RefCell<Vec<Rc<Theirs>>>);
+    reflect_tests::on_stack(2 << 20, || {
+        let theirs = Rc::new(Theirs(vec![].into()));
+        theirs.0.replace(vec![theirs.clone(), theirs.clone()]);
+        let texts = [
+            format!("{:?}", debug(&theirs)),
+            format!("{:#?}", debug(&theirs)),
+            pretty(&theirs).to_string(),
+            reflect_fmt::sprintf!("%v", theirs),
+        ];
+        assert!(texts.iter().all(|text| text.ends_with("<cut: a cycle, or too much to print>")));
+        theirs.0.take();
+    });
+}
+
+#[test]
+fn a_cycle_that_comes_back_through_a_foreign_debug_is_marked() {
     #[derive(fmt::Debug)]
     struct Bridge(#[allow(dead_code)] Rc<Mixed>);
     #[derive(Reflect, Debug)]
     struct Mixed(RefCell<Vec<Bridge>>);
-    on_small_stack(|| {
-        let (theirs, mixed) = (Rc::new(Theirs(vec![].into())), Rc::new(Mixed(vec![].into())));
-        theirs.0.replace(vec![theirs.clone(), theirs.clone()]);
-        mixed.0.replace(vec![Bridge(mixed.clone()), Bridge(mixed.clone())]);
-        let texts = [
-            format!("{:?}", debug(&theirs)),
-            format!("{mixed:?}"),
-            pretty(&theirs).to_string(),
-            reflect_fmt::sprintf!("%v", theirs),
-        ];
-        assert!(
-            texts.iter().all(|text| text.contains("<cut"))
-                && format!("{:#?}", debug(&theirs)).ends_with('>')
-        );
-        drop((theirs.0.take(), mixed.0.take()));
+    let mixed = Rc::new(Mixed(vec![].into()));
+    mixed.0.replace(vec![Bridge(mixed.clone()), Bridge(mixed.clone())]);
+    assert_eq!(
+        format!("{mixed:?}"),
+        "Mixed(RefCell { value: [Bridge(<cycle>), Bridge(<cycle>)] })"
+    );
+    mixed.0.take();
+}
+
+#[test]
+fn a_foreign_debug_in_a_deep_tree_is_never_cut() {
+    #[derive(fmt::Debug)]
+    struct Spanned<T>(T);
+    #[derive(Reflect, Debug)]
+    enum Expr {
+        One,
+        Neg(Box<Spanned<Expr>>),
+    }
+    reflect_tests::on_stack(8 << 20, || {
+        let tree = (0..500).fold(Expr::One, |inner, _| Expr::Neg(Box::new(Spanned(inner))));
+        assert!(format!("{tree:?}") == "Neg(Spanned(".repeat(500) + "One" + &"))".repeat(500));
     });
 }
 

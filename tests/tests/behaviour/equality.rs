@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use reflect_core::ErrorKind::{Unsupported, WouldBlock};
+use reflect_core::ErrorKind::{NotComparable, WouldBlock};
 use reflect_core::{Any, Reflect, deep_equal, value_of};
 use reflect_tests::{Link, many, message, on_small_stack, refusal};
 
@@ -103,7 +103,7 @@ fn equal_is_gos_double_equals() {
     let pointer = Rc::new(1);
     assert!(equal(&pointer, &pointer.clone()).unwrap() && !equal(&pointer, &Rc::new(1)).unwrap());
     assert!(equal(&(1, "a"), &(1, &*String::from("a"))).unwrap() && !equal(&1u8, &1i8).unwrap());
-    assert_eq!(refusal(equal(&vec![1], &vec![1])), Unsupported);
+    assert_eq!(refusal(equal(&vec![1], &vec![1])), NotComparable);
     let holds_a_list: (Box<dyn Any>,) = (Box::new(vec![1]),);
     assert!(value_of(&holds_a_list).ty().comparable() && !value_of(&holds_a_list).comparable());
 }

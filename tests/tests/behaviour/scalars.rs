@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 
 use num_complex::Complex32;
-use reflect_core::ErrorKind::{NotFound, Overflow, Syntax, Unsupported, WrongKind, WrongType};
+use reflect_core::ErrorKind::{NotBuildable, NotFound, Overflow, Syntax, WrongKind, WrongType};
 use reflect_core::{Builder, Error, Reflect, value_of, value_of_mut};
 use reflect_tests::{message, refusal};
 
@@ -28,7 +28,7 @@ fn integers_keep_their_whole_range_and_no_more() {
     check!(uint128 set_uint128 u128: u8, u64, u128);
     assert_eq!(
         (value_of(&5i128).int().unwrap(), refusal(value_of(&u128::MAX).uint())),
-        (5, Unsupported)
+        (5, Overflow)
     );
 }
 
@@ -140,7 +140,7 @@ fn bad_text_is_named_and_changes_nothing() {
     assert_eq!(message(parse::<f32>("1e99")), "`parse` on `f32`: \"1e99\" is not a valid f32");
     assert_eq!(
         [refusal(parse::<Level>("Custom")), refusal(parse::<Level>("Hihg"))],
-        [Unsupported, NotFound]
+        [NotBuildable, NotFound]
     );
     let mut level = Level::Low;
     assert!(

@@ -7,7 +7,7 @@ use reflect_core::serde::{Codec, LoadError, from_deserializer};
 use reflect_core::{Reflect, value_of, value_of_mut};
 use reflect_fmt::assert_equal;
 use reflect_tests::random::{Random, Rng};
-use reflect_tests::{Link, message, on_small_stack};
+use reflect_tests::{Link, message};
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Serialize};
 
@@ -338,7 +338,8 @@ fn depth_and_cycles_are_errors() {
     struct Ring {
         pub next: std::cell::RefCell<Option<std::rc::Rc<Ring>>>,
     }
-    on_small_stack(|| {
+    // serde's API recurses, up to our limit.
+    reflect_tests::on_stack(2 << 20, || {
         let bytes =
             postcard::to_stdvec(&value_of(&Link::chain(reflect_core::serde::MAX_DEPTH - 1)))
                 .unwrap();

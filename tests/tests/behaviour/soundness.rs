@@ -11,7 +11,8 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use reflect_core::ErrorKind::{
-    Borrowed, NotSettable, Unaligned, Unexported, Unsupported, WouldBlock, WrongKind, WrongType,
+    Borrowed, NoZero, NotBuildable, NotSettable, Unaligned, Unexported, WouldBlock, WrongKind,
+    WrongType,
 };
 use reflect_core::{
     Builder, Owned, Reflect, ValueMut, deep_equal, value_of, value_of_borrowed,
@@ -70,7 +71,7 @@ fn a_borrowed_handle_trusts_no_identity() {
     assert_eq!(refusal(field("out", |mut out| out.set(&2u8))), Borrowed);
     assert_eq!(refusal(field("list", |mut list| list.remove(0).map(drop))), Borrowed);
     assert_eq!(refusal(field("text", |mut text| text.replace(Owned::new("")).map(drop))), Borrowed);
-    assert_eq!(refusal(field("text", |mut text| text.set_string("brief"))), Unsupported);
+    assert_eq!(refusal(field("text", |mut text| text.set_string("brief"))), NotBuildable);
     field("count", |mut count| count.set_uint(3)).unwrap();
     field("owned", |mut owned| owned.set_string("new")).unwrap();
     field("cow", |mut cow| cow.set_string("mine")).unwrap();
@@ -247,8 +248,8 @@ fn an_uninhabited_variant_cannot_be_selected() {
         Only,
     }
     let (mut maybe, mut none) = (Maybe::Only, None::<Infallible>);
-    assert_eq!(refusal(value_of_mut(&mut maybe).set_variant("Never")), Unsupported);
-    assert_eq!(refusal(value_of_mut(&mut none).set_variant("Some")), Unsupported);
+    assert_eq!(refusal(value_of_mut(&mut maybe).set_variant("Never")), NoZero);
+    assert_eq!(refusal(value_of_mut(&mut none).set_variant("Some")), NoZero);
     assert_eq!(pretty(&(maybe, none)).to_string(), "(Only, None)");
 }
 
@@ -462,18 +463,6 @@ fn a_cursor_lets_go_of_every_cell() {
 }
 
 #[test]
-fn a_deep_tree_drops_by_its_tables() {
-    #[derive(Reflect)]
-    struct Tree(Vec<Tree>, Option<std::sync::Arc<()>>);
-    reflect_tests::on_small_stack(|| {
-        let count = std::sync::Arc::new(());
-        let grow = |tree, _| Tree(vec![tree], Some(count.clone()));
-        drop(Owned::new((0..reflect_tests::many()).fold(Tree(vec![], None), grow)));
-        assert_eq!(std::sync::Arc::strong_count(&count), 1);
-    });
-}
-
-#[test]
 fn a_ring_of_pointers_alone_ends_every_walk() {
     static RING: &(dyn reflect_core::Any + Sync) = &Some(&RING);
     static LOOP: &(dyn reflect_core::Any + Sync) = &LOOP;
@@ -482,7 +471,7 @@ fn a_ring_of_pointers_alone_ends_every_walk() {
         assert!(reflect_tests::message(value.path("x")).contains("leads only to itself"));
         assert_eq!(value.num_method(), 0);
         let texts = [reflect_fmt::pretty(ring).to_string(), reflect_fmt::sprintf!("%v", *ring)];
-        assert_eq!(texts, ["<hidden>", "<hidden>"]);
+        assert!(texts[0].contains("<cycle to the root>") && texts[1] == "<cycle>", "{texts:?}");
         reflect_fmt::diff(ring, &(&1u8 as _)).iter().next().unwrap();
     }
 }

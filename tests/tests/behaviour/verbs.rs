@@ -161,7 +161,7 @@ fn a_display_that_calls_itself_is_cut() {
             f.write_str(&sprintf!("%v%v", self, self))
         }
     }
-    on_small_stack(|| assert!(sprintf!("%v", Echo).contains("<cut")));
+    reflect_tests::on_stack(2 << 20, || assert!(sprintf!("%v", Echo).contains("<cut")));
 }
 
 #[test]

@@ -1,0 +1,93 @@
+//! Prints what each published crate parses, with std's derive and with ours, and times both. The
+//! `published` part of the benchmarks builds it.
+
+use std::fmt::{Debug, Write};
+use std::hint::black_box;
+use std::time::Instant;
+
+const PATTERNS: [&str; 3] = [
+    r"^(?P<user>[\w.+-]+)@(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)*)\.(com|org|net|io)$",
+    r"(?i)\b(GET|POST|PUT|DELETE) /[^\s?]*(\?\S+)? HTTP/1\.[01]\r?\n",
+    r"([0-9]{4})-(0[1-9]|1[0-2])-([0-3][0-9])T([01][0-9]|2[0-3])(:[0-5][0-9]){2}(\.[0-9]+)?(Z|[+-][0-9:]{5})",
+];
+
+const SQL: &str = "
+    CREATE TABLE orders (id BIGINT PRIMARY KEY, buyer INT NOT NULL REFERENCES people (id), total DECIMAL(9, 2));
+    INSERT INTO orders (id, buyer, total) VALUES (1, 7, 19.99), (2, 8, 250.00);
+    SELECT p.name, count(*) AS n, sum(o.total) FROM people p LEFT JOIN orders o ON o.buyer = p.id
+        WHERE p.city IN ('Oslo', 'Lima') AND o.total BETWEEN 10 AND 500 GROUP BY p.name HAVING count(*) > 2
+        ORDER BY n DESC LIMIT 20;
+    UPDATE people SET score = CASE WHEN score < 0 THEN 0 ELSE score + 1 END WHERE id = (SELECT max(buyer) FROM orders);";
+
+const CSS: &str = "@media (min-width: 40em) { nav > a:hover, .card[data-open='1'] { color: #1a2b3c; margin: 0 auto 1.5rem;
+    background: url(tile.png) rgba(0, 0, 0, 50%); font: 600 14px/1.4 'Inter', sans-serif !important } }";
+
+const MARKDOWN: &str = include_str!("../../docs/guide.md");
+const TOML: &str = include_str!("../../reflect-core/Cargo.toml");
+const XML: &str = include_str!("../../docs/speed.svg");
+
+/// Declares one row for each value, made once by the published crate and once by its swapped copy.
+macro_rules! rows {
+    ($($name:literal, $published:ident, $swapped:ident, $value:expr;)*) => {
+        [$(($name, [
+            { use $published as this; Box::new($value) as Box<dyn Debug> },
+            { use $swapped as this; Box::new($value) as Box<dyn Debug> },
+        ])),*]
+    };
+}
+
+fn main() {
+    let rows = rows! {
+        "cssparser, tokens", cssparser, cssparser_swapped, {
+            fn flatten<'i>(parser: &mut this::Parser<'i, '_>, tokens: &mut Vec<this::Token<'i>>) {
+                use this::Token::*;
+                while let Ok(token) = parser.next().cloned() {
+                    tokens.push(token.clone());
+                    if let Function(_) | CurlyBracketBlock | ParenthesisBlock | SquareBracketBlock = token {
+                        _ = parser.parse_nested_block::<_, _, ()>(|inner| Ok(flatten(inner, tokens)));
+                    }
+                }
+            }
+            let mut tokens = Vec::new();
+            flatten(&mut this::Parser::new(&mut this::ParserInput::new(CSS)), &mut tokens);
+            tokens
+        };
+        "pulldown-cmark, events", pulldown_cmark, pulldown_cmark_swapped,
+            this::Parser::new_ext(MARKDOWN, this::Options::all()).collect::<Vec<_>>();
+        "regex-syntax, `Ast`", regex_syntax, regex_syntax_swapped,
+            PATTERNS.map(|pattern| this::ast::parse::Parser::new().parse(pattern).unwrap());
+        "regex-syntax, `Hir`", regex_syntax, regex_syntax_swapped,
+            PATTERNS.map(|pattern| this::ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern).unwrap());
+        "sqlparser, statements", sqlparser, sqlparser_swapped,
+            this::parser::Parser::parse_sql(&this::dialect::GenericDialect, SQL).unwrap();
+        "sqlparser, tokens", sqlparser, sqlparser_swapped,
+            this::tokenizer::Tokenizer::new(&this::dialect::GenericDialect, SQL).tokenize().unwrap();
+        "toml_edit, a document", toml_edit, toml_edit_swapped, TOML.parse::<this::DocumentMut>().unwrap();
+        "xmlparser, tokens", xmlparser, xmlparser_swapped, this::Tokenizer::from(XML).flatten().collect::<Vec<_>>();
+    };
+    let filter = std::env::args().nth(1).unwrap_or_default();
+    println!("| Value | `{{:?}}` | `{{:#?}}` |\n|---|--:|--:|");
+    let mut all = Vec::new();
+    for (name, values) in rows.iter().filter(|(name, _)| name.contains(&filter)) {
+        let ratios = [false, true].map(|alternate| ratio(name, values, alternate));
+        println!("| {name} | {:.2} | {:.2} |", ratios[0], ratios[1]);
+        all.push(ratios);
+    }
+    let mean = |column: usize| (all.iter().map(|row| row[column].ln()).sum::<f64>() / all.len() as f64).exp();
+    println!("| geometric mean | {:.2} | {:.2} |\n", mean(0), mean(1));
+}
+
+/// std's best time over ours, in half a second of taking turns.
+fn ratio(name: &str, values: &[Box<dyn Debug>; 2], alternate: bool) -> f64 {
+    let (mut best, mut texts, start) = ([f64::MAX; 2], [String::new(), String::new()], Instant::now());
+    while start.elapsed().as_millis() < 500 {
+        for ((value, text), best) in values.iter().zip(&mut texts).zip(&mut best) {
+            text.clear();
+            let before = Instant::now();
+            if alternate { write!(text, "{:#?}", black_box(value)) } else { write!(text, "{:?}", black_box(value)) }.unwrap();
+            *best = best.min(before.elapsed().as_secs_f64());
+        }
+    }
+    assert!(texts[0] == texts[1], "{name}: the texts differ");
+    best[0] / best[1]
+}

@@ -1,0 +1,75 @@
+//! Values from nothing.
+
+use super::MAX_DEPTH;
+use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
+use crate::ptr::{Builder, Owned};
+use crate::reflect::Reflect;
+use crate::table::{Kind, Record, Shape, marks};
+use crate::value::ValueMut;
+
+impl Owned<'static> {
+    /// Go's `Zero` and `New`: the value that [`Builder::zero`] gives for `T`.
+    pub fn zero<T: Reflect + 'static>() -> Result<Owned<'static>, Error> {
+        Builder::of::<T>().zero()
+    }
+}
+
+impl ValueMut<'_> {
+    /// Sets the value that [`Builder::zero`] gives.
+    pub fn set_zero(&mut self) -> Result<(), Error> {
+        self.0.rebuild(&"set_zero", Builder::zero)
+    }
+
+    /// Switches an enum to the named variant, with zero fields, or an `Option` to `Some` or `None`.
+    /// If that variant is active, nothing changes.
+    pub fn set_variant(&mut self, name: &str) -> Result<(), Error> {
+        let op = &"set_variant";
+        self.0.site().deny(op, marks::UNSETTABLE)?;
+        if self.variant_name().is_ok_and(|active| active == name) {
+            return Ok(());
+        }
+        self.0.rebuild(op, |builder| match (builder.ty().kind(), name) {
+            (Kind::Option, "None") => builder.zero(),
+            (Kind::Option, "Some") => builder.wrap(builder.elem()?.zero()?),
+            (Kind::Option, _) => {
+                Err(builder.site().error(op, Cause::NoVariant(Snippet::new(name))))
+            }
+            _ => builder.zero_fields(op, builder.variant(name)?.record(), MAX_DEPTH),
+        })
+    }
+}
+
+impl Builder {
+    /// The type's `Default`. Without one: zero, an empty string or container, `None`, or a struct,
+    /// array, pointer or cell of such values, if it may be built from its parts.
+    pub fn zero(self) -> Result<Owned<'static>, Error> {
+        self.zero_within(MAX_DEPTH)
+    }
+
+    fn zero_within(self, depth: usize) -> Result<Owned<'static>, Error> {
+        let (ty, op) = (self.ty(), &"zero");
+        if let Some(zero) = self.empty(true) {
+            return Ok(zero);
+        }
+        let why = "it has no zero value; give it, or the field that holds it, a `Default`";
+        let none = || self.site().refuse(op, ErrorKind::NoZero, why);
+        let depth = depth.checked_sub(1).ok_or_else(none)?;
+        match (ty.unsized_target().kind(), ty.record(), &ty.shape) {
+            (Kind::String, ..) => self.text(op, ""),
+            (_, Some(record), _) => self.zero_fields(op, record, depth),
+            (.., &Shape::Array { len, .. }) => {
+                self.collect(op, &mut (0..len).map(|_| self.elem()?.zero_within(depth)))
+            }
+            (Kind::Slice, ..) => self.from_elements([]),
+            (Kind::Pointer | Kind::Cell, ..) => self.wrap(self.elem()?.zero_within(depth)?),
+            _ => Err(none()),
+        }
+    }
+
+    fn zero_fields(self, op: Op, record: Record, depth: usize) -> Result<Owned<'static>, Error> {
+        self.check_buildable(op, record)?;
+        let zeros =
+            (0..record.num_field()).map(|index| self.part(op, record, index)?.zero_within(depth));
+        self.assemble(op, record, &mut zeros.collect::<Result<_, _>>()?, 0)
+    }
+}

@@ -1,0 +1,225 @@
+//! Deep copies, built from the leaves up.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::any::TypeId;
+
+use crate::build::Collector;
+use crate::error::{Error, ErrorKind, Op};
+use crate::ptr::{Address, Builder, Owned, Ref, Scalar};
+use crate::table::{Field, Kind, PointerKind, Record};
+use crate::value::Value;
+use crate::walk::{Absent, Node, Visitor};
+
+const COPY: Op = &"deep_copy";
+
+impl Value<'_> {
+    /// A copy that shares nothing that the value owns.
+    ///
+    /// Every field must be exported, and none skipped. An opaque leaf needs `Clone`. Two `Rc`s or
+    /// `Arc`s to one target become two to one new target; a cycle of them is an error. A `&T` or a
+    /// `Weak` owns nothing, so its copy points where it does.
+    ///
+    /// ```
+    /// let original = vec![Some(Box::new("one".to_string()))];
+    /// let copy = reflect_core::value_of(&original).deep_copy()?;
+    /// assert_eq!(copy.take::<Vec<Option<Box<String>>>>()?, original);
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
+        if !self.ty().is_sized() {
+            return Err(self.0.site().refuse(
+                COPY,
+                ErrorKind::Unsized,
+                "it is unsized; copy the pointer to it",
+            ));
+        }
+        let mut copier = Copier::default();
+        if let Some(copy) = copier.at_once(self.0)? {
+            return Ok(copy);
+        }
+        self.walk(&mut copier);
+        copier.error.map_or_else(|| Ok(copier.parts.pop().expect("the root was copied")), Err)
+    }
+}
+
+#[derive(Default)]
+struct Copier {
+    /// The finished children of every level that is open.
+    parts: Vec<Owned<'static>>,
+    /// The lists and maps that are open.
+    collectors: Vec<Collector>,
+    /// The copy of each counted pointer, by its target and its own type.
+    shared: BTreeMap<(Address, TypeId), Owned<'static>>,
+    error: Option<Error>,
+}
+
+enum Level {
+    /// With where its fields start in `parts`.
+    Record(Record, usize),
+    Collection,
+    /// A slice cannot be owned, so its elements go to the collector of the pointer to it.
+    Slice,
+    SlicePointer,
+    Wrapper,
+    /// An aligned copy, which is the value itself.
+    Aligned,
+}
+
+impl Copier {
+    /// The copy, if it needs no walk.
+    fn at_once(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+        let ty = place.ty();
+        let (builder, target) = (Value(place).copier()?, place.follow().filter(|_| !ty.is_plain()));
+        let Some(target) = target else {
+            let whole = if builder.is_one_run() && ty.kind() != Kind::Pointer {
+                place.copy_elements()
+            } else {
+                None
+            };
+            return whole.map_or_else(
+                || place.copy_whole(COPY),
+                |whole| builder.from_buffer(COPY, whole).map(Some),
+            );
+        };
+        if let Some(copy) = self.shared.get(&(target.address(), ty.id())) {
+            return Ok(copy
+                .as_ref()
+                .copy_whole(COPY)?
+                .map(|copy| copy.redacted(builder.is_redacted())));
+        }
+        let elements = || Some(builder.from_buffer(COPY, target.copy_elements()?));
+        let copy = (!target.ty().is_sized())
+            .then(|| builder.point_to_copy(COPY, target).or_else(elements));
+        copy.flatten().map(|copy| self.remember(copy?, target)).transpose()
+    }
+
+    fn remember(
+        &mut self,
+        pointer: Owned<'static>,
+        original_target: Ref<'_>,
+    ) -> Result<Owned<'static>, Error> {
+        if pointer.ty().pointer_kind() == Some(PointerKind::Shared)
+            && let Some(again) = pointer.as_ref().copy_whole(COPY)?
+        {
+            self.shared.insert((original_target.address(), pointer.ty().id()), again);
+        }
+        Ok(pointer)
+    }
+
+    fn start(&mut self, value: Value<'_>, node: Node) -> Result<Option<Level>, Error> {
+        let builder = value.copier()?;
+        if let Some(copy) = self.at_once(value.0)? {
+            self.parts.push(copy);
+            return Ok(None);
+        }
+        let mut collect = |len| {
+            Collector::new(COPY, builder, len).map(|collector| self.collectors.push(collector))
+        };
+        Ok(Some(match node {
+            Node::Record(record) => builder
+                .check_buildable(COPY, record)
+                .map(|()| Level::Record(record, self.parts.len()))?,
+            Node::List(_) if !value.ty().is_sized() => Level::Slice,
+            Node::List(len) | Node::Map(len) | Node::Set(len) => {
+                collect(len).map(|()| Level::Collection)?
+            }
+            Node::Pointer if value.ty().unsized_target().kind() == Kind::Slice => {
+                collect(value.len()?).map(|()| Level::SlicePointer)?
+            }
+            Node::Guarded if !value.can_addr() => Level::Aligned,
+            Node::Option(_) | Node::Guarded if value.is_nil().unwrap_or(false) => {
+                self.parts.extend(builder.empty(false));
+                return Ok(None);
+            }
+            Node::Leaf => {
+                return Err(value.0.site().refuse(
+                    COPY,
+                    ErrorKind::NotCopyable,
+                    "it is a leaf without `Clone`",
+                ));
+            }
+            _ => Level::Wrapper,
+        }))
+    }
+
+    /// Moves the element that was copied last into its list or map.
+    fn collect(&mut self) -> Result<(), Error> {
+        match (self.collectors.last_mut(), self.parts.pop()) {
+            (Some(collector), Some(part)) => collector.push(COPY, part),
+            _ => unreachable!("a part of an open collection was copied"),
+        }
+    }
+
+    fn finish(&mut self, (level, has_part): (Level, bool), value: Value<'_>) -> Result<(), Error> {
+        if has_part {
+            self.collect()?;
+        }
+        let builder = value.copier()?;
+        let mut copy = match level {
+            Level::Slice | Level::Aligned => return Ok(()),
+            Level::Record(record, first) => builder.assemble(COPY, record, &mut self.parts, first),
+            Level::Collection | Level::SlicePointer => {
+                self.collectors.pop().expect("it was opened").finish(COPY)
+            }
+            Level::Wrapper => builder.wrap(self.parts.pop().expect("the content was copied")),
+        }?;
+        if let Some(target) = value.0.follow() {
+            copy = self.remember(copy, target)?;
+        }
+        // A copy is hidden exactly where its original is.
+        self.parts.push(copy.redacted(value.is_redacted()));
+        Ok(())
+    }
+
+    fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T, Error>) -> Option<T> {
+        if self.error.is_some() {
+            return None;
+        }
+        step(self).map_err(|error| self.error = Some(error.during(COPY))).ok()
+    }
+}
+
+impl Value<'_> {
+    /// Scalars and strings are copied by kind, which trusts no identity.
+    fn copier(self) -> Result<Builder, Error> {
+        if self.kind().is_basic() {
+            self.0.builder(COPY)
+        } else {
+            self.builder().map_err(|error| error.during(COPY))
+        }
+    }
+}
+
+impl Visitor for Copier {
+    /// With whether the part that came last waits for a collector.
+    type Level = (Level, bool);
+
+    const SEES_REDACTED: bool = true;
+    const OPENS_POINTERS: bool = true;
+
+    fn scalar(&mut self, _: Scalar<'_>, value: &Value<'_>) {
+        self.attempt(|this| value.0.copy_whole(COPY).map(|copy| this.parts.extend(copy)));
+    }
+
+    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Self::Level> {
+        self.attempt(|this| this.start(*value, node))?.map(|level| (level, false))
+    }
+
+    fn part(&mut self, (level, has_part): &mut Self::Level, _: usize, _: Option<Field>) -> bool {
+        let is_collected = matches!(level, Level::Collection | Level::Slice);
+        let waits = core::mem::replace(has_part, is_collected);
+        self.attempt(|this| if waits { this.collect() } else { Ok(()) }).is_some()
+    }
+
+    fn close(&mut self, level: Self::Level, value: &Value<'_>) {
+        self.attempt(|this| this.finish(level, *value));
+    }
+
+    fn absent(&mut self, why: Absent, value: &Value<'_>) {
+        self.attempt::<()>(|_| match why {
+            Absent::Refused(error) => Err(error),
+            _ => Err(value.0.site().refuse(COPY, ErrorKind::Cycle, "it is part of a cycle")),
+        });
+    }
+}

@@ -1,0 +1,238 @@
+//! Tables for lists, maps and sets, ours and other crates' alike.
+
+use core::ptr::{from_mut, from_ref, null_mut};
+
+use super::shims::erase;
+use crate::ptr::stash;
+use crate::reflect::{Reflect, type_of};
+use crate::table::{
+    Addr, Kind, Link, ListEdit, ListEditor, ListTable, MapEdit, MapTable, NextEntry, Ptr, Runs,
+    Seal, Shape, Stash, Type, flags,
+};
+
+/// A growable list whose elements lie in at most two runs. [`Type::list`] makes its table.
+///
+/// Our printers show it as std shows a `Vec`, and never call its `Debug`.
+///
+/// ```
+/// use reflect_core::{ListContainer, Reflect, Type, value_of_mut};
+///
+/// struct Stack<T>(Vec<T>);
+///
+/// impl<T: Reflect> ListContainer for Stack<T> {
+///     type Element = T;
+///     fn empty() -> Self { Stack(Vec::new()) }
+///     fn runs(&self) -> (&[T], &[T]) { (&self.0, &[]) }
+///     fn runs_mut(&mut self) -> (&mut [T], &mut [T]) { (&mut self.0, &mut []) }
+///     fn insert(&mut self, index: usize, element: T) { self.0.insert(index, element) }
+///     fn remove(&mut self, index: usize) -> T { self.0.remove(index) }
+///     fn truncate(&mut self, len: usize) { self.0.truncate(len) }
+/// }
+///
+/// // SAFETY: the table is made for `Self`, and any list of `T`s is a valid stack.
+/// unsafe impl<T: Reflect> Reflect for Stack<T> {
+///     const TYPE: &'static Type = &unsafe { Type::list::<Self>(module_path!(), "Stack") };
+/// }
+///
+/// let mut stack = Stack(vec![1]);
+/// value_of_mut(&mut stack).push(2)?;
+/// assert_eq!(stack.0, [1, 2]);
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub trait ListContainer: Sized {
+    /// What it holds.
+    type Element: Reflect;
+
+    /// An empty list.
+    fn empty() -> Self;
+    /// The elements, in order.
+    fn runs(&self) -> (&[Self::Element], &[Self::Element]);
+    /// The elements, in order.
+    fn runs_mut(&mut self) -> (&mut [Self::Element], &mut [Self::Element]);
+    /// Inserts at an index that is at most the length.
+    fn insert(&mut self, index: usize, element: Self::Element);
+    /// Removes at an index that is less than the length.
+    fn remove(&mut self, index: usize) -> Self::Element;
+    /// Shortens the list.
+    fn truncate(&mut self, len: usize);
+
+    /// How many elements fit without growing.
+    fn capacity(&self) -> usize {
+        self.runs().0.len() + self.runs().1.len()
+    }
+
+    /// Grows or shrinks to about `capacity`. Returns false if there is not enough memory.
+    fn set_capacity(&mut self, _capacity: usize) -> bool {
+        true
+    }
+}
+
+/// A map, or a set as a map to `()`. [`Type::map`] and [`Type::set`] make its table, as in the
+/// example of [`ListContainer`].
+///
+/// Our printers show it as std shows its own, and never call its `Debug`.
+pub trait MapContainer: Sized {
+    /// The key, or a set's element.
+    type Key: Reflect;
+    /// The value, or `()` for a set.
+    type Value: Reflect;
+    /// Whether the order of iteration means something. If not, printers sort the entries.
+    const ORDERED: bool;
+
+    /// An empty map, where one can be made.
+    fn empty() -> Option<Self>;
+    /// The number of entries.
+    fn count(&self) -> usize;
+    /// The entries.
+    fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
+    /// The entries, in the same order.
+    fn entries_mut(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Value)>;
+    /// The value for a key.
+    fn get(&self, key: &Self::Key) -> Option<&Self::Value>;
+    /// The value for a key.
+    fn get_mut(&mut self, key: &Self::Key) -> Option<&mut Self::Value>;
+    /// Inserts or replaces an entry.
+    fn insert(&mut self, key: Self::Key, value: Self::Value);
+    /// Removes an entry.
+    fn remove(&mut self, key: &Self::Key) -> Option<Self::Value>;
+    /// Removes every entry.
+    fn clear(&mut self);
+}
+
+impl Type {
+    /// The table of a list, for its `unsafe impl Reflect`.
+    ///
+    /// # Safety
+    /// `C` stays valid whatever elements are put in it or changed.
+    pub const unsafe fn list<C: ListContainer>(module: &'static str, name: &'static str) -> Type {
+        let (elem, editor) =
+            (Link::Lazy(type_of::<C::Element>), ListEditor::Custom(edit_list::<C>));
+        let shape = Shape::List(ListTable { elem, slice: None, runs: runs::<C>, editor });
+        // SAFETY: the functions are for `C`.
+        unsafe { Type::of::<C>(Seal::new(), Kind::Slice, shape) }
+            .named(module, name)
+            .with(flags::TABLE_DEBUG)
+    }
+
+    /// The table of a map, for its `unsafe impl Reflect`.
+    ///
+    /// # Safety
+    /// `C` stays valid whatever entries are put in it. Its `get`, `get_mut` and `remove` keep no copy
+    /// of the key that they are lent, which may be a `&str` that lives only for the call.
+    pub const unsafe fn map<C: MapContainer>(module: &'static str, name: &'static str) -> Type {
+        let table = const {
+            &MapTable {
+                key: Link::Lazy(type_of::<C::Key>),
+                value: Link::Lazy(type_of::<C::Value>),
+                ordered: C::ORDERED,
+                // SAFETY: `C` is sized.
+                len: unsafe { erase::<fn(&C) -> usize, _>(C::count) },
+                iter: iter::<C>,
+                get: get::<C>,
+                edit: edit_map::<C>,
+            }
+        };
+        // SAFETY: the functions are for `C`.
+        unsafe { Type::of::<C>(Seal::new(), Kind::Map, Shape::Map(table)) }
+            .named(module, name)
+            .with(flags::TABLE_DEBUG | flags::REFINABLE)
+    }
+
+    /// The table of a set, for its `unsafe impl Reflect`.
+    ///
+    /// # Safety
+    /// As for [`Type::map`].
+    pub const unsafe fn set<C: MapContainer<Value = ()>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
+        // SAFETY: the caller's promise.
+        Type { kind: Kind::Set, ..unsafe { Type::map::<C>(module, name) } }
+    }
+}
+
+unsafe fn runs<C: ListContainer>(list: Addr, exclusive: bool) -> Runs {
+    let list = list.cast::<C>();
+    // SAFETY: the list is a `C` (T1). The capacity is read first, so no borrow follows the mutable one.
+    let (capacity, (front, back)) = unsafe {
+        match ((*list).capacity(), exclusive) {
+            (capacity, true) => {
+                let (front, back) = (*list).runs_mut();
+                (capacity, (from_mut(front).cast_const(), from_mut(back).cast_const()))
+            }
+            (capacity, false) => {
+                let (front, back) = (*list).runs();
+                (capacity, (from_ref(front), from_ref(back)))
+            }
+        }
+    };
+    Runs { front: Ptr::of_slice(front), back: Ptr::of_slice(back), capacity }
+}
+
+unsafe fn edit_list<C: ListContainer>(list: Addr, edit: ListEdit) -> bool {
+    let list = list.cast::<C>();
+    // SAFETY: the list is a `C` or room for one, and the edit's addresses are for its elements (T1).
+    unsafe {
+        match edit {
+            ListEdit::Create => list.write(C::empty()),
+            ListEdit::Insert { at, from } => (*list).insert(at, from.cast::<C::Element>().read()),
+            ListEdit::Remove { at, to } => to.cast::<C::Element>().write((*list).remove(at)),
+            ListEdit::Truncate(len) => (*list).truncate(len),
+            ListEdit::SetCapacity(capacity) => return (*list).set_capacity(capacity),
+        }
+    }
+    true
+}
+
+unsafe fn iter<C: MapContainer>(map: Addr, exclusive: bool) -> (Stash<5>, NextEntry) {
+    fn stashed<I: Iterator<Item = (Addr, Addr)>>(entries: I) -> (Stash<5>, NextEntry) {
+        let next = |entries: &mut I| entries.next().unwrap_or((null_mut(), null_mut()));
+        // SAFETY: `I` is sized.
+        (stash(entries), unsafe { erase::<fn(&mut I) -> (Addr, Addr), _>(next) })
+    }
+    // SAFETY: the map is a `C`, and is borrowed mutably only when it is exclusive (T1).
+    unsafe {
+        match exclusive {
+            true => stashed(
+                C::entries_mut(&mut *map.cast())
+                    .map(|(k, v)| (from_ref(k) as Addr, from_mut(v).cast())),
+            ),
+            false => stashed(
+                C::entries(&*map.cast()).map(|(k, v)| (from_ref(k) as Addr, from_ref(v) as Addr)),
+            ),
+        }
+    }
+}
+
+unsafe fn get<C: MapContainer>(map: Addr, key: Addr, exclusive: bool) -> Addr {
+    // SAFETY: as in `iter`, and the key is a `C::Key`.
+    unsafe {
+        match exclusive {
+            true => C::get_mut(&mut *map.cast(), &*key.cast())
+                .map_or(null_mut(), |value| from_mut(value).cast()),
+            false => C::get(&*map.cast(), &*key.cast())
+                .map_or(null_mut(), |value| from_ref(value) as Addr),
+        }
+    }
+}
+
+unsafe fn edit_map<C: MapContainer>(map: Addr, edit: MapEdit) -> bool {
+    let map = map.cast::<C>();
+    // SAFETY: the map is a `C` or room for one, and the edit's addresses are for its types (T1).
+    unsafe {
+        match edit {
+            MapEdit::Create => return C::empty().map(|empty| map.write(empty)).is_some(),
+            MapEdit::Remove { key, to } => {
+                return (*map)
+                    .remove(&*key.cast())
+                    .map(|value| to.cast::<C::Value>().write(value))
+                    .is_some();
+            }
+            MapEdit::Insert { key, value } => {
+                (*map).insert(key.cast::<C::Key>().read(), value.cast::<C::Value>().read())
+            }
+            MapEdit::Clear => (*map).clear(),
+        }
+    }
+    false
+}

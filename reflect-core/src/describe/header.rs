@@ -1,0 +1,61 @@
+//! The part of a table that every type has. Whoever makes the [`Seal`] answers for the whole table.
+
+use core::alloc::Layout;
+use core::any::{TypeId, type_name};
+
+use crate::table::{Footprint, Identity, Kind, Seal, Shape, Traits, Type, flags};
+
+impl Identity {
+    pub(crate) const fn erased<T: ?Sized>() -> Identity {
+        fn identity<T: ?Sized>() -> (TypeId, &'static str) {
+            (typeid::of::<T>(), type_name::<T>())
+        }
+        Identity::Erased(identity::<T>)
+    }
+}
+
+impl Type {
+    pub(crate) const fn of<T>(seal: Seal, kind: Kind, shape: Shape) -> Type {
+        Type {
+            footprint: Footprint::of::<T>(),
+            flags: 0,
+            ..Type::of_unsized::<T, ()>(seal, kind, shape)
+        }
+    }
+
+    /// For a type that is made of `Unit`s.
+    pub(crate) const fn of_unsized<T: ?Sized, Unit>(seal: Seal, kind: Kind, shape: Shape) -> Type {
+        Type {
+            kind,
+            flags: flags::UNSIZED,
+            name_len: 0,
+            footprint: Footprint { layout: Layout::new::<[Unit; 0]>(), drop: None },
+            identity: Identity::erased::<T>(),
+            names: "",
+            module: "",
+            traits: None,
+            extras: None,
+            shape,
+            seal,
+        }
+    }
+
+    /// Names a type that has no named fields.
+    pub(crate) const fn named(self, module: &'static str, name: &'static str) -> Type {
+        assert!(name.len() <= u16::MAX as usize);
+        Type { module, names: name, name_len: name.len() as u16, ..self }
+    }
+
+    /// For a type that has no parameters.
+    pub(crate) const fn fixed<T: ?Sized + 'static>(self) -> Type {
+        Type { identity: Identity::Fixed(TypeId::of::<T>()), ..self }.with(flags::LIFETIME_FREE)
+    }
+
+    pub(crate) const fn with(self, flags: u16) -> Type {
+        Type { flags: self.flags | flags, ..self }
+    }
+
+    pub(crate) const fn with_traits(self, traits: &'static Traits) -> Type {
+        Type { traits: Some(traits), ..self }
+    }
+}

@@ -1,0 +1,59 @@
+//! Making tables: their constructors, the probes for a type's traits, and what the derive's output
+//! calls. Each function that goes into a table is called only as T1 in `docs/safety.md` describes.
+
+mod containers;
+mod declare;
+mod dynamic;
+mod header;
+mod probe;
+mod refine;
+pub(crate) mod shims;
+mod thunk;
+pub(crate) mod wrappers;
+
+pub use containers::{ListContainer, MapContainer};
+
+/// What generated code uses. It imports all of it, so each name here starts with two underscores.
+pub mod support {
+    pub use super::declare::*;
+    pub use super::dynamic::{__DynDebug, __cast, __concrete, __interface, __itab};
+    pub use super::probe::{
+        __Bare, __Fallback, __FindDebug, __FoundDebug, __Generic, __NoSample, __Probe,
+        __TableDebug, __check_redact, __table,
+    };
+    pub use super::refine::*;
+    pub use super::thunk::*;
+    pub use crate::__if_docs;
+    pub use crate::reflect::Dynamic as __Dynamic;
+    pub use crate::table::marks::{
+        EMBEDDED as __EMBEDDED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE, REDACTED as __REDACTED,
+        UNEXPORTED as __UNEXPORTED,
+    };
+    pub use crate::table::{
+        EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,
+        Itab as __Itab, Method as __Method, Notes as __Notes, Passing as __Passing,
+        RawField as __Field, RawRecord as __Record, Row as __Row, Style as __Style,
+        Thunk as __Thunk, Traits as __Traits, Type as __Type,
+    };
+    pub use alloc::string::String as __String;
+    pub use core::option::Option::{None as __None, Some as __Some};
+    // A user's crate can give the name `core` to another, so what tables trust comes through us.
+    pub use core::any::TypeId as __TypeId;
+    pub use core::mem::{align_of as __align_of, offset_of as __offset_of};
+    pub use core::{concat as __concat, module_path as __module_path};
+}
+
+/// Keeps the first of two expressions with the `docs` feature, and the second without.
+#[cfg(feature = "docs")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_docs {
+    ({ $($with:tt)* } $without:tt) => { $($with)* };
+}
+
+#[cfg(not(feature = "docs"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_docs {
+    ($with:tt { $($without:tt)* }) => { $($without)* };
+}

@@ -1,0 +1,186 @@
+//! Finding out which traits a type has, on stable Rust and in const context.
+//!
+//! An inherent const of [`__Probe`] outranks the one of the same name in [`__Fallback`], and exists
+//! only where its bounds hold. The fallback always applies, so a trait of the user's own that
+//! offers the same name makes the call ambiguous and cannot win.
+
+use core::fmt::{Debug, Display};
+use core::marker::PhantomData;
+use core::str::FromStr;
+
+use super::shims;
+use super::thunk::__Methods;
+use crate::reflect::{Reflect, thin, type_of};
+use crate::table::{
+    Addr, DeserializeFn, Erased, FormatFn, Kind, Method, Seal, SerializeFn, Shape, Traits, Type,
+    flags,
+};
+
+/// Asks about `T`.
+pub struct __Probe<T: ?Sized>(PhantomData<T>);
+
+/// Marks a type whose `Debug` is `reflect_fmt`'s derive.
+pub trait __TableDebug {}
+
+/// Marks a derived type that has type or const parameters, which an alias can hide from a derive.
+pub trait __Generic {}
+
+impl<T: __Generic> __Generic for Option<T> {}
+impl<T: __Generic> __Generic for alloc::vec::Vec<T> {}
+impl<T: __Generic> __Generic for alloc::boxed::Box<T> {}
+
+/// Finds a generic type's `Debug`, with or without asking its unshown parameters for theirs.
+///
+/// # Safety
+/// `DEBUG` is the probe's answer for `Self`.
+pub unsafe trait __FindDebug<const NEEDS_BOUND: bool> {
+    /// The answer.
+    const DEBUG: __FoundDebug;
+}
+
+/// What a probe for `Debug` answers.
+pub type __FoundDebug = Option<FormatFn>;
+
+/// The answer of a derive's sample where its own does not apply.
+pub trait __NoSample {
+    /// No.
+    const HAS_DEBUG: bool = false;
+}
+
+impl<T> __NoSample for T {}
+
+/// A sample type argument with no traits at all.
+pub struct __Bare;
+
+/// A probe's answer as a type, so that `cargo check` can refuse it.
+pub struct Answer<const YES: bool>(pub bool);
+
+/// Says that `T` reflects.
+pub struct Reflects<T: ?Sized>(PhantomData<T>);
+
+/// Says that `T` does not.
+pub struct Foreign<T: ?Sized>(PhantomData<T>);
+
+macro_rules! probes {
+    ($($(#[$cfg:meta])* $name:ident: $ty:ty = $found:expr, if T: [$($bound:tt)*], else $otherwise:ty = $missing:expr;)*) => {
+        /// The answers where a bound does not hold.
+        ///
+        /// # Safety
+        /// No other impl may exist: tables trust the answers, and a `where` clause could select it.
+        #[allow(missing_docs)]
+        pub unsafe trait __Fallback<T: ?Sized> {
+            $($(#[$cfg])* const $name: $otherwise = $missing;)*
+
+            // The derive always asks, since it cannot know this crate's features.
+            #[cfg(not(feature = "serde"))]
+            const SERIALIZE: Option<SerializeFn> = None;
+            #[cfg(not(feature = "serde"))]
+            const DESERIALIZE: Option<DeserializeFn> = None;
+        }
+
+        $($(#[$cfg])*
+        #[allow(missing_docs, drop_bounds)]
+        impl<T: $($bound)*> __Probe<T> {
+            pub const $name: $ty = $found;
+        })*
+    };
+    ($($(#[$cfg:meta])* $name:ident: $ty:ty = $found:expr, if T: [$($bound:tt)*];)* @rest { $($rest:tt)* }) => {
+        probes! {
+            $($(#[$cfg])* $name: Option<$ty> = Some($found), if T: [$($bound)*], else Option<$ty> = None;)*
+            $($rest)*
+        }
+    };
+}
+
+// SAFETY: this is the one impl.
+unsafe impl<T: ?Sized> __Fallback<T> for __Probe<T> {}
+
+probes! {
+    DEBUG: FormatFn = shims::debug::<T>(), if T: [Debug];
+    DISPLAY: FormatFn = shims::display::<T>(), if T: [Display];
+    DEFAULT: unsafe fn(Addr) = shims::default::<T>(), if T: [Default];
+    METHODS: fn() -> &'static [Method] = super::thunk::methods::<T>, if T: [__Methods];
+    EQ: unsafe fn(Addr, Addr) -> bool = shims::eq::<T>(), if T: [PartialEq + 'static];
+    CLONE: unsafe fn(Addr, Addr) = shims::clone::<T>(), if T: [Clone + 'static];
+    PARSE: unsafe fn(&str, Addr) -> bool = shims::parse::<T>(), if T: [FromStr + 'static];
+    #[cfg(feature = "serde")]
+    SERIALIZE: SerializeFn = shims::serialize::<T>, if T: [serde::Serialize + 'static];
+    #[cfg(feature = "serde")]
+    DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
+    DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
+    LINK: fn() -> &'static Type = type_of::<T>, if T: [Reflect + ?Sized];
+    IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
+    IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
+    IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
+    LEAF: &'static Type = Foreign::<T>::TYPE, if T: [Debug];
+    @rest {
+        SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
+        RESTORE: unsafe fn(Erased) -> *mut T = T::__restore, if T: [Reflect + ?Sized],
+            else unsafe fn(Erased) -> *mut T = thin::<T>;
+        OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
+        ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
+        GENERIC: bool = true, if T: [__Generic + ?Sized], else bool = false;
+        COPY: bool = true, if T: [Copy], else bool = false;
+    }
+}
+
+/// Where a field's table comes from.
+pub trait Source {
+    /// The table.
+    const TYPE: &'static Type;
+}
+
+impl<T: Reflect + ?Sized> Source for Reflects<T> {
+    const TYPE: &'static Type = T::TYPE;
+}
+
+impl<T: Printable> Source for Foreign<T> {
+    const TYPE: &'static Type = T::TABLE;
+}
+
+/// A type that can stand as an opaque leaf.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has neither `Reflect` nor `Debug`",
+    label = "cannot be reflected",
+    note = "derive `Reflect` or `Debug` for it, or leave it out with `#[reflect(skip)]`"
+)]
+pub trait Printable {
+    /// Its table.
+    const TABLE: &'static Type;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Debug> Printable for T {
+    // SAFETY: a leaf has nothing but its traits, which are made for `T`.
+    const TABLE: &'static Type = &unsafe {
+        let traits = const { &Traits { debug: Some(shims::debug::<T>()), ..Traits::NONE } };
+        Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf)
+            .with(flags::STAND_IN)
+            .with_traits(traits)
+    };
+}
+
+/// The table for a probe's `SOURCE`.
+pub const fn __table<S: Source>(source: S) -> &'static Type {
+    core::mem::forget(source);
+    S::TYPE
+}
+
+/// A type whose `Debug`, if it has one, is ours.
+#[diagnostic::on_unimplemented(
+    message = "this field is `redact`, but the type has a `Debug` that could print it",
+    label = "would not stay hidden",
+    note = "derive `reflect_fmt::Debug` in place of the other `Debug`"
+)]
+pub trait KeepsSecrets {}
+
+#[diagnostic::do_not_recommend]
+impl<const ANY: bool> KeepsSecrets for (Answer<true>, Answer<ANY>) {}
+
+#[diagnostic::do_not_recommend]
+impl KeepsSecrets for (Answer<false>, Answer<false>) {}
+
+/// Takes `OUR_DEBUG` and `ANY_DEBUG`.
+pub const fn __check_redact<A: KeepsSecrets>(answers: A) {
+    core::mem::forget(answers);
+}

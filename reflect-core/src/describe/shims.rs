@@ -1,0 +1,75 @@
+//! Trait methods as a table holds them: taking addresses in place of references.
+
+use core::fmt;
+use core::mem::MaybeUninit;
+use core::str::FromStr;
+
+use crate::table::{Addr, FormatFn};
+
+/// A function pointer with addresses in place of its thin references. No wrapper is compiled.
+///
+/// # Safety
+/// The two types differ in nothing else. `fn`'s documentation makes those ABI-compatible.
+pub(crate) const unsafe fn erase<Typed: Copy, Erased: Copy>(function: Typed) -> Erased {
+    union Either<A: Copy, B: Copy> {
+        typed: A,
+        erased: B,
+    }
+    // SAFETY: the caller's promise.
+    unsafe { Either { typed: function }.erased }
+}
+
+type Format<T> = fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result;
+
+macro_rules! shims {
+    ($($(#[$cfg:meta])* $name:ident: $erased:ty = $function:expr => $typed:ty, where T: $bound:path;)*) => {$(
+        $(#[$cfg])*
+        pub(crate) const fn $name<T: $bound>() -> $erased {
+            // SAFETY: `T` is sized, so each reference is thin.
+            unsafe { erase::<$typed, _>($function) }
+        }
+    )*};
+}
+
+shims! {
+    debug: FormatFn = <T as fmt::Debug>::fmt => Format<T>, where T: fmt::Debug;
+    display: FormatFn = <T as fmt::Display>::fmt => Format<T>, where T: fmt::Display;
+    eq: unsafe fn(Addr, Addr) -> bool = <T as PartialEq>::eq => fn(&T, &T) -> bool, where T: PartialEq;
+    default: unsafe fn(Addr) = write_default => fn(&mut MaybeUninit<T>), where T: Default;
+    clone: unsafe fn(Addr, Addr) = write_clone => fn(&T, &mut MaybeUninit<T>), where T: Clone;
+    parse: unsafe fn(&str, Addr) -> bool = write_parsed => fn(&str, &mut MaybeUninit<T>) -> bool, where T: FromStr;
+    #[cfg(feature = "serde")]
+    deserialize: crate::table::DeserializeFn = write_deserialized
+        => fn(&mut dyn erased_serde::Deserializer<'_>, &mut MaybeUninit<T>) -> Result<(), erased_serde::Error>,
+        where T: serde::de::DeserializeOwned;
+}
+
+fn write_default<T: Default>(out: &mut MaybeUninit<T>) {
+    out.write(T::default());
+}
+
+fn write_clone<T: Clone>(this: &T, out: &mut MaybeUninit<T>) {
+    out.write(T::clone(this));
+}
+
+fn write_parsed<T: FromStr>(text: &str, out: &mut MaybeUninit<T>) -> bool {
+    let Ok(value) = T::from_str(text) else { return false };
+    out.write(value);
+    true
+}
+
+#[cfg(feature = "serde")]
+fn write_deserialized<T: serde::de::DeserializeOwned>(
+    from: &mut dyn erased_serde::Deserializer<'_>,
+    out: &mut MaybeUninit<T>,
+) -> Result<(), erased_serde::Error> {
+    out.write(erased_serde::deserialize(from)?);
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+pub(crate) fn serialize<T: serde::Serialize + 'static>(
+    this: Addr,
+) -> *const dyn erased_serde::Serialize {
+    this.cast::<T>()
+}

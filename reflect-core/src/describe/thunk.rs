@@ -1,0 +1,164 @@
+//! What the thunks of methods and function pointers are made of.
+
+use core::marker::PhantomData;
+
+use crate::ptr::MAX_PARAMS;
+use crate::table::{Erased, Method, Param, Passing, Signature, Thunk, Type};
+
+/// A type with a method table.
+///
+/// # Safety
+/// The thunks take a `Self` as receiver, and the table is sorted by name.
+pub unsafe trait __Methods {
+    /// The table.
+    const METHODS: &'static [Method];
+}
+
+/// A type links to its methods through this, since a signature may mention the type.
+pub(super) fn methods<T: __Methods + ?Sized>() -> &'static [Method] {
+    T::METHODS
+}
+
+/// A parameter's row.
+///
+/// # Safety
+/// The thunk takes this parameter in this way.
+pub const unsafe fn __param(name: &'static str, passing: Passing, ty: &'static Type) -> Param {
+    Param { name, passing, ty }
+}
+
+/// A signature.
+///
+/// # Safety
+/// The thunk takes these parameters, and writes this result. A variadic one is a `&[T]`.
+pub const unsafe fn __signature(
+    params: &'static [Param],
+    result: &'static Type,
+    variadic: bool,
+) -> Signature {
+    assert!(params.len() <= MAX_PARAMS);
+    Signature { params, result, variadic }
+}
+
+/// A method's row.
+///
+/// # Safety
+/// The parts satisfy T7.
+pub const unsafe fn __method(
+    name: &'static str,
+    receiver: Passing,
+    signature: Signature,
+    thunk: Thunk,
+) -> Method {
+    Method { name, receiver, signature, thunk }
+}
+
+/// A borrow of an argument. It lasts no longer than `scope`, a local of the thunk, so the compiler
+/// refuses any method that could keep it.
+///
+/// # Safety
+/// The argument at `index` is a `T` that may be read, and `restore` is the probe's answer for `T`.
+#[inline]
+pub unsafe fn __lend<T: ?Sized>(
+    _: __Exactly<T>,
+    _scope: &(),
+    args: *const Erased,
+    index: usize,
+    restore: unsafe fn(Erased) -> *mut T,
+) -> &T {
+    // SAFETY: the caller's promise.
+    unsafe { &*restore(*args.add(index)) }
+}
+
+/// Like [`__lend`], mutably.
+///
+/// # Safety
+/// As for [`__lend`], and nothing else reaches the argument.
+#[inline]
+#[expect(clippy::mut_from_ref, reason = "the scope only lends its lifetime")]
+pub unsafe fn __lend_mut<T: ?Sized>(
+    _: __Exactly<T>,
+    _scope: &(),
+    args: *const Erased,
+    index: usize,
+    restore: unsafe fn(Erased) -> *mut T,
+) -> &mut T {
+    // SAFETY: the caller's promise.
+    unsafe { &mut *restore(*args.add(index)) }
+}
+
+/// Moves an argument out.
+///
+/// # Safety
+/// The argument at `index` is a `T` that is given up or is `Copy`.
+#[inline]
+pub unsafe fn __take<T>(_: __Exactly<T>, args: *const Erased, index: usize) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { (*args.add(index)).ptr.addr.cast::<T>().read() }
+}
+
+/// A receiver that a method may take by value.
+#[diagnostic::on_unimplemented(
+    message = "this method takes `self` by value, and `{Self}` is not `Copy`",
+    label = "cannot be called through a handle",
+    note = "take `&self` or `&mut self`, or leave the method out with `#[reflect(skip)]`"
+)]
+pub trait __ByValue: Copy {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> __ByValue for T {}
+
+/// Copies a receiver.
+#[inline]
+pub fn __copy<T: __ByValue>(receiver: &T) -> T {
+    *receiver
+}
+
+/// Compiles only if the traits that a result's table recorded hold for its true lifetimes. In the
+/// table, an elided lifetime is free to become `'static`.
+#[inline]
+pub fn __check_result<R>(_: &R, _: [Option<fn(&R)>; 3]) {}
+
+/// Writes a result.
+///
+/// # Safety
+/// `out` is room for an `R`.
+#[inline]
+pub unsafe fn __give<R>(out: *mut u8, result: R) {
+    // SAFETY: the caller's promise.
+    unsafe { (out as *mut R).write(result) }
+}
+
+/// Stands for exactly `T`, lifetimes included.
+pub struct __Exactly<T: ?Sized>(PhantomData<*mut T>);
+
+impl<T: ?Sized> __Exactly<T> {
+    /// The one value.
+    pub const TYPE: Self = __Exactly(PhantomData);
+}
+
+impl<T: ?Sized> Copy for __Exactly<T> {}
+
+impl<T: ?Sized> Clone for __Exactly<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// Makes every lifetime in `T` last until here.
+#[inline]
+pub fn __outlived<T: ?Sized>(_: __Exactly<T>) {}
+
+/// Compiles only if a result has the type that was written. `Written` is `fn(&()) -> __Exactly<R>`,
+/// where the parameter's lifetime stands for each one that `R` leaves out.
+#[inline]
+pub fn __as_written<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>(result: R) -> R {
+    result
+}
+
+/// Whether a result's type leaves out no lifetime. One that does is bound to the parameter, which
+/// makes another function type than where the result is fixed.
+#[inline]
+pub fn __borrows_nothing<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>() -> bool {
+    typeid::of::<Written>() == typeid::of::<fn(&()) -> __Exactly<R>>()
+}

@@ -1,0 +1,99 @@
+//! The tables of `Option`, slices, `Vec` and `Box`, around any table of their content.
+//!
+//! Their functions are compiled for many types, so each is as small as it can be.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ptr::null;
+
+use super::shims::erase;
+use crate::table::{
+    Addr, Erased, Follow, Kind, Link, ListEditor, ListTable, OptionTable, PointerKind,
+    PointerTable, Ptr, Runs, Seal, Shape, Type, flags,
+};
+
+/// The flags of a container of std's that owns its parts.
+pub(crate) const PLAIN: u16 = flags::TABLE_DEBUG | flags::COVARIANT | flags::OWNING;
+
+pub(crate) const fn option<T>(seal: Seal, elem: &'static Type) -> Type {
+    fn locate<T>(option: &Option<T>) -> *const u8 {
+        match option {
+            Some(payload) => payload as *const T as *const u8,
+            None => null(),
+        }
+    }
+    unsafe fn build<T>(payload: Addr, out: Addr) {
+        // SAFETY: a payload is a `T` that is given up, and `out` is room for the option (T1).
+        unsafe {
+            (out as *mut Option<T>).write(if payload as usize == 0 {
+                None
+            } else {
+                Some((payload as *mut T).read())
+            })
+        }
+    }
+    // SAFETY: an `Option` is sized.
+    let locate = unsafe { erase::<fn(&Option<T>) -> *const u8, _>(locate) };
+    Type::of::<Option<T>>(
+        seal,
+        Kind::Option,
+        Shape::Option(OptionTable { elem, locate, build: build::<T> }),
+    )
+    .named("core::option", "Option")
+    .with(PLAIN)
+}
+
+pub(crate) const fn slice<T>(seal: Seal, elem: Link) -> Type {
+    Type::of_unsized::<[T], T>(seal, Kind::Slice, Shape::Slice { elem }).with(PLAIN)
+}
+
+pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type) -> Type {
+    unsafe fn runs<T>(vec: Addr, exclusive: bool) -> Runs {
+        let vec = vec as *mut Vec<T>;
+        // SAFETY: this is a `Vec<T>`, borrowed mutably only when it is exclusive (T1).
+        unsafe {
+            let (len, capacity) = ((*vec).len(), (*vec).capacity());
+            let addr =
+                if exclusive { (*vec).as_mut_ptr() as Addr } else { (*vec).as_ptr() as Addr };
+            Runs::one(Ptr { addr, len }, capacity)
+        }
+    }
+    unsafe fn assemble<T>(vec: Addr, buffer: Ptr, capacity: usize) {
+        // SAFETY: the parts are a `Vec<T>`'s, and the old one is not dropped (T1).
+        unsafe {
+            (vec as *mut Vec<T>).write(Vec::from_raw_parts(
+                buffer.addr as *mut T,
+                buffer.len,
+                capacity,
+            ))
+        }
+    }
+    let Shape::Slice { elem } = slice.shape else { unreachable!() };
+    let table = ListTable {
+        elem,
+        slice: Some(slice),
+        runs: runs::<T>,
+        editor: ListEditor::Vec(assemble::<T>),
+    };
+    Type::of::<Vec<T>>(seal, Kind::Slice, Shape::List(table)).named("alloc::vec", "Vec").with(PLAIN)
+}
+
+/// Makes any `Box` of a sized type, since that is the target's address.
+pub(crate) unsafe fn adopt_thin(target: Erased, out: Addr) {
+    // SAFETY: `out` is room for such a box (T1).
+    unsafe { out.cast::<Addr>().write(target.ptr.addr) }
+}
+
+/// A `Box` of a type that does not reflect.
+pub(super) const fn thin_box<T>(seal: Seal, elem: &'static Type) -> Type {
+    let table = PointerTable {
+        elem: Link::Direct(elem),
+        kind: PointerKind::Unique,
+        pinned: false,
+        follow: Follow::Direct,
+        adopt: Some(adopt_thin),
+    };
+    Type::of::<Box<T>>(seal, Kind::Pointer, Shape::Pointer(table))
+        .named("alloc::boxed", "Box")
+        .with(PLAIN)
+}

@@ -1,0 +1,161 @@
+//! A type's fields and variants, by position and by name.
+
+use alloc::vec::Vec;
+
+use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
+use crate::table::{Field, PromotedField, Record, Search, Shape, Type, Variant};
+
+impl Record {
+    /// The field at this position.
+    #[inline]
+    pub const fn field(self, index: usize) -> Result<Field, Error> {
+        match self.get(index) {
+            Some(field) => Ok(field),
+            None => {
+                Err(self.owner().error(&"field", Cause::Range { index, len: self.num_field() }))
+            }
+        }
+    }
+
+    /// The field with this name, here or in a struct that is embedded here.
+    pub(crate) fn promoted(self, op: Op, name: &str) -> Result<PromotedField, Error> {
+        let found =
+            self.promote(&mut |record, report| record.position(name).into_iter().for_each(report));
+        self.conclude(op, found, name)
+    }
+
+    pub(crate) fn promoted_matching(
+        self,
+        matches: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<PromotedField, Error> {
+        let found = self.promote(&mut |record, report| {
+            let matching = record.fields().enumerate().filter(|(_, field)| matches(field.name()));
+            matching.for_each(|(index, _)| report(index));
+        });
+        self.conclude(&"field_by_name_func", found, "")
+    }
+
+    fn conclude(
+        self,
+        op: Op,
+        found: Search<PromotedField>,
+        name: &str,
+    ) -> Result<PromotedField, Error> {
+        let variant = self.variant().map_or(0, |variant| variant.index() as u16);
+        let cause = match found {
+            Search::Found(_, field) => return Ok(field),
+            Search::Missing => Cause::NoField(Snippet::new(name), variant),
+            Search::Ambiguous => Cause::Ambiguous(Snippet::new(name)),
+        };
+        Err(self.owner().error(op, cause))
+    }
+}
+
+impl Variant {
+    /// The field at this position.
+    pub const fn field(self, index: usize) -> Result<Field, Error> {
+        self.record().field(index)
+    }
+}
+
+impl Type {
+    #[inline]
+    pub(crate) const fn struct_record(&'static self, op: Op) -> Result<Record, Error> {
+        match self.record() {
+            Some(record) => Ok(record),
+            None => Err(self.wrong_kind(op, "a struct or a tuple")),
+        }
+    }
+
+    /// The number of fields of a struct or a tuple. Skipped fields do not count.
+    #[inline]
+    pub const fn num_field(&'static self) -> Result<usize, Error> {
+        match self.struct_record(&"num_field") {
+            Ok(record) => Ok(record.num_field()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The field at this position, counting those that are not skipped.
+    #[inline]
+    pub const fn field(&'static self, index: usize) -> Result<Field, Error> {
+        match self.struct_record(&"field") {
+            Ok(record) => record.field(index),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The fields of a struct or a tuple, as declared.
+    pub fn fields(&'static self) -> Result<impl ExactSizeIterator<Item = Field> + Clone, Error> {
+        self.struct_record(&"fields").map(Record::fields)
+    }
+
+    /// The field with this name, in the struct or one that it embeds. The shallowest match wins,
+    /// and two matches at that depth are an error.
+    pub fn field_by_name(&'static self, name: &str) -> Result<PromotedField, Error> {
+        let op = &"field_by_name";
+        self.struct_record(op)?.promoted(op, name)
+    }
+
+    /// Like [`Type::field_by_name`], for the field whose name satisfies `matches`.
+    pub fn field_by_name_func(
+        &'static self,
+        mut matches: impl FnMut(&str) -> bool,
+    ) -> Result<PromotedField, Error> {
+        self.struct_record(&"field_by_name_func")?.promoted_matching(&mut matches)
+    }
+
+    /// The field at the end of a chain of indices, which passes through pointers and options.
+    pub fn field_by_index(&'static self, index: &[usize]) -> Result<Field, Error> {
+        let Some((&first, rest)) = index.split_first() else {
+            let empty = Cause::Other(ErrorKind::NotFound, "the index is empty");
+            return Err(self.error(&"field_by_index", empty));
+        };
+        rest.iter().try_fold(self.field(first)?, |field, &next| field.ty().pointee().field(next))
+    }
+
+    /// Every field that [`Type::field_by_name`] finds. Those of an embedded struct follow it.
+    pub fn visible_fields(&'static self) -> Result<Vec<PromotedField>, Error> {
+        let mut visible = Vec::new();
+        self.each_embedded(Some(self.struct_record(&"visible_fields")?), &mut |_, record| {
+            for field in record.into_iter().flat_map(Record::fields) {
+                visible.extend(self.field_by_name(field.name()));
+            }
+        });
+        visible.sort_unstable_by_key(|field| field.route);
+        visible.dedup_by_key(|field| field.route);
+        Ok(visible)
+    }
+
+    const fn num_variant(&'static self, op: Op) -> Result<usize, Error> {
+        match self.shape {
+            Shape::Enum(table) => Ok(table.variants.len()),
+            _ => Err(self.wrong_kind(op, "an enum")),
+        }
+    }
+
+    /// The variant at this position.
+    pub const fn variant(&'static self, index: usize) -> Result<Variant, Error> {
+        match (self.variant_at(index), self.num_variant(&"variant")) {
+            (Some(variant), _) => Ok(variant),
+            (_, Ok(len)) => Err(self.error(&"variant", Cause::Range { index, len })),
+            (_, Err(error)) => Err(error),
+        }
+    }
+
+    /// The variants of an enum, as declared.
+    pub fn variants(
+        &'static self,
+    ) -> Result<impl ExactSizeIterator<Item = Variant> + Clone, Error> {
+        let indices = 0..self.num_variant(&"variants")?;
+        Ok(indices.map(|index| self.variant_at(index).expect("the index is in range")))
+    }
+
+    /// The variant with this name.
+    pub fn variant_by_name(&'static self, name: &str) -> Result<Variant, Error> {
+        let op = &"variant_by_name";
+        self.num_variant(op)?;
+        let found = self.variant_position(name).and_then(|index| self.variant_at(index));
+        found.ok_or_else(|| self.error(op, Cause::NoVariant(Snippet::new(name))))
+    }
+}

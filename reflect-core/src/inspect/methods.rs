@@ -1,0 +1,89 @@
+//! A type's methods and interfaces, and a function pointer's signature.
+
+use crate::error::{Cause, Error, Snippet};
+use crate::table::{Method, Route, Search, Shape, Signature, Type};
+
+impl Signature {
+    /// The result, as Go numbers it: there is at most one.
+    pub fn out(&self, index: usize) -> Result<&'static Type, Error> {
+        let len = self.num_out();
+        if index < len {
+            Ok(self.result)
+        } else {
+            Err(self.result.error(&"out", Cause::Range { index, len }))
+        }
+    }
+}
+
+impl Type {
+    /// The signature of a function pointer.
+    pub fn signature(&'static self) -> Result<&'static Signature, Error> {
+        match self.shape {
+            Shape::Func(func) => Ok((func.signature)()),
+            _ => Err(self.wrong_kind(&"signature", "a function pointer")),
+        }
+    }
+
+    /// The number of parameters of a function pointer.
+    pub fn num_in(&'static self) -> Result<usize, Error> {
+        self.signature().map(Signature::num_in)
+    }
+
+    /// The number of results of a function pointer; see [`Signature::num_out`].
+    pub fn num_out(&'static self) -> Result<usize, Error> {
+        self.signature().map(Signature::num_out)
+    }
+
+    /// The result of a function pointer; see [`Signature::out`].
+    pub fn out(&'static self, index: usize) -> Result<&'static Type, Error> {
+        self.signature()?.out(index)
+    }
+
+    /// Whether a function pointer is variadic. Only a method can be marked so.
+    pub fn is_variadic(&'static self) -> Result<bool, Error> {
+        self.signature().map(Signature::is_variadic)
+    }
+
+    /// Whether the type lists `interface` in `#[reflect(implements(..))]`, or is that interface.
+    /// Every type implements [`Any`](crate::Any).
+    pub fn implements(&self, interface: &Type) -> bool {
+        let Some(wanted) = interface.interface_table().map(|table| (table.plain)()) else {
+            return false;
+        };
+        let is_wanted = |ty: &Type| ty.interface_table().is_some_and(|t| (t.plain)() == wanted);
+        wanted == core::any::TypeId::of::<dyn crate::reflect::Any>()
+            || is_wanted(self)
+            || self.itabs().iter().any(|itab| is_wanted((itab.interface)()))
+    }
+
+    /// The method, and the embedded fields that lead to its receiver.
+    pub(crate) fn route_to_method(
+        &'static self,
+        name: &str,
+    ) -> Result<(Route, &'static Method), Error> {
+        let cause = match self.find_method(name) {
+            Search::Found(route, method) => return Ok((route, method)),
+            Search::Missing => Cause::NoMethod(Snippet::new(name)),
+            Search::Ambiguous => Cause::Ambiguous(Snippet::new(name)),
+        };
+        Err(self.pointee().error(&"method_by_name", cause))
+    }
+
+    /// The method with this name: the type's own, an interface's, or an embedded type's. A pointer
+    /// has the methods of its target.
+    pub fn method_by_name(&'static self, name: &str) -> Result<&'static Method, Error> {
+        self.route_to_method(name).map(|(_, method)| method)
+    }
+
+    /// The length of [`Type::methods`].
+    pub fn num_method(&'static self) -> usize {
+        self.methods().len()
+    }
+
+    /// The method at this position in [`Type::methods`].
+    pub fn method(&'static self, index: usize) -> Result<&'static Method, Error> {
+        let methods = self.methods();
+        let len = methods.len();
+        methods.get(index).copied().ok_or(self.error(&"method", Cause::Range { index, len }))
+    }
+}

@@ -1,0 +1,108 @@
+//! The questions about a [`Type`] that do not apply to every kind, and so may give an error.
+
+mod fields;
+mod methods;
+
+use crate::error::Error;
+use crate::table::{ChanDir, Kind, Shape, Type, flags};
+
+impl Type {
+    /// The width of a number or a `char`.
+    pub const fn bits(&'static self) -> Result<usize, Error> {
+        if self.kind.is_scalar() && !matches!(self.kind, Kind::Bool) {
+            Ok(self.size() * 8)
+        } else {
+            Err(self.wrong_kind(&"bits", "a number"))
+        }
+    }
+
+    /// What a pointer, option, list, cell or channel holds, a map's value or a set's element.
+    #[inline]
+    pub fn elem(&'static self) -> Result<&'static Type, Error> {
+        self.elem_type().ok_or_else(|| self.wrong_kind(&"elem", "a pointer or a container"))
+    }
+
+    /// The key of a map, or the element of a set.
+    pub fn key(&'static self) -> Result<&'static Type, Error> {
+        self.key_type().ok_or_else(|| self.wrong_kind(&"key", "a map or a set"))
+    }
+
+    /// The length of an array.
+    #[expect(clippy::len_without_is_empty, reason = "Go's name; a type is never empty")]
+    pub const fn len(&'static self) -> Result<usize, Error> {
+        match self.shape {
+            Shape::Array { len, .. } => Ok(len),
+            _ => Err(self.wrong_kind(&"len", "an array")),
+        }
+    }
+
+    /// Which end of a channel this is.
+    pub const fn chan_dir(&'static self) -> Result<ChanDir, Error> {
+        match self.shape {
+            Shape::Chan(chan) => Ok(chan.dir),
+            _ => Err(self.wrong_kind(&"chan_dir", "a channel")),
+        }
+    }
+
+    /// Whether a value of this type can be stored in a slot of `other`. Rust has no implicit
+    /// conversions, so the types must be the same.
+    pub fn assignable_to(&self, other: &Type) -> bool {
+        self == other
+    }
+
+    /// Whether [`Value::equal`](crate::Value::equal), Go's `==`, applies. It does not to lists, maps,
+    /// sets, cells, functions, channels and opaque types without `PartialEq`.
+    pub fn comparable(&'static self) -> bool {
+        match self.shape {
+            Shape::Record(_) | Shape::Enum(_) => self
+                .records()
+                .flat_map(|record| record.fields())
+                .all(|field| field.ty().comparable()),
+            Shape::Option(option) => option.elem.comparable(),
+            Shape::Array { elem, .. } => elem.comparable(),
+            Shape::Pointer(_) | Shape::Interface(_) | Shape::Address(_) => true,
+            Shape::Leaf => self.kind.is_basic() || self.traits().eq.is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether a signed integer type cannot hold `value`.
+    pub fn overflow_int(&'static self, value: i64) -> Result<bool, Error> {
+        if !self.kind.is_int() {
+            return Err(self.wrong_kind(&"overflow_int", "a signed integer"));
+        }
+        let excess = i128::from(value) >> (self.bits()? - 1);
+        Ok(!matches!(excess, 0 | -1) || (value == 0 && self.has(flags::NON_ZERO)))
+    }
+
+    /// Whether an unsigned integer type cannot hold `value`.
+    pub fn overflow_uint(&'static self, value: u64) -> Result<bool, Error> {
+        if !self.kind.is_uint() {
+            return Err(self.wrong_kind(&"overflow_uint", "an unsigned integer"));
+        }
+        let excess = value.unbounded_shr(self.bits()? as u32);
+        Ok(excess != 0 || (value == 0 && self.has(flags::NON_ZERO)))
+    }
+
+    /// Whether a finite `value` would become infinite in a float type.
+    #[inline]
+    pub fn overflow_float(&'static self, value: f64) -> Result<bool, Error> {
+        if !self.kind.is_float() {
+            return Err(self.wrong_kind(&"overflow_float", "a float"));
+        }
+        Ok(self.kind == Kind::F32 && overflows_f32(value))
+    }
+
+    /// Whether a finite part would become infinite in a complex type.
+    pub fn overflow_complex(&'static self, re: f64, im: f64) -> Result<bool, Error> {
+        if !self.kind.is_complex() {
+            return Err(self.wrong_kind(&"overflow_complex", "a complex number"));
+        }
+        Ok(self.kind == Kind::Complex64 && (overflows_f32(re) || overflows_f32(im)))
+    }
+}
+
+#[inline]
+fn overflows_f32(value: f64) -> bool {
+    value.is_finite() && (value as f32).is_infinite()
+}

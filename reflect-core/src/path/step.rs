@@ -1,0 +1,85 @@
+//! One step of a path, and how it is written.
+
+use alloc::borrow::Cow;
+use alloc::string::ToString;
+use core::fmt;
+
+use super::parse::Steps;
+use crate::ptr::Integer;
+use crate::value::{Value, View};
+
+/// One step of a [`Path`](super::Path). Its `Display` is the text that parses to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Step<'a> {
+    /// `.name` or `.0`: a field of a struct, a tuple or the active variant.
+    Field(Cow<'a, str>),
+    /// `[3]`: an element, or a map's value for that number.
+    Index(usize),
+    /// `[-7]`, `[true]` or `[Red]`: a map's value for the key that reads as this.
+    Key(Cow<'a, str>),
+    /// `["text"]`: the same, for any text.
+    Text(Cow<'a, str>),
+    /// `['c']`: the same, for one character.
+    Char(char),
+    /// `[#2]`: the value of a map's third entry, or a set's third element.
+    Entry(usize),
+}
+
+impl<'a> Step<'a> {
+    /// The step to the value for `key`, if that is text, an integer, a `bool`, a `char` or a variant
+    /// without fields, and is not redacted.
+    pub fn for_key(key: Value<'a>) -> Option<Step<'a>> {
+        Some(match (key.view(), key.string(), key.integer()) {
+            _ if key.is_redacted() => return None,
+            (_, Ok(text), _) => Step::Text(text.into()),
+            (.., Some(number)) => Integer::to(number)
+                .map_or_else(|| Step::Key(number.to_string().into()), Step::Index),
+            (View::Bool(truth), ..) => Step::Key(if truth { "true" } else { "false" }.into()),
+            (View::Char(c), ..) => Step::Char(c),
+            (View::Enum(variant, fields), ..) if fields.len() == 0 => {
+                Step::Key(variant.name().into())
+            }
+            _ => return None,
+        })
+    }
+
+    /// The same step, with a copy of any text that it borrows.
+    pub fn into_owned(self) -> Step<'static> {
+        match self {
+            Step::Field(name) => Step::Field(name.into_owned().into()),
+            Step::Index(index) => Step::Index(index),
+            Step::Key(key) => Step::Key(key.into_owned().into()),
+            Step::Text(key) => Step::Text(key.into_owned().into()),
+            Step::Char(key) => Step::Char(key),
+            Step::Entry(position) => Step::Entry(position),
+        }
+    }
+
+    /// The first step of a path has no dot.
+    pub(super) fn write(&self, is_first: bool, f: &mut dyn fmt::Write) -> fmt::Result {
+        match self {
+            Step::Field(name) => {
+                write!(f, "{}{}", if is_first { "" } else { "." }, name.escape_debug())
+            }
+            Step::Index(index) => write!(f, "[{index}]"),
+            Step::Key(key) if self.reads_back(key) => write!(f, "[{key}]"),
+            Step::Key(key) | Step::Text(key) => write!(f, "[{key:?}]"),
+            Step::Char(key) => write!(f, "[{key:?}]"),
+            Step::Entry(position) => write!(f, "[#{position}]"),
+        }
+    }
+
+    /// Whether a key needs no quotes.
+    fn reads_back(&self, key: &str) -> bool {
+        let text = alloc::format!("[{key}]");
+        !key.contains(char::is_control)
+            && matches!(Steps::new(&text).next(), Ok(Some((_, step))) if step == *self)
+    }
+}
+
+impl fmt::Display for Step<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(false, f)
+    }
+}

@@ -1,0 +1,195 @@
+//! Calling a method or a function pointer, once every argument has been checked.
+
+use alloc::vec::Vec;
+use core::mem::MaybeUninit;
+
+use super::room::Room;
+use super::{Buffer, Mut, Owned, Place, Shared};
+use crate::error::{Cause, Error, ErrorKind, Op};
+use crate::table::{
+    Erased, Kind, Mark, Method, Param, Passing, Shape, Signature, Thunk, flags, marks,
+};
+
+/// The most parameters that a reflected method may have.
+pub(crate) const MAX_PARAMS: usize = 16;
+
+const CALL: Op = &"call";
+
+/// Something that may be called: an aligned, exported, `'static` place, with a thunk of its own
+/// table. It is exclusive if the thunk takes it mutably.
+pub(crate) struct Callee<'a, A> {
+    place: Place<'a, A>,
+    signature: &'static Signature,
+    thunk: Thunk,
+}
+
+impl Copy for Callee<'_, Shared> {}
+
+impl Clone for Callee<'_, Shared> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// What is offered for one parameter.
+pub(crate) enum Argument<'a> {
+    /// For a `&T` or a `&mut T`, or for a scalar `T`, which is read where it lies.
+    Lent(Mut<'a>),
+    Moved(Owned<'a>),
+    /// The elements of a variadic slice.
+    Packed(Buffer),
+}
+
+impl<'a, A> Place<'a, A> {
+    #[inline]
+    fn callee(
+        self,
+        op: Op,
+        signature: &'static Signature,
+        thunk: Thunk,
+        denied: u16,
+    ) -> Result<Callee<'a, A>, Error> {
+        self.site().deny(op, marks::BORROWED | marks::UNEXPORTED | denied)?;
+        self.aligned(op)?;
+        Ok(Callee { place: self, signature, thunk })
+    }
+
+    pub fn function(self) -> Result<Callee<'a, A>, Error> {
+        let Shape::Func(func) = self.ty.shape else {
+            return Err(self.site().wrong_kind(CALL, "a function pointer"));
+        };
+        self.callee(CALL, (func.signature)(), func.thunk, marks::PRIVATE_TYPE)
+    }
+
+    /// A private type's own methods may be called, and not those of its fields.
+    #[inline]
+    pub fn check_receiver(&self, op: Op) -> Result<(), Error> {
+        self.named_site().deny(op, marks::PRIVATE_TYPE)
+    }
+
+    /// Panics unless the method is this very type's. A private type's mark stays, so that a result of
+    /// a private type gets it too.
+    #[inline]
+    pub fn bind(self, op: Op, method: &'static Method) -> Result<Callee<'a, A>, Error> {
+        assert!(self.ty.has_method(method));
+        let denied = if method.receiver == Passing::Mut { marks::READ_ONLY } else { 0 };
+        self.callee(op, &method.signature, method.thunk, denied)
+    }
+}
+
+impl<'a, A> Callee<'a, A> {
+    #[inline]
+    pub fn signature(&self) -> &'static Signature {
+        self.signature
+    }
+
+    #[inline]
+    pub fn receiver(&self) -> &Place<'a, A> {
+        &self.place
+    }
+
+    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit.
+    #[inline]
+    pub fn call(
+        self,
+        mut offer: impl FnMut(&'static Param) -> Result<Argument<'a>, Error>,
+    ) -> Result<Owned<'a>, Error> {
+        let Signature { params, result, variadic } = *self.signature;
+        let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
+        let (mut kept, mut bits) = (None, self.place.mark.bits());
+        for (index, param) in params.iter().enumerate() {
+            let checked = match offer(param)? {
+                Argument::Lent(place) => {
+                    check_lent(&place, param).map(|()| (place.erased(), place.mark.bits()))
+                }
+                other => {
+                    let may_pack = variadic && index + 1 == params.len();
+                    kept.get_or_insert_with(|| Kept::new(params.len())).keep(other, param, may_pack)
+                }
+            };
+            let (erased, marks) = checked.map_err(|error| error.passing(param))?;
+            passed[index].write(erased);
+            bits |= marks & marks::REDACTED;
+        }
+        let room = Room::new(&result.footprint);
+        let _moved = kept.as_mut().map(|kept| Moved(core::mem::take(&mut kept.moved)));
+        // SAFETY: each argument has its parameter's type and access, and is `'static` wherever the
+        // callee could keep it. The thunk takes the moved ones before anything can panic, so only their
+        // memory is freed here. A result that borrows is marked so, and lives for `'a` (T7).
+        unsafe {
+            let is_static = (self.thunk)(self.place.erased(), passed.as_ptr().cast(), room.addr());
+            Ok(Owned::in_room(room, result, if is_static { bits } else { bits | marks::BORROWED }))
+        }
+    }
+}
+
+#[inline]
+fn check_lent(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
+    let is_scalar = place.ty.kind.is_scalar() && place.ty == param.ty;
+    let is_ready = param.passing != Passing::Mut && !place.has(marks::PRIVATE | marks::UNALIGNED);
+    if is_scalar && is_ready { Ok(()) } else { check_borrow(place, param) }
+}
+
+fn check_borrow(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
+    let (ty, wanted) = (place.ty, param.ty);
+    let as_dyn = matches!(wanted.shape, Shape::Interface(_)) && ty.itab(wanted).is_some();
+    if !(ty == wanted || as_dyn) || param.passing == Passing::Value {
+        return Err(wanted.error(CALL, Cause::Given(ty)));
+    } else if param.passing == Passing::Mut && ty.kind == Kind::Opaque && !ty.is_sized() {
+        return Err(wanted.error(CALL, Cause::Other(ErrorKind::NotSettable, "it can only be read")));
+    }
+    place.aligned(CALL)?;
+    // These have no lifetime. A list of the user's own may have one beside its elements.
+    let is_basic_list =
+        ty.kind == Kind::Slice && ty.has(flags::COVARIANT) && ty.elem()?.kind.is_basic();
+    let borrowed = if ty.kind.is_basic() || is_basic_list { 0 } else { marks::BORROWED };
+    let read_only = if param.passing == Passing::Mut { marks::READ_ONLY } else { 0 };
+    // A `dyn` parameter learns no more of a private type than the caller knew.
+    if as_dyn { place.named_site() } else { place.site() }
+        .deny(CALL, marks::PRIVATE | borrowed | read_only)
+}
+
+/// What a call owns until the thunk has run.
+struct Kept<'a> {
+    /// Never grown, since the thunk is given addresses inside it.
+    moved: Vec<Owned<'a>>,
+    packed: Option<Buffer>,
+}
+
+impl<'a> Kept<'a> {
+    fn new(capacity: usize) -> Self {
+        Kept { moved: Vec::with_capacity(capacity), packed: None }
+    }
+
+    fn keep(
+        &mut self,
+        argument: Argument<'a>,
+        param: &Param,
+        may_pack: bool,
+    ) -> Result<(Erased, u16), Error> {
+        match argument {
+            Argument::Moved(owned) if param.passing == Passing::Value => {
+                owned.check_fits(CALL, param.ty, Mark::NONE)?;
+                let owned = self.moved.push_mut(owned);
+                Ok((owned.erased().0, owned.bits()))
+            }
+            Argument::Packed(buffer) if may_pack && param.ty.elem()? == buffer.elem => {
+                let buffer = self.packed.insert(buffer);
+                Ok((Erased { ptr: buffer.run(), ty: param.ty }, buffer.bits))
+            }
+            _ => {
+                let why = "the result could outlive an owned argument; pass its `value()`";
+                Err(param.ty.error(CALL, Cause::Other(ErrorKind::WrongPassing, why)))
+            }
+        }
+    }
+}
+
+/// Arguments whose content now belongs to the callee.
+struct Moved<'a>(Vec<Owned<'a>>);
+
+impl Drop for Moved<'_> {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|moved| drop(moved.release()));
+    }
+}

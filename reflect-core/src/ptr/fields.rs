@@ -1,0 +1,214 @@
+//! The step into a field of a struct, a tuple or the active variant.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::{Exclusive, Mut, Place, Ref, Shared};
+use crate::error::{Cause, Error, Op};
+use crate::table::{Field, Mark, Record, Shape, Type, Variant, Window};
+
+/// A place that has fields. `record` is its type's own, or its active variant's. In a variant the
+/// place is aligned, and `window` has the addresses of the fields from `4 * number` on.
+pub(crate) struct Fields<'a, A> {
+    pub(super) base: Place<'a, A>,
+    record: Record,
+    /// [`NO_WINDOW`] in a struct.
+    number: usize,
+    window: Window,
+}
+
+const NO_WINDOW: usize = usize::MAX;
+
+impl Copy for Fields<'_, Shared> {}
+
+impl Clone for Fields<'_, Shared> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, A> Place<'a, A> {
+    /// The fields of a struct, a tuple or an aligned enum.
+    #[inline(always)]
+    pub fn open(self) -> Option<Fields<'a, A>> {
+        let mut window = [core::ptr::null(); 4];
+        match (self.ty.record(), &self.ty.shape) {
+            (Some(record), _) => Some(Fields { base: self, record, number: NO_WINDOW, window }),
+            (_, Shape::Enum(table)) if !self.is_unaligned() => {
+                // SAFETY: the enum is valid and aligned.
+                let index = unsafe { (table.locate)(self.addr, 0, &mut window) };
+                match self.ty.variant_at(index) {
+                    Some(variant) => {
+                        Some(Fields { base: self, record: variant.record(), number: 0, window })
+                    }
+                    None => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn fields(self, op: Op) -> Result<Fields<'a, A>, Error> {
+        let (site, aligned) = (self.site(), self.aligned(op));
+        self.open().ok_or_else(|| match (site.ty.shape, aligned) {
+            (Shape::Enum(_), Err(unaligned)) => unaligned,
+            _ => site.wrong_kind(op, "a struct, a tuple or an enum"),
+        })
+    }
+
+    #[inline]
+    pub fn field(self, op: Op, index: usize) -> Result<Self, Error> {
+        // A struct has a way of its own, so that it does not share registers with an enum's.
+        let Some(record) = self.ty.record() else {
+            core::hint::cold_path();
+            return self.fields(op)?.into_field(op, index);
+        };
+        Fields { base: self, record, number: NO_WINDOW, window: [core::ptr::null(); 4] }
+            .into_field(op, index)
+    }
+
+    #[inline]
+    pub fn variant(&self, op: Op) -> Result<Variant, Error> {
+        let wrong = || self.site().wrong_kind(op, "an enum");
+        let Shape::Enum(_) = self.ty.shape else { return Err(wrong()) };
+        self.as_ref().fields(op)?.record.variant().ok_or_else(wrong)
+    }
+
+    /// Several steps into struct fields at once, if the shortcut starts from this type.
+    #[inline]
+    pub fn take(self, shortcut: &Shortcut) -> Result<Self, Self> {
+        // A field marked `opaque` has the same identity, and no fields.
+        if self.ty != shortcut.from || self.ty.kind != shortcut.from.kind {
+            return Err(self);
+        }
+        // SAFETY: the offset is a sum of nested fields' offsets in this very type (T2), and the
+        // struct's place is consumed.
+        let part: Self = unsafe { self.part(self.addr.add(shortcut.offset), shortcut.to) };
+        Ok(Place { mark: self.mark.then(shortcut.mark), ..part })
+    }
+}
+
+impl<'a, A> Fields<'a, A> {
+    #[inline(always)]
+    pub fn record(&self) -> Record {
+        self.record
+    }
+
+    #[inline(always)]
+    pub fn is_variant(&self) -> bool {
+        self.number != NO_WINDOW
+    }
+
+    /// Panics if the index is out of range.
+    ///
+    /// # Safety
+    /// If the place may write, no other place for this field exists, and in a variant none for any
+    /// field has been used yet.
+    #[inline(always)]
+    unsafe fn locate(&mut self, index: usize) -> Place<'a, A> {
+        let (raw, base) = (self.record.raw(), &self.base);
+        let field = &raw.fields[index];
+        let addr = if self.number == NO_WINDOW {
+            base.addr.wrapping_add(field.offset)
+        } else {
+            if self.number != index / 4
+                && let Shape::Enum(table) = base.ty.shape
+            {
+                self.number = index / 4;
+                // SAFETY: the enum is valid and aligned, and by the caller's promise may be read.
+                unsafe { (table.locate)(base.addr, self.number, &mut self.window) };
+            }
+            base.rebase(self.window[index % 4])
+        };
+        // The variant cannot change during `'a`, and a field's marks say if it is misaligned (T2).
+        let mark = base.mark.entering(base.ty, raw.first as usize + index, field.row.marks);
+        Place { addr, len: 0, ty: field.ty, mark, life: PhantomData }
+    }
+
+    #[inline]
+    pub fn into_field(mut self, op: Op, index: usize) -> Result<Place<'a, A>, Error> {
+        let len = self.record.num_field();
+        if index >= len {
+            return Err(self.base.site().error(op, Cause::Range { index, len }));
+        }
+        // SAFETY: this is the only field that is taken.
+        Ok(unsafe { self.locate(index) })
+    }
+}
+
+impl<'a> Fields<'a, Shared> {
+    #[inline(always)]
+    pub fn base(&self) -> Ref<'a> {
+        self.base
+    }
+
+    /// Panics if the index is out of range.
+    #[inline(always)]
+    pub fn at(&mut self, index: usize) -> Ref<'a> {
+        // SAFETY: a `Ref` never writes.
+        unsafe { self.locate(index) }
+    }
+}
+
+/// Gives each field once.
+pub(crate) struct SplitFields<'a> {
+    fields: Fields<'a, Exclusive>,
+    next: usize,
+    /// A variant's fields, last first. Finding one reads the whole enum, so all are found at once.
+    located: Vec<Mut<'a>>,
+}
+
+impl<'a> Fields<'a, Exclusive> {
+    pub fn split(mut self) -> SplitFields<'a> {
+        let count = if self.is_variant() { self.record.num_field() } else { 0 };
+        // SAFETY: each index comes once, and no field is handed out yet.
+        let located = (0..count).rev().map(|index| unsafe { self.locate(index) }).collect();
+        SplitFields { fields: self, next: 0, located }
+    }
+}
+
+impl<'a> Iterator for SplitFields<'a> {
+    type Item = (Field, Mut<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let field = self.fields.record.get(self.next)?;
+        // SAFETY: only a struct's field is missing from `located`, and each index comes once.
+        let place = self.located.pop().unwrap_or_else(|| unsafe { self.fields.locate(self.next) });
+        self.next += 1;
+        Some((field, place))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.fields.record.num_field() - self.next;
+        (left, Some(left))
+    }
+}
+
+/// A chain of struct fields, worked out from the tables alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcut {
+    from: &'static Type,
+    to: &'static Type,
+    offset: usize,
+    mark: Mark,
+}
+
+impl Shortcut {
+    pub fn new(from: &'static Type) -> Shortcut {
+        Shortcut { from, to: from, offset: 0, mark: Mark::NONE }
+    }
+
+    pub fn then(self, name: &str) -> Option<Shortcut> {
+        let record = self.to.record()?;
+        let index = record.position(name)?;
+        let field = record.at(index);
+        let mark = self.mark.entering(self.to, index, field.marks());
+        Some(Shortcut {
+            from: self.from,
+            to: field.ty(),
+            offset: self.offset + field.offset(),
+            mark,
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! Entries of maps and sets.
+
+use super::room::Holder;
+use super::{Mut, Owned, Place, Ref, Shared};
+use crate::error::{Cause, Error, Op};
+use crate::table::{Addr, MapEdit, MapTable, NextEntry, Shape, Type, marks};
+
+/// An aligned place that has entries.
+pub(crate) struct Map<'a, A> {
+    pub(super) base: Place<'a, A>,
+    table: &'static MapTable,
+}
+
+impl Copy for Map<'_, Shared> {}
+
+impl Clone for Map<'_, Shared> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// The container's own iterator, which gives each entry once.
+pub(crate) struct Entries<'a, A> {
+    iterator: Holder<'a, 5>,
+    next: NextEntry,
+    base: Place<'a, A>,
+    key: &'static Type,
+    value: &'static Type,
+}
+
+impl<'a, A> Place<'a, A> {
+    #[inline]
+    pub fn map(self, op: Op) -> Result<Map<'a, A>, Error> {
+        let Shape::Map(table) = self.ty.shape else {
+            return Err(self.site().wrong_kind(op, "a map or a set"));
+        };
+        self.aligned(op)?;
+        Ok(Map { base: self, table })
+    }
+}
+
+impl<'a, A> Map<'a, A> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        // SAFETY: the map is valid and aligned.
+        unsafe { (self.table.len)(self.base.addr) }
+    }
+
+    #[inline]
+    pub fn key_type(&self) -> &'static Type {
+        self.table.key.get()
+    }
+
+    #[inline]
+    pub fn entries(self) -> Entries<'a, A> {
+        let (key, value) = (self.key_type(), self.table.value.get());
+        // SAFETY: the map is valid and aligned, and is borrowed mutably only if exclusive. The
+        // iterator borrows it, and is given its lifetime.
+        unsafe {
+            let (iterator, next) = (self.table.iter)(self.base.addr, self.base.is_exclusive());
+            Entries { iterator: Holder::adopt(iterator), next, base: self.base, key, value }
+        }
+    }
+
+    /// The value for `key`.
+    #[inline]
+    pub fn get(self, op: Op, key: Ref<'_>) -> Result<Option<Place<'a, A>>, Error> {
+        self.check_lifetimes(op, key)?;
+        // SAFETY: the check above.
+        unsafe { self.get_unchecked(op, key) }
+    }
+
+    /// The key's `Eq` sees it beside the map's own keys, and could swap borrows between them.
+    #[inline]
+    fn check_lifetimes(&self, op: Op, key: Ref<'_>) -> Result<(), Error> {
+        let both = self.base.mark.with(key.mark.bits());
+        let wanted = self.key_type();
+        if !both.has(marks::BORROWED)
+            || key.ty != wanted
+            || (wanted.is_covariant() && key.ty.is_covariant())
+        {
+            return Ok(());
+        }
+        self.base.site().deny(op, marks::BORROWED).and(key.site().deny(op, marks::BORROWED))
+    }
+
+    #[inline]
+    fn key_address(&self, op: Op, key: Ref<'_>) -> Result<Addr, Error> {
+        match self.key_type() {
+            wanted if key.ty == wanted => key.aligned(op),
+            wanted => Err(wanted.error(op, Cause::Given(key.ty)).marked(self.base.mark)),
+        }
+    }
+
+    /// # Safety
+    /// If the key has the map's type, it has its lifetimes too, or they do not matter.
+    #[inline]
+    pub(super) unsafe fn get_unchecked(
+        self,
+        op: Op,
+        key: Ref<'_>,
+    ) -> Result<Option<Place<'a, A>>, Error> {
+        let key_addr = self.key_address(op, key)?;
+        // What a private or hidden key finds is private or hidden too.
+        let private = if key.has(marks::PRIVATE) { marks::UNEXPORTED } else { 0 };
+        let base = self.base.with(private | key.mark.bits() & marks::REDACTED);
+        // SAFETY: both are valid and aligned, and the key has the map's type. The value is taken
+        // mutably only if the map is exclusive, and the map's place is consumed.
+        Ok(unsafe {
+            let found = (self.table.get)(base.addr, key_addr, base.is_exclusive());
+            (!found.is_null()).then(|| base.part(found, self.table.value.get()))
+        })
+    }
+}
+
+impl<'a, A> Iterator for Entries<'a, A> {
+    type Item = (Ref<'a>, Place<'a, A>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        // SAFETY: `next` is for this iterator, which gives each entry once, with the access that it
+        // was made for. A key is marked so that it is never written.
+        unsafe {
+            let (key, value) = (self.next)(self.iterator.addr());
+            if key.is_null() {
+                return None;
+            }
+            Some((
+                self.base.part(key, self.key).with(marks::READ_ONLY),
+                self.base.part(value, self.value),
+            ))
+        }
+    }
+}
+
+impl Mut<'_> {
+    fn editable_map(&self, op: Op, denied: u16) -> Result<Map<'_, Shared>, Error> {
+        let map = self.as_ref().map(op)?;
+        self.site().deny(op, marks::UNSETTABLE | denied).map(|()| map)
+    }
+
+    pub fn insert_entry(&mut self, op: Op, key: Owned<'_>, value: Owned<'_>) -> Result<(), Error> {
+        let table = self.editable_map(op, marks::BORROWED)?.table;
+        key.check_fits(op, table.key.get(), self.mark)?;
+        value.check_fits(op, table.value.get(), self.mark)?;
+        let (key, value) = (key.release(), value.release());
+        // SAFETY: the map is exclusive and `'static`. Both parts have its types, and the edit takes
+        // them before it can panic.
+        unsafe {
+            (table.edit)(self.addr, MapEdit::Insert { key: key.addr(), value: value.addr() })
+        };
+        Ok(())
+    }
+
+    pub fn remove_entry(&mut self, op: Op, key: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+        let map = self.editable_map(op, marks::BORROWED)?;
+        key.site().deny(op, marks::PRIVATE)?;
+        map.check_lifetimes(op, key)?;
+        let (key, table) = (map.key_address(op, key)?, map.table);
+        // SAFETY: the map is exclusive and `'static`, the key has its type, and the edit says whether
+        // it wrote a value.
+        Ok(unsafe {
+            Owned::fill(table.value.get(), self.mark.bits(), |to| {
+                (table.edit)(self.addr, MapEdit::Remove { key, to })
+            })
+        })
+    }
+
+    pub fn clear_map(&mut self, op: Op) -> Result<(), Error> {
+        let table = self.editable_map(op, 0)?.table;
+        // SAFETY: the map is exclusive and aligned.
+        unsafe { (table.edit)(self.addr, MapEdit::Clear) };
+        Ok(())
+    }
+}

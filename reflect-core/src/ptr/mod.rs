@@ -1,0 +1,45 @@
+//! Typed pointers: all of the crate's work on addresses.
+//!
+//! [`Ref`] is shared, [`Mut`] is exclusive and [`Owned`] owns. Their fields are private to this
+//! folder, and nothing that it exports has a precondition: whatever the rest of the crate does with
+//! them, memory stays sound, and what is private stays unchanged.
+//!
+//! The `SAFETY` comments argue from the invariants of [`Place`] and [`Owned`], and from this one of
+//! tables: **each function in a table is for the table's type** (T1 in `docs/safety.md`).
+
+mod buffer;
+mod builder;
+mod call;
+mod chan;
+mod copy;
+mod fields;
+mod guard;
+mod list;
+mod map;
+mod owned;
+mod pair;
+mod place;
+mod room;
+mod scalar;
+mod stack;
+mod text;
+mod traits;
+mod typed;
+
+pub(crate) use buffer::Buffer;
+pub use builder::Builder;
+pub(crate) use call::{Argument, Callee, MAX_PARAMS};
+pub(crate) use fields::{Fields, Shortcut, SplitFields};
+pub(crate) use guard::Guard;
+pub use guard::Guards;
+pub(crate) use list::{Elements, Resize};
+pub(crate) use map::{Entries, Map};
+pub use owned::Owned;
+pub use pair::Sides;
+pub(crate) use pair::{ElementPairs, EntryPair, EntryPairs, FieldPairs, Pair};
+pub(crate) use place::{Address, Exclusive, Mut, Place, Ref, Shared};
+pub(crate) use room::stash;
+pub(crate) use scalar::Integer;
+pub use scalar::Scalar;
+pub(crate) use stack::Stack;
+pub use text::{Short, TextBuffer};

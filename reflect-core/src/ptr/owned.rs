@@ -1,0 +1,175 @@
+//! The owning pointer.
+
+use core::any::type_name;
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::room::{Holder, Room};
+use super::{Mut, Place, Ref};
+use crate::error::{Cause, Error, Op};
+use crate::reflect::Reflect;
+use crate::table::{Addr, Erased, Mark, Type, marks};
+
+/// A value of any type, owned. One of up to 32 bytes needs no allocation.
+///
+/// `'a` is `'static` unless it is the result of a call, which may borrow from the arguments.
+///
+/// ```
+/// use reflect_core::Owned;
+///
+/// let mut pair = Owned::zero::<(u8, String)>()?;
+/// pair.value_mut().field(1)?.set_string("one")?;
+/// assert_eq!(pair.take::<(u8, String)>()?, (0, "one".to_string()));
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub struct Owned<'a> {
+    // The invariant: the holder has one whole value of `ty`, which is `'static` unless `bits` has
+    // `BORROWED`.
+    holder: Holder<'a>,
+    ty: &'static Type,
+    bits: u16,
+}
+
+/// The marks that stay on a value when it is moved.
+const KEPT: u16 = marks::BORROWED | marks::REDACTED | marks::PRIVATE_TYPE;
+
+impl Owned<'static> {
+    /// Takes `value`.
+    #[inline]
+    pub fn new<T: Reflect + 'static>(value: T) -> Owned<'static> {
+        Owned { bits: 0, ..Owned::borrowing(value) }
+    }
+}
+
+impl<'a> Owned<'a> {
+    #[inline]
+    pub(crate) fn borrowing<T: Reflect + 'a>(value: T) -> Owned<'a> {
+        // SAFETY: the table is `T`'s, and the mark claims no `'static` type.
+        unsafe { Owned::typed(T::TYPE, marks::BORROWED, value) }
+    }
+
+    /// # Safety
+    /// `ty` is a table of `T`, which is valid for `'a`, and `'static` unless `bits` say otherwise.
+    #[inline]
+    pub(super) unsafe fn typed<T>(ty: &'static Type, bits: u16, value: T) -> Owned<'a> {
+        let room = Room::new(&ty.footprint);
+        // SAFETY: the room was made for a `T`.
+        unsafe {
+            room.addr().cast::<T>().write(value);
+            Owned::in_room(room, ty, bits)
+        }
+    }
+
+    /// # Safety
+    /// The room was made for `ty`, and has such a value, valid for `'a` and `'static` unless `bits`
+    /// say otherwise.
+    #[inline]
+    pub(super) unsafe fn in_room(room: Room, ty: &'static Type, bits: u16) -> Owned<'a> {
+        // SAFETY: the caller's promise.
+        Owned { holder: unsafe { Holder::new(room) }, ty, bits: bits & KEPT }
+    }
+
+    /// # Safety
+    /// `ty` is sized, and `write` returns true only if it has written a value as for `in_room`.
+    #[inline]
+    pub(super) unsafe fn fill(
+        ty: &'static Type,
+        bits: u16,
+        write: impl FnOnce(Addr) -> bool,
+    ) -> Option<Owned<'a>> {
+        let room = Room::new(&ty.footprint);
+        // SAFETY: the caller's promise.
+        write(room.addr()).then(|| unsafe { Owned::in_room(room, ty, bits) })
+    }
+
+    /// The value's table.
+    #[inline]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    #[inline]
+    fn place<A>(&self) -> Place<'_, A> {
+        let mark = Mark::root(self.bits & !marks::PRIVATE_TYPE);
+        let mark = if self.bits & marks::PRIVATE_TYPE == 0 { mark } else { mark.unnamed(self.ty) };
+        Place { addr: self.holder.addr(), len: 0, ty: self.ty, mark, life: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn as_ref(&self) -> Ref<'_> {
+        self.place().with(marks::SHARED)
+    }
+
+    #[inline]
+    pub(crate) fn as_mut(&mut self) -> Mut<'_> {
+        self.place()
+    }
+
+    /// The bare parts, with the rights of the owner.
+    pub(crate) fn erased(&self) -> (Erased, Mark) {
+        let place = self.place::<()>();
+        (place.erased(), place.mark)
+    }
+
+    /// The value as a `T`. If it is not one, or may borrow, it is dropped.
+    #[inline]
+    pub fn take<T: 'static>(self) -> Result<T, Error> {
+        let (op, site) = (&"take", self.as_ref().site());
+        site.deny(op, marks::BORROWED)?;
+        if !self.ty.is::<T>() {
+            return Err(site.error(op, Cause::Wanted(type_name::<T>)));
+        }
+        // SAFETY: both types are `'static` and have one id, so the value is a `T`. It is released.
+        Ok(unsafe { self.release().addr().cast::<T>().read() })
+    }
+
+    #[inline]
+    pub(crate) fn bits(&self) -> u16 {
+        self.bits
+    }
+
+    /// Sets whether the whole value counts as redacted.
+    #[inline]
+    pub(crate) fn redacted(mut self, is_redacted: bool) -> Self {
+        self.bits = self.bits & !marks::REDACTED | if is_redacted { marks::REDACTED } else { 0 };
+        self
+    }
+
+    /// What is built from a hidden part is hidden as a whole.
+    pub(crate) fn hide_if(&mut self, bits: u16) {
+        self.bits |= bits & marks::REDACTED;
+    }
+
+    /// Gives up the value without dropping it, so that the caller can move it out.
+    #[inline]
+    pub(super) fn release(self) -> Room {
+        self.holder.release()
+    }
+
+    /// Refuses a value that may not go into a `'static` slot of type `slot`.
+    #[inline]
+    pub(crate) fn check_fits(&self, op: Op, slot: &'static Type, mark: Mark) -> Result<(), Error> {
+        if self.ty != slot {
+            return Err(slot.error(op, Cause::Given(self.ty)).marked(mark));
+        }
+        self.as_ref().site().deny(op, marks::BORROWED | marks::PRIVATE_TYPE)
+    }
+
+    /// Lets `take` move the value out, and gives it back if that does not. It leaks if `take` panics.
+    ///
+    /// # Safety
+    /// `take` returns false only if the value is still there.
+    #[inline]
+    pub(super) unsafe fn offer(self, take: impl FnOnce(Addr) -> bool) -> Option<Self> {
+        let (ty, bits, room) = (self.ty, self.bits, self.release());
+        // SAFETY: the caller's promise.
+        (!take(room.addr())).then(|| unsafe { Owned::in_room(room, ty, bits) })
+    }
+}
+
+/// The type alone, since the content may be secret.
+impl fmt::Debug for Owned<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Owned({})", self.ty)
+    }
+}

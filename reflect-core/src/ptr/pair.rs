@@ -1,0 +1,282 @@
+//! Two pointers that step together.
+//!
+//! A map can look up a key of another only if their types agree in every lifetime. Tables do not
+//! record lifetimes, so a pair carries that proof down from two references to one `T`.
+
+use core::fmt;
+
+use super::{Elements, Entries, Fields, Guards, Map, Ref, Shared, scalar};
+use crate::error::{Error, ErrorKind, Op};
+use crate::reflect::Reflect;
+use crate::table::{Kind, PointerKind, Record, Shape};
+
+/// The invariants: both places are valid for the `'a` of `guards`, or came from its guards. With
+/// `same_type`, they have the very same type, lifetimes included.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'g> {
+    left: Ref<'g>,
+    right: Ref<'g>,
+    proof: Proof<'g>,
+}
+
+#[derive(Clone, Copy)]
+struct Proof<'g> {
+    same_type: bool,
+    guards: &'g dyn Enter,
+}
+
+/// [`Guards`] without its own lifetime.
+trait Enter {
+    /// # Safety
+    /// As for [`Guards::enter`].
+    unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error>;
+}
+
+impl Enter for Guards<'_> {
+    unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { Guards::enter(self, op, cell) }
+    }
+}
+
+/// Two values to [compare](crate::Comparison).
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    left: Ref<'a>,
+    right: Ref<'a>,
+    same_type: bool,
+}
+
+impl<'a> Sides<'a> {
+    /// Two values of one type. Their maps can be compared even where the keys borrow.
+    #[inline]
+    pub fn new<T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Sides<'a> {
+        // Two `dyn` values may differ in anything.
+        Sides { left: Ref::to_show(left), right: Ref::to_show(right), same_type: !T::__IS_DYN }
+    }
+
+    #[inline]
+    pub(crate) fn of_places(left: Ref<'a>, right: Ref<'a>) -> Sides<'a> {
+        Sides { left, right, same_type: false }
+    }
+}
+
+impl fmt::Debug for Sides<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Sides({}, {})", self.left.ty, self.right.ty)
+    }
+}
+
+impl<'g> Pair<'g> {
+    #[inline]
+    pub fn new<'a>(
+        guards: &'g Guards<'a>,
+        Sides { left, right, same_type }: Sides<'a>,
+    ) -> Pair<'g> {
+        Pair { left, right, proof: Proof { same_type, guards } }
+    }
+
+    #[inline(always)]
+    pub fn left(&self) -> Ref<'g> {
+        self.left
+    }
+
+    #[inline(always)]
+    pub fn right(&self) -> Ref<'g> {
+        self.right
+    }
+
+    /// Whether two scalars or strings of one kind are equal.
+    #[inline(always)]
+    pub fn equal_scalars(&self) -> Option<bool> {
+        let (left, right) = (&self.left, &self.right);
+        if !left.ty.kind.is_basic() || left.ty.kind != right.ty.kind {
+            return None;
+        }
+        Some(left.scalar()? == right.scalar()?)
+    }
+
+    /// The fields of two structs of one type, or of two enums in one variant.
+    #[inline(always)]
+    pub fn fields(&self) -> Option<FieldPairs<'g>> {
+        let (left, right) = (self.left.open()?, self.right.open()?);
+        let (ours, theirs) = (left.record(), right.record());
+        let same_table = core::ptr::eq(ours.raw(), theirs.raw());
+        let index = |record: Record| record.variant().map(|variant| variant.index());
+        (same_table || (self.left.ty == self.right.ty && index(ours) == index(theirs)))
+            .then_some(FieldPairs { left, right, proof: self.proof })
+    }
+
+    #[inline]
+    pub fn elements(&self) -> Option<ElementPairs<'g>> {
+        Some(ElementPairs {
+            left: self.left.open_list()?,
+            right: self.right.open_list()?,
+            proof: self.proof,
+        })
+    }
+
+    pub fn entries(&self, op: Op) -> Result<EntryPairs<'g>, Error> {
+        let (left, right) = (self.left.map(op)?, self.right.map(op)?);
+        Ok(EntryPairs {
+            entries: left.entries(),
+            maps: [left, right],
+            on_right: false,
+            position: 0,
+            matched: 0,
+            proof: self.proof,
+        })
+    }
+
+    /// What two pointers, options or cells hold: a pair, or else whether both hold nothing.
+    #[inline]
+    pub fn contents(&self, op: Op) -> Result<Result<Pair<'g>, bool>, Error> {
+        let (ty, mut proof) = (self.left.ty, self.proof);
+        let open = |place: Ref<'g>| match (ty.kind, ty.pointer_kind()) {
+            (Kind::Option, _) | (_, Some(PointerKind::Unique | PointerKind::Shared)) => {
+                place.target(op)
+            }
+            _ => self.enter(op, place),
+        };
+        // What lies behind a `dyn` or a handle may differ in its lifetimes.
+        if proof.same_type
+            && let Shape::Pointer(pointer) = &ty.shape
+        {
+            proof.same_type = matches!(pointer.follow, crate::table::Follow::Direct)
+                || !matches!(pointer.elem.get().shape, Shape::Interface(_));
+        }
+        Ok(match (open(self.left)?, open(self.right)?) {
+            (Some(left), Some(right)) => Ok(Pair { left, right, proof }),
+            (left, right) => Err(left.is_none() && right.is_none()),
+        })
+    }
+
+    #[inline(never)]
+    fn enter(&self, op: Op, side: Ref<'g>) -> Result<Option<Ref<'g>>, Error> {
+        // SAFETY: both callers pass a side of this pair, whose invariant is what `enter` asks for.
+        match unsafe { self.proof.guards.enter(op, side) } {
+            Err(error) if error.kind() == ErrorKind::Nil => Ok(None),
+            entered => entered.map(Some),
+        }
+    }
+
+    /// The same pair, with an aligned copy of any side that is misaligned.
+    pub fn aligned(&self, op: Op) -> Result<Pair<'g>, Error> {
+        let align = |side: Ref<'g>| match side.is_unaligned() {
+            true => self.enter(op, side).map(|copy| copy.unwrap_or(side)),
+            false => Ok(side),
+        };
+        Ok(Pair { left: align(self.left)?, right: align(self.right)?, proof: self.proof })
+    }
+}
+
+/// The fields of two values that have one record, though perhaps in two tables.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldPairs<'g> {
+    left: Fields<'g, Shared>,
+    right: Fields<'g, Shared>,
+    proof: Proof<'g>,
+}
+
+impl<'g> FieldPairs<'g> {
+    #[inline(always)]
+    pub fn record(&self) -> Record {
+        self.left.record()
+    }
+
+    /// Panics if the index is out of range.
+    #[inline(always)]
+    pub fn at(&mut self, index: usize) -> Pair<'g> {
+        Pair { left: self.left.at(index), right: self.right.at(index), proof: self.proof }
+    }
+
+    /// The first field from `index` on that is not an equal scalar or string, or the number of fields.
+    #[inline(always)]
+    pub fn skip_equal(&mut self, mut index: usize) -> usize {
+        let fields = self.record().raw().fields;
+        while index < fields.len() {
+            let (left, right) = (self.left.at(index), self.right.at(index));
+            // SAFETY: the two records are one, so this field has one type in both, which is sized.
+            if unsafe { scalar::equal(left.addr, right.addr, fields[index].ty) } != Some(true) {
+                break;
+            }
+            index += 1;
+        }
+        index
+    }
+}
+
+/// The elements of two lists.
+#[derive(Clone, Copy)]
+pub(crate) struct ElementPairs<'g> {
+    left: Elements<'g, Shared>,
+    right: Elements<'g, Shared>,
+    proof: Proof<'g>,
+}
+
+impl<'g> ElementPairs<'g> {
+    #[inline]
+    pub fn sides(&self) -> [Elements<'g, Shared>; 2] {
+        [self.left, self.right]
+    }
+
+    #[inline]
+    pub fn get(&self, left: usize, right: usize) -> Option<Pair<'g>> {
+        Some(Pair { left: self.left.get(left)?, right: self.right.get(right)?, proof: self.proof })
+    }
+}
+
+/// The entries of two maps: each of the left's, and then those that only the right has.
+pub(crate) struct EntryPairs<'g> {
+    maps: [Map<'g, Shared>; 2],
+    entries: Entries<'g, Shared>,
+    on_right: bool,
+    position: usize,
+    /// How many of the left's keys the right has.
+    matched: usize,
+    proof: Proof<'g>,
+}
+
+/// A key, and its value on the sides that have one.
+pub(crate) enum EntryPair<'g> {
+    Both(Pair<'g>),
+    Left(Ref<'g>),
+    Right(Ref<'g>),
+}
+
+impl<'g> EntryPairs<'g> {
+    pub fn lens(&self) -> [usize; 2] {
+        self.maps.map(|map| map.len())
+    }
+
+    /// The next key, the position of its entry, and what the two have for it.
+    #[inline]
+    pub fn next(&mut self, op: Op) -> Result<Option<(Ref<'g>, usize, EntryPair<'g>)>, Error> {
+        loop {
+            let Some((key, value)) = self.entries.next() else {
+                if self.on_right || self.matched >= self.maps[1].len() {
+                    return Ok(None);
+                }
+                (self.entries, self.on_right, self.position) = (self.maps[1].entries(), true, 0);
+                continue;
+            };
+            let other = self.maps[usize::from(!self.on_right)];
+            let found = match self.proof.same_type {
+                // SAFETY: the two maps have the very same type, and so do their keys.
+                true => unsafe { other.get_unchecked(op, key) },
+                false => other.get(op, key),
+            }?;
+            (self.matched, self.position) =
+                (self.matched + usize::from(found.is_some()), self.position + 1);
+            let entry = match (self.on_right, found) {
+                (false, Some(right)) => {
+                    EntryPair::Both(Pair { left: value, right, proof: self.proof })
+                }
+                (false, None) => EntryPair::Left(value),
+                (true, None) => EntryPair::Right(value),
+                (true, Some(_)) => continue,
+            };
+            return Ok(Some((key, self.position - 1, entry)));
+        }
+    }
+}

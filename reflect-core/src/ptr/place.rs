@@ -1,0 +1,320 @@
+//! The borrowed pointers, and the step through a pointer, an option or a cell.
+
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use crate::error::{Cause, Error, ErrorKind, Op, Site};
+use crate::reflect::Reflect;
+use crate::table::{
+    Addr, Erased, Follow, Kind, Mark, PointerKind, PointerTable, Ptr, Shape, Type, marks,
+};
+
+/// An address with its table and its marks. A step consumes it, so each is written once for both
+/// sorts of access `A`. The invariants:
+///
+/// 1. **Valid.** For `'a`, a value of `ty` lies at `addr`. It is aligned unless marked `UNALIGNED`.
+/// 2. **Exclusive.** Without a `NOT_EXCLUSIVE` mark, the value may be written and nothing else reaches
+///    it. A [`Ref`] always has `SHARED`, so the marks alone decide.
+/// 3. **Static.** Without `BORROWED`, every lifetime in the value's type is `'static`.
+pub(crate) struct Place<'a, A> {
+    pub(super) addr: Addr,
+    /// Of a slice or a string.
+    pub(super) len: usize,
+    pub(super) ty: &'static Type,
+    pub(super) mark: Mark,
+    pub(super) life: PhantomData<(&'a (), A)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shared;
+
+pub(crate) struct Exclusive;
+
+pub(crate) type Ref<'a> = Place<'a, Shared>;
+
+/// It writes only where its marks allow, so a [`Ref`] can become one.
+pub(crate) type Mut<'a> = Place<'a, Exclusive>;
+
+impl Copy for Ref<'_> {}
+
+impl Clone for Ref<'_> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// Tells values apart: a struct and its first field share an address, but not a type.
+pub(crate) type Address = (usize, usize, TypeId);
+
+/// # Safety
+/// `value` comes from a reference that lasts for `'a`, and `bits` say how it may be used.
+#[inline(always)]
+unsafe fn root<'a, T: Reflect + ?Sized, A>(value: *mut T, bits: u16) -> Place<'a, A> {
+    // A thin pointer skips `__erase`, so that each root type costs one function fewer to build.
+    if const { size_of::<*mut T>() == size_of::<Addr>() } {
+        let mark = Mark { owner: None, word: bits as u32 };
+        return Place { addr: value as Addr, len: 0, ty: T::TYPE, mark, life: PhantomData };
+    }
+    // SAFETY: a reference is live.
+    let Erased { ptr, ty } = unsafe { T::__erase(value) };
+    let mark = if T::__IS_DYN { Mark::root(bits).unnamed(ty) } else { Mark::root(bits) };
+    Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData }
+}
+
+impl<'a> Ref<'a> {
+    #[inline(always)]
+    pub fn borrowed<T: Reflect + ?Sized>(value: &'a T) -> Ref<'a> {
+        // SAFETY: the marks claim neither exclusive access nor a `'static` type.
+        unsafe { root(value as *const T as *mut T, marks::SHARED | marks::BORROWED) }
+    }
+
+    /// Hides a `dyn` value whose trait has a hand-written `Debug`, which only a pointer can call.
+    #[inline(always)]
+    pub fn to_show<T: Reflect + ?Sized>(value: &'a T) -> Ref<'a> {
+        if const { T::__DYN_DEBUG.is_some() } {
+            Ref::borrowed(value).with(marks::REDACTED)
+        } else {
+            Ref::borrowed(value)
+        }
+    }
+
+    #[inline]
+    pub fn new<T: Reflect + ?Sized + 'static>(value: &'a T) -> Ref<'a> {
+        Ref::borrowed(value).known_static()
+    }
+}
+
+impl<'a> Mut<'a> {
+    #[inline]
+    pub fn borrowed<T: Reflect + ?Sized>(value: &'a mut T) -> Mut<'a> {
+        // SAFETY: the reference is exclusive, and the mark claims no `'static` type.
+        unsafe { root(value, marks::BORROWED) }
+    }
+
+    #[inline]
+    pub fn new<T: Reflect + ?Sized + 'static>(value: &'a mut T) -> Mut<'a> {
+        Mut::borrowed(value).known_static()
+    }
+
+    #[inline]
+    pub fn reborrow(&mut self) -> Mut<'_> {
+        Place { life: PhantomData, ..*self }
+    }
+}
+
+impl<'a, A> Place<'a, A> {
+    /// Only for the two callers above, whose `T` is `'static`.
+    #[inline]
+    fn known_static(self) -> Self {
+        Place { mark: self.mark.without(marks::BORROWED), ..self }
+    }
+
+    #[inline(always)]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        self.mark
+    }
+
+    #[inline(always)]
+    pub fn has(&self, bits: u16) -> bool {
+        self.mark.word & bits as u32 != 0
+    }
+
+    /// What to make an error from.
+    #[inline]
+    pub fn site(&self) -> Site {
+        Site { ty: self.ty, mark: self.mark }
+    }
+
+    /// Adds marks. Each takes a right away, but for `COPYABLE`, which is ignored.
+    #[inline]
+    pub fn with(self, bits: u16) -> Self {
+        Place { mark: self.mark.with(bits & !marks::COPYABLE), ..self }
+    }
+
+    #[inline]
+    pub fn as_ref(&self) -> Ref<'_> {
+        Place {
+            addr: self.addr,
+            len: self.len,
+            ty: self.ty,
+            mark: self.mark.with(marks::SHARED),
+            life: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn into_ref(self) -> Ref<'a> {
+        Place {
+            addr: self.addr,
+            len: self.len,
+            ty: self.ty,
+            mark: self.mark.with(marks::SHARED),
+            life: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn into_mut(self) -> Mut<'a> {
+        Place { addr: self.addr, len: self.len, ty: self.ty, mark: self.mark, life: PhantomData }
+    }
+
+    /// The place for a caller that names its type, or uses what its type lists. That lifts the mark
+    /// of a private type from a value that has one, and not from such a type's fields.
+    #[inline]
+    pub(super) fn named_site(&self) -> Site {
+        let lifts = self.has(marks::PRIVATE_TYPE)
+            && !self.has(marks::IN_PRIVATE_TYPE)
+            && self.ty.private_part().is_some();
+        Site { ty: self.ty, mark: self.mark.without(if lifts { marks::PRIVATE_TYPE } else { 0 }) }
+    }
+
+    /// The bare parts, which only unsafe code can use.
+    #[inline]
+    pub fn erased(&self) -> Erased {
+        Erased { ptr: Ptr { addr: self.addr, len: self.len }, ty: self.ty }
+    }
+
+    pub fn address(&self) -> Address {
+        (self.addr.addr(), self.len, self.ty.id())
+    }
+
+    /// Whether both are on the same value in memory.
+    #[inline]
+    pub fn is<B>(&self, other: &Place<'_, B>) -> bool {
+        self.addr == other.addr && self.len == other.len && self.ty == other.ty
+    }
+
+    #[inline(always)]
+    pub fn is_exclusive(&self) -> bool {
+        !self.has(marks::NOT_EXCLUSIVE)
+    }
+
+    #[inline(always)]
+    pub fn is_unaligned(&self) -> bool {
+        self.has(marks::UNALIGNED) && self.ty.align() > 1
+    }
+
+    /// The address, fit to make a reference from.
+    #[inline]
+    pub(super) fn aligned(&self, op: Op) -> Result<Addr, Error> {
+        match self.is_unaligned() {
+            true => Err(self.site().error(op, Cause::Denied(marks::UNALIGNED))),
+            false => Ok(self.addr),
+        }
+    }
+
+    /// A place with this one's lifetime and marks.
+    ///
+    /// # Safety
+    /// A `ty` lies at `addr`, reached from here, and no other place that may write overlaps it.
+    #[inline(always)]
+    pub(super) unsafe fn part<B>(&self, addr: Addr, ty: &'static Type) -> Place<'a, B> {
+        Place { addr, len: 0, ty, mark: self.mark, life: PhantomData }
+    }
+
+    /// This place's own pointer, moved to an address inside the value. That address came from a
+    /// shared reference, and so could never be written through.
+    #[inline(always)]
+    pub(super) fn rebase(&self, inner: *const u8) -> Addr {
+        self.addr.wrapping_add(inner as usize - self.addr as usize)
+    }
+
+    /// The target of a pointer, the payload of an option, or the content of a cell that is not
+    /// shared. `None` is Go's nil.
+    #[inline]
+    pub fn target(self, op: Op) -> Result<Option<Self>, Error> {
+        let (site, addr) = (self.site(), self.aligned(op));
+        match &self.ty.shape {
+            Shape::Pointer(pointer) if pointer.kind == PointerKind::Weak => {
+                Err(site.refuse(op, ErrorKind::Guarded, "a `Weak` is entered with `borrow`"))
+            }
+            Shape::Pointer(_) => addr.map(|_| self.follow()),
+            Shape::Option(_) => addr.map(|_| self.payload()),
+            // SAFETY: the cell is aligned and exclusive (2), so it needs no guard. Its content is as
+            // exclusive, and the cell's place is consumed.
+            Shape::Cell(cell) if self.is_exclusive() => addr.map(|addr| unsafe {
+                let content = (cell.get_mut)(addr);
+                (!content.is_null()).then(|| self.part(content, cell.elem.get()))
+            }),
+            _ => Err(site.wrong_kind(op, "a pointer, an option or an interface")),
+        }
+    }
+
+    /// The payload, if this is an aligned `Some`.
+    #[inline(always)]
+    pub fn payload(self) -> Option<Self> {
+        let Shape::Option(option) = &self.ty.shape else { return None };
+        if self.is_unaligned() {
+            return None;
+        }
+        // SAFETY: the option is valid and aligned (1). A payload lies inside it, and it is consumed.
+        unsafe {
+            let payload = (option.locate)(self.addr);
+            if payload as usize == 0 {
+                None
+            } else {
+                Some(self.part(self.rebase(payload), option.elem))
+            }
+        }
+    }
+
+    /// The target, if this is an aligned pointer that is not a `Weak`.
+    #[inline(always)]
+    pub fn follow(self) -> Option<Self> {
+        let Shape::Pointer(PointerTable { elem, kind, pinned, follow, .. }) = &self.ty.shape else {
+            return None;
+        };
+        if self.is_unaligned() {
+            return None;
+        }
+        let mut mark = self.mark;
+        if *pinned {
+            mark.word |= marks::READ_ONLY as u32;
+        } else if !matches!(kind, PointerKind::Unique) {
+            mark.word |= marks::SHARED as u32;
+        }
+        // SAFETY: the pointer is valid and aligned (1), and its target lives as long as it is
+        // borrowed. The target is taken mutably only if the marks stay exclusive (2). A `'static`
+        // pointer has a `'static` target (3), and a handle knows for itself whether its target is.
+        let Erased { ptr, ty } = unsafe {
+            match follow {
+                Follow::Direct => Erased {
+                    ptr: Ptr { addr: *(self.addr as *const Addr), len: 0 },
+                    ty: elem.get(),
+                },
+                Follow::Typed(follow) => {
+                    let target = follow(self.addr, !mark.has(marks::NOT_EXCLUSIVE));
+                    if let Kind::Interface = self.ty.kind {
+                        mark = mark.unnamed(target.ty);
+                    }
+                    target
+                }
+                Follow::Handle(follow) => {
+                    let (target, inner) = follow(self.addr);
+                    mark = mark.without(marks::BORROWED).then(inner);
+                    target
+                }
+                Follow::Weak(_) => return None,
+            }
+        };
+        Some(Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData })
+    }
+
+    /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the place itself.
+    #[inline]
+    pub fn unsized_target(self) -> Self {
+        if self.ty.kind != Kind::Pointer {
+            return self;
+        }
+        // Only one of the two is kept, and following a pointer changes nothing.
+        match (Place { life: PhantomData, ..self }).follow() {
+            Some(target) if !target.ty.is_sized() => target,
+            _ => self,
+        }
+    }
+}

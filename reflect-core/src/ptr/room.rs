@@ -1,0 +1,207 @@
+//! Storage for one value whose type is known only by its footprint.
+
+use alloc::alloc::{Layout, alloc, handle_alloc_error};
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+use core::mem::{ManuallyDrop, MaybeUninit};
+
+use crate::table::{Addr, Chunk, Footprint, Stash};
+
+/// Memory from the global allocator, as `Box` and `Vec` hold it: none for a size of zero. It is
+/// freed when this is dropped.
+pub(super) struct Memory {
+    pub addr: Addr,
+    layout: Layout,
+}
+
+impl Memory {
+    pub fn new(layout: Layout) -> Memory {
+        let mut memory = Memory::empty(layout);
+        if !memory.resize(layout) {
+            handle_alloc_error(layout);
+        }
+        memory
+    }
+
+    /// No bytes, aligned as `like` is.
+    pub fn empty(like: Layout) -> Memory {
+        let layout = Layout::from_size_align(0, like.align()).expect("the alignment is a layout's");
+        Memory { addr: layout.dangling_ptr().as_ptr(), layout }
+    }
+
+    /// # Safety
+    /// `addr` was allocated with this layout, and is given up.
+    pub unsafe fn adopt(addr: Addr, layout: Layout) -> Memory {
+        Memory { addr, layout }
+    }
+
+    /// Keeps the bytes that still fit. Returns false, having changed nothing, if there is no memory.
+    pub fn resize(&mut self, new: Layout) -> bool {
+        assert!(new.align() == self.layout.align());
+        if new.size() == 0 {
+            *self = Memory::empty(new);
+        } else if new != self.layout {
+            // SAFETY: the memory has the old layout, and the new one has its alignment and is not empty.
+            let moved = unsafe {
+                match self.layout.size() {
+                    0 => alloc(new),
+                    _ => alloc::alloc::realloc(self.addr, self.layout, new.size()),
+                }
+            };
+            if moved.is_null() {
+                return false;
+            }
+            (self.addr, self.layout) = (moved, new);
+        }
+        true
+    }
+
+    pub fn leak(self) -> Addr {
+        ManuallyDrop::new(self).addr
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if self.layout.size() != 0 {
+            // SAFETY: it was allocated with this layout.
+            unsafe { alloc::alloc::dealloc(self.addr, self.layout) }
+        }
+    }
+}
+
+impl Footprint {
+    pub(crate) const fn of<T>() -> Footprint {
+        let drop: unsafe fn(*mut T) = core::ptr::drop_in_place::<T>;
+        // SAFETY: thin raw pointers are ABI-compatible, as `fn`'s documentation guarantees. Using
+        // the drop glue itself saves compiling a wrapper for each type.
+        let drop = unsafe { core::mem::transmute::<unsafe fn(*mut T), unsafe fn(Addr)>(drop) };
+        Footprint {
+            layout: Layout::new::<T>(),
+            drop: if core::mem::needs_drop::<T>() { Some(drop) } else { None },
+        }
+    }
+}
+
+/// Room for a value, which it never drops. A value that does not fit inline lives in a [`Memory`]
+/// that the room owns, and whose address the inline bytes hold.
+pub(super) struct Room<const CHUNKS: usize = 2>(ManuallyDrop<Stash<CHUNKS>>);
+
+impl<const CHUNKS: usize> Room<CHUNKS> {
+    #[inline]
+    pub fn new(footprint: &'static Footprint) -> Self {
+        match Self::fits(footprint.layout) {
+            true => Room(ManuallyDrop::new(Stash {
+                bytes: UnsafeCell::new(MaybeUninit::uninit()),
+                footprint,
+            })),
+            false => Room::on_heap(Memory::new(footprint.layout), footprint),
+        }
+    }
+
+    #[inline]
+    pub fn fits(layout: Layout) -> bool {
+        layout.size() <= size_of::<[Chunk; CHUNKS]>() && layout.align() <= align_of::<Chunk>()
+    }
+
+    /// The footprint must be the memory's, and not fit inline.
+    pub fn on_heap(memory: Memory, footprint: &'static Footprint) -> Self {
+        assert!(memory.layout == footprint.layout && !Self::fits(memory.layout));
+        let bytes = UnsafeCell::new(MaybeUninit::<[Chunk; CHUNKS]>::uninit());
+        // SAFETY: a chunk is large enough for an address, and aligned for one.
+        unsafe { bytes.get().cast::<Addr>().write(memory.leak()) };
+        Room(ManuallyDrop::new(Stash { bytes, footprint }))
+    }
+
+    /// Good for reading and writing until the room moves.
+    #[inline]
+    pub fn addr(&self) -> Addr {
+        let inline = self.0.bytes.get().cast::<u8>();
+        // SAFETY: where the value does not fit, `on_heap` stored its address.
+        if Self::fits(self.0.footprint.layout) {
+            inline
+        } else {
+            unsafe { inline.cast::<Addr>().read() }
+        }
+    }
+
+    /// The bytes, in memory that is allocated as a `Box` would be.
+    pub fn into_memory(self) -> Memory {
+        let (layout, room) = (self.0.footprint.layout, ManuallyDrop::new(self));
+        // SAFETY: inline bytes are copied to memory of their size. Any others were allocated with
+        // this layout, and the room that owned them is not dropped.
+        unsafe {
+            if !Self::fits(layout) {
+                return Memory::adopt(room.addr(), layout);
+            }
+            let memory = Memory::new(layout);
+            room.addr().copy_to_nonoverlapping(memory.addr, layout.size());
+            memory
+        }
+    }
+}
+
+impl<const CHUNKS: usize> Drop for Room<CHUNKS> {
+    #[inline]
+    fn drop(&mut self) {
+        let layout = self.0.footprint.layout;
+        if !Self::fits(layout) {
+            drop(Memory { addr: self.addr(), layout });
+        }
+    }
+}
+
+/// Hands `value` over to a [`Holder`]. It leaks if none adopts it.
+#[inline]
+pub(crate) fn stash<T, const CHUNKS: usize>(value: T) -> Stash<CHUNKS> {
+    let mut room = ManuallyDrop::new(Room::new(const { &Footprint::of::<T>() }));
+    // SAFETY: the room was made for a `T`, and is not used again.
+    unsafe {
+        room.addr().cast::<T>().write(value);
+        ManuallyDrop::take(&mut room.0)
+    }
+}
+
+/// A room with a value in it. Neither `Send` nor `Sync`, since the value may not be.
+pub(super) struct Holder<'a, const CHUNKS: usize = 2> {
+    room: Room<CHUNKS>,
+    life: PhantomData<(&'a (), *mut ())>,
+}
+
+impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
+    /// # Safety
+    /// The room has a value that its footprint drops, and that is valid for `'a`.
+    #[inline]
+    pub unsafe fn new(room: Room<CHUNKS>) -> Self {
+        Holder { room, life: PhantomData }
+    }
+
+    /// # Safety
+    /// [`stash`] made it, from a value that is valid for `'a`.
+    #[inline]
+    pub unsafe fn adopt(stash: Stash<CHUNKS>) -> Self {
+        Holder { room: Room(ManuallyDrop::new(stash)), life: PhantomData }
+    }
+
+    #[inline]
+    pub fn addr(&self) -> Addr {
+        self.room.addr()
+    }
+
+    /// Gives up the value without dropping it.
+    #[inline]
+    pub fn release(self) -> Room<CHUNKS> {
+        // SAFETY: the room is read once, and the holder is never dropped.
+        unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
+    }
+}
+
+impl<const CHUNKS: usize> Drop for Holder<'_, CHUNKS> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(drop) = self.room.0.footprint.drop {
+            // SAFETY: the value is initialised, and this is its one drop.
+            unsafe { drop(self.addr()) }
+        }
+    }
+}

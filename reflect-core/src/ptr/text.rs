@@ -1,0 +1,177 @@
+//! A buffer for printers. Safe code would have to zero it first and validate it afterwards, and
+//! each costs as much as printing a small value does.
+
+use core::fmt::{self, Write};
+use core::mem::MaybeUninit;
+
+const CAPACITY: usize = 512;
+
+/// The bytes that one store covers.
+const WORD: usize = 8;
+
+/// Text of up to eight bytes, which a [`TextBuffer`] takes in one store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Short {
+    // The first `len` bytes are UTF-8.
+    bytes: [u8; WORD],
+    len: usize,
+}
+
+impl Short {
+    /// Panics if the text is longer than eight bytes.
+    pub const fn new(text: &str) -> Short {
+        let mut bytes = [0; WORD];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        Short { bytes, len: text.len() }
+    }
+
+    /// The text.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+    }
+}
+
+/// Gathers the many short pieces of a printed value, so that the writer is called once for all.
+/// The writer's first error is kept, and ends the output.
+///
+/// ```
+/// use reflect_core::{Short, TextBuffer};
+///
+/// let mut text = String::new();
+/// let mut room = TextBuffer::<String>::ROOM;
+/// let mut buffer = TextBuffer::new(&mut room, &mut text);
+/// buffer.push("one");
+/// buffer.push_short(const { Short::new(", ") });
+/// buffer.push("two");
+/// buffer.flush()?;
+/// assert_eq!(text, "one, two");
+/// # Ok::<(), std::fmt::Error>(())
+/// ```
+pub struct TextBuffer<'w, W: ?Sized> {
+    // The invariant: `len` is at most the capacity, and so many bytes are whole `str`s in a row.
+    bytes: &'w mut MaybeUninit<[u8; CAPACITY]>,
+    len: usize,
+    failed: bool,
+    out: &'w mut W,
+}
+
+impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
+    /// The memory for a buffer. It is apart, so that moving a printer does not move it.
+    pub const ROOM: MaybeUninit<[u8; CAPACITY]> = MaybeUninit::uninit();
+
+    /// An empty buffer before `out`.
+    #[inline(always)]
+    pub fn new(room: &'w mut MaybeUninit<[u8; CAPACITY]>, out: &'w mut W) -> Self {
+        TextBuffer { bytes: room, len: 0, failed: false, out }
+    }
+
+    /// Adds a short text.
+    #[inline(always)]
+    pub fn push_short(&mut self, text: Short) {
+        if self.len > CAPACITY - WORD {
+            self.make_room();
+        }
+        let end = (self.bytes as *mut _ as *mut u8).wrapping_add(self.len);
+        // SAFETY: eight bytes fit after `len`, and only those of the text are counted.
+        unsafe { *(end as *mut [u8; WORD]) = text.bytes };
+        self.len += text.len;
+    }
+
+    /// Adds any text.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn push(&mut self, text: &str) {
+        let (from, count) = (text as *const str as *const u8, text.len());
+        if count > CAPACITY - self.len && !self.make_room_for(text) {
+            return;
+        }
+        let to = (self.bytes as *mut _ as *mut u8).wrapping_add(self.len);
+        macro_rules! both_ends {
+            ($size:literal) => {{
+                *(to as *mut [u8; $size]) = *(from as *const [u8; $size]);
+                *(to.wrapping_add(count - $size) as *mut [u8; $size]) =
+                    *(from.wrapping_add(count - $size) as *const [u8; $size]);
+            }};
+        }
+        // SAFETY: `count` bytes fit after `len`, and each move lies within both those and the text.
+        // Two moves that overlap beat a call for the short pieces that most output is made of.
+        unsafe {
+            if count >= 8 {
+                if count <= 16 {
+                    both_ends!(8)
+                } else if count <= 32 {
+                    both_ends!(16)
+                } else {
+                    to.copy_from_nonoverlapping(from, count)
+                }
+            } else if count >= 4 {
+                both_ends!(4)
+            } else if count >= 2 {
+                both_ends!(2)
+            } else if count == 1 {
+                *to = *from;
+            }
+        }
+        self.len += count;
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        _ = self.flush();
+    }
+
+    /// Returns false if the text is so long that it went straight to the writer.
+    #[cold]
+    fn make_room_for(&mut self, text: &str) -> bool {
+        if text.len() > CAPACITY {
+            self.bypass(|out| out.write_str(text));
+        }
+        self.make_room();
+        text.len() <= CAPACITY
+    }
+
+    /// Writes out what was pushed, and says whether the writer has ever failed.
+    #[inline]
+    pub fn flush(&mut self) -> fmt::Result {
+        if self.len > 0 && !self.failed {
+            let bytes =
+                core::ptr::slice_from_raw_parts(self.bytes as *mut _ as *const u8, self.len);
+            // SAFETY: the invariant.
+            self.failed = matches!(self.out.write_str(unsafe { &*(bytes as *const str) }), Err(_));
+        }
+        self.len = 0;
+        if self.failed { Err(fmt::Error) } else { Ok(()) }
+    }
+
+    /// Lends the writer itself, with all that was pushed already in it.
+    #[inline]
+    pub fn bypass(&mut self, write: impl FnOnce(&mut W) -> fmt::Result) {
+        if let Ok(()) = self.flush() {
+            self.failed = write(self.out).is_err();
+        }
+    }
+
+    /// Ends the output, as if the writer had failed after what was pushed.
+    pub fn fail(&mut self) {
+        self.bypass(|_| Err(fmt::Error));
+    }
+
+    /// Whether the writer has failed, so that nothing more will be written.
+    #[inline(always)]
+    pub fn has_failed(&self) -> bool {
+        self.failed
+    }
+}
+
+impl<W: Write + ?Sized> Write for TextBuffer<'_, W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push(text);
+        if self.failed { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+impl<W: ?Sized> fmt::Debug for TextBuffer<'_, W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TextBuffer({} bytes)", self.len)
+    }
+}

@@ -1,0 +1,121 @@
+//! Taking a value as its own type, and replacing it whole.
+
+use core::any::type_name;
+
+use super::{Mut, Owned, Place, Ref};
+use crate::error::{Cause, Error, Op};
+use crate::reflect::Reflect;
+use crate::table::{Shape, marks};
+
+const UNTAKEABLE: u16 = marks::PRIVATE | marks::BORROWED;
+
+impl<A> Place<'_, A> {
+    /// Whether a caller that names the type may take the value.
+    pub fn can_be_named(&self) -> bool {
+        !self.named_site().mark.has(UNTAKEABLE) && !self.is_unaligned() && self.ty.is_sized()
+    }
+
+    /// The address of an aligned `T`. Both types are `'static` and have one id.
+    #[inline]
+    fn typed<T: 'static>(&self, op: Op, denied: u16) -> Result<*mut T, Error> {
+        self.named_site().deny(op, UNTAKEABLE | denied)?;
+        if !self.ty.is::<T>() {
+            return Err(self.site().error(op, Cause::Wanted(type_name::<T>)));
+        }
+        Ok(self.aligned(op)?.cast())
+    }
+
+    /// The `dyn` pointer to an aligned, `'static` value whose type lists `I`.
+    fn as_dyn<I: Reflect + ?Sized + 'static>(&self, op: Op, denied: u16) -> Result<*mut I, Error> {
+        if !matches!(I::TYPE.shape, Shape::Interface(_)) {
+            return Err(I::TYPE.wrong_kind(op, "a `dyn` interface"));
+        } else if self.ty.itab(I::TYPE).is_none() {
+            return Err(self.site().error(op, Cause::NotImplemented(I::TYPE)));
+        }
+        self.named_site().deny(op, UNTAKEABLE | denied)?;
+        self.aligned(op)?;
+        // SAFETY: the type has the itab that `__restore` needs (T5).
+        Ok(unsafe { I::__restore(self.erased()) })
+    }
+}
+
+impl<'a> Ref<'a> {
+    #[inline]
+    pub fn downcast<T: 'static>(self, op: Op) -> Result<&'a T, Error> {
+        // SAFETY: `typed` gives an aligned `T`, and the place is valid for `'a`.
+        self.typed(op, 0).map(|typed| unsafe { &*typed })
+    }
+
+    pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a I, Error> {
+        // SAFETY: `as_dyn` gives an aligned `I`, and the place is valid for `'a`.
+        self.as_dyn(op, 0).map(|cast| unsafe { &*cast })
+    }
+
+    /// Whether this is `None` or a variant without fields, which is the same at every lifetime.
+    fn holds_nothing(self) -> bool {
+        match (self.ty.shape, self.open().map(|fields| fields.record())) {
+            (Shape::Option(_), _) => self.payload().is_none(),
+            (Shape::Enum(_), Some(record)) => {
+                record.num_field() == 0 && !record.has_skipped_fields()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Mut<'a> {
+    #[inline]
+    pub fn downcast<T: 'static>(self, op: Op) -> Result<&'a mut T, Error> {
+        // SAFETY: `typed` gives an aligned, exclusive `T`, and the place is consumed.
+        self.typed(op, marks::READ_ONLY).map(|typed| unsafe { &mut *typed })
+    }
+
+    pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a mut I, Error> {
+        // SAFETY: `as_dyn` gives an aligned, exclusive `I`, and the place is consumed.
+        self.as_dyn(op, marks::READ_ONLY).map(|cast| unsafe { &mut *cast })
+    }
+
+    /// Returns the old value.
+    #[inline]
+    pub fn set<T: 'static>(&mut self, op: Op, value: T) -> Result<T, Error> {
+        self.named_site().deny(op, UNTAKEABLE | marks::READ_ONLY)?;
+        if !self.ty.is::<T>() {
+            return Err(self.site().error(op, Cause::GivenNamed(type_name::<T>)));
+        }
+        let slot = self.addr.cast::<T>();
+        // SAFETY: the slot is exclusive and holds a `T`, since both are `'static` and have one id.
+        // Nothing can panic between the read and the write.
+        unsafe {
+            let old = slot.read_unaligned();
+            slot.write_unaligned(value);
+            Ok(old)
+        }
+    }
+
+    /// Returns the old value.
+    pub fn replace(&mut self, op: Op, value: Owned<'_>) -> Result<Owned<'static>, Error> {
+        self.site().deny(op, marks::UNSETTABLE | marks::BORROWED)?;
+        self.exchange(op, value)
+    }
+
+    /// Like [`replace`](Self::replace). A borrowed slot takes the value too, if no lifetime can matter.
+    pub fn overwrite(&mut self, op: Op, value: Owned<'_>) -> Result<(), Error> {
+        if !self.ty.is_covariant() && !value.as_ref().holds_nothing() {
+            self.site().deny(op, marks::BORROWED)?;
+        }
+        self.exchange(op, value).map(drop)
+    }
+
+    /// For the two callers above, which let the result outlive the slot only if it is `'static`.
+    fn exchange(&mut self, op: Op, value: Owned<'_>) -> Result<Owned<'static>, Error> {
+        self.site().deny(op, marks::UNSETTABLE)?;
+        value.check_fits(op, self.ty, self.mark)?;
+        let room = value.release();
+        // SAFETY: the slot is exclusive, and both values have one type. The new one is `'static`, which
+        // the callers have checked that the slot can take.
+        unsafe {
+            core::ptr::swap_nonoverlapping(self.addr, room.addr(), self.ty.size());
+            Ok(Owned::in_room(room, self.ty, self.mark.bits()))
+        }
+    }
+}

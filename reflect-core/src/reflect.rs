@@ -1,0 +1,108 @@
+//! The traits that give a type its table.
+
+use alloc::boxed::Box;
+use core::fmt;
+
+use crate::table::{Addr, Erased, Ptr, Type};
+
+/// A type that has a [`Type`] table. Derive it; to add a container, see [`ListContainer`] and
+/// [`MapContainer`].
+///
+/// Deriving grants what `derive(Debug)` grants: anyone with a `&Self` can read every field that is
+/// not marked `skip`, and can enter its cells.
+///
+/// # Safety
+///
+/// `TYPE` is a table that was made for `Self`, and for no other type. `Self` is `Sized`, and the
+/// hidden items keep their defaults.
+///
+/// [`ListContainer`]: crate::ListContainer
+/// [`MapContainer`]: crate::MapContainer
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not reflect",
+    label = "this needs `Reflect`",
+    note = "add `#[derive(Reflect)]` to the type; each of its type arguments needs `Reflect` and `Debug`"
+)]
+pub unsafe trait Reflect {
+    /// The table.
+    const TYPE: &'static Type;
+
+    /// Whether this is a `dyn` interface. A pointer asks, and cannot ask `TYPE`, which may recurse.
+    #[doc(hidden)]
+    const __IS_DYN: bool = false;
+
+    /// A `Debug` that was written for the `dyn` type itself.
+    #[doc(hidden)]
+    const __DYN_DEBUG: Option<fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result> = None;
+
+    /// The address and concrete table of a live value.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn __erase(this: *mut Self) -> Erased {
+        Erased { ptr: Ptr::thin(this as Addr), ty: Self::TYPE }
+    }
+
+    /// The inverse of `__erase`, for a value of this type or one that has its itab.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn __restore(erased: Erased) -> *mut Self {
+        thin(erased)
+    }
+
+    /// Takes over such a value, in memory from the global allocator.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn __rebox(erased: Erased) -> Box<Self> {
+        // SAFETY: the caller gives up a value that is allocated as a `Box` would be.
+        unsafe { Box::from_raw(Self::__restore(erased)) }
+    }
+}
+
+/// For a type that is `Sized`, though the compiler cannot tell.
+#[inline]
+pub(crate) fn thin<T: ?Sized>(erased: Erased) -> *mut T {
+    assert!(size_of::<*mut T>() == size_of::<Addr>());
+    // SAFETY: both are thin raw pointers.
+    unsafe { core::mem::transmute_copy(&erased.ptr.addr) }
+}
+
+/// The table of `T`.
+#[inline]
+pub const fn type_of<T: Reflect + ?Sized>() -> &'static Type {
+    T::TYPE
+}
+
+/// Tells a `dyn` value's concrete type. Every interface has it as a supertrait.
+///
+/// # Safety
+/// The table is that of `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not reflect, so it cannot implement an interface",
+    label = "this needs `Reflect`",
+    note = "add `#[derive(Reflect)]` to the type"
+)]
+pub unsafe trait Dynamic {
+    #[doc(hidden)]
+    fn __concrete_type(&self) -> &'static Type;
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: `Reflect` promises the same.
+unsafe impl<T: Reflect> Dynamic for T {
+    fn __concrete_type(&self) -> &'static Type {
+        T::TYPE
+    }
+}
+
+/// Go's `any`: as `Box<dyn Any>`, it holds any value that reflects, and `elem` gives it back.
+///
+/// ```
+/// use reflect_core::{Any, value_of};
+///
+/// let mixed: Vec<Box<dyn Any>> = vec![Box::new(1u8), Box::new("two")];
+/// assert_eq!(value_of(&mixed).index(1)?.elem()?.string()?, "two");
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub trait Any: Dynamic {}
+
+impl<T: Reflect> Any for T {}

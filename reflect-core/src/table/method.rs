@@ -1,0 +1,233 @@
+//! Signatures, methods and interfaces as a table declares them.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::names::{SCANNED, same};
+use super::{Addr, Erased, InterfaceTable, Kind, Search, Shape, Type};
+
+/// Moves or borrows its arguments, calls, and writes the result. Returns whether the result is
+/// proved `'static`.
+pub type Thunk = unsafe fn(callee: Erased, args: *const Erased, out: Addr) -> bool;
+
+/// The proof that a type implements an interface, named after Go's "interface table".
+pub struct Itab {
+    /// The `dyn` type.
+    pub interface: fn() -> &'static Type,
+    /// Writes the `dyn` pointer for a value's address to the second address.
+    pub cast: unsafe fn(Addr, Addr),
+}
+
+/// How a parameter or a receiver is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// `T`
+    Value,
+    /// `&T`
+    Ref,
+    /// `&mut T`
+    Mut,
+}
+
+/// A parameter of a method or a function pointer.
+#[derive(Clone, Copy)]
+pub struct Param {
+    pub(crate) name: &'static str,
+    pub(crate) passing: Passing,
+    pub(crate) ty: &'static Type,
+}
+
+impl Param {
+    /// The name, or nothing for a pattern and for a function pointer's parameter.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether the parameter is `T`, `&T` or `&mut T`.
+    pub const fn passing(&self) -> Passing {
+        self.passing
+    }
+
+    /// The `T` in `T`, `&T` or `&mut T`.
+    pub const fn ty(&self) -> &'static Type {
+        self.ty
+    }
+}
+
+impl fmt::Display for Param {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colon = if self.name.is_empty() { "" } else { ": " };
+        let prefix = match self.passing {
+            Passing::Value => "",
+            Passing::Ref => "&",
+            Passing::Mut => "&mut ",
+        };
+        write!(f, "{}{colon}{prefix}{}", self.name, self.ty)
+    }
+}
+
+/// The parameters and the result of a method or a function pointer. A receiver is not among them.
+#[derive(Clone, Copy)]
+pub struct Signature {
+    pub(crate) params: &'static [Param],
+    pub(crate) result: &'static Type,
+    pub(crate) variadic: bool,
+}
+
+impl Signature {
+    /// The parameters, in order.
+    pub const fn params(&self) -> &'static [Param] {
+        self.params
+    }
+
+    /// The result, which is `()` where none is written.
+    pub const fn result(&self) -> &'static Type {
+        self.result
+    }
+
+    /// Whether the last parameter is a slice marked `#[reflect(variadic)]`.
+    pub const fn is_variadic(&self) -> bool {
+        self.variadic
+    }
+
+    /// The number of parameters.
+    pub const fn num_in(&self) -> usize {
+        self.params.len()
+    }
+
+    /// Zero where the result is `()`, and one otherwise.
+    pub fn num_out(&self) -> usize {
+        usize::from(!self.result.is::<()>())
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("(")?;
+        for (index, param) in self.params.iter().enumerate() {
+            write!(f, "{}{param}", if index == 0 { "" } else { ", " })?;
+        }
+        f.write_str(")")?;
+        if self.num_out() == 0 { Ok(()) } else { write!(f, " -> {}", self.result) }
+    }
+}
+
+/// A `pub` method of a type, or a method of an interface.
+pub struct Method {
+    pub(crate) name: &'static str,
+    pub(crate) receiver: Passing,
+    pub(crate) signature: Signature,
+    pub(crate) thunk: Thunk,
+}
+
+impl Method {
+    /// The name, without `r#`.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether the method takes `self`, `&self` or `&mut self`.
+    pub const fn receiver(&self) -> Passing {
+        self.receiver
+    }
+
+    /// The other parameters and the result.
+    pub const fn signature(&self) -> &Signature {
+        &self.signature
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name, self.signature)
+    }
+}
+
+macro_rules! debug_as_display {
+    ($($ty:ty),*) => {$(
+        impl fmt::Debug for $ty {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    )*};
+}
+debug_as_display!(Param, Signature, Method, Type);
+
+impl Type {
+    /// The interface that this `dyn` type, or a pointer to it, stands for.
+    pub(crate) fn interface_table(&self) -> Option<&'static InterfaceTable> {
+        match (self.kind, &self.shape) {
+            (_, Shape::Interface(table)) => Some(table),
+            (Kind::Interface, Shape::Pointer(pointer)) => pointer.elem.get().interface_table(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn itabs(&self) -> &'static [Itab] {
+        self.extras.map_or(&[], |extras| extras.itabs)
+    }
+
+    /// The proof for exactly this `dyn` type: none is given for `+ Send` or `+ Sync`.
+    pub(crate) fn itab(&self, interface: &Type) -> Option<&'static Itab> {
+        self.itabs().iter().find(|itab| (itab.interface)() == interface)
+    }
+
+    /// The type's own method tables: the inherent one first, then those of its interfaces.
+    fn method_tables(&self) -> impl Iterator<Item = &'static [Method]> {
+        let listed = self.itabs().iter().filter_map(|itab| (itab.interface)().interface_table());
+        let interfaces = self.interface_table().into_iter().chain(listed);
+        self.traits()
+            .methods
+            .into_iter()
+            .chain(interfaces.map(|table| table.methods))
+            .map(|get| get())
+    }
+
+    #[inline]
+    pub(crate) fn inherent_method(&self, name: &str) -> Option<&'static Method> {
+        named(self.traits().methods?(), name)
+    }
+
+    /// Whether the method's thunk takes a value of exactly this type.
+    #[inline]
+    pub(crate) fn has_method(&self, method: &Method) -> bool {
+        let lists = |table: fn() -> &'static [Method]| table().element_offset(method).is_some();
+        let mut listed =
+            self.itabs().iter().filter_map(|itab| (itab.interface)().interface_table());
+        self.traits().methods.is_some_and(lists) || listed.any(|table| lists(table.methods))
+    }
+
+    /// The type's own method, an interface's or an embedded type's. A pointer has its target's.
+    pub(crate) fn find_method(&'static self, name: &str) -> Search<&'static Method> {
+        let ty = self.pointee();
+        ty.search(ty.record(), |ty, _, report| match ty.inherent_method(name) {
+            Some(method) => report(method),
+            None => ty.method_tables().filter_map(|table| named(table, name)).for_each(report),
+        })
+    }
+
+    /// Every method that [`Type::method_by_name`] finds, sorted by the bytes of the name.
+    pub fn methods(&'static self) -> Vec<&'static Method> {
+        let ty = self.pointee();
+        let mut methods = Vec::new();
+        ty.each_embedded(ty.record(), &mut |embedded, _| {
+            for method in embedded.method_tables().flatten() {
+                if let Err(at) = methods.binary_search_by(|m: &&Method| m.name.cmp(method.name))
+                    && let Search::Found(_, method) = ty.find_method(method.name)
+                {
+                    methods.insert(at, method);
+                }
+            }
+        });
+        methods
+    }
+}
+
+#[inline]
+fn named(table: &'static [Method], name: &str) -> Option<&'static Method> {
+    if table.len() > SCANNED {
+        return table.get(table.binary_search_by(|method| method.name.cmp(name)).ok()?);
+    }
+    table.iter().find(|method| same(method.name.as_bytes(), name.as_bytes()))
+}

@@ -1,0 +1,78 @@
+//! Finding a field, a variant or a method by its name.
+
+use super::{Row, Shape, Type};
+
+impl Type {
+    /// The name in one of this type's own rows.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "a checked slice would double the cost of printing a name")]
+    pub(super) const fn text(&self, row: &Row) -> &'static str {
+        // SAFETY: a row spans a whole name in its type's block (T3), and this folder pairs rows
+        // only with their own types.
+        unsafe {
+            let start = (self.names as *const str as *const u8).wrapping_add(row.start as usize);
+            &*(core::ptr::slice_from_raw_parts(start, row.len as usize) as *const str)
+        }
+    }
+
+    /// The index of the one of `rows` that has this name.
+    #[inline]
+    pub(super) fn find<T>(
+        &self,
+        rows: &[T],
+        row: impl Fn(&T) -> &Row,
+        name: &str,
+    ) -> Option<usize> {
+        let is_wanted = |entry: &T| same(self.text(row(entry)).as_bytes(), name.as_bytes());
+        if rows.len() <= SCANNED {
+            return rows.iter().position(is_wanted);
+        }
+        self.bisect(rows, &row, name)
+    }
+
+    pub(crate) fn variant_position(&self, name: &str) -> Option<usize> {
+        let Shape::Enum(table) = self.shape else { return None };
+        self.find(table.variants, |variant| &variant.row, name)
+    }
+
+    #[inline(never)]
+    fn bisect<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
+        let index = |entry: &T| usize::from(row(entry).sorted);
+        let found = rows.binary_search_by(|entry| self.text(row(&rows[index(entry)])).cmp(name));
+        found.ok().map(|at| index(&rows[at]))
+    }
+}
+
+/// Up to so many names are tried in turn, since most differ in their length.
+pub(super) const SCANNED: usize = 24;
+
+/// Equality without a call, which would cost more than comparing a name does.
+#[inline]
+pub(crate) const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
+    macro_rules! by_ends {
+        ($word:ty) => {
+            if let (Some(a0), Some(a1), Some(b0), Some(b1)) =
+                (a.first_chunk(), a.last_chunk(), b.first_chunk(), b.last_chunk())
+            {
+                return <$word>::from_ne_bytes(*a0) == <$word>::from_ne_bytes(*b0)
+                    && <$word>::from_ne_bytes(*a1) == <$word>::from_ne_bytes(*b1);
+            }
+        };
+    }
+    if a.len() != b.len() {
+        return false;
+    }
+    while let (17.., Some((ours, a_rest)), Some((theirs, b_rest))) =
+        (a.len(), a.split_first_chunk(), b.split_first_chunk())
+    {
+        if u64::from_ne_bytes(*ours) != u64::from_ne_bytes(*theirs) {
+            return false;
+        }
+        (a, b) = (a_rest, b_rest);
+    }
+    by_ends!(u64);
+    by_ends!(u32);
+    by_ends!(u16);
+    by_ends!(u8);
+    true
+}

@@ -1,0 +1,98 @@
+//! What follows from the types that a type is made of.
+
+use super::{Kind, PointerKind, Shape, Type, flags};
+
+impl Type {
+    /// The types of all fields, and of a container's keys and elements.
+    fn parts(&'static self) -> impl Iterator<Item = &'static Type> {
+        let fields = self.records().flat_map(|record| record.raw.fields).map(|field| field.ty);
+        fields.chain(self.key_type()).chain(self.elem_type())
+    }
+
+    /// The type behind any pointers and options, as embedding and paths see it.
+    pub(crate) fn pointee(&'static self) -> &'static Type {
+        match (self.kind, &self.shape) {
+            (Kind::Pointer, Shape::Pointer(pointer)) => pointer.elem.get().pointee(),
+            (_, Shape::Option(option)) => option.elem.pointee(),
+            _ => self,
+        }
+    }
+
+    /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the type itself.
+    pub(crate) fn unsized_target(&'static self) -> &'static Type {
+        match (self.kind, &self.shape) {
+            (Kind::Pointer, Shape::Pointer(pointer))
+                if pointer.kind != PointerKind::Weak && !pointer.elem.get().is_sized() =>
+            {
+                pointer.elem.get()
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether an exclusive handle to this pointer, option or cell can set what it holds.
+    #[cfg(feature = "serde")]
+    pub(crate) fn target_is_settable(&self) -> bool {
+        match self.shape {
+            Shape::Pointer(pointer) => {
+                let is_handle = matches!(pointer.follow, super::Follow::Handle(_));
+                pointer.kind == PointerKind::Unique && !pointer.pinned && !is_handle
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether building and dropping one runs no user's code.
+    pub(crate) fn is_std_leaf(&self) -> bool {
+        self.kind.is_basic() || self.has(flags::STD_LEAF)
+    }
+
+    /// Whether the table proves that the type is `'static`, whatever handle led to it.
+    pub(crate) fn is_static(&'static self) -> bool {
+        let traits = self.traits();
+        self.has(flags::LIFETIME_FREE)
+            || traits.eq.is_some()
+            || traits.parse.is_some()
+            || (self.has(flags::OWNING) && self.parts().all(Type::is_static))
+    }
+
+    /// Whether the type's lifetimes, if it has any, can be shortened and never matter to its traits.
+    /// Then a `'static` value fits any slot of the type, and any two values can be compared.
+    #[inline]
+    pub(crate) fn is_covariant(&'static self) -> bool {
+        self.has(flags::LIFETIME_FREE)
+            || (self.has(flags::COVARIANT) && self.parts().all(Type::is_covariant))
+            || (self.has(flags::BORROWS_STATIC) && self.parts().all(Type::is_static))
+            || self.is_static()
+    }
+
+    /// A type that is not `pub`, and that a caller would have to write to name this one.
+    pub(crate) fn private_part(&'static self) -> Option<&'static Type> {
+        match (self.extras, self.shape) {
+            _ if self.has(flags::PRIVATE) => Some(self),
+            _ if self.has(flags::LIFETIME_FREE) => None,
+            (Some(extras), _) => {
+                extras.arguments.iter().flatten().find_map(|table| table().private_part())
+            }
+            (_, Shape::Func(func)) => {
+                let signature = (func.signature)();
+                let params = signature.params.iter().map(|param| param.ty);
+                params.chain([signature.result]).find_map(Type::private_part)
+            }
+            // A derived type that lists no arguments has only lifetimes and constants.
+            (_, Shape::Record(_) | Shape::Enum(_)) if self.has(flags::REFINABLE) => None,
+            _ => self.parts().find_map(Type::private_part),
+        }
+    }
+
+    /// Whether the type is or holds a generic type that may have a `Debug` unknown to its table,
+    /// looking through containers but not into fields.
+    pub(crate) fn holds_unreachable_debug(&'static self) -> bool {
+        let is_derived = self.has(flags::REFINABLE | flags::LIFETIME_FREE)
+            && matches!(self.shape, Shape::Record(_) | Shape::Enum(_));
+        let knows_none = self.traits().debug.is_none() && !self.has(flags::TABLE_DEBUG);
+        (knows_none && self.has(flags::REFINABLE))
+            || self.has(flags::LOST_DEBUG)
+            || (!is_derived && self.parts().any(Type::holds_unreachable_debug))
+    }
+}

@@ -1,0 +1,69 @@
+//! The traits that a type was found to have, as functions on addresses.
+
+use core::fmt;
+
+use super::{Addr, Method};
+
+/// `Debug::fmt` or `Display::fmt`.
+pub type FormatFn = unsafe fn(Addr, &mut fmt::Formatter<'_>) -> fmt::Result;
+
+/// Gives the value as a `dyn Serialize`.
+#[cfg(feature = "serde")]
+pub type SerializeFn = unsafe fn(Addr) -> *const dyn erased_serde::Serialize;
+
+/// Writes a value unless it fails.
+#[cfg(feature = "serde")]
+pub type DeserializeFn =
+    unsafe fn(&mut dyn erased_serde::Deserializer<'_>, Addr) -> Result<(), erased_serde::Error>;
+
+/// The derive names these fields whatever the features, since it sees only the host's.
+#[cfg(not(feature = "serde"))]
+pub type SerializeFn = core::convert::Infallible;
+
+/// See [`SerializeFn`].
+#[cfg(not(feature = "serde"))]
+pub type DeserializeFn = core::convert::Infallible;
+
+/// Each function takes the address of a live, aligned value, or of room for one. For an unsized
+/// type it takes the address of the value's [`Ptr`](super::Ptr).
+///
+/// All from `eq` on are kept only for `'static` types.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    /// A `Debug` that is not ours.
+    pub debug: Option<FormatFn>,
+    /// `Display`.
+    pub display: Option<FormatFn>,
+    /// `Default`.
+    pub default: Option<unsafe fn(Addr)>,
+    /// The method table, sorted by name.
+    pub methods: Option<fn() -> &'static [Method]>,
+    /// `PartialEq`.
+    pub eq: Option<unsafe fn(Addr, Addr) -> bool>,
+    /// `Clone`, from the first address to the second.
+    pub clone: Option<unsafe fn(Addr, Addr)>,
+    /// `FromStr`. Returns whether it wrote a value.
+    pub parse: Option<unsafe fn(&str, Addr) -> bool>,
+    /// `Serialize`.
+    pub serialize: Option<SerializeFn>,
+    /// `DeserializeOwned`.
+    pub deserialize: Option<DeserializeFn>,
+    /// Never named, so that `..Traits::NONE` always fills something and raises no lint.
+    pub rest: (),
+}
+
+impl Traits {
+    /// No trait at all.
+    pub const NONE: Traits = Traits {
+        debug: None,
+        display: None,
+        default: None,
+        methods: None,
+        eq: None,
+        clone: None,
+        parse: None,
+        serialize: None,
+        deserialize: None,
+        rest: (),
+    };
+}

@@ -1,0 +1,107 @@
+//! Finding cycles. Only a shared pointer can close one, so only the root and the targets of such
+//! pointers are remembered.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::ptr::{Address, Ref};
+use crate::table::{CellKind, Erased, PointerKind, Type};
+
+/// So many of the outermost targets are searched one by one.
+const SCANNED: usize = 24;
+
+/// Where a cycle leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// How many values were open when the walk first met this one.
+    pub depth: usize,
+    /// Whether a `Mutex` was locked since then, so that going round again would end there.
+    pub crosses_lock: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Ancestor {
+    value: Erased,
+    depth: usize,
+    /// How many mutexes were held when it was met.
+    locks: usize,
+}
+
+impl Ancestor {
+    fn address(&self) -> Address {
+        (self.value.ptr.addr.addr(), self.value.ptr.len, self.value.ty.id())
+    }
+}
+
+pub(super) struct Ancestors {
+    root: Erased,
+    locks: usize,
+    /// Made when the first is met, which most walks never do.
+    targets: Option<alloc::boxed::Box<Targets>>,
+}
+
+#[derive(Default)]
+struct Targets {
+    all: Vec<Ancestor>,
+    /// The positions of those that are not scanned.
+    deep: BTreeMap<Address, usize>,
+}
+
+/// A state to go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    targets: usize,
+    locks: usize,
+}
+
+impl Ancestors {
+    #[inline(always)]
+    pub fn new(root: &Ref<'_>) -> Ancestors {
+        Ancestors { root: root.erased(), locks: 0, targets: None }
+    }
+
+    /// Moves the state out, for a walk that goes on elsewhere.
+    pub fn take(&mut self) -> Ancestors {
+        Ancestors { targets: self.targets.take(), ..*self }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            targets: self.targets.as_ref().map_or(0, |targets| targets.all.len()),
+            locks: self.locks,
+        }
+    }
+
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        self.locks = checkpoint.locks;
+        let Some(targets) = &mut self.targets else { return };
+        while targets.all.len() > checkpoint.targets.max(SCANNED) {
+            targets.all.pop().map(|ancestor| targets.deep.remove(&ancestor.address()));
+        }
+        targets.all.truncate(checkpoint.targets);
+    }
+
+    /// Notes the step from a value of type `parent` to its only part, under `depth` open values.
+    pub fn step(&mut self, parent: &Type, part: &Ref<'_>, depth: usize) -> Option<Cycle> {
+        self.locks += usize::from(parent.cell_kind() == Some(CellKind::Mutex));
+        if !matches!(parent.pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak))
+            || part.ty().kind().is_basic()
+        {
+            return None;
+        }
+        let new = Ancestor { value: part.erased(), depth, locks: self.locks };
+        let Targets { all, deep } = &mut **self.targets.get_or_insert_default();
+        let is_same = |old: &Ancestor| {
+            let (old, new) = (old.value, new.value);
+            old.ptr.addr == new.ptr.addr && old.ptr.len == new.ptr.len && old.ty == new.ty
+        };
+        let deeper =
+            if all.len() >= SCANNED { deep.insert(new.address(), all.len()) } else { None };
+        let root = Ancestor { value: self.root, depth: 0, locks: 0 };
+        let scanned = all[..all.len().min(SCANNED)].iter().rev().chain([&root]);
+        let found = deeper.map(|at| all[at]).or_else(|| scanned.copied().find(is_same));
+        all.push(new);
+        found.map(|old| Cycle { depth: old.depth, crosses_lock: old.locks < new.locks })
+    }
+}

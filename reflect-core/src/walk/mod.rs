@@ -1,0 +1,37 @@
+//! The two walks that survive cycles and any depth: one over a value, and one over a pair.
+//!
+//! Each recurses for a fixed share of the stack, which is quick, and goes on with the heap.
+
+mod ancestors;
+mod cursor;
+mod equal;
+mod pairs;
+mod single;
+mod visitor;
+
+pub use ancestors::Cycle;
+pub use cursor::Cursor;
+pub use equal::deep_equal;
+pub use pairs::{Comparison, Level, Mismatch, Part};
+pub use visitor::{Absent, Node, Visitor};
+
+/// Where on the stack a walk began. It recurses until it has used its share, however large its frames
+/// are in this build.
+#[derive(Clone, Copy)]
+struct StackBase(usize);
+
+impl StackBase {
+    /// Two walks inside one another, and the calls of their visitors, fit a 128 KiB stack.
+    const SHARE: usize = 32 << 10;
+
+    #[inline(always)]
+    fn here() -> StackBase {
+        let local = core::mem::MaybeUninit::<u8>::uninit();
+        StackBase(&raw const local as usize)
+    }
+
+    #[inline(always)]
+    fn is_far(self) -> bool {
+        StackBase::here().0.wrapping_sub(self.0).wrapping_add(Self::SHARE) > 2 * Self::SHARE
+    }
+}

@@ -1,0 +1,465 @@
+//! The walk over two values in step.
+//!
+//! It recurses until it finds a mismatch or gets too deep. Then each frame saves itself to the heap
+//! as it returns, so the way to a mismatch costs nothing until there is one.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::StackBase;
+use crate::error::{Error, ErrorKind, Op};
+use crate::ptr::{
+    Address, ElementPairs, EntryPair, EntryPairs, FieldPairs, Guards, Pair, Ref, Sides,
+};
+use crate::table::{Field, Kind, PointerKind, Shape};
+use crate::value::Value;
+
+/// The places where two values do not match, in order, by the rules of
+/// [`deep_equal`](crate::deep_equal). What differs in a shared target comes once.
+///
+/// ```
+/// use reflect_core::{Comparison, Guards, Mismatch, Part, Sides};
+///
+/// let (left, right, guards) = ((1, [2, 3]), (1, [2, 4]), Guards::default());
+/// let mut comparison = Comparison::new(&guards, Sides::new(&left, &right));
+/// let Some(Mismatch::Differ(old, new)) = comparison.next() else { panic!() };
+/// assert_eq!((old.int()?, new.int()?), (3, 4));
+/// assert!(matches!(comparison.level(1).part, Part::Element(Some(1), Some(1))));
+/// assert!(comparison.next().is_none());
+/// # Ok::<(), reflect_core::Error>(())
+/// ```
+pub struct Comparison<'g> {
+    root: Pair<'g>,
+    /// The pair to compare before the frames go on.
+    start: Option<Pair<'g>>,
+    /// The pairs that are open, outermost first.
+    frames: Vec<Frame<'g>>,
+    /// How many of them have not moved since the mismatch before this one.
+    unmoved: usize,
+    /// Pairs of shared targets that are being compared, or were.
+    seen: BTreeSet<[Address; 2]>,
+    found: Option<Mismatch<'g>>,
+    pub(super) goal: Goal,
+    /// Of the call to `next` that is running.
+    base: StackBase,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    /// Each mismatch, with the way to it.
+    All,
+    /// Only whether there is one.
+    DeepEqual,
+    /// The same, by the rules of Go's `==`.
+    Equal,
+}
+
+/// How two values fail to match at one place.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Mismatch<'g> {
+    /// Two leaves differ, or two values differ in their type, their variant or in holding anything.
+    Differ(Value<'g>, Value<'g>),
+    /// An element, or a map's value, that only the left has.
+    Removed(Value<'g>),
+    /// An element, or a map's value, that only the right has.
+    Added(Value<'g>),
+    /// The two cannot be compared, for this reason.
+    Unknown(Value<'g>, Value<'g>, Error),
+}
+
+/// A pair that a mismatch lies inside of.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Level<'g> {
+    /// The left value.
+    pub left: Value<'g>,
+    /// The right value.
+    pub right: Value<'g>,
+    /// Where in them the mismatch lies.
+    pub part: Part<'g>,
+}
+
+/// The step from a pair to a part of it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Part<'g> {
+    /// A field of both.
+    Field(Field),
+    /// The position of an element on the left and on the right, where it has one.
+    Element(Option<usize>, Option<usize>),
+    /// A key, with the position of its entry: on the left, unless only the right has it.
+    Entry(Value<'g>, usize),
+    /// What a pointer, an option or a cell holds.
+    Content,
+}
+
+/// The position of an element on each side.
+type Positions = (Option<usize>, Option<usize>);
+
+struct Frame<'g> {
+    pair: Pair<'g>,
+    state: State<'g>,
+}
+
+/// The part that a frame is at.
+enum State<'g> {
+    Field(usize),
+    /// With the pairs to come, once the elements are not paired by position.
+    Element(Positions, Option<Box<dyn Iterator<Item = Positions> + 'g>>),
+    Entry(Box<(EntryPairs<'g>, Ref<'g>, usize)>),
+    Content,
+}
+
+/// The walk has found a mismatch or is too deep, and each frame must save itself.
+struct Paused;
+
+type Flow = Result<(), Paused>;
+
+impl<'a> Sides<'a> {
+    /// Two handles. Values of different types differ.
+    #[inline]
+    pub fn of_values(left: Value<'a>, right: Value<'a>) -> Sides<'a> {
+        Sides::of_places(left.0, right.0)
+    }
+}
+
+impl<'g> Comparison<'g> {
+    /// Starts before the first mismatch. The cells that it enters stay entered in `guards`.
+    #[inline]
+    pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>) -> Self {
+        let root = Pair::new(guards, sides);
+        let (frames, seen) = (Vec::new(), BTreeSet::new());
+        Comparison {
+            root,
+            start: Some(root),
+            frames,
+            unmoved: 0,
+            seen,
+            found: None,
+            goal: Goal::All,
+            base: StackBase(0),
+        }
+    }
+
+    /// How many pairs the last mismatch lies inside of.
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// How many of those, from the outermost, were at the same part for the mismatch before it. The
+    /// next one is the same pair as it was then, at a later part.
+    pub fn unmoved(&self) -> usize {
+        self.unmoved
+    }
+
+    /// One of those pairs; the outermost is at depth zero. Panics if there is none so deep.
+    pub fn level(&self, depth: usize) -> Level<'g> {
+        let Frame { pair, state } = &self.frames[depth];
+        let part = match state {
+            State::Field(index) => pair
+                .fields()
+                .map_or(Part::Content, |fields| Part::Field(fields.record().at(*index))),
+            State::Element((left, right), _) => Part::Element(*left, *right),
+            State::Entry(entry) => Part::Entry(Value(entry.1), entry.2),
+            State::Content => Part::Content,
+        };
+        Level { left: Value(pair.left()), right: Value(pair.right()), part }
+    }
+
+    /// Leaves out what is left of the pair at this depth, and goes on after it.
+    pub fn abandon(&mut self, depth: usize) {
+        self.compare_again(depth);
+        self.frames.truncate(depth);
+    }
+
+    /// Has each shared target that is open, from this depth in, compared again where another way
+    /// leads to it. In a cycle that finds the last mismatch again, so do not answer each one with this.
+    pub fn compare_again(&mut self, depth: usize) {
+        for Frame { pair, state } in self.frames.iter().skip(depth) {
+            if let State::Content = state
+                && let Ok(Ok(targets)) = pair.contents(self.op())
+            {
+                self.seen.remove(&[targets.left().address(), targets.right().address()]);
+            }
+        }
+    }
+
+    /// Says which elements to compare next in the lists at this depth, after the part that they are
+    /// at. `None` on one side makes the other element added or removed.
+    pub fn pair_elements(
+        &mut self,
+        depth: usize,
+        pairs: impl Iterator<Item = (Option<usize>, Option<usize>)> + 'g,
+    ) {
+        if let Some(Frame { state: State::Element(_, rest), .. }) = self.frames.get_mut(depth) {
+            *rest = Some(Box::new(pairs));
+        }
+    }
+
+    fn op(&self) -> Op {
+        if self.goal == Goal::Equal { &"equal" } else { &"deep_equal" }
+    }
+
+    #[cold]
+    fn report(&mut self, mismatch: Mismatch<'g>) -> Flow {
+        self.found = Some(mismatch);
+        Err(Paused)
+    }
+
+    #[inline]
+    fn verdict(&mut self, pair: &Pair<'g>, equal: bool) -> Flow {
+        if equal {
+            Ok(())
+        } else {
+            self.report(Mismatch::Differ(Value(pair.left()), Value(pair.right())))
+        }
+    }
+
+    #[cold]
+    fn unknown(&mut self, pair: &Pair<'g>, error: Error) -> Flow {
+        self.report(Mismatch::Unknown(Value(pair.left()), Value(pair.right()), error))
+    }
+
+    #[cold]
+    fn refuse(&mut self, pair: &Pair<'g>, why: &'static str) -> Flow {
+        self.unknown(pair, pair.left().site().refuse(self.op(), ErrorKind::NotComparable, why))
+    }
+
+    #[cold]
+    fn save(&mut self, pair: &Pair<'g>, state: State<'g>, is_finished: bool) -> Flow {
+        if self.goal == Goal::All || !is_finished {
+            self.frames.push(Frame { pair: *pair, state });
+        }
+        Err(Paused)
+    }
+
+    /// Compares two values of one type.
+    fn compare(&mut self, pair: &Pair<'g>) -> Flow {
+        let (left, right) = (pair.left(), pair.right());
+        if self.base.is_far() {
+            self.start = Some(*pair);
+            return Err(Paused);
+        } else if left.is_unaligned()
+            || right.is_unaligned()
+            || left.ty().kind() != right.ty().kind()
+        {
+            return self.irregular(pair);
+        }
+        match left.ty().shape {
+            Shape::Record(_) | Shape::Enum(_) => match &mut pair.fields() {
+                Some(fields) => self.fields(pair, fields, 0),
+                None => self.verdict(pair, false),
+            },
+            Shape::Option(_) => self.contents(pair),
+            Shape::Array { .. } => self.list(pair),
+            Shape::Leaf | Shape::Address(_) => self.leaves(pair),
+            _ => self.container(pair),
+        }
+    }
+
+    #[cold]
+    fn irregular(&mut self, pair: &Pair<'g>) -> Flow {
+        if let Some(equal) = pair.equal_scalars() {
+            return self.verdict(pair, equal);
+        } else if pair.left().ty().kind() != pair.right().ty().kind() {
+            // One table may be opaque where the other, of the same type, is not.
+            return self.refuse(pair, "only one side reflects");
+        }
+        match pair.aligned(self.op()) {
+            Ok(aligned) => self.compare(&aligned),
+            Err(error) => self.unknown(pair, error),
+        }
+    }
+
+    fn leaves(&mut self, pair: &Pair<'g>) -> Flow {
+        let (left, right) = (pair.left(), pair.right());
+        let by_address = || Some(left.held_address()? == right.held_address()?);
+        match pair.equal_scalars().or_else(|| left.own_eq(right)).or_else(by_address) {
+            Some(equal) => self.verdict(pair, equal),
+            None => self.refuse(pair, "it is a leaf without `PartialEq`"),
+        }
+    }
+
+    #[inline(never)]
+    fn container(&mut self, pair: &Pair<'g>) -> Flow {
+        let (left, right, is_shallow) = (pair.left(), pair.right(), self.goal == Goal::Equal);
+        match left.ty().kind() {
+            Kind::Pointer if is_shallow && left.ty().unsized_target().kind() != Kind::String => {
+                self.verdict(pair, Value(left).pointer().ok() == Value(right).pointer().ok())
+            }
+            Kind::Pointer | Kind::Interface => self.contents(pair),
+            _ if is_shallow => self.refuse(pair, "it is not comparable; use `deep_equal`"),
+            Kind::Func => self.verdict(pair, false),
+            _ if left.is(&right) => Ok(()),
+            Kind::Slice => self.list(pair),
+            Kind::Map | Kind::Set => self.map(pair),
+            Kind::Cell => self.contents(pair),
+            _ => self.refuse(pair, "channels cannot be compared"),
+        }
+    }
+
+    #[inline]
+    fn fields(&mut self, pair: &Pair<'g>, fields: &mut FieldPairs<'g>, mut index: usize) -> Flow {
+        let len = fields.record().num_field();
+        loop {
+            index = fields.skip_equal(index);
+            if index == len {
+                return Ok(());
+            } else if self.compare(&fields.at(index)).is_err() {
+                return self.save(pair, State::Field(index), index + 1 == len);
+            }
+            index += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn list(&mut self, pair: &Pair<'g>) -> Flow {
+        let Some(lists) = pair.elements() else { return self.verdict(pair, false) };
+        let [left, right] = lists.sides();
+        match left.memory().zip(right.memory()) {
+            Some((left, right)) if left == right => Ok(()),
+            memory if self.goal != Goal::All && (memory.is_some() || left.len() != right.len()) => {
+                self.verdict(pair, false)
+            }
+            _ => self.by_position(pair, &lists, 0),
+        }
+    }
+
+    fn by_position(&mut self, pair: &Pair<'g>, lists: &ElementPairs<'g>, first: usize) -> Flow {
+        let [left, right] = lists.sides().map(|side| side.len());
+        for index in first..left.max(right) {
+            let positions = ((index < left).then_some(index), (index < right).then_some(index));
+            if self.element(lists, positions).is_err() {
+                return self.save(pair, State::Element(positions, None), index + 1 == left);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn element(&mut self, lists: &ElementPairs<'g>, (left, right): Positions) -> Flow {
+        if let Some(pair) = left.zip(right).and_then(|(left, right)| lists.get(left, right)) {
+            return self.compare(&pair);
+        }
+        let [ours, theirs] = lists.sides();
+        match (left.and_then(|at| ours.get(at)), right.and_then(|at| theirs.get(at))) {
+            (Some(removed), _) => self.report(Mismatch::Removed(Value(removed))),
+            (_, Some(added)) => self.report(Mismatch::Added(Value(added))),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn map(&mut self, pair: &Pair<'g>) -> Flow {
+        match pair.entries(self.op()) {
+            Ok(entries) if self.goal != Goal::All && entries.lens()[0] != entries.lens()[1] => {
+                self.verdict(pair, false)
+            }
+            Ok(entries) => self.entries(pair, entries),
+            Err(error) => self.unknown(pair, error),
+        }
+    }
+
+    fn entries(&mut self, pair: &Pair<'g>, mut entries: EntryPairs<'g>) -> Flow {
+        loop {
+            let (key, position, entry) = match entries.next(self.op()) {
+                Ok(Some(next)) => next,
+                Ok(None) => return Ok(()),
+                Err(error) => return self.unknown(pair, error),
+            };
+            let flow = match entry {
+                EntryPair::Both(values) => self.compare(&values),
+                EntryPair::Left(value) => self.report(Mismatch::Removed(Value(value))),
+                EntryPair::Right(value) => self.report(Mismatch::Added(Value(value))),
+            };
+            if flow.is_err() {
+                return self.save(pair, State::Entry(Box::new((entries, key, position))), false);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn contents(&mut self, pair: &Pair<'g>) -> Flow {
+        let targets = match pair.contents(self.op()) {
+            Ok(Ok(targets)) => targets,
+            Ok(Err(both_are_nil)) => return self.verdict(pair, both_are_nil),
+            Err(error) => return self.unknown(pair, error),
+        };
+        let (left, right) = (targets.left(), targets.right());
+        let is_shared = matches!(
+            pair.left().ty().pointer_kind(),
+            Some(PointerKind::Shared | PointerKind::Weak)
+        );
+        let flow = match pair.left().ty().kind() != Kind::Option
+            && self.goal != Goal::Equal
+            && left.is(&right)
+        {
+            true => Ok(()),
+            false if is_shared && self.was_seen(left, right) => Ok(()),
+            false if left.ty() != right.ty() => self.verdict(&targets, false),
+            false => self.compare(&targets),
+        };
+        flow.or_else(|Paused| self.save(pair, State::Content, true))
+    }
+
+    fn was_seen(&mut self, left: Ref<'g>, right: Ref<'g>) -> bool {
+        // Comparing a small leaf again is quicker than remembering it.
+        let is_small =
+            left.scalar().is_some() && left.as_str().is_none_or(|text| text.len() < 1024);
+        let is_root = left.is(&self.root.left()) && right.is(&self.root.right());
+        !is_small && (is_root || !self.seen.insert([left.address(), right.address()]))
+    }
+
+    /// Goes on after the part that a frame was at.
+    fn resume(&mut self, Frame { pair, state }: Frame<'g>) -> Flow {
+        match (state, pair.elements()) {
+            (State::Field(index), _) if let Some(fields) = &mut pair.fields() => {
+                self.fields(&pair, fields, index + 1)
+            }
+            (State::Element((left, right), None), Some(lists)) => {
+                self.by_position(&pair, &lists, left.or(right).map_or(0, |index| index + 1))
+            }
+            (State::Element(_, Some(mut rest)), Some(lists)) => {
+                match rest.find(|&positions| self.element(&lists, positions).is_err()) {
+                    Some(positions) => {
+                        self.save(&pair, State::Element(positions, Some(rest)), false)
+                    }
+                    None => Ok(()),
+                }
+            }
+            (State::Entry(entry), _) => self.entries(&pair, entry.0),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'g> Iterator for Comparison<'g> {
+    type Item = Mismatch<'g>;
+
+    fn next(&mut self) -> Option<Mismatch<'g>> {
+        (self.unmoved, self.base) = (self.frames.len(), StackBase::here());
+        while self.found.is_none() {
+            let (start, outer) = (self.start.take(), self.frames.len());
+            let (outer, _) = match start {
+                Some(pair) if pair.left().ty() != pair.right().ty() => {
+                    (outer, self.verdict(&pair, false))
+                }
+                Some(pair) => (outer, self.compare(&pair)),
+                None => self.frames.pop().map(|frame| (outer - 1, self.resume(frame)))?,
+            };
+            // The frames saved themselves innermost first.
+            self.frames[outer..].reverse();
+            self.unmoved = self.unmoved.min(outer);
+        }
+        self.found.take()
+    }
+}
+
+impl fmt::Debug for Comparison<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Comparison").field("depth", &self.depth()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! The flags of a `Formatter`, and how to give them to a leaf on a writer of ours.
+
+use core::fmt::{self, Alignment, Debug, Formatter, Write};
+
+/// Writes a leaf to any writer.
+type WriteLeaf<'a> = &'a dyn Fn(&mut dyn Write) -> fmt::Result;
+
+/// A noncharacter, which `Debug` escapes in data. A format string cannot take its fill at run time,
+/// so it has this one, and the writer replaces it.
+const FILL: char = '\u{fdd0}';
+
+/// Bit 0 is `x?`, and bit 1 `X?`.
+#[inline]
+fn hex(f: &Formatter<'_>) -> u32 {
+    #[expect(deprecated, reason = "nothing else tells `x?` from `?`")]
+    (f.flags() >> 4 & 3)
+}
+
+/// Whether the format is more than `{:?}` or `{:#?}`.
+#[inline]
+pub(super) fn has_flags(f: &Formatter<'_>) -> bool {
+    hex(f) != 0 || f.sign_plus() || f.width().is_some() || f.precision().is_some()
+}
+
+/// Gives `then` the formatter as a writer, and a way to write the leaf with its flags to any other.
+#[inline(never)]
+pub(super) fn with_flags_of(
+    f: &mut Formatter<'_>,
+    leaf: &dyn Debug,
+    then: impl FnOnce(&mut dyn Write, WriteLeaf<'_>) -> fmt::Result,
+) -> fmt::Result {
+    let flags = Flags {
+        any: has_flags(f),
+        alternate: f.alternate(),
+        fill: f.fill(),
+        align: f.align(),
+        plus: f.sign_plus(),
+        zero: f.sign_aware_zero_pad(),
+        width: f.width().unwrap_or(0),
+        precision: f.precision(),
+        hex: hex(f),
+    };
+    then(f, &|out| match (flags.any, flags.alternate) {
+        (false, false) => write!(out, "{leaf:?}"),
+        (false, true) => write!(out, "{leaf:#?}"),
+        _ => flags.write(leaf, out),
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Flags {
+    any: bool,
+    alternate: bool,
+    fill: char,
+    align: Option<Alignment>,
+    plus: bool,
+    zero: bool,
+    width: usize,
+    precision: Option<usize>,
+    hex: u32,
+}
+
+impl Flags {
+    #[inline(never)]
+    fn write(self, leaf: &dyn Debug, out: &mut dyn Write) -> fmt::Result {
+        let Flags { alternate, fill, align, plus, zero, width, precision, hex, .. } = self;
+        let out: &mut dyn Write = if align.is_some() { &mut Refill(out, fill) } else { out };
+        // Stable Rust can make a `Formatter` only from a literal, so this picks among all of them.
+        macro_rules! choose {
+            ([$($chosen:literal)*]) => {
+                match precision {
+                    None => out.write_fmt(format_args!(choose!(@[$($chosen)*] ""), leaf, width)),
+                    Some(precision) => out.write_fmt(format_args!(choose!(@[$($chosen)*] ".2$"), leaf, width, precision)),
+                }
+            };
+            (@[$hex:literal $($chosen:literal)*] $precision:literal) => { concat!("{0:", $($chosen,)* "1$", $precision, $hex, "?}") };
+            ($chosen:tt $on:ident { $($case:pat => $text:literal),* } $($rest:tt)*) => {
+                choose!(@match $chosen $on { $($case => $text),* } [$($rest)*])
+            };
+            (@match $chosen:tt $on:ident { $($case:pat => $text:literal),* } $rest:tt) => {
+                match $on { $($case => choose!(@then $chosen $text $rest),)* }
+            };
+            (@then [$($chosen:literal)*] $text:literal [$($rest:tt)*]) => { choose!([$($chosen)* $text] $($rest)*) };
+        }
+        choose!([]
+            hex { 0 => "", 1 => "x", _ => "X" }
+            align { None => "", Some(Alignment::Left) => "\u{fdd0}<", Some(Alignment::Center) => "\u{fdd0}^", Some(Alignment::Right) => "\u{fdd0}>" }
+            plus { false => "", true => "+" }
+            alternate { false => "", true => "#" }
+            zero { false => "", true => "0" })
+    }
+}
+
+struct Refill<'w>(&'w mut dyn Write, char);
+
+impl Write for Refill<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut pieces = text.split(FILL);
+        self.0.write_str(pieces.next().unwrap_or(""))?;
+        pieces
+            .try_for_each(|piece| self.0.write_char(self.1).and_then(|()| self.0.write_str(piece)))
+    }
+}
+
+/// Indents each line after the first.
+pub(super) struct Indented<'w> {
+    out: &'w mut dyn Write,
+    depth: usize,
+    at_line_start: bool,
+}
+
+impl Indented<'_> {
+    pub fn write(out: &mut dyn Write, depth: usize, leaf: WriteLeaf<'_>) -> fmt::Result {
+        let mut indented = Indented { out, depth, at_line_start: false };
+        leaf(&mut indented).and_then(|()| indented.begin_line())
+    }
+
+    fn begin_line(&mut self) -> fmt::Result {
+        let depth = if core::mem::take(&mut self.at_line_start) { self.depth } else { 0 };
+        (0..depth).try_for_each(|_| self.out.write_str("    "))
+    }
+}
+
+impl Write for Indented<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if text.is_empty() {
+            return self.out.write_str(text);
+        }
+        text.split_inclusive('\n').try_for_each(|line| {
+            self.begin_line()?;
+            self.at_line_start = line.ends_with('\n');
+            self.out.write_str(line)
+        })
+    }
+}
