@@ -39,7 +39,7 @@ macro_rules! rows {
 fn main() {
     let rows = rows! {
         "cssparser, tokens", cssparser, cssparser_swapped, {
-            fn flatten<'i>(parser: &mut this::Parser<'i, '_>, tokens: &mut Vec<this::Token<'i>>) {
+            fn flatten<'i>(parser: &mut this::Parser<'i>, tokens: &mut Vec<this::Token<'i>>) {
                 use this::Token::*;
                 while let Ok(token) = parser.next().cloned() {
                     tokens.push(token.clone());
@@ -49,7 +49,7 @@ fn main() {
                 }
             }
             let mut tokens = Vec::new();
-            flatten(&mut this::Parser::new(&mut this::ParserInput::new(CSS)), &mut tokens);
+            flatten(&mut this::Parser::new(CSS), &mut tokens);
             tokens
         };
         "pulldown-cmark, events", pulldown_cmark, pulldown_cmark_swapped,

@@ -69,7 +69,7 @@ pub use describe::support as __private;
 pub use describe::{ListContainer, MapContainer};
 pub use error::{Error, ErrorKind};
 pub use path::{Path, Step};
-pub use ptr::{Builder, Guards, Owned, Scalar, Short, Sides, TextBuffer};
+pub use ptr::{Builder, Guards, Identity, Owned, Scalar, Short, Sides, TextBuffer};
 pub use reflect::{Any, Reflect, type_of};
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]

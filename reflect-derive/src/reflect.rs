@@ -90,7 +90,8 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     let traits = probes(&quote!(Self), &[&traits], &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
-    let names = tables.names.borrow().clone();
+    // A printer moves a fixed number of bytes from the start of any name.
+    let names = format!("{}{:22}", tables.names.borrow(), "");
     quote! {
         __Header {
             module: #core::__private::__module_path!(),

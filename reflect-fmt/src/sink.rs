@@ -21,12 +21,25 @@ pub(crate) trait Text: Write + Sized {
 
     fn push_short(&mut self, text: Short);
 
-    #[inline]
-    fn push_integer(&mut self, number: impl itoa::Integer + core::fmt::Display) {
-        match IS_OPTIMISED {
-            true => self.push(itoa::Buffer::new().format(number)),
-            false => _ = write!(self, "{number}"),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_uint(&mut self, number: u64) {
+        match Short::decimal(number) {
+            Some(digits) => self.push_short(digits),
+            None => self.push_large(number),
         }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_int(&mut self, number: i64) {
+        if number < 0 {
+            self.push_short(short!("-"));
+        }
+        self.push_uint(number.unsigned_abs());
+    }
+
+    #[inline(never)]
+    fn push_large(&mut self, number: u64) {
+        self.push(itoa::Buffer::new().format(number));
     }
 
     #[inline]

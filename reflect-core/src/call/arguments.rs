@@ -2,7 +2,7 @@
 
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::ptr::{Argument, Buffer, Callee, Mut, Owned};
-use crate::table::{Kind, Mark, Param, Passing, Shape, Signature, Type, marks};
+use crate::table::{Kind, Mark, Param, Passing, Shape, Signature, Type};
 use crate::value::{MAX_HOPS, Value, ValueMut};
 
 const CALL: Op = &"call";
@@ -37,11 +37,17 @@ impl<'a> From<Owned<'a>> for Arg<'a> {
 }
 
 impl<'a, A> Callee<'a, A> {
-    /// With `pack`, the last arguments of a variadic callee become its slice.
     #[inline]
+    pub(super) fn call_values(self, args: &[Value<'a>], pack: bool) -> Result<Owned<'a>, Error> {
+        let scalars = self.call_with_scalars(args.iter().map(|arg| &arg.0));
+        scalars.or_else(|callee| callee.call_with(&mut args.iter().map(|&arg| Arg::Ref(arg)), pack))
+    }
+
+    /// With `pack`, the last arguments of a variadic callee become its slice.
+    #[inline(never)]
     pub(super) fn call_with(
         self,
-        mut args: impl ExactSizeIterator<Item = Arg<'a>>,
+        mut args: &mut dyn ExactSizeIterator<Item = Arg<'a>>,
         pack: bool,
     ) -> Result<Owned<'a>, Error> {
         let (signature, site, given) = (self.signature(), self.receiver().site(), args.len());
@@ -52,25 +58,18 @@ impl<'a, A> Callee<'a, A> {
         if given < fixed || (given > fixed && packed.is_none()) {
             return Err(arity());
         }
-        self.call(|param| {
+        self.call(&mut |param| {
             if packed.is_some_and(|packed| core::ptr::eq(packed, param)) {
                 return pack_rest(&mut args, param).map_err(|error| error.passing(param));
             }
             match args.next().ok_or_else(arity)? {
-                Arg::Ref(value) if is_ready(value, param) => Ok(Argument::Lent(value.0.into_mut())),
+                Arg::Ref(value) if value.0.is_scalar_for(param) => {
+                    Ok(Argument::Lent(value.0.into_mut()))
+                }
                 arg => prepare(arg, param).map_err(|error| error.passing(param)),
             }
         })
     }
-}
-
-/// Whether this is a scalar that the thunk can read where it lies.
-#[inline]
-fn is_ready(value: Value<'_>, param: &Param) -> bool {
-    param.passing != Passing::Mut
-        && value.kind().is_scalar()
-        && !value.0.has(marks::PRIVATE | marks::UNALIGNED)
-        && value.ty() == param.ty
 }
 
 fn prepare<'a>(arg: Arg<'a>, param: &'static Param) -> Result<Argument<'a>, Error> {

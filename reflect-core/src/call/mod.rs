@@ -85,13 +85,13 @@ macro_rules! calls {
             #[inline]
             pub fn call(self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
-                $callee.call_with(args.iter().map(|&arg| Arg::Ref(arg)), true)
+                $callee.call_values(args, true)
             }
 
             /// Like [`call`](Self::call), where a variadic method is given its slice whole.
             pub fn call_slice(self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
-                $callee.call_with(args.iter().map(|&arg| Arg::Ref(arg)), false)
+                $callee.call_values(args, false)
             }
 
             /// Like [`call`](Self::call), with arguments that may also be owned or mutable.
@@ -100,7 +100,7 @@ macro_rules! calls {
                 args: impl IntoIterator<Item = Arg<'a>, IntoIter: ExactSizeIterator>,
             ) -> Result<Owned<'a>, Error> {
                 let $this = self;
-                $callee.call_with(args.into_iter(), true)
+                $callee.call_with(&mut args.into_iter(), true)
             }
         }
     };

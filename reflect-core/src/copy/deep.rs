@@ -6,7 +6,7 @@ use core::any::TypeId;
 
 use crate::build::Collector;
 use crate::error::{Error, ErrorKind, Op};
-use crate::ptr::{Address, Builder, Owned, Ref, Scalar};
+use crate::ptr::{Builder, Identity, Owned, Ref, Scalar};
 use crate::table::{Field, Kind, PointerKind, Record};
 use crate::value::Value;
 use crate::walk::{Absent, Node, Visitor};
@@ -50,7 +50,7 @@ struct Copier {
     /// The lists and maps that are open.
     collectors: Vec<Collector>,
     /// The copy of each counted pointer, by its target and its own type.
-    shared: BTreeMap<(Address, TypeId), Owned<'static>>,
+    shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
     error: Option<Error>,
 }
 
@@ -82,7 +82,7 @@ impl Copier {
                 |whole| builder.from_buffer(COPY, whole).map(Some),
             );
         };
-        if let Some(copy) = self.shared.get(&(target.address(), ty.id())) {
+        if let Some(copy) = self.shared.get(&(target.identity(), ty.id())) {
             return Ok(copy
                 .as_ref()
                 .copy_whole(COPY)?
@@ -102,7 +102,7 @@ impl Copier {
         if pointer.ty().pointer_kind() == Some(PointerKind::Shared)
             && let Some(again) = pointer.as_ref().copy_whole(COPY)?
         {
-            self.shared.insert((original_target.address(), pointer.ty().id()), again);
+            self.shared.insert((original_target.identity(), pointer.ty().id()), again);
         }
         Ok(pointer)
     }

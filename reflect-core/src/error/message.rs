@@ -12,10 +12,8 @@ impl fmt::Display for Error {
         match self.origin {
             Origin::Call { op, .. } => write!(f, "`{op}`"),
             Origin::Argument { param, .. } => write!(f, "`call`, parameter `{param}`,"),
+            Origin::Path { position, .. } => write!(f, "`path` at byte {position}"),
         }?;
-        if let Some(position) = self.position() {
-            write!(f, " at byte {position}")?;
-        }
         if !matches!(self.cause, Cause::Other(ErrorKind::Syntax, _)) {
             write!(f, " on `{}`", self.ty)?;
         }

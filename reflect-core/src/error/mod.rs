@@ -33,17 +33,11 @@ pub struct Error {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u32)]
 enum Origin {
-    /// `position` is one more than the place in a path's text, or zero.
-    Call {
-        op: Op,
-        word: u32,
-        position: [u8; 3],
-    },
-    Argument {
-        param: &'static Param,
-        word: u32,
-    },
+    Call { word: u32, op: Op },
+    Argument { word: u32, param: &'static Param },
+    Path { word: u32, position: usize },
 }
 
 /// The cause of an [`Error`].
@@ -144,12 +138,7 @@ pub(crate) enum Cause {
 impl Type {
     #[inline]
     pub(crate) const fn error(&'static self, op: Op, cause: Cause) -> Error {
-        Error {
-            origin: Origin::Call { op, word: 0, position: [0; 3] },
-            ty: self,
-            owner: None,
-            cause,
-        }
+        Error { origin: Origin::Call { op, word: 0 }, ty: self, owner: None, cause }
     }
 
     #[inline]
@@ -195,26 +184,24 @@ impl Site {
 impl Error {
     #[inline]
     pub(crate) fn marked(mut self, mark: Mark) -> Error {
-        let (Origin::Call { word, .. } | Origin::Argument { word, .. }) = &mut self.origin;
+        let (Origin::Call { word, .. } | Origin::Argument { word, .. } | Origin::Path { word, .. }) =
+            &mut self.origin;
         (*word, self.owner) = (mark.word, mark.owner);
         self
     }
 
     fn mark(&self) -> Mark {
-        let (Origin::Call { word, .. } | Origin::Argument { word, .. }) = self.origin;
+        let (Origin::Call { word, .. } | Origin::Argument { word, .. } | Origin::Path { word, .. }) =
+            self.origin;
         Mark { owner: self.owner, word }
     }
 
     pub(crate) fn during(self, op: Op) -> Error {
-        Error { origin: Origin::Call { op, word: self.mark().word, position: [0; 3] }, ..self }
+        Error { origin: Origin::Call { op, word: self.mark().word }, ..self }
     }
 
     pub(crate) fn at(self, position: usize) -> Error {
-        let position = match (position as u64 + 1).to_le_bytes() {
-            [low, middle, high, 0, 0, 0, 0, 0] => [low, middle, high],
-            _ => [0; 3],
-        };
-        Error { origin: Origin::Call { op: &"path", word: self.mark().word, position }, ..self }
+        Error { origin: Origin::Path { word: self.mark().word, position }, ..self }
     }
 
     pub(crate) fn passing(self, param: &'static Param) -> Error {
@@ -249,10 +236,9 @@ impl Error {
         }
     }
 
-    /// For an error in the first 16 MiB of a path, the byte offset of the step that failed.
+    /// For an error in a path, the byte offset of the step that failed.
     pub fn position(&self) -> Option<usize> {
-        let Origin::Call { position: [low, middle, high], .. } = self.origin else { return None };
-        (u32::from_le_bytes([low, middle, high, 0]) as usize).checked_sub(1)
+        if let Origin::Path { position, .. } = self.origin { Some(position) } else { None }
     }
 }
 

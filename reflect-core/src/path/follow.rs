@@ -45,10 +45,18 @@ followers!(Value, into_ref);
 followers!(ValueMut, into_mut);
 
 impl<'a> Mut<'a> {
+    #[inline]
     fn follow_text(mut self, text: &str) -> Result<Mut<'a>, Error> {
         let mut steps = Steps::new(text);
+        while steps.take_plain_name(|name| self.step_into_named(name)) {}
+        if steps.is_at_end() { Ok(self) } else { self.by_parts().follow_rest(steps) }
+    }
+
+    #[inline(never)]
+    fn follow_rest(mut self, mut steps: Steps<'_>) -> Result<Mut<'a>, Error> {
         while let Some((position, step)) = steps.next()? {
-            self = self.step(&step).map_err(|error| error.at(position))?;
+            self = self.any_step(&step).map_err(|error| error.at(position))?;
+            while steps.take_plain_name(|name| self.step_into_named(name)) {}
         }
         Ok(self)
     }
@@ -59,22 +67,14 @@ impl<'a> Mut<'a> {
         steps: core::ops::Range<usize>,
     ) -> Result<Mut<'a>, Error> {
         for index in steps {
-            self = self.step(&path.steps[index]).map_err(|error| error.at(path.position(index)))?;
+            match &path.steps[index] {
+                Step::Field(name) if self.step_into_named(name) => {}
+                step => {
+                    self = self.any_step(step).map_err(|error| error.at(path.position(index)))?
+                }
+            }
         }
         Ok(self)
-    }
-
-    #[inline(always)]
-    fn step(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
-        match step {
-            Step::Field(name)
-                if let Some(index) =
-                    self.ty().record().and_then(|record| record.position(name)) =>
-            {
-                self.field(PATH, index)
-            }
-            _ => self.any_step(step),
-        }
     }
 
     #[inline(never)]

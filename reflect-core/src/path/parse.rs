@@ -11,13 +11,12 @@ use crate::reflect::type_of;
 pub(super) struct Steps<'t> {
     text: &'t str,
     at: usize,
-    started: bool,
 }
 
 impl<'t> Steps<'t> {
     #[inline]
     pub fn new(text: &'t str) -> Steps<'t> {
-        Steps { text, at: 0, started: false }
+        Steps { text, at: 0 }
     }
 
     #[inline]
@@ -46,19 +45,30 @@ impl<'t> Steps<'t> {
         type_of::<str>().error(&"path", Cause::Other(ErrorKind::Syntax, why)).at(self.at)
     }
 
+    #[inline]
+    pub fn is_at_end(&self) -> bool {
+        self.at == self.text.len()
+    }
+
+    /// Takes the next step if it is a field's name with nothing around it, and `accept` does.
     #[inline(always)]
+    pub fn take_plain_name(&mut self, accept: impl FnOnce(&str) -> bool) -> bool {
+        let mut ahead = Steps { at: self.at + usize::from(self.at > 0), ..*self };
+        if self.at > 0 && self.peek() != Some(b'.') {
+            return false;
+        }
+        let name = ahead.take_while(in_name);
+        let is_taken = ahead.peek() != Some(b'#') && accept(name);
+        self.at = if is_taken { ahead.at } else { self.at };
+        is_taken
+    }
+
     pub fn next(&mut self) -> Result<Option<(usize, Step<'t>)>, Error> {
+        let started = self.at > 0;
         self.skip_space();
-        let started = core::mem::replace(&mut self.started, true);
         match self.peek() {
             None => return Ok(None),
-            Some(b'[') => {
-                // On a copy, so that this parser can stay in registers.
-                let mut rest = Steps { ..*self };
-                let step = rest.bracket()?;
-                self.at = rest.at;
-                return Ok(Some(step));
-            }
+            Some(b'[') => return self.bracket().map(Some),
             Some(b'.') => {
                 self.at += 1;
                 self.skip_space();

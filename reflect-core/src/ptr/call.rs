@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
 use super::room::Room;
-use super::{Buffer, Mut, Owned, Place, Shared};
+use super::{Buffer, Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{
-    Erased, Kind, Mark, Method, Param, Passing, Shape, Signature, Thunk, flags, marks,
+    Erased, Kind, Mark, Method, Param, Passing, Ptr, Shape, Signature, Thunk, flags, marks,
 };
 
 /// The most parameters that a reflected method may have.
@@ -88,19 +88,54 @@ impl<'a, A> Callee<'a, A> {
         &self.place
     }
 
-    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit.
+    /// Calls it if each argument is a scalar that the thunk can read where it lies.
     #[inline]
+    pub fn call_with_scalars<'r>(
+        self,
+        arguments: impl ExactSizeIterator<Item = &'r Ref<'r>>,
+    ) -> Result<Owned<'a>, Self> {
+        let (params, mut bits, mut count) = (self.signature.params, 0, 0);
+        let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
+        if arguments.len() != params.len() {
+            return Err(self);
+        }
+        for (argument, param) in
+            arguments.zip(params).take_while(|(argument, param)| argument.is_scalar_for(param))
+        {
+            passed[count].write(Erased { ptr: Ptr::thin(argument.addr), ty: param.ty });
+            (bits, count) = (bits | argument.mark.bits(), count + 1);
+        }
+        // SAFETY: each parameter has an aligned scalar of its type, which holds no lifetime.
+        if count == params.len() { Ok(unsafe { self.run(&passed, bits) }) } else { Err(self) }
+    }
+
+    /// # Safety
+    /// Each argument has its parameter's type and access, and is `'static` wherever the callee could
+    /// keep it. Those that are passed by value are given up.
+    #[inline]
+    unsafe fn run(self, passed: &[MaybeUninit<Erased>], bits: u16) -> Owned<'a> {
+        let (result, bits) =
+            (self.signature.result, self.place.mark.bits() | bits & marks::REDACTED);
+        let room = Room::new(&result.footprint);
+        // SAFETY: the caller's promise. A result that borrows is marked so, and lives for `'a` (T7).
+        unsafe {
+            let is_static = (self.thunk)(self.place.erased(), passed.as_ptr().cast(), room.addr());
+            Owned::in_room(room, result, if is_static { bits } else { bits | marks::BORROWED })
+        }
+    }
+
+    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit.
     pub fn call(
         self,
-        mut offer: impl FnMut(&'static Param) -> Result<Argument<'a>, Error>,
+        offer: &mut dyn FnMut(&'static Param) -> Result<Argument<'a>, Error>,
     ) -> Result<Owned<'a>, Error> {
-        let Signature { params, result, variadic } = *self.signature;
+        let Signature { params, variadic, .. } = *self.signature;
         let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
-        let (mut kept, mut bits) = (None, self.place.mark.bits());
+        let (mut kept, mut bits) = (None, 0);
         for (index, param) in params.iter().enumerate() {
             let checked = match offer(param)? {
                 Argument::Lent(place) => {
-                    check_lent(&place, param).map(|()| (place.erased(), place.mark.bits()))
+                    check_borrow(&place, param).map(|()| (place.erased(), place.mark.bits()))
                 }
                 other => {
                     let may_pack = variadic && index + 1 == params.len();
@@ -109,31 +144,32 @@ impl<'a, A> Callee<'a, A> {
             };
             let (erased, marks) = checked.map_err(|error| error.passing(param))?;
             passed[index].write(erased);
-            bits |= marks & marks::REDACTED;
+            bits |= marks;
         }
-        let room = Room::new(&result.footprint);
         let _moved = kept.as_mut().map(|kept| Moved(core::mem::take(&mut kept.moved)));
-        // SAFETY: each argument has its parameter's type and access, and is `'static` wherever the
-        // callee could keep it. The thunk takes the moved ones before anything can panic, so only their
-        // memory is freed here. A result that borrows is marked so, and lives for `'a` (T7).
-        unsafe {
-            let is_static = (self.thunk)(self.place.erased(), passed.as_ptr().cast(), room.addr());
-            Ok(Owned::in_room(room, result, if is_static { bits } else { bits | marks::BORROWED }))
-        }
+        // SAFETY: each argument was checked. The thunk takes the moved ones before anything can panic,
+        // so only their memory is freed here.
+        Ok(unsafe { self.run(&passed, bits) })
     }
 }
 
-#[inline]
-fn check_lent(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
-    let is_scalar = place.ty.kind.is_scalar() && place.ty == param.ty;
-    let is_ready = param.passing != Passing::Mut && !place.has(marks::PRIVATE | marks::UNALIGNED);
-    if is_scalar && is_ready { Ok(()) } else { check_borrow(place, param) }
+impl<A> Place<'_, A> {
+    /// Whether this is a scalar that a thunk can read where it lies.
+    #[inline]
+    pub fn is_scalar_for(&self, param: &Param) -> bool {
+        self.ty.kind.is_scalar()
+            && param.passing != Passing::Mut
+            && !self.has(marks::PRIVATE | marks::UNALIGNED)
+            && self.ty == param.ty
+    }
 }
 
 fn check_borrow(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
     let (ty, wanted) = (place.ty, param.ty);
     let as_dyn = matches!(wanted.shape, Shape::Interface(_)) && ty.itab(wanted).is_some();
-    if !(ty == wanted || as_dyn) || param.passing == Passing::Value {
+    if place.is_scalar_for(param) {
+        return Ok(());
+    } else if !(ty == wanted || as_dyn) || param.passing == Passing::Value {
         return Err(wanted.error(CALL, Cause::Given(ty)));
     } else if param.passing == Passing::Mut && ty.kind == Kind::Opaque && !ty.is_sized() {
         return Err(wanted.error(CALL, Cause::Other(ErrorKind::NotSettable, "it can only be read")));

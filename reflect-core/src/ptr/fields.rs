@@ -7,17 +7,108 @@ use super::{Exclusive, Mut, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
 use crate::table::{Field, Mark, Record, Shape, Type, Variant, Window};
 
-/// A place that has fields. `record` is its type's own, or its active variant's. In a variant the
-/// place is aligned, and `window` has the addresses of the fields from `4 * number` on.
+/// A place that has fields, with what [`Located::open`] gave for it.
 pub(crate) struct Fields<'a, A> {
     pub(super) base: Place<'a, A>,
     record: Record,
-    /// [`NO_WINDOW`] in a struct.
+    located: Located,
+}
+
+/// The same by reference. Moving a window that was just written stalls the processor.
+pub(crate) struct LentFields<'l, 'a> {
+    base: &'l Ref<'a>,
+    record: Record,
+    located: &'l mut Located,
+}
+
+/// The addresses of the active variant's fields, from `4 * number` on.
+#[derive(Clone, Copy)]
+pub(crate) struct Located {
     number: usize,
     window: Window,
 }
 
-const NO_WINDOW: usize = usize::MAX;
+impl Located {
+    /// What a struct has, since its table gives the offsets.
+    pub const NONE: Located = Located { number: usize::MAX, window: [core::ptr::null(); 4] };
+
+    /// The record of a struct, a tuple or an aligned enum's active variant.
+    #[inline(always)]
+    fn open<A>(&mut self, place: &Place<'_, A>) -> Option<Record> {
+        match place.ty.shape {
+            Shape::Enum(table) if !place.is_unaligned() => {
+                self.number = 0;
+                // SAFETY: the enum is valid and aligned.
+                place.ty.record_at(unsafe { (table.locate)(place.addr, 0, &mut self.window) })
+            }
+            _ => {
+                self.number = usize::MAX;
+                place.ty.record()
+            }
+        }
+    }
+
+    /// Panics if the index is out of range.
+    ///
+    /// # Safety
+    /// `open` gave this record for `base`. If that may write, no other place for this field exists,
+    /// and in a variant none for any field has been used yet.
+    #[inline(always)]
+    unsafe fn field<'a, A>(
+        &mut self,
+        base: &Place<'a, A>,
+        record: Record,
+        index: usize,
+    ) -> Place<'a, A> {
+        let raw = record.raw();
+        let field = &raw.fields[index];
+        let mut offset = field.offset;
+        if self.number != usize::MAX {
+            if self.number != index / 4
+                && let Shape::Enum(table) = base.ty.shape
+            {
+                self.number = index / 4;
+                // SAFETY: the enum is valid and aligned, and by the caller's promise may be read.
+                unsafe { (table.locate)(base.addr, self.number, &mut self.window) };
+            }
+            offset = self.window[index % 4] as usize - base.addr as usize;
+        }
+        // The variant cannot change during `'a`, and a field's marks say if it is misaligned (T2).
+        let mark = base.mark.entering(base.ty, raw.first as usize + index, field.row.marks);
+        Place {
+            addr: base.addr.wrapping_add(offset),
+            len: 0,
+            ty: field.ty,
+            mark,
+            life: PhantomData,
+        }
+    }
+}
+
+impl<'a> Ref<'a> {
+    /// Like [`Place::open`].
+    #[inline(always)]
+    pub fn lend_fields<'l>(&'l self, located: &'l mut Located) -> Option<LentFields<'l, 'a>> {
+        match located.open(self) {
+            Some(record) => Some(LentFields { base: self, record, located }),
+            None => None,
+        }
+    }
+}
+
+impl<'a> LentFields<'_, 'a> {
+    #[inline(always)]
+    pub fn record(&self) -> Record {
+        self.record
+    }
+
+    /// Panics if the index is out of range.
+    #[inline(always)]
+    pub fn at(&mut self, index: usize) -> Ref<'a> {
+        // SAFETY: the three came from one `open`, and a `Ref` never writes.
+        unsafe { self.located.field(self.base, self.record, index) }
+    }
+}
 
 impl Copy for Fields<'_, Shared> {}
 
@@ -29,23 +120,16 @@ impl Clone for Fields<'_, Shared> {
 
 impl<'a, A> Place<'a, A> {
     /// The fields of a struct, a tuple or an aligned enum.
-    #[inline(always)]
+    #[inline]
     pub fn open(self) -> Option<Fields<'a, A>> {
-        let mut window = [core::ptr::null(); 4];
-        match (self.ty.record(), &self.ty.shape) {
-            (Some(record), _) => Some(Fields { base: self, record, number: NO_WINDOW, window }),
-            (_, Shape::Enum(table)) if !self.is_unaligned() => {
-                // SAFETY: the enum is valid and aligned.
-                let index = unsafe { (table.locate)(self.addr, 0, &mut window) };
-                match self.ty.variant_at(index) {
-                    Some(variant) => {
-                        Some(Fields { base: self, record: variant.record(), number: 0, window })
-                    }
-                    None => None,
-                }
-            }
-            _ => None,
-        }
+        let mut located = Located::NONE;
+        located.open(&self).map(|record| Fields { base: self, record, located })
+    }
+
+    /// What [`Place::open`] would give the fields of.
+    #[inline(always)]
+    pub fn record(&self) -> Option<Record> {
+        { Located::NONE }.open(self)
     }
 
     #[inline]
@@ -58,14 +142,39 @@ impl<'a, A> Place<'a, A> {
     }
 
     #[inline]
-    pub fn field(self, op: Op, index: usize) -> Result<Self, Error> {
-        // A struct has a way of its own, so that it does not share registers with an enum's.
-        let Some(record) = self.ty.record() else {
-            core::hint::cold_path();
-            return self.fields(op)?.into_field(op, index);
+    pub fn field(mut self, op: Op, index: usize) -> Result<Self, Error> {
+        if self.step_into(index) { Ok(self) } else { self.by_parts().field_of_variant(op, index) }
+    }
+
+    /// Becomes a field, if this is a struct or a tuple that has it.
+    #[inline(always)]
+    pub fn step_into(&mut self, index: usize) -> bool {
+        let Some(record) = self.ty.record().filter(|record| index < record.num_field()) else {
+            return false;
         };
-        Fields { base: self, record, number: NO_WINDOW, window: [core::ptr::null(); 4] }
-            .into_field(op, index)
+        // SAFETY: a struct needs no `open`, and its place is overwritten.
+        *self = unsafe { { Located::NONE }.field(self, record, index) };
+        true
+    }
+
+    /// The same, by name.
+    #[inline(always)]
+    pub fn step_into_named(&mut self, name: &str) -> bool {
+        let index = self.ty.record().and_then(|record| record.position(name));
+        index.is_some_and(|index| self.step_into(index))
+    }
+
+    /// A copy for a rare call. Were the place itself passed, the common way would keep it in memory too.
+    #[inline(always)]
+    pub fn by_parts(self) -> Self {
+        core::hint::cold_path();
+        let Place { addr, len, ty, mark, life } = self;
+        Place { addr, len, ty, mark, life }
+    }
+
+    #[inline(never)]
+    fn field_of_variant(self, op: Op, index: usize) -> Result<Self, Error> {
+        self.fields(op)?.into_field(op, index)
     }
 
     #[inline]
@@ -97,33 +206,15 @@ impl<'a, A> Fields<'a, A> {
 
     #[inline(always)]
     pub fn is_variant(&self) -> bool {
-        self.number != NO_WINDOW
+        self.located.number != usize::MAX
     }
 
-    /// Panics if the index is out of range.
-    ///
     /// # Safety
-    /// If the place may write, no other place for this field exists, and in a variant none for any
-    /// field has been used yet.
+    /// As for [`Located::field`].
     #[inline(always)]
     unsafe fn locate(&mut self, index: usize) -> Place<'a, A> {
-        let (raw, base) = (self.record.raw(), &self.base);
-        let field = &raw.fields[index];
-        let addr = if self.number == NO_WINDOW {
-            base.addr.wrapping_add(field.offset)
-        } else {
-            if self.number != index / 4
-                && let Shape::Enum(table) = base.ty.shape
-            {
-                self.number = index / 4;
-                // SAFETY: the enum is valid and aligned, and by the caller's promise may be read.
-                unsafe { (table.locate)(base.addr, self.number, &mut self.window) };
-            }
-            base.rebase(self.window[index % 4])
-        };
-        // The variant cannot change during `'a`, and a field's marks say if it is misaligned (T2).
-        let mark = base.mark.entering(base.ty, raw.first as usize + index, field.row.marks);
-        Place { addr, len: 0, ty: field.ty, mark, life: PhantomData }
+        // SAFETY: the caller's promise.
+        unsafe { self.located.field(&self.base, self.record, index) }
     }
 
     #[inline]

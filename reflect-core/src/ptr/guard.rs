@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 
 use super::room::{Holder, Room};
-use super::{Address, Mut, Place, Ref};
+use super::{Identity, Mut, Place, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{Entered, Follow, Mark, PointerTable, Ptr, Shape, Type, flags, marks};
 
@@ -148,7 +148,7 @@ pub struct Guards<'a>(RefCell<Held<'a>>);
 struct Held<'a> {
     /// In the order of entry, since a cell may lie in the content of an earlier one.
     guards: ManuallyDrop<Vec<(Pinned<'a>, Ref<'a>)>>,
-    positions: BTreeMap<Address, usize>,
+    positions: BTreeMap<Identity, usize>,
 }
 
 impl<'a> Guards<'a> {
@@ -156,7 +156,7 @@ impl<'a> Guards<'a> {
     /// `cell` is valid for `'a`, or until `self` drops a guard that it came from.
     pub(super) unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
         let held = &mut *self.0.borrow_mut();
-        if let Some(&position) = held.positions.get(&cell.address()) {
+        if let Some(&position) = held.positions.get(&cell.identity()) {
             let content = held.guards[position].1;
             let bits = cell.mark.bits() & !(marks::UNALIGNED | marks::COPYABLE);
             return Ok(content.with(bits));
@@ -164,7 +164,7 @@ impl<'a> Guards<'a> {
         // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
         // guards are dropped first. What is returned borrows `self`.
         let (guard, content) = unsafe { Pinned::enter(op, Place { life: PhantomData, ..cell })? };
-        held.positions.insert(cell.address(), held.guards.len());
+        held.positions.insert(cell.identity(), held.guards.len());
         held.guards.push((guard, content));
         Ok(content)
     }

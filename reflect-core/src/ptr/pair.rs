@@ -5,7 +5,9 @@
 
 use core::fmt;
 
-use super::{Elements, Entries, Fields, Guards, Map, Ref, Shared, scalar};
+use super::fields::LentFields;
+use super::scalar::{are_plainly_equal, equal_prefix};
+use super::{Elements, Entries, Guards, Located, Map, Ref, Shared};
 use crate::error::{Error, ErrorKind, Op};
 use crate::reflect::Reflect;
 use crate::table::{Kind, PointerKind, Record, Shape};
@@ -98,13 +100,16 @@ impl<'g> Pair<'g> {
 
     /// The fields of two structs of one type, or of two enums in one variant.
     #[inline(always)]
-    pub fn fields(&self) -> Option<FieldPairs<'g>> {
-        let (left, right) = (self.left.open()?, self.right.open()?);
+    pub fn fields<'l>(
+        &'l self,
+        [ours, theirs]: &'l mut [Located; 2],
+    ) -> Option<FieldPairs<'l, 'g>> {
+        let (left, right) = (self.left.lend_fields(ours)?, self.right.lend_fields(theirs)?);
         let (ours, theirs) = (left.record(), right.record());
         let same_table = core::ptr::eq(ours.raw(), theirs.raw());
         let index = |record: Record| record.variant().map(|variant| variant.index());
         (same_table || (self.left.ty == self.right.ty && index(ours) == index(theirs)))
-            .then_some(FieldPairs { left, right, proof: self.proof })
+            .then_some(FieldPairs { left, right, pair: self })
     }
 
     #[inline]
@@ -171,14 +176,16 @@ impl<'g> Pair<'g> {
 }
 
 /// The fields of two values that have one record, though perhaps in two tables.
-#[derive(Clone, Copy)]
-pub(crate) struct FieldPairs<'g> {
-    left: Fields<'g, Shared>,
-    right: Fields<'g, Shared>,
-    proof: Proof<'g>,
+pub(crate) struct FieldPairs<'l, 'g> {
+    left: LentFields<'l, 'g>,
+    right: LentFields<'l, 'g>,
+    pair: &'l Pair<'g>,
 }
 
-impl<'g> FieldPairs<'g> {
+/// How deep a struct may be for plain equality. What fails that is read again, one level down.
+const PLAIN_LEVELS: u8 = 3;
+
+impl<'g> FieldPairs<'_, 'g> {
     #[inline(always)]
     pub fn record(&self) -> Record {
         self.left.record()
@@ -187,20 +194,29 @@ impl<'g> FieldPairs<'g> {
     /// Panics if the index is out of range.
     #[inline(always)]
     pub fn at(&mut self, index: usize) -> Pair<'g> {
-        Pair { left: self.left.at(index), right: self.right.at(index), proof: self.proof }
+        Pair { left: self.left.at(index), right: self.right.at(index), proof: self.pair.proof }
     }
 
-    /// The first field from `index` on that is not an equal scalar or string, or the number of fields.
+    /// The first field from `index` on that is not plainly equal, or the number of fields.
     #[inline(always)]
     pub fn skip_equal(&mut self, mut index: usize) -> usize {
-        let fields = self.record().raw().fields;
-        while index < fields.len() {
-            let (left, right) = (self.left.at(index), self.right.at(index));
-            // SAFETY: the two records are one, so this field has one type in both, which is sized.
-            if unsafe { scalar::equal(left.addr, right.addr, fields[index].ty) } != Some(true) {
-                break;
+        let (fields, Pair { left, right, .. }) = (self.record().raw().fields, self.pair);
+        let is_struct = left.ty.kind != Kind::Enum;
+        // SAFETY: the two records are one, so each field has one type in both, which is sized.
+        unsafe {
+            if is_struct {
+                return index + equal_prefix(left.addr, right.addr, &fields[index..], PLAIN_LEVELS);
             }
-            index += 1;
+            while index < fields.len()
+                && are_plainly_equal(
+                    self.left.at(index).addr,
+                    self.right.at(index).addr,
+                    fields[index].ty,
+                    PLAIN_LEVELS,
+                )
+            {
+                index += 1;
+            }
         }
         index
     }
@@ -218,6 +234,24 @@ impl<'g> ElementPairs<'g> {
     #[inline]
     pub fn sides(&self) -> [Elements<'g, Shared>; 2] {
         [self.left, self.right]
+    }
+
+    /// The first position from `index` on where the elements are not plainly equal, or a list ends.
+    #[inline]
+    pub fn skip_equal(&self, index: usize) -> usize {
+        let [mut left, mut right] = self.sides();
+        left.advance(index);
+        right.advance(index);
+        let ty = left.elem();
+        if ty != right.elem() {
+            return index;
+        }
+        // SAFETY: both are valid elements, of one type.
+        index
+            + left
+                .zip(right)
+                .take_while(|(a, b)| unsafe { are_plainly_equal(a.addr, b.addr, ty, PLAIN_LEVELS) })
+                .count()
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! The borrowed pointers, and the step through a pointer, an option or a cell.
 
-use core::any::TypeId;
+use core::cmp::Ordering;
 use core::marker::PhantomData;
 
 use crate::error::{Cause, Error, ErrorKind, Op, Site};
@@ -43,8 +43,29 @@ impl Clone for Ref<'_> {
     }
 }
 
-/// Tells values apart: a struct and its first field share an address, but not a type.
-pub(crate) type Address = (usize, usize, TypeId);
+/// A key that is equal for two handles exactly when they are on the same value in memory. A struct
+/// and its first field share an address, but not a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub(crate) addr: usize,
+    len: usize,
+    ty: &'static Type,
+}
+
+impl Ord for Identity {
+    #[inline]
+    fn cmp(&self, other: &Identity) -> Ordering {
+        (self.addr, self.len)
+            .cmp(&(other.addr, other.len))
+            .then_with(|| self.ty.id().cmp(&other.ty.id()))
+    }
+}
+
+impl PartialOrd for Identity {
+    fn partial_cmp(&self, other: &Identity) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 /// # Safety
 /// `value` comes from a reference that lasts for `'a`, and `bits` say how it may be used.
@@ -179,14 +200,15 @@ impl<'a, A> Place<'a, A> {
         Erased { ptr: Ptr { addr: self.addr, len: self.len }, ty: self.ty }
     }
 
-    pub fn address(&self) -> Address {
-        (self.addr.addr(), self.len, self.ty.id())
+    #[inline(always)]
+    pub fn identity(&self) -> Identity {
+        Identity { addr: self.addr as usize, len: self.len, ty: self.ty }
     }
 
     /// Whether both are on the same value in memory.
     #[inline]
     pub fn is<B>(&self, other: &Place<'_, B>) -> bool {
-        self.addr == other.addr && self.len == other.len && self.ty == other.ty
+        self.identity() == other.identity()
     }
 
     #[inline(always)]

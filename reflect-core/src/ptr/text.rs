@@ -4,31 +4,70 @@
 use core::fmt::{self, Write};
 use core::mem::MaybeUninit;
 
+use super::scalar::Unaligned;
+use crate::table::{Field, Record};
+
 const CAPACITY: usize = 512;
 
 /// The bytes that one store covers.
 const WORD: usize = 8;
 
-/// Text of up to eight bytes, which a [`TextBuffer`] takes in one store.
+/// Text of up to seven bytes, which fits a register, and which a [`TextBuffer`] takes in one store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Short {
-    // The first `len` bytes are UTF-8.
-    bytes: [u8; WORD],
-    len: usize,
-}
+// The invariant: in memory, the last byte counts those before it that are UTF-8 text.
+pub struct Short(u64);
 
 impl Short {
-    /// Panics if the text is longer than eight bytes.
+    /// Panics if the text is longer than seven bytes.
     pub const fn new(text: &str) -> Short {
+        assert!(text.len() < WORD);
         let mut bytes = [0; WORD];
         bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
-        Short { bytes, len: text.len() }
+        bytes[WORD - 1] = text.len() as u8;
+        Short(u64::from_ne_bytes(bytes))
+    }
+
+    /// The decimal digits of a number below 10,000,000. They are made in a register, since to read
+    /// back digits that were stored in pairs stalls the processor.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn decimal(number: u64) -> Option<Short> {
+        let (digits, len) = if number < 10 {
+            (number, 1)
+        } else if number < 100 {
+            ((number / 10) | (number % 10) << 8, 2)
+        } else if number < 10_000_000 {
+            // Each step splits every lane in two: by 10,000, by 100 and by 10.
+            let fours = (number / 10_000) | (number % 10_000) << 32;
+            let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+            let twos = hundreds | (fours - 100 * hundreds) << 16;
+            let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+            let zeros = 5
+                - (number > 999) as u64
+                - (number > 9999) as u64
+                - (number > 99_999) as u64
+                - (number > 999_999) as u64;
+            ((tens | (twos - 10 * tens) << 8) >> (8 * zeros), 8 - zeros)
+        } else {
+            return None;
+        };
+        Some(Short(u64::from_le(
+            (digits & 0x000f_0f0f_0f0f_0f0f) | 0x0030_3030_3030_3030 | len << 56,
+        )))
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        (if cfg!(target_endian = "little") { self.0 >> 56 } else { self.0 & 0xff }) as usize
     }
 
     /// The text.
     #[inline]
     pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+        // SAFETY: the invariant.
+        unsafe {
+            &*(core::ptr::slice_from_raw_parts((&raw const self.0).cast::<u8>(), self.len())
+                as *const str)
+        }
     }
 }
 
@@ -74,8 +113,49 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         }
         let end = (self.bytes as *mut _ as *mut u8).wrapping_add(self.len);
         // SAFETY: eight bytes fit after `len`, and only those of the text are counted.
-        unsafe { *(end as *mut [u8; WORD]) = text.bytes };
-        self.len += text.len;
+        unsafe { (*(end as *mut Unaligned<u64>)).0 = text.0 };
+        self.len += text.len();
+    }
+
+    /// Adds a field's name between two short texts.
+    #[inline(always)]
+    pub fn push_field(&mut self, before: Short, field: Field, after: Short) {
+        self.push_name(before, field.name(), field.owner().names, after);
+    }
+
+    /// Adds a record's name, and a short text.
+    #[inline(always)]
+    pub fn push_record(&mut self, record: Record, after: Short) {
+        self.push_name(const { Short::new("") }, record.name(), record.owner().names, after);
+    }
+
+    /// Where the block goes on for long enough after the name, a move of fixed size needs no branch
+    /// on the name's length.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_name(&mut self, before: Short, name: &str, block: &str, after: Short) {
+        const MOVED: usize = 24;
+        let (block_start, count) = (block as *const str as *const u8, name.len());
+        let offset = name as *const str as *const u8 as usize - block_start as usize;
+        if count > MOVED || offset + MOVED > block.len() || self.len > CAPACITY - MOVED - 2 * WORD {
+            return self.push_apart(before, name, after);
+        }
+        let start = self.len + before.len();
+        let to = self.bytes as *mut _ as *mut u8;
+        // SAFETY: the name lies in the block (T3), which has `MOVED` bytes from there on. All three
+        // moves fit after `len`, and only the bytes of the three texts are counted.
+        unsafe {
+            (*(to.add(self.len) as *mut Unaligned<u64>)).0 = before.0;
+            *(to.add(start) as *mut [u8; MOVED]) = *(block_start.add(offset) as *const [u8; MOVED]);
+            (*(to.add(start + count) as *mut Unaligned<u64>)).0 = after.0;
+        }
+        self.len = start + count + after.len();
+    }
+
+    #[inline(never)]
+    fn push_apart(&mut self, before: Short, text: &str, after: Short) {
+        self.push_short(before);
+        self.push(text);
+        self.push_short(after);
     }
 
     /// Adds any text.

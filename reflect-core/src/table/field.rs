@@ -199,7 +199,7 @@ impl Record {
         if index < self.num_field() { Some(self.at(index)) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(self, name: &str) -> Option<usize> {
         self.owner.find(self.raw.fields, |field| &field.row, name)
     }
@@ -300,6 +300,16 @@ impl Type {
                 table,
                 index,
             }),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn record_at(&'static self, index: usize) -> Option<Record> {
+        match self.shape {
+            Shape::Enum(table) if index < table.variants.len() => {
+                Some(Record { owner: self, raw: &table.variants[index] })
+            }
             _ => None,
         }
     }

@@ -74,13 +74,11 @@ impl Mark {
 
     #[inline(always)]
     pub const fn entering(self, owner: &'static Type, position: usize, bits: u16) -> Mark {
-        if self.word & marks::PRIVATE as u32 != 0 {
-            return Mark { owner: self.owner, word: self.word | bits as u32 };
-        }
-        Mark {
-            owner: Some(owner),
-            word: (position as u32) << 16 | (self.word as u16 | bits) as u32,
-        }
+        // The marks are apart from the rest, so that a caller that reads only them computes only them.
+        let bits = (self.word as u16 | bits) as u32;
+        let is_kept = self.word & marks::PRIVATE as u32 != 0;
+        let position = if is_kept { self.word >> 16 } else { position as u32 };
+        Mark { owner: if is_kept { self.owner } else { Some(owner) }, word: position << 16 | bits }
     }
 
     /// The marks of both, with the field that errors should name.

@@ -16,18 +16,26 @@ impl Type {
     }
 
     /// The index of the one of `rows` that has this name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find<T>(
         &self,
         rows: &[T],
         row: impl Fn(&T) -> &Row,
         name: &str,
     ) -> Option<usize> {
-        let is_wanted = |entry: &T| same(self.text(row(entry)).as_bytes(), name.as_bytes());
-        if rows.len() <= SCANNED {
-            return rows.iter().position(is_wanted);
+        if rows.len() > SCANNED {
+            return self.bisect(rows, &row, name);
         }
-        self.bisect(rows, &row, name)
+        let mut index = 0;
+        while let Some(row) = rows.get(index).map(&row) {
+            if usize::from(row.len) == name.len()
+                && same(self.text(row).as_bytes(), name.as_bytes())
+            {
+                return Some(index);
+            }
+            index += 1;
+        }
+        None
     }
 
     pub(crate) fn variant_position(&self, name: &str) -> Option<usize> {
@@ -61,6 +69,11 @@ pub(crate) const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
     }
     if a.len() != b.len() {
         return false;
+    } else if a.len() < 8 {
+        by_ends!(u32);
+        by_ends!(u16);
+        by_ends!(u8);
+        return true;
     }
     while let (17.., Some((ours, a_rest)), Some((theirs, b_rest))) =
         (a.len(), a.split_first_chunk(), b.split_first_chunk())
@@ -71,8 +84,5 @@ pub(crate) const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
         (a, b) = (a_rest, b_rest);
     }
     by_ends!(u64);
-    by_ends!(u32);
-    by_ends!(u16);
-    by_ends!(u8);
     true
 }

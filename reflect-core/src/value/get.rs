@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::{Value, ValueMut};
 use crate::error::{Error, ErrorKind, Op};
-use crate::ptr::{Integer, Scalar};
+use crate::ptr::{Identity, Integer, Scalar};
 use crate::reflect::Reflect;
 use crate::table::{CellKind, Kind, PointerKind, Traits, Type, Variant, flags, marks};
 
@@ -251,21 +251,21 @@ impl<'a> Value<'a> {
         let (place, op) = (self.0, &"pointer");
         Ok(match self.kind() {
             Kind::Slice => place.elements(op)?.start(),
-            Kind::Map | Kind::Set | Kind::Chan => place.address().0,
+            Kind::Map | Kind::Set | Kind::Chan => place.identity().addr,
             _ if self.ty().pointer_kind() == Some(PointerKind::Weak) => {
-                self.borrow().map_or(0, |guard| guard.value().identity().0)
+                self.borrow().map_or(0, |guard| guard.value().identity().addr)
             }
-            Kind::Pointer | Kind::Interface => place.elem(op)?.address().0,
+            Kind::Pointer | Kind::Interface => place.elem(op)?.identity().addr,
             _ => place.held_address().ok_or_else(|| {
                 place.site().wrong_kind(op, "a pointer, a function or a container")
             })?,
         })
     }
 
-    /// The address, the length if it is unsized, and the type: a key that is equal for two handles
-    /// exactly when they are on the same value in memory.
-    pub fn identity(self) -> (usize, usize, core::any::TypeId) {
-        self.0.address()
+    /// Where the value is, as a key.
+    #[inline(always)]
+    pub fn identity(self) -> Identity {
+        self.0.identity()
     }
 
     /// The value as a `&T`: Go's `Interface().(T)`. `T` need not reflect.

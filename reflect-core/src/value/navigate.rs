@@ -71,11 +71,11 @@ impl<'a, A> Place<'a, A> {
     }
 
     #[inline]
-    pub(crate) fn field_by_name(self, op: Op, name: &str) -> Result<Self, Error> {
-        match self.ty().record().and_then(|record| record.position(name)) {
-            Some(index) => self.field(op, index),
-            None => self.found_field(op, &mut |record| record.promoted(op, name)),
+    pub(crate) fn field_by_name(mut self, op: Op, name: &str) -> Result<Self, Error> {
+        if self.step_into_named(name) {
+            return Ok(self);
         }
+        self.by_parts().found_field(op, &mut move |record| record.promoted(op, name))
     }
 
     #[inline(never)]
@@ -251,6 +251,12 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn fields(self) -> Result<Fields<'a>, Error> {
         self.0.fields(&"fields").map(Fields::new)
+    }
+
+    /// How the struct, the tuple or the active variant is declared, if the value has fields.
+    #[inline(always)]
+    pub fn record(&self) -> Option<Record> {
+        self.0.record()
     }
 
     /// The keys of a map, or the elements of a set.

@@ -4,8 +4,8 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use crate::ptr::{Address, Ref};
-use crate::table::{CellKind, Erased, PointerKind, Type};
+use crate::ptr::{Identity, Ref};
+use crate::table::{CellKind, PointerKind, Type};
 
 /// So many of the outermost targets are searched one by one.
 const SCANNED: usize = 24;
@@ -22,20 +22,14 @@ pub struct Cycle {
 
 #[derive(Clone, Copy)]
 struct Ancestor {
-    value: Erased,
+    value: Identity,
     depth: usize,
     /// How many mutexes were held when it was met.
     locks: usize,
 }
 
-impl Ancestor {
-    fn address(&self) -> Address {
-        (self.value.ptr.addr.addr(), self.value.ptr.len, self.value.ty.id())
-    }
-}
-
 pub(super) struct Ancestors {
-    root: Erased,
+    root: Identity,
     locks: usize,
     /// Made when the first is met, which most walks never do.
     targets: Option<alloc::boxed::Box<Targets>>,
@@ -45,7 +39,7 @@ pub(super) struct Ancestors {
 struct Targets {
     all: Vec<Ancestor>,
     /// The positions of those that are not scanned.
-    deep: BTreeMap<Address, usize>,
+    deep: BTreeMap<Identity, usize>,
 }
 
 /// A state to go back to.
@@ -58,7 +52,7 @@ pub(super) struct Checkpoint {
 impl Ancestors {
     #[inline(always)]
     pub fn new(root: &Ref<'_>) -> Ancestors {
-        Ancestors { root: root.erased(), locks: 0, targets: None }
+        Ancestors { root: root.identity(), locks: 0, targets: None }
     }
 
     /// Moves the state out, for a walk that goes on elsewhere.
@@ -77,7 +71,7 @@ impl Ancestors {
         self.locks = checkpoint.locks;
         let Some(targets) = &mut self.targets else { return };
         while targets.all.len() > checkpoint.targets.max(SCANNED) {
-            targets.all.pop().map(|ancestor| targets.deep.remove(&ancestor.address()));
+            targets.all.pop().map(|ancestor| targets.deep.remove(&ancestor.value));
         }
         targets.all.truncate(checkpoint.targets);
     }
@@ -90,14 +84,10 @@ impl Ancestors {
         {
             return None;
         }
-        let new = Ancestor { value: part.erased(), depth, locks: self.locks };
+        let new = Ancestor { value: part.identity(), depth, locks: self.locks };
         let Targets { all, deep } = &mut **self.targets.get_or_insert_default();
-        let is_same = |old: &Ancestor| {
-            let (old, new) = (old.value, new.value);
-            old.ptr.addr == new.ptr.addr && old.ptr.len == new.ptr.len && old.ty == new.ty
-        };
-        let deeper =
-            if all.len() >= SCANNED { deep.insert(new.address(), all.len()) } else { None };
+        let is_same = |old: &Ancestor| old.value == new.value;
+        let deeper = if all.len() >= SCANNED { deep.insert(new.value, all.len()) } else { None };
         let root = Ancestor { value: self.root, depth: 0, locks: 0 };
         let scanned = all[..all.len().min(SCANNED)].iter().rev().chain([&root]);
         let found = deeper.map(|at| all[at]).or_else(|| scanned.copied().find(is_same));

@@ -11,7 +11,7 @@ use core::fmt;
 use super::StackBase;
 use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{
-    Address, ElementPairs, EntryPair, EntryPairs, FieldPairs, Guards, Pair, Ref, Sides,
+    ElementPairs, EntryPair, EntryPairs, Guards, Identity, Located, Pair, Ref, Sides,
 };
 use crate::table::{Field, Kind, PointerKind, Shape};
 use crate::value::Value;
@@ -39,7 +39,7 @@ pub struct Comparison<'g> {
     /// How many of them have not moved since the mismatch before this one.
     unmoved: usize,
     /// Pairs of shared targets that are being compared, or were.
-    seen: BTreeSet<[Address; 2]>,
+    seen: BTreeSet<[Identity; 2]>,
     found: Option<Mismatch<'g>>,
     pub(super) goal: Goal,
     /// Of the call to `next` that is running.
@@ -159,9 +159,9 @@ impl<'g> Comparison<'g> {
     pub fn level(&self, depth: usize) -> Level<'g> {
         let Frame { pair, state } = &self.frames[depth];
         let part = match state {
-            State::Field(index) => pair
-                .fields()
-                .map_or(Part::Content, |fields| Part::Field(fields.record().at(*index))),
+            State::Field(index) => {
+                pair.left().record().map_or(Part::Content, |record| Part::Field(record.at(*index)))
+            }
             State::Element((left, right), _) => Part::Element(*left, *right),
             State::Entry(entry) => Part::Entry(Value(entry.1), entry.2),
             State::Content => Part::Content,
@@ -182,7 +182,7 @@ impl<'g> Comparison<'g> {
             if let State::Content = state
                 && let Ok(Ok(targets)) = pair.contents(self.op())
             {
-                self.seen.remove(&[targets.left().address(), targets.right().address()]);
+                self.seen.remove(&[targets.left().identity(), targets.right().identity()]);
             }
         }
     }
@@ -249,10 +249,7 @@ impl<'g> Comparison<'g> {
             return self.irregular(pair);
         }
         match left.ty().shape {
-            Shape::Record(_) | Shape::Enum(_) => match &mut pair.fields() {
-                Some(fields) => self.fields(pair, fields, 0),
-                None => self.verdict(pair, false),
-            },
+            Shape::Record(_) | Shape::Enum(_) => self.fields(pair, 0),
             Shape::Option(_) => self.contents(pair),
             Shape::Array { .. } => self.list(pair),
             Shape::Leaf | Shape::Address(_) => self.leaves(pair),
@@ -301,8 +298,10 @@ impl<'g> Comparison<'g> {
         }
     }
 
-    #[inline]
-    fn fields(&mut self, pair: &Pair<'g>, fields: &mut FieldPairs<'g>, mut index: usize) -> Flow {
+    #[inline(never)]
+    fn fields(&mut self, pair: &Pair<'g>, mut index: usize) -> Flow {
+        let mut located = [Located::NONE; 2];
+        let Some(fields) = &mut pair.fields(&mut located) else { return self.verdict(pair, false) };
         let len = fields.record().num_field();
         loop {
             index = fields.skip_equal(index);
@@ -330,13 +329,19 @@ impl<'g> Comparison<'g> {
 
     fn by_position(&mut self, pair: &Pair<'g>, lists: &ElementPairs<'g>, first: usize) -> Flow {
         let [left, right] = lists.sides().map(|side| side.len());
-        for index in first..left.max(right) {
+        let (mut index, is_plain) =
+            (first, matches!(lists.sides()[0].elem().shape, Shape::Leaf | Shape::Record(_)));
+        loop {
+            index = if is_plain { lists.skip_equal(index) } else { index };
+            if index >= left.max(right) {
+                return Ok(());
+            }
             let positions = ((index < left).then_some(index), (index < right).then_some(index));
             if self.element(lists, positions).is_err() {
                 return self.save(pair, State::Element(positions, None), index + 1 == left);
             }
+            index += 1;
         }
-        Ok(())
     }
 
     #[inline]
@@ -410,15 +415,13 @@ impl<'g> Comparison<'g> {
         let is_small =
             left.scalar().is_some() && left.as_str().is_none_or(|text| text.len() < 1024);
         let is_root = left.is(&self.root.left()) && right.is(&self.root.right());
-        !is_small && (is_root || !self.seen.insert([left.address(), right.address()]))
+        !is_small && (is_root || !self.seen.insert([left.identity(), right.identity()]))
     }
 
     /// Goes on after the part that a frame was at.
     fn resume(&mut self, Frame { pair, state }: Frame<'g>) -> Flow {
         match (state, pair.elements()) {
-            (State::Field(index), _) if let Some(fields) = &mut pair.fields() => {
-                self.fields(&pair, fields, index + 1)
-            }
+            (State::Field(index), _) => self.fields(&pair, index + 1),
             (State::Element((left, right), None), Some(lists)) => {
                 self.by_position(&pair, &lists, left.or(right).map_or(0, |index| index + 1))
             }

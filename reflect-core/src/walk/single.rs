@@ -5,6 +5,7 @@
 use super::ancestors::{Ancestors, Cycle};
 use super::{Absent, Cursor, Node, StackBase, Visitor};
 use crate::error::Error;
+use crate::ptr::Located;
 use crate::table::{Kind, PointerKind, Shape, flags, marks};
 use crate::value::Value;
 
@@ -36,34 +37,52 @@ enum Waiting<L> {
 impl<V: Visitor> Walk<'_, V> {
     #[inline(always)]
     fn visit(&mut self, value: &Value<'_>, depth: usize) {
-        if value.0.ty().kind().is_basic()
-            && (V::SEES_REDACTED || !value.0.has(marks::REDACTED))
-            && let Some(scalar) = value.0.scalar()
-        {
-            return self.visitor.scalar(scalar, value);
+        if !self.scalar(value) {
+            self.composite(value, depth);
         }
-        self.composite(value, depth);
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, value: &Value<'_>) -> bool {
+        let special =
+            if V::SEES_REDACTED { marks::UNALIGNED } else { marks::UNALIGNED | marks::REDACTED };
+        let is_plain = value.0.ty().kind().is_basic() && !value.0.has(special);
+        if is_plain && let Some(scalar) = value.0.scalar() {
+            self.visitor.scalar(scalar, value);
+        }
+        is_plain
     }
 
     fn composite(&mut self, value: &Value<'_>, depth: usize) {
         let (place, ty) = (&value.0, value.0.ty());
-        if self.base.is_far() && !self.is_on_heap {
-            return self.on_heap(value, depth);
-        } else if (place.has(marks::REDACTED | marks::UNALIGNED) || ty.has(flags::LOST_DEBUG))
+        if (place.has(marks::REDACTED | marks::UNALIGNED) || ty.has(flags::LOST_DEBUG))
             && self.is_special(value, depth)
         {
             return;
+        } else if self.base.is_far() && !self.is_on_heap {
+            return self.on_heap(value, depth);
         } else if self.visitor.takes_over(value) {
             return;
         }
-        match &ty.shape {
-            Shape::Record(_) | Shape::Enum(_) => self.record(value, depth),
-            Shape::Option(_) => self.option(value, depth),
+        // Tests in a row are predicted better than one jump by a table.
+        if let Shape::Record(_) | Shape::Enum(_) = ty.shape {
+            self.record(value, depth);
+        } else if let Shape::Option(_) = ty.shape {
+            self.option(value, depth);
+        } else {
+            self.container(value, depth);
+        }
+    }
+
+    #[inline(never)]
+    fn container(&mut self, value: &Value<'_>, depth: usize) {
+        match &value.0.ty().shape {
             Shape::Array { .. } | Shape::Slice { .. } | Shape::List(_) => self.list(value, depth),
-            Shape::Pointer(pointer) if matches!(pointer.kind, PointerKind::Weak) => {
+            Shape::Pointer(pointer)
+                if V::OPENS_POINTERS || matches!(pointer.kind, PointerKind::Weak) =>
+            {
                 self.guarded(value, depth)
             }
-            Shape::Pointer(_) if V::OPENS_POINTERS => self.guarded(value, depth),
             Shape::Pointer(pointer) => self.pointer(value, pointer.kind, depth),
             Shape::Map(_) => self.map(value, depth),
             Shape::Cell(_) => self.guarded(value, depth),
@@ -78,6 +97,8 @@ impl<V: Visitor> Walk<'_, V> {
             self.visitor.absent(Absent::Redacted, value);
         } else if !V::SEES_REDACTED && value.ty().has(flags::LOST_DEBUG) {
             self.visitor.absent(Absent::Hidden, value);
+        } else if let Some(scalar) = value.0.scalar() {
+            self.visitor.scalar(scalar, value);
         } else if value.0.is_unaligned() {
             self.guarded(value, depth);
         } else {
@@ -103,7 +124,8 @@ impl<V: Visitor> Walk<'_, V> {
 
     #[inline]
     fn record(&mut self, value: &Value<'_>, depth: usize) {
-        let Some(fields) = &mut value.0.open() else { return };
+        let mut located = Located::NONE;
+        let Some(fields) = &mut value.0.lend_fields(&mut located) else { return };
         let (record, mut index) = (fields.record(), 0);
         let Some(mut level) = self.open(Node::Record(record), value) else {
             return;
@@ -111,7 +133,11 @@ impl<V: Visitor> Walk<'_, V> {
         while index < record.num_field()
             && self.visitor.part(&mut level, index, Some(record.at(index)))
         {
-            self.visit(&Value(fields.at(index)), depth + 1);
+            // The copy keeps a scalar's handle out of memory.
+            let part = Value(fields.at(index));
+            if !self.scalar(&{ part }) {
+                self.composite(&{ part }, depth + 1);
+            }
             index += 1;
         }
         self.visitor.close(level, value);

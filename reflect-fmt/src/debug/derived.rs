@@ -3,10 +3,11 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
-use reflect_core::{Reflect, Style, Value, value_of_borrowed};
+use reflect_core::{Reflect, Style, TextBuffer, Value, value_of_borrowed};
 
 use super::{Calls, Foreign, print};
 use crate::foreign::calls::{Standing, standing};
+use crate::sink::short;
 
 /// A type that derives `Reflect` beside our `Debug`.
 #[diagnostic::on_unimplemented(
@@ -39,10 +40,10 @@ pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Res
     print_variant(&value_of_borrowed(value), f)
 }
 
-#[inline(never)]
+#[inline]
 fn print_variant(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    match value.variant() {
-        Ok(variant) if variant.style() == Style::Unit => f.write_str(variant.name()),
+    match value.record() {
+        Some(record) if matches!(record.style(), Style::Unit) => f.write_str(record.name()),
         _ => print_value(value, f),
     }
 }
@@ -82,7 +83,9 @@ pub fn __build(
     skips: bool,
     fields: &[(&str, &dyn Debug)],
 ) -> fmt::Result {
-    if style == Style::Named {
+    if !f.alternate() && !skips && !fields.is_empty() {
+        return build_on_one_line(f, name, style, fields);
+    } else if style == Style::Named {
         let mut builder = f.debug_struct(name);
         fields.iter().for_each(|(name, value)| _ = builder.field(name, value));
         if skips { builder.finish_non_exhaustive() } else { builder.finish() }
@@ -91,6 +94,30 @@ pub fn __build(
         fields.iter().for_each(|(_, value)| _ = builder.field(value));
         if skips { builder.finish_non_exhaustive() } else { builder.finish() }
     }
+}
+
+/// Makes one write for each field, where std's builders make three.
+fn build_on_one_line(
+    f: &mut Formatter<'_>,
+    name: &str,
+    style: Style,
+    fields: &[(&str, &dyn Debug)],
+) -> fmt::Result {
+    let (mut room, is_named) = (TextBuffer::<Formatter<'_>>::ROOM, matches!(style, Style::Named));
+    let (mut out, mut before) =
+        (TextBuffer::new(&mut room, f), if is_named { short!(" { ") } else { short!("(") });
+    out.push(name);
+    for (name, value) in fields {
+        out.push_short(before);
+        if is_named {
+            out.push(name);
+            out.push_short(short!(": "));
+        }
+        out.bypass(|f| value.fmt(f));
+        before = short!(", ");
+    }
+    out.bypass(|f| f.write_str(if is_named { " }" } else { ")" }));
+    out.flush()
 }
 
 /// Stands for a field that is marked `redact`.

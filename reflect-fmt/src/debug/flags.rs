@@ -2,8 +2,7 @@
 
 use core::fmt::{self, Alignment, Debug, Formatter, Write};
 
-/// Writes a leaf to any writer.
-type WriteLeaf<'a> = &'a dyn Fn(&mut dyn Write) -> fmt::Result;
+use crate::sink::Text;
 
 /// A noncharacter, which `Debug` escapes in data. A format string cannot take its fill at run time,
 /// so it has this one, and the writer replaces it.
@@ -22,35 +21,11 @@ pub(super) fn has_flags(f: &Formatter<'_>) -> bool {
     hex(f) != 0 || f.sign_plus() || f.width().is_some() || f.precision().is_some()
 }
 
-/// Gives `then` the formatter as a writer, and a way to write the leaf with its flags to any other.
-#[inline(never)]
-pub(super) fn with_flags_of(
-    f: &mut Formatter<'_>,
-    leaf: &dyn Debug,
-    then: impl FnOnce(&mut dyn Write, WriteLeaf<'_>) -> fmt::Result,
-) -> fmt::Result {
-    let flags = Flags {
-        any: has_flags(f),
-        alternate: f.alternate(),
-        fill: f.fill(),
-        align: f.align(),
-        plus: f.sign_plus(),
-        zero: f.sign_aware_zero_pad(),
-        width: f.width().unwrap_or(0),
-        precision: f.precision(),
-        hex: hex(f),
-    };
-    then(f, &|out| match (flags.any, flags.alternate) {
-        (false, false) => write!(out, "{leaf:?}"),
-        (false, true) => write!(out, "{leaf:#?}"),
-        _ => flags.write(leaf, out),
-    })
-}
-
 #[derive(Clone, Copy)]
-struct Flags {
-    any: bool,
-    alternate: bool,
+pub(super) struct Flags {
+    /// See [`has_flags`].
+    pub any: bool,
+    pub alternate: bool,
     fill: char,
     align: Option<Alignment>,
     plus: bool,
@@ -61,8 +36,31 @@ struct Flags {
 }
 
 impl Flags {
+    pub fn of(f: &Formatter<'_>) -> Flags {
+        Flags {
+            any: has_flags(f),
+            alternate: f.alternate(),
+            fill: f.fill(),
+            align: f.align(),
+            plus: f.sign_plus(),
+            zero: f.sign_aware_zero_pad(),
+            width: f.width().unwrap_or(0),
+            precision: f.precision(),
+            hex: hex(f),
+        }
+    }
+
+    /// Writes a leaf with these flags.
+    pub fn write(&self, leaf: &dyn Debug, out: &mut dyn Write) -> fmt::Result {
+        match (self.any, self.alternate) {
+            (false, false) => write!(out, "{leaf:?}"),
+            (false, true) => write!(out, "{leaf:#?}"),
+            _ => self.write_flagged(leaf, out),
+        }
+    }
+
     #[inline(never)]
-    fn write(self, leaf: &dyn Debug, out: &mut dyn Write) -> fmt::Result {
+    fn write_flagged(self, leaf: &dyn Debug, out: &mut dyn Write) -> fmt::Result {
         let Flags { alternate, fill, align, plus, zero, width, precision, hex, .. } = self;
         let out: &mut dyn Write = if align.is_some() { &mut Refill(out, fill) } else { out };
         // Stable Rust can make a `Formatter` only from a literal, so this picks among all of them.
@@ -102,34 +100,16 @@ impl Write for Refill<'_> {
     }
 }
 
-/// Indents each line after the first.
-pub(super) struct Indented<'w> {
-    out: &'w mut dyn Write,
-    depth: usize,
-    at_line_start: bool,
-}
+/// Indents each line after the first by so many spaces.
+pub(super) struct Indented<'w, T>(pub &'w mut T, pub usize);
 
-impl Indented<'_> {
-    pub fn write(out: &mut dyn Write, depth: usize, leaf: WriteLeaf<'_>) -> fmt::Result {
-        let mut indented = Indented { out, depth, at_line_start: false };
-        leaf(&mut indented).and_then(|()| indented.begin_line())
-    }
-
-    fn begin_line(&mut self) -> fmt::Result {
-        let depth = if core::mem::take(&mut self.at_line_start) { self.depth } else { 0 };
-        (0..depth).try_for_each(|_| self.out.write_str("    "))
-    }
-}
-
-impl Write for Indented<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if text.is_empty() {
-            return self.out.write_str(text);
+impl<T: Text> Write for Indented<'_, T> {
+    fn write_str(&mut self, mut text: &str) -> fmt::Result {
+        while let Some(end) = text.bytes().position(|byte| byte == b'\n') {
+            self.0.push(&text[..=end]);
+            self.0.push_spaces(self.1);
+            text = &text[end + 1..];
         }
-        text.split_inclusive('\n').try_for_each(|line| {
-            self.begin_line()?;
-            self.at_line_start = line.ends_with('\n');
-            self.out.write_str(line)
-        })
+        self.0.write_str(text)
     }
 }

@@ -3,15 +3,15 @@
 use core::fmt::{self, Debug, Formatter, Write};
 
 use reflect_core::{
-    Absent, CellKind, Field, Kind, Node, PointerKind, Record, Scalar, Style, TextBuffer, Value,
-    Visitor,
+    Absent, CellKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, TextBuffer,
+    Value, Visitor,
 };
 
-use super::flags::{Indented, has_flags, with_flags_of};
+use super::flags::{Flags, Indented, has_flags};
 use super::scalar::{push_scalar, with_std_type};
 use crate::foreign::calls::Running;
 use crate::foreign::{Budget, CUT, Outcome, fenced, hides_content, marker};
-use crate::sink::{Text, short};
+use crate::sink::{IS_OPTIMISED, Text, short};
 
 /// How a printer treats the foreign `Debug`s that it meets.
 #[derive(Clone, Copy)]
@@ -33,284 +33,278 @@ pub(crate) enum Calls {
     Opaque,
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn print(root: &Value<'_>, foreign: Foreign, f: &mut Formatter<'_>) -> fmt::Result {
-    if f.alternate() {
-        print_as::<true>(root, foreign, f)
-    } else {
-        print_as::<false>(root, foreign, f)
+    match f.alternate() || has_flags(f) {
+        true => print_as::<false>(root, foreign, Some(&Flags::of(f)), f),
+        false => print_as::<true>(root, foreign, None, f),
     }
 }
 
-fn print_as<const ALTERNATE: bool>(
+fn print_as<const PLAIN: bool>(
     root: &Value<'_>,
     foreign: Foreign,
+    flags: Option<&Flags>,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let (mut room, has_flags) = (TextBuffer::<Formatter<'_>>::ROOM, has_flags(f));
+    let (mut room, alternate) = (TextBuffer::<Formatter<'_>>::ROOM, !PLAIN && f.alternate());
     let out = TextBuffer::new(&mut room, f);
     let mut printer =
-        DebugPrinter::<ALTERNATE> { out, root, foreign, has_flags, depth: 0, mutexes: 0 };
+        DebugPrinter::<PLAIN> { out, root, foreign, flags, alternate, indentation: 0, mutexes: 0 };
     root.walk(&mut printer);
     printer.out.flush()
 }
 
-struct DebugPrinter<'p, 'f, const ALTERNATE: bool> {
+/// `PLAIN` is for a bare `{:?}`, which gets code of its own.
+struct DebugPrinter<'p, 'f, const PLAIN: bool> {
     out: TextBuffer<'p, Formatter<'f>>,
     root: &'p Value<'p>,
     foreign: Foreign,
-    has_flags: bool,
-    /// Levels of indentation.
-    depth: usize,
+    flags: Option<&'p Flags>,
+    alternate: bool,
+    indentation: usize,
     /// How many are entered.
     mutexes: usize,
 }
 
-/// What ends a value. It has at least one part, or it would not have been opened.
+/// A value that has at least one part.
 #[derive(Clone, Copy)]
-enum Level {
-    Struct,
-    /// One with a skipped field.
-    PartialStruct,
-    Tuple,
-    PartialTuple,
-    /// A tuple of one, with no name.
-    Single,
-    List,
-    Set,
-    Map,
-    /// A struct whose one part is named `value`.
-    Cell,
-    /// A struct whose one part is named `data`, followed by whether it is poisoned.
-    Lock,
-    /// No punctuation.
-    Transparent,
+struct Level {
+    /// As on one line.
+    closer: Short,
+    parts: Parts,
+    /// Whether it ends with `..`.
+    is_partial: bool,
 }
 
-impl<const ALTERNATE: bool> DebugPrinter<'_, '_, ALTERNATE> {
-    /// Pushes the indentation of a line that has just begun.
-    #[inline]
-    fn indent(&mut self) {
-        self.out.push_spaces(self.depth * 4);
-    }
+#[derive(Clone, Copy)]
+enum Parts {
+    Bare,
+    Named,
+    KeysAndValues,
+}
 
+const INDENT: usize = 4;
+
+impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     /// Follows an opening bracket.
     #[inline(always)]
-    fn begin(&mut self, level: Level) -> Option<Level> {
-        if ALTERNATE {
-            self.depth += 1;
-            self.out.push_short(short!("\n"));
-            self.indent();
+    fn begin(&mut self, parts: Parts, closer: Short, is_partial: bool) -> Option<Level> {
+        if !PLAIN && self.alternate {
+            self.indentation += INDENT;
+            self.new_line(short!("\n"));
         }
-        Some(level)
+        Some(Level { closer, parts, is_partial })
     }
 
-    #[inline(always)]
-    fn begin_struct(&mut self, level: Level) -> Option<Level> {
-        self.out.push_short(if ALTERNATE { short!(" {") } else { short!(" { ") });
-        self.begin(level)
+    #[inline]
+    fn new_line(&mut self, ending: Short) {
+        self.out.push_short(ending);
+        self.out.push_spaces(self.indentation);
     }
 
-    #[inline(always)]
     fn separate(&mut self) {
-        self.out.push_short(if ALTERNATE { short!(",\n") } else { short!(", ") });
-        if ALTERNATE {
-            self.indent();
-        }
+        if self.alternate { self.new_line(short!(",\n")) } else { self.out.push(", ") }
     }
 
     /// Gives a leaf the caller's flags, and indents its lines as std's builders would.
     #[inline(never)]
     fn leaf(&mut self, leaf: &dyn Debug) {
-        let depth = self.depth;
-        self.out.bypass(|f| match ALTERNATE && depth > 0 {
-            true => with_flags_of(f, leaf, |out, write| Indented::write(out, depth, write)),
-            false => leaf.fmt(f),
-        });
+        match self.flags {
+            Some(flags) if self.indentation > 0 => {
+                if flags.write(leaf, &mut Indented(&mut self.out, self.indentation)).is_err() {
+                    self.out.fail();
+                }
+            }
+            _ => self.out.bypass(|f| leaf.fmt(f)),
+        }
     }
 
     #[inline(never)]
-    fn flagged(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
-        with_std_type(scalar, value.kind(), &mut |leaf| self.leaf(leaf));
+    fn by_std(&mut self, value: Value<'_>) {
+        with_std_type(value, &mut |leaf| self.leaf(leaf));
     }
 
     /// Returns whether the value's own `Debug` printed it.
     #[inline(never)]
     fn by_own_debug(&mut self, value: &Value<'_>) -> bool {
-        let is_leaf =
-            matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan);
-        let is_called = is_leaf || self.foreign.calls == Calls::All;
-        if self.foreign.calls == Calls::AllButRoot {
-            self.foreign.calls = Calls::All;
+        if !matches!(self.foreign.calls, Calls::All) && self.passes_over(value) {
+            return false;
         }
-        let (Some(own), true) = (value.own_debug(), is_called) else { return false };
+        let Some(own) = &value.own_debug() else { return false };
         if self.foreign.is_fenced {
-            self.leaf(&Fenced(value, &own));
-        } else {
-            let _running = Running::new(value, (self.mutexes == 0).then_some(self.root));
-            self.leaf(&own);
+            self.leaf(&Fenced(value, own));
+            return true;
+        }
+        let running = Running::new(value, if self.mutexes == 0 { Some(self.root) } else { None });
+        // Its many small writes are quicker into the buffer, but each buffer on the way copies them again.
+        if !(PLAIN && IS_OPTIMISED && running.depth < 4) {
+            self.leaf(own);
+        } else if write!(self.out, "{own:?}").is_err() {
+            self.out.fail();
         }
         true
     }
 
-    #[inline(always)]
-    fn open_record(&mut self, record: Record) -> Option<Level> {
-        let (name, len, skips) = (record.name(), record.num_field(), record.has_skipped_fields());
-        self.out.push(name);
-        if len == 0 {
-            if skips || name.is_empty() {
-                self.no_fields(record);
-            }
-            None
-        } else if let Style::Named = record.style() {
-            self.begin_struct(if skips { Level::PartialStruct } else { Level::Struct })
-        } else {
-            self.out.push_short(short!("("));
-            let is_single = len == 1 && name.is_empty();
-            self.begin(if skips {
-                Level::PartialTuple
-            } else if is_single {
-                Level::Single
-            } else {
-                Level::Tuple
-            })
+    fn passes_over(&mut self, value: &Value<'_>) -> bool {
+        if self.foreign.calls == Calls::AllButRoot {
+            self.foreign.calls = Calls::All;
         }
-    }
-
-    #[cold]
-    fn no_fields(&mut self, record: Record) {
-        match record.style() {
-            _ if !record.has_skipped_fields() => self.leaf(&()),
-            Style::Named => self.out.push(" { .. }"),
-            _ => self.out.push("(..)"),
-        }
+        !matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan)
     }
 
     #[inline(never)]
-    fn open_guarded(&mut self, value: &Value<'_>) -> Option<Level> {
-        let (ty, is_aligned) = (value.ty(), value.can_addr());
-        let (level, label) = match ty.cell_kind().filter(|_| is_aligned) {
-            None if is_aligned && ty.pointer_kind() == Some(PointerKind::Weak) => {
-                self.out.push("(Weak)");
-                return None;
-            }
-            Some(CellKind::Cell | CellKind::RefCell) => (Level::Cell, "value: "),
-            Some(CellKind::Mutex | CellKind::RwLock) => (Level::Lock, "data: "),
-            Some(CellKind::Once) => {
-                _ = write!(self.out, "{}(", ty.name());
-                return self.begin(Level::Tuple);
-            }
-            _ => return Some(Level::Transparent),
-        };
-        self.mutexes += usize::from(ty.cell_kind() == Some(CellKind::Mutex));
-        self.out.push(ty.name());
-        self.begin_struct(level);
-        self.out.push(label);
-        Some(level)
-    }
-
-    /// Ends a value with `..`.
-    #[inline(never)]
-    fn close_partial(&mut self, level: Level, value: &Value<'_>) {
-        if let Level::Lock = level {
-            self.mutexes -= usize::from(value.ty().cell_kind() == Some(CellKind::Mutex));
-            self.separate();
-            self.out.push("poisoned: ");
-            self.leaf(&value.is_poisoned());
-        }
-        self.separate();
-        self.out.push(if ALTERNATE { "..\n" } else { ".." });
-        if ALTERNATE {
-            self.depth -= 1;
-            self.indent();
-        }
-        self.out.push(match level {
-            Level::PartialTuple => ")",
-            _ if ALTERNATE => "}",
-            _ => " }",
-        });
-    }
-}
-
-impl<const ALTERNATE: bool> Visitor for DebugPrinter<'_, '_, ALTERNATE> {
-    type Level = Level;
-
-    const LOCKS_END_CYCLES: bool = true;
-
-    #[inline(always)]
-    fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
-        if self.has_flags || !push_scalar(&mut self.out, scalar) {
-            self.flagged(scalar, value);
-        }
-    }
-
-    #[inline(always)]
-    fn takes_over(&mut self, value: &Value<'_>) -> bool {
-        if value.has_own_debug() {
-            return self.by_own_debug(value);
-        }
-        let is_any = self.foreign.imitates_any
-            && value.kind() == Kind::Interface
-            && hides_content(value.ty());
+    fn by_own_debug_of_any(&mut self, value: &Value<'_>) -> bool {
+        let is_any = value.kind() == Kind::Interface && hides_content(value.ty());
         if is_any {
             self.out.push("Any { .. }");
         }
         is_any
     }
 
-    #[inline(always)]
-    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
-        let (opener, level) = match node {
-            Node::Record(record) => return self.open_record(record),
-            Node::Option(true) => (short!("Some("), Some(Level::Tuple)),
-            Node::Option(false) => (short!("None"), None),
-            Node::List(0) => (short!("[]"), None),
-            Node::List(_) => (short!("["), Some(Level::List)),
-            Node::Map(0) | Node::Set(0) => (short!("{}"), None),
-            Node::Map(_) => (short!("{"), Some(Level::Map)),
-            Node::Set(_) => (short!("{"), Some(Level::Set)),
-            Node::Guarded => return self.open_guarded(value),
-            _ => return None,
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open_record(&mut self, record: Record) -> Option<Level> {
+        let (len, skips) = (record.num_field(), record.has_skipped_fields());
+        let (opener, parts, closer) = match record.style() {
+            Style::Unit => (short!(""), Parts::Bare, short!("")),
+            _ if len == 0 => return self.no_fields(record),
+            Style::Named if !PLAIN && self.alternate => (short!(" {"), Parts::Named, short!(" }")),
+            Style::Named => (short!(" { "), Parts::Named, short!(" }")),
+            Style::Tuple if len == 1 && record.name().is_empty() => {
+                (short!("("), Parts::Bare, short!(",)"))
+            }
+            Style::Tuple => (short!("("), Parts::Bare, short!(")")),
         };
-        self.out.push_short(opener);
-        match level {
-            Some(level) => self.begin(level),
-            None => None,
+        self.out.push_record(record, opener);
+        if len == 0 { None } else { self.begin(parts, closer, skips) }
+    }
+
+    #[cold]
+    fn no_fields(&mut self, record: Record) -> Option<Level> {
+        match (record.name(), record.has_skipped_fields(), record.style()) {
+            ("", ..) => self.leaf(&()),
+            (name, false, _) => self.out.push(name),
+            (_, _, Style::Named) => self.out.push_record(record, short!(" { .. }")),
+            _ => self.out.push_record(record, short!("(..)")),
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn open_guarded(&mut self, value: &Value<'_>) -> Option<Level> {
+        let (ty, is_aligned) = (value.ty(), value.can_addr());
+        let (label, is_lock) = match ty.cell_kind().filter(|_| is_aligned) {
+            None if is_aligned && ty.pointer_kind() == Some(PointerKind::Weak) => {
+                self.out.push("(Weak)");
+                return None;
+            }
+            Some(CellKind::Cell | CellKind::RefCell) => ("value: ", false),
+            Some(CellKind::Mutex | CellKind::RwLock) => ("data: ", true),
+            Some(CellKind::Once) => {
+                _ = write!(self.out, "{}(", ty.name());
+                return self.begin(Parts::Bare, short!(")"), false);
+            }
+            _ => return Some(Level { closer: short!(""), parts: Parts::Bare, is_partial: false }),
+        };
+        self.mutexes += usize::from(ty.cell_kind() == Some(CellKind::Mutex));
+        self.out.push(ty.name());
+        self.out.push(if self.alternate { " {" } else { " { " });
+        let level = self.begin(Parts::Bare, short!(" }"), is_lock);
+        self.out.push(label);
+        level
+    }
+
+    /// For `{:#?}`, and for a value that ends with `..`.
+    #[inline(never)]
+    fn close_at_length(&mut self, closer: Short, is_partial: bool, value: &Value<'_>) {
+        if let (Some(lock), true) = (value.ty().cell_kind(), is_partial) {
+            self.mutexes -= usize::from(lock == CellKind::Mutex);
+            self.separate();
+            self.out.push("poisoned: ");
+            self.leaf(&value.is_poisoned());
+        }
+        if is_partial {
+            self.separate();
+            self.out.push("..");
+        }
+        let closer = closer.as_str();
+        if !self.alternate || closer.is_empty() {
+            return self.out.push(closer);
+        }
+        self.indentation -= INDENT;
+        self.new_line(if is_partial { short!("\n") } else { short!(",\n") });
+        self.out.push(closer.split_at(closer.len() - 1).1);
+    }
+}
+
+impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
+    type Level = Level;
+
+    const LOCKS_END_CYCLES: bool = true;
+
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        if (!PLAIN && matches!(self.flags, Some(Flags { any: true, .. })))
+            || !push_scalar(&mut self.out, scalar)
+        {
+            self.by_std(*value);
         }
     }
 
     #[inline(always)]
-    fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
-        if let (Level::Map, 1) = (*level, index % 2) {
-            self.out.push_short(short!(": "));
-        } else if index > 0 {
-            self.separate();
+    fn takes_over(&mut self, value: &Value<'_>) -> bool {
+        match value.has_own_debug() {
+            true => self.by_own_debug(value),
+            false => self.foreign.imitates_any && self.by_own_debug_of_any(value),
         }
-        if let (Level::Struct | Level::PartialStruct, Some(field)) = (*level, field) {
-            self.out.push(field.name());
-            self.out.push_short(short!(": "));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
+        let (opener, parts, closer) = match node {
+            Node::Record(record) => return self.open_record(record),
+            Node::Option(true) => (short!("Some("), Some(Parts::Bare), short!(")")),
+            Node::Option(false) => (short!("None"), None, short!("")),
+            Node::List(0) => (short!("[]"), None, short!("")),
+            Node::List(_) => (short!("["), Some(Parts::Bare), short!("]")),
+            Node::Map(0) | Node::Set(0) => (short!("{}"), None, short!("")),
+            Node::Map(_) => (short!("{"), Some(Parts::KeysAndValues), short!("}")),
+            Node::Set(_) => (short!("{"), Some(Parts::Bare), short!("}")),
+            Node::Guarded => return self.open_guarded(value),
+            _ => return None,
+        };
+        self.out.push_short(opener);
+        match parts {
+            Some(parts) => self.begin(parts, closer, false),
+            None => None,
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
+        let before = match level.parts {
+            _ if index == 0 => short!(""),
+            Parts::KeysAndValues if index % 2 == 1 => short!(": "),
+            _ if !PLAIN && self.alternate => {
+                self.new_line(short!(",\n"));
+                short!("")
+            }
+            _ => short!(", "),
+        };
+        match (level.parts, field) {
+            (Parts::Named, Some(field)) => self.out.push_field(before, field, short!(": ")),
+            _ if index > 0 => self.out.push_short(before),
+            _ => {}
         }
         !self.out.has_failed()
     }
 
     #[inline(always)]
     fn close(&mut self, level: Level, value: &Value<'_>) {
-        let closer = match level {
-            Level::Struct | Level::Cell if !ALTERNATE => short!(" }"),
-            Level::Single if !ALTERNATE => short!(",)"),
-            Level::Tuple | Level::Single => short!(")"),
-            Level::List => short!("]"),
-            Level::Struct | Level::Cell | Level::Set | Level::Map => short!("}"),
-            Level::PartialStruct | Level::PartialTuple | Level::Lock => {
-                return self.close_partial(level, value);
-            }
-            Level::Transparent => return,
-        };
-        if ALTERNATE {
-            self.depth -= 1;
-            self.separate();
+        match level.is_partial || (!PLAIN && self.alternate) {
+            true => self.close_at_length(level.closer, level.is_partial, value),
+            false => self.out.push_short(level.closer),
         }
-        self.out.push_short(closer);
     }
 
     #[cold]
@@ -330,12 +324,11 @@ struct Fenced<'a>(&'a Value<'a>, &'a dyn Debug);
 
 impl Debug for Fenced<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        with_flags_of(f, self.1, |out, write| {
-            match fenced(*self.0, out, Budget::ANY_LENGTH, write) {
-                Outcome::Whole => Ok(()),
-                Outcome::Cut => out.write_str(CUT),
-                Outcome::Failed => Err(fmt::Error),
-            }
-        })
+        let flags = Flags::of(f);
+        match fenced(*self.0, f, Budget::ANY_LENGTH, &|out| flags.write(self.1, out)) {
+            Outcome::Whole => Ok(()),
+            Outcome::Cut => f.write_str(CUT),
+            Outcome::Failed => Err(fmt::Error),
+        }
     }
 }

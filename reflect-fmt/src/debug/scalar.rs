@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Write};
 
-use reflect_core::{Kind, Scalar};
+use reflect_core::{Kind, Scalar, Value, View};
 
 use crate::digits::Float;
 use crate::printable::is_plain;
@@ -12,8 +12,8 @@ use crate::sink::{IS_OPTIMISED, Text, short};
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn push_scalar(sink: &mut impl Text, scalar: Scalar<'_>) -> bool {
     match scalar {
-        Scalar::Int(number) => sink.push_integer(number),
-        Scalar::Uint(number) => sink.push_integer(number),
+        Scalar::Int(number) => sink.push_int(number),
+        Scalar::Uint(number) => sink.push_uint(number),
         Scalar::F32(number) => push_float(sink, Float::Single(number)),
         Scalar::F64(number) => push_float(sink, Float::Double(number)),
         Scalar::Bool(truth) => {
@@ -21,12 +21,22 @@ pub(crate) fn push_scalar(sink: &mut impl Text, scalar: Scalar<'_>) -> bool {
         }
         Scalar::String(text) if IS_OPTIMISED => push_string(sink, text),
         Scalar::String(text) => by_std(sink, &text),
-        Scalar::Char(c) => by_std(sink, &c),
+        Scalar::Char(c) => push_char(sink, c),
         Scalar::Int128(number) => by_std(sink, &number),
         Scalar::Uint128(number) => by_std(sink, &number),
         _ => return false,
     }
     true
+}
+
+#[inline(never)]
+fn push_char(sink: &mut impl Text, c: char) {
+    if c == '\'' || c == '\\' || !is_plain(c) {
+        return by_std(sink, &c);
+    }
+    sink.push_short(short!("'"));
+    sink.push(c.encode_utf8(&mut [0; 4]));
+    sink.push_short(short!("'"));
 }
 
 #[inline(never)]
@@ -45,25 +55,38 @@ fn by_std(sink: &mut dyn Write, value: &dyn fmt::Debug) {
     _ = write!(sink, "{value:?}");
 }
 
-/// Pushes runs of plain characters whole, and asks std about the others one at a time.
+/// Pushes runs of plain characters whole, and asks std about the rare others one at a time.
 #[inline(never)]
 fn push_escaped(sink: &mut impl Text, text: &str) {
-    let mut start = 0;
-    for (at, c) in text.char_indices().filter(|&(_, c)| c == '"' || c == '\\' || !is_plain(c)) {
-        sink.push(&text[start..at]);
-        c.escape_debug().for_each(|c| sink.push(c.encode_utf8(&mut [0; 4])));
-        start = at + c.len_utf8();
+    let (mut start, mut at) = (0, 0);
+    while let Some(offset) = text.as_bytes()[at..].iter().position(|&byte| !is_plain_ascii(byte))
+        && let Some(c) = text[at + offset..].chars().next()
+    {
+        let end = at + offset;
+        at = end + c.len_utf8();
+        if c.is_ascii() || !is_plain(c) {
+            sink.push(&text[start..end]);
+            start = at;
+            match c {
+                '\n' => sink.push_short(short!("\\n")),
+                '"' => sink.push_short(short!("\\\"")),
+                _ => c.escape_debug().for_each(|c| sink.push(c.encode_utf8(&mut [0; 4]))),
+            }
+        }
     }
     sink.push(&text[start..]);
+}
+
+#[inline]
+fn is_plain_ascii(byte: u8) -> bool {
+    (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
 #[inline]
 fn needs_no_escape(text: &[u8]) -> bool {
     // No early exit, so that a chunk takes a few vector instructions.
     fn is_plain<const N: usize>(chunk: &[u8; N]) -> bool {
-        chunk.iter().fold(true, |plain, &byte| {
-            plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
-        })
+        chunk.iter().fold(true, |plain, &byte| plain & is_plain_ascii(byte))
     }
     fn by_chunks<const N: usize>(text: &[u8]) -> Option<bool> {
         Some(is_plain::<N>(text.last_chunk()?) && text.as_chunks::<N>().0.iter().all(is_plain))
@@ -139,23 +162,23 @@ fn push_large_or_tiny(
 
 /// Gives `then` the value as its own type, since flags such as `x?` depend on its width.
 #[inline(never)]
-pub(crate) fn with_std_type(scalar: Scalar<'_>, kind: Kind, then: &mut dyn FnMut(&dyn fmt::Debug)) {
-    match (scalar, kind) {
-        (Scalar::Int(number), Kind::I8) => then(&(number as i8)),
-        (Scalar::Int(number), Kind::I16) => then(&(number as i16)),
-        (Scalar::Int(number), Kind::I32) => then(&(number as i32)),
-        (Scalar::Int(number), Kind::Isize) => then(&(number as isize)),
-        (Scalar::Int(number), _) => then(&number),
-        (Scalar::Uint(number), _) => then(&number),
-        (Scalar::Int128(number), _) => then(&number),
-        (Scalar::Uint128(number), _) => then(&number),
-        (Scalar::F32(number), _) => then(&number),
-        (Scalar::F64(number), _) => then(&number),
-        (Scalar::Bool(value), _) => then(&value),
-        (Scalar::Char(value), _) => then(&value),
-        (Scalar::String(text), _) => then(&text),
-        (Scalar::Complex64(parts), _) => then(&complex(parts)),
-        (Scalar::Complex128(parts), _) => then(&complex(parts)),
+pub(crate) fn with_std_type(value: Value<'_>, then: &mut dyn FnMut(&dyn fmt::Debug)) {
+    match (value.view(), value.kind()) {
+        (View::Int(number), Kind::I8) => then(&(number as i8)),
+        (View::Int(number), Kind::I16) => then(&(number as i16)),
+        (View::Int(number), Kind::I32) => then(&(number as i32)),
+        (View::Int(number), Kind::Isize) => then(&(number as isize)),
+        (View::Int(number), _) => then(&number),
+        (View::Uint(number), _) => then(&number),
+        (View::Int128(number), _) => then(&number),
+        (View::Uint128(number), _) => then(&number),
+        (View::F32(number), _) => then(&number),
+        (View::F64(number), _) => then(&number),
+        (View::Bool(value), _) => then(&value),
+        (View::Char(value), _) => then(&value),
+        (View::String(text), _) => then(&text),
+        (View::Complex64(parts), _) => then(&complex(parts)),
+        (View::Complex128(parts), _) => then(&complex(parts)),
         _ => {}
     }
 }

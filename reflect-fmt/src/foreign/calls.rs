@@ -2,17 +2,66 @@
 //! Without `std` there are no thread-locals, and none is known.
 
 use alloc::vec::Vec;
-use core::any::TypeId;
+use core::cell::{Cell, RefCell};
+use core::mem::ManuallyDrop;
 
-use reflect_core::Value;
+use reflect_core::{Identity, Value};
 
-type Identity = (usize, usize, TypeId);
-
+#[derive(Clone, Copy)]
 struct Call {
     /// The value whose own impl is running.
-    callee: Identity,
+    callee: Option<Identity>,
     /// The root of the printer that made the call, if to meet it again is to be in a cycle.
     root: Option<Identity>,
+}
+
+const NEAR: usize = 8;
+
+/// A stack with no destructor, which makes a thread-local quick. `far` is freed when it empties.
+struct Calls {
+    len: Cell<usize>,
+    near: [Cell<Call>; NEAR],
+    far: RefCell<ManuallyDrop<Vec<Call>>>,
+}
+
+impl Calls {
+    const fn new() -> Calls {
+        let near = [const { Cell::new(Call { callee: None, root: None }) }; NEAR];
+        Calls { len: Cell::new(0), near, far: RefCell::new(ManuallyDrop::new(Vec::new())) }
+    }
+
+    fn get(&self, index: usize) -> Call {
+        self.near.get(index).map_or_else(|| self.far.borrow()[index - NEAR], Cell::get)
+    }
+
+    #[inline(never)]
+    fn standing(&self, value: &Value<'_>) -> Standing {
+        let (identity, len) = (value.identity(), self.len.get());
+        if value.has_own_debug() && self.get(len - 1).callee == Some(identity) {
+            return Standing::InOwnDebug;
+        }
+        let mut roots = (0..len).rev().map_while(|index| self.get(index).root);
+        if roots.any(|root| root == identity) { Standing::InCycle } else { Standing::New }
+    }
+
+    #[cold]
+    fn pop_far(&self) {
+        let far = &mut **self.far.borrow_mut();
+        if far.pop().is_some() && far.is_empty() {
+            *far = Vec::new();
+        }
+    }
+}
+
+#[inline(always)]
+fn with_calls<T>(then: impl FnOnce(&Calls) -> T) -> T {
+    #[cfg(feature = "std")]
+    {
+        std::thread_local!(static CALLS: Calls = const { Calls::new() });
+        CALLS.with(then)
+    }
+    #[cfg(not(feature = "std"))]
+    then(&Calls::new())
 }
 
 /// What the running calls say of a value that is about to be printed.
@@ -25,69 +74,42 @@ pub(crate) enum Standing {
     InCycle,
 }
 
-#[cfg(feature = "std")]
-#[inline]
-fn with_calls<T>(then: impl FnOnce(&mut Vec<Call>) -> T) -> Option<T> {
-    use core::cell::RefCell;
-    std::thread_local!(static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) });
-    CALLS.try_with(|calls| then(&mut calls.borrow_mut())).ok()
-}
-
-#[cfg(not(feature = "std"))]
-fn with_calls<T>(_: impl FnOnce(&mut Vec<Call>) -> T) -> Option<T> {
-    None
-}
-
-#[cfg(feature = "std")]
-std::thread_local! {
-    /// Whether any call is running. It has no destructor, and so is quicker to read than the list.
-    static ANY: core::cell::Cell<bool> = const { core::cell::Cell::new(false) };
-}
-
-#[inline]
+#[inline(always)]
 pub(crate) fn standing(value: &Value<'_>) -> Standing {
-    #[cfg(feature = "std")]
-    if !ANY.get() {
-        return Standing::New;
-    }
-    standing_within_calls(value)
-}
-
-#[inline(never)]
-fn standing_within_calls(value: &Value<'_>) -> Standing {
-    let identity = value.identity();
-    let standing = with_calls(|calls| match calls.last() {
-        Some(call) if call.callee == identity && value.own_debug().is_some() => {
-            Standing::InOwnDebug
-        }
-        _ if calls.iter().rev().map_while(|call| call.root).any(|root| root == identity) => {
-            Standing::InCycle
-        }
-        _ => Standing::New,
-    });
-    standing.unwrap_or(Standing::New)
+    with_calls(|calls| if calls.len.get() == 0 { Standing::New } else { calls.standing(value) })
 }
 
 /// Notes a call for as long as it lives.
-pub(crate) struct Running(());
+pub(crate) struct Running {
+    /// How many calls it lies inside of.
+    pub depth: usize,
+}
 
 impl Running {
     /// A printer that holds a `Mutex` gives no root: a cycle ends at that lock, as it does in std.
-    #[inline]
+    #[inline(always)]
     pub fn new(callee: &Value<'_>, root: Option<&Value<'_>>) -> Running {
-        let call = Call { callee: callee.identity(), root: root.map(|root| root.identity()) };
-        with_calls(|calls| calls.push(call));
-        #[cfg(feature = "std")]
-        ANY.set(true);
-        Running(())
+        let call = Call { callee: Some(callee.identity()), root: root.map(|root| root.identity()) };
+        with_calls(|calls| {
+            let depth = calls.len.replace(calls.len.get() + 1);
+            if depth < NEAR {
+                calls.near[depth].set(call)
+            } else {
+                calls.far.borrow_mut().push(call)
+            }
+            Running { depth }
+        })
     }
 }
 
 impl Drop for Running {
     #[inline]
     fn drop(&mut self) {
-        let _any = with_calls(|calls| calls.pop().is_some() && !calls.is_empty());
-        #[cfg(feature = "std")]
-        ANY.set(_any == Some(true));
+        with_calls(|calls| {
+            calls.len.set(self.depth);
+            if self.depth >= NEAR {
+                calls.pop_far();
+            }
+        });
     }
 }

@@ -292,9 +292,7 @@ impl Visitor for PrettyPrinter<'_> {
                 let style =
                     if let Scalar::Char(_) = scalar { theme::STRING } else { theme::SCALAR };
                 self.document.styled(style, |document| {
-                    with_std_type(scalar, value.kind(), &mut |leaf| {
-                        _ = write!(document, "{leaf:?}")
-                    });
+                    with_std_type(*value, &mut |leaf| _ = write!(document, "{leaf:?}"));
                 });
             }
             _ => {

@@ -298,8 +298,8 @@ impl Visitor for GoPrinter<'_> {
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         let pen = &mut self.pen;
         match (pen.verb.plain, scalar) {
-            ('v' | 'd', Scalar::Int(number)) => pen.sink.push_integer(number),
-            ('v' | 'd', Scalar::Uint(number)) => pen.sink.push_integer(number),
+            ('v' | 'd', Scalar::Int(number)) => pen.sink.push_int(number),
+            ('v' | 'd', Scalar::Uint(number)) => pen.sink.push_uint(number),
             ('v' | 'g', Scalar::F32(number)) => pen.plain_float(Float::Single(number)),
             ('v' | 'g', Scalar::F64(number)) => pen.plain_float(Float::Double(number)),
             ('v' | 't', Scalar::Bool(truth)) => {
@@ -359,8 +359,7 @@ impl Visitor for GoPrinter<'_> {
             _ => sink.push_short(if verb.source { short!(", ") } else { short!(" ") }),
         }
         if let (Level::Named, Some(field), true) = (*level, field, verb.names || verb.source) {
-            sink.push(field.name());
-            sink.push_short(short!(":"));
+            sink.push_field(short!(""), field, short!(":"));
         }
         !sink.has_failed()
     }
