@@ -137,8 +137,8 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
             return true;
         }
         let running = Running::new(value, if self.mutexes == 0 { Some(self.root) } else { None });
-        // Its many small writes are quicker into the buffer, but each buffer on the way copies them again.
-        if !(PLAIN && IS_OPTIMISED && running.depth < 4) {
+        // Its many small writes are quicker into the buffer, but a chain of buffers would copy them often.
+        if !(PLAIN && IS_OPTIMISED && running.depth == 0) {
             self.leaf(own);
         } else if write!(self.out, "{own:?}").is_err() {
             self.out.fail();
