@@ -73,18 +73,26 @@ fn main() {
         println!("| {name} | {:.2} | {:.2} |", ratios[0], ratios[1]);
         all.push(ratios);
     }
-    let mean = |column: usize| (all.iter().map(|row| row[column].ln()).sum::<f64>() / all.len() as f64).exp();
+    let mean = |column: usize| {
+        (all.iter().map(|row| row[column].ln()).sum::<f64>() / all.len() as f64).exp()
+    };
     println!("| geometric mean | {:.2} | {:.2} |\n", mean(0), mean(1));
 }
 
 /// std's best time over ours, in half a second of taking turns.
 fn ratio(name: &str, values: &[Box<dyn Debug>; 2], alternate: bool) -> f64 {
-    let (mut best, mut texts, start) = ([f64::MAX; 2], [String::new(), String::new()], Instant::now());
+    let (mut best, mut texts, start) =
+        ([f64::MAX; 2], [String::new(), String::new()], Instant::now());
     while start.elapsed().as_millis() < 500 {
         for ((value, text), best) in values.iter().zip(&mut texts).zip(&mut best) {
             text.clear();
             let before = Instant::now();
-            if alternate { write!(text, "{:#?}", black_box(value)) } else { write!(text, "{:?}", black_box(value)) }.unwrap();
+            if alternate {
+                write!(text, "{:#?}", black_box(value))
+            } else {
+                write!(text, "{:?}", black_box(value))
+            }
+            .unwrap();
             *best = best.min(before.elapsed().as_secs_f64());
         }
     }

@@ -86,9 +86,10 @@ fn copy_swapped(from: &Path, to: &Path, name: &str) {
             let swap = |found: &Captures<'_>| {
                 format!("{}::reflect_core::Reflect, ::reflect_fmt::Debug", &found[1])
             };
-            let text = fs::read_to_string(&copy).unwrap().replace(&format!("#![crate_name = \"{name}\"]"), "");
-            fs::write(&copy, &*derive.replace_all(&text, swap))
-                .unwrap();
+            let text = fs::read_to_string(&copy)
+                .unwrap()
+                .replace(&format!("#![crate_name = \"{name}\"]"), "");
+            fs::write(&copy, &*derive.replace_all(&text, swap)).unwrap();
         }
     }
     let library = name.replace('-', "_");

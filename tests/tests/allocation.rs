@@ -169,3 +169,23 @@ fn ten_times_the_input_takes_about_ten_times_the_memory() {
         assert!(large <= small * 17, "job {index}: {small} bytes, then {large}");
     }
 }
+
+#[test]
+fn a_copy_or_a_zero_takes_about_its_own_size() {
+    const LEN: usize = 1 << 20;
+    let bytes = |work: &dyn Fn()| {
+        let before = BYTES.get();
+        work();
+        BYTES.get() - before
+    };
+    let (plain, mixed): (Box<[u8]>, Box<[Option<u8>]>) =
+        (vec![7; LEN].into(), vec![Some(7); LEN / 2].into());
+    assert!(bytes(&|| drop(value_of(&plain).deep_copy().unwrap())) < LEN + 4096);
+    assert!(bytes(&|| drop(value_of(&mixed).deep_copy().unwrap())) < LEN + 4096);
+    assert!(bytes(&|| drop(reflect_core::Owned::zero::<Box<[u8; LEN]>>().unwrap())) < LEN + 4096);
+}
+
+#[test]
+fn an_error_is_small() {
+    assert!(size_of::<Error>() <= 64);
+}

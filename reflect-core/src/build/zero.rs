@@ -48,7 +48,8 @@ impl Builder {
 
     fn zero_within(self, depth: usize) -> Result<Owned<'static>, Error> {
         let (ty, op) = (self.ty(), &"zero");
-        if let Some(zero) = self.empty(true) {
+        // `empty` would make room for all of an array before it found that it has no such value.
+        if let Some(zero) = (ty.kind() != Kind::Array).then(|| self.empty(true)).flatten() {
             return Ok(zero);
         }
         let why = "it has no zero value; give it, or the field that holds it, a `Default`";

@@ -89,10 +89,7 @@ impl<'a> Ref<'a> {
     /// Like [`Place::open`].
     #[inline(always)]
     pub fn lend_fields<'l>(&'l self, located: &'l mut Located) -> Option<LentFields<'l, 'a>> {
-        match located.open(self) {
-            Some(record) => Some(LentFields { base: self, record, located }),
-            None => None,
-        }
+        Some(LentFields { record: located.open(self)?, base: self, located })
     }
 }
 

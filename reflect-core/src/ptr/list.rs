@@ -44,7 +44,7 @@ impl<'a, A> Place<'a, A> {
     /// The elements of an array, a slice or an aligned list.
     #[inline(always)]
     pub fn open_list(self) -> Option<Elements<'a, A>> {
-        let Some((Runs { front, back, .. }, ty)) = self.runs() else { return None };
+        let (Runs { front, back, .. }, ty) = self.runs()?;
         let front =
             Place { addr: front.addr, len: front.len, ty, mark: self.mark, life: PhantomData };
         Some(Elements { front, back, size: ty.size() })

@@ -117,12 +117,11 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
     #[inline]
     pub fn addr(&self) -> Addr {
         let inline = self.0.bytes.get().cast::<u8>();
-        // SAFETY: where the value does not fit, `on_heap` stored its address.
         if Self::fits(self.0.footprint.layout) {
-            inline
-        } else {
-            unsafe { inline.cast::<Addr>().read() }
+            return inline;
         }
+        // SAFETY: where the value does not fit, `on_heap` stored its address.
+        unsafe { inline.cast::<Addr>().read() }
     }
 
     /// The bytes, in memory that is allocated as a `Box` would be.

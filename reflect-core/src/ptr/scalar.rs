@@ -76,7 +76,7 @@ pub(super) unsafe fn read<'a>(addr: Addr, len: usize, ty: &Type) -> Option<Scala
             Kind::String if ty.has(flags::UNSIZED) => {
                 Scalar::String(&*(core::ptr::slice_from_raw_parts(addr, len) as *const str))
             }
-            Kind::String if addr as usize % align_of::<String>() == 0 => {
+            Kind::String if addr as usize & (align_of::<String>() - 1) == 0 => {
                 Scalar::String((*(addr as *const String)).as_str())
             }
             _ => return None,

@@ -217,7 +217,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
             let bytes =
                 core::ptr::slice_from_raw_parts(self.bytes as *mut _ as *const u8, self.len);
             // SAFETY: the invariant.
-            self.failed = matches!(self.out.write_str(unsafe { &*(bytes as *const str) }), Err(_));
+            self.failed = self.out.write_str(unsafe { &*(bytes as *const str) }).is_err();
         }
         self.len = 0;
         if self.failed { Err(fmt::Error) } else { Ok(()) }

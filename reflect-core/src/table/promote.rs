@@ -144,12 +144,12 @@ impl Type {
     }
 }
 
+/// Reports the index of each field of a record that is wanted.
+type Pick<'p> = dyn FnMut(Record, &mut dyn FnMut(usize)) + 'p;
+
 impl Record {
     /// The one shallowest field that `pick` reports from a record, among this one and those it embeds.
-    pub(crate) fn promote(
-        self,
-        pick: &mut dyn FnMut(Record, &mut dyn FnMut(usize)),
-    ) -> Search<PromotedField> {
+    pub(crate) fn promote(self, pick: &mut Pick<'_>) -> Search<PromotedField> {
         let found = self.owner.search(Some(self), |_, record, report| {
             record.inspect(|&record| pick(record, &mut |index| report((record, index))));
         });

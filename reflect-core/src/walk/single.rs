@@ -146,7 +146,7 @@ impl<V: Visitor> Walk<'_, V> {
     #[inline(never)]
     fn option(&mut self, value: &Value<'_>, depth: usize) {
         let payload = value.0.payload();
-        let Some(mut level) = self.open(Node::Option(matches!(payload, Some(_))), value) else {
+        let Some(mut level) = self.open(Node::Option(payload.is_some()), value) else {
             return;
         };
         if let Some(payload) = payload

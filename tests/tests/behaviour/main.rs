@@ -31,3 +31,4 @@ mod serde_formats;
 mod soundness;
 mod tables;
 mod verbs;
+mod walks;

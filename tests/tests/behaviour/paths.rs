@@ -117,3 +117,21 @@ fn any_key_can_be_quoted_and_no_text_panics() {
         assert_eq!(value_of(&root).path(&text).is_ok(), parsed.is_ok(), "{text}");
     }
 }
+
+#[test]
+fn a_path_is_its_steps_and_its_text_parses_back() {
+    use reflect_core::{Path, Step};
+
+    let texts = ["", "a b", "]", "\"", "'", "\\", "#1", "7", "007", "-7", "\n", "é", "*", " x"];
+    let mut path = Path::from_iter([Step::Field("a".into()), Step::Index(3), Step::Entry(2)]);
+    for text in texts {
+        path.push(Step::Text(text.into()));
+        text.chars().for_each(|c| path.push(Step::Char(c)));
+    }
+    path.push(Step::Key("Red".into()));
+    assert_eq!(path.to_string().parse::<Path>().unwrap(), path);
+    assert_eq!(path.pop(), Some(Step::Key("Red".into())));
+
+    let spellings = ["a[3].b", " .a [ 3 ] . r#b "].map(|text| Path::parse(text).unwrap());
+    assert_eq!(std::collections::HashSet::from(spellings).len(), 1);
+}
