@@ -60,7 +60,7 @@ impl<'a> Step<'a> {
     pub(super) fn write(&self, is_first: bool, f: &mut dyn fmt::Write) -> fmt::Result {
         match self {
             Step::Field(name) => {
-                write!(f, "{}{}", if is_first { "" } else { "." }, name.escape_debug())
+                write!(f, "{}{}", if is_first { "" } else { "." }, printable(name))
             }
             Step::Index(index) => write!(f, "[{index}]"),
             Step::Key(key) if self.reads_back(key) => write!(f, "[{key}]"),
@@ -75,6 +75,15 @@ impl<'a> Step<'a> {
         let text = alloc::format!("[{key}]");
         !key.contains(char::is_control)
             && matches!(Steps::new(&text).next(), Ok(Some((_, step))) if step == *self)
+    }
+}
+
+/// A name from a tag may hold anything.
+fn printable(name: &str) -> Cow<'_, str> {
+    if name.contains(char::is_control) {
+        name.escape_debug().to_string().into()
+    } else {
+        name.into()
     }
 }
 

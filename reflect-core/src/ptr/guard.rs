@@ -156,17 +156,29 @@ impl<'a> Guards<'a> {
     /// `cell` is valid for `'a`, or until `self` drops a guard that it came from.
     pub(super) unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
         let held = &mut *self.0.borrow_mut();
-        if let Some(&position) = held.positions.get(&cell.identity()) {
-            let content = held.guards[position].1;
-            let bits = cell.mark.bits() & !(marks::UNALIGNED | marks::COPYABLE);
-            return Ok(content.with(bits));
+        let position = *held.positions.entry(cell.identity()).or_insert(held.guards.len());
+        if position == held.guards.len() {
+            // Another way to the cell may have other marks, so the content gets only those that are its own.
+            let mark = Mark::root(
+                cell.mark.bits()
+                    & (marks::SHARED | marks::BORROWED | marks::UNALIGNED | marks::COPYABLE),
+            );
+            // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
+            // guards are dropped first. What is returned borrows `self`.
+            let entered = unsafe { Pinned::enter(op, Place { mark, life: PhantomData, ..cell }) };
+            held.guards.push(entered.map_err(|error| {
+                held.positions.remove(&cell.identity());
+                error.marked(cell.mark)
+            })?);
         }
-        // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
-        // guards are dropped first. What is returned borrows `self`.
-        let (guard, content) = unsafe { Pinned::enter(op, Place { life: PhantomData, ..cell })? };
-        held.positions.insert(cell.identity(), held.guards.len());
-        held.guards.push((guard, content));
-        Ok(content)
+        let (content, way) =
+            (held.guards[position].1, cell.mark.without(marks::UNALIGNED | marks::COPYABLE));
+        let mark = if content.has(marks::PRIVATE) {
+            way.then(content.mark)
+        } else {
+            way.with(content.mark.bits())
+        };
+        Ok(Place { mark, ..content })
     }
 }
 

@@ -71,7 +71,12 @@ impl Ancestors {
         self.locks = checkpoint.locks;
         let Some(targets) = &mut self.targets else { return };
         while targets.all.len() > checkpoint.targets.max(SCANNED) {
-            targets.all.pop().map(|ancestor| targets.deep.remove(&ancestor.value));
+            // One that closed a cycle shares the entry of the ancestor that it leads to.
+            if let Some(last) = targets.all.pop()
+                && targets.deep.get(&last.value) == Some(&targets.all.len())
+            {
+                targets.deep.remove(&last.value);
+            }
         }
         targets.all.truncate(checkpoint.targets);
     }
@@ -87,7 +92,8 @@ impl Ancestors {
         let new = Ancestor { value: part.identity(), depth, locks: self.locks };
         let Targets { all, deep } = &mut **self.targets.get_or_insert_default();
         let is_same = |old: &Ancestor| old.value == new.value;
-        let deeper = if all.len() >= SCANNED { deep.insert(new.value, all.len()) } else { None };
+        let first = (all.len() >= SCANNED).then(|| *deep.entry(new.value).or_insert(all.len()));
+        let deeper = first.filter(|&at| at < all.len());
         let root = Ancestor { value: self.root, depth: 0, locks: 0 };
         let scanned = all[..all.len().min(SCANNED)].iter().rev().chain([&root]);
         let found = deeper.map(|at| all[at]).or_else(|| scanned.copied().find(is_same));

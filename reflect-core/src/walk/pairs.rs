@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{
     ElementPairs, EntryPair, EntryPairs, Guards, Identity, Located, Pair, Ref, Sides,
 };
-use crate::table::{Field, Kind, PointerKind, Shape};
+use crate::table::{CellKind, Field, Kind, PointerKind, Shape};
 use crate::value::Value;
 
 /// The places where two values do not match, in order, by the rules of
@@ -42,6 +42,7 @@ pub struct Comparison<'g> {
     seen: BTreeSet<[Identity; 2]>,
     found: Option<Mismatch<'g>>,
     pub(super) goal: Goal,
+    stops_at_locks: bool,
     /// Of the call to `next` that is running.
     base: StackBase,
 }
@@ -68,6 +69,8 @@ pub enum Mismatch<'g> {
     Added(Value<'g>),
     /// The two cannot be compared, for this reason.
     Unknown(Value<'g>, Value<'g>, Error),
+    /// Two locks that were not entered; see [`Comparison::stop_at_locks`].
+    Locks(Value<'g>, Value<'g>),
 }
 
 /// A pair that a mismatch lies inside of.
@@ -110,7 +113,9 @@ enum State<'g> {
     /// With the pairs to come, once the elements are not paired by position.
     Element(Positions, Option<Box<dyn Iterator<Item = Positions> + 'g>>),
     Entry(Box<(EntryPairs<'g>, Ref<'g>, usize)>),
-    Content,
+    Content {
+        is_repeated: bool,
+    },
 }
 
 /// The walk has found a mismatch or is too deep, and each frame must save itself.
@@ -140,6 +145,7 @@ impl<'g> Comparison<'g> {
             seen,
             found: None,
             goal: Goal::All,
+            stops_at_locks: false,
             base: StackBase(0),
         }
     }
@@ -164,27 +170,40 @@ impl<'g> Comparison<'g> {
             }
             State::Element((left, right), _) => Part::Element(*left, *right),
             State::Entry(entry) => Part::Entry(Value(entry.1), entry.2),
-            State::Content => Part::Content,
+            State::Content { .. } => Part::Content,
         };
         Level { left: Value(pair.left()), right: Value(pair.right()), part }
     }
 
     /// Leaves out what is left of the pair at this depth, and goes on after it.
     pub fn abandon(&mut self, depth: usize) {
-        self.compare_again(depth);
-        self.frames.truncate(depth);
+        for frame in self.frames.split_off(depth.min(self.frames.len())) {
+            self.forget(&frame);
+        }
     }
 
-    /// Has each shared target that is open, from this depth in, compared again where another way
-    /// leads to it. In a cycle that finds the last mismatch again, so do not answer each one with this.
-    pub fn compare_again(&mut self, depth: usize) {
-        for Frame { pair, state } in self.frames.iter().skip(depth) {
-            if let State::Content = state
-                && let Ok(Ok(targets)) = pair.contents(self.op())
-            {
-                self.seen.remove(&[targets.left().identity(), targets.right().identity()]);
+    /// Has each shared target that is open now compared again, where another way leads to it after
+    /// it has ended. That suits a caller that has passed over a mismatch because of the way to it.
+    pub fn compare_again(&mut self) {
+        for frame in &mut self.frames {
+            if let State::Content { is_repeated } = &mut frame.state {
+                *is_repeated = true;
             }
         }
+    }
+
+    fn forget(&mut self, Frame { pair, state }: &Frame<'g>) {
+        if let State::Content { .. } = state
+            && let Ok(Ok(targets)) = pair.contents(self.op())
+        {
+            self.seen.remove(&[targets.left().identity(), targets.right().identity()]);
+        }
+    }
+
+    /// Gives each pair of locks as [`Mismatch::Locks`], and does not enter them. That lets a caller run
+    /// users' code between mismatches, which might wait for a lock that was still entered.
+    pub fn stop_at_locks(self) -> Self {
+        Comparison { stops_at_locks: true, ..self }
     }
 
     /// Says which elements to compare next in the lists at this depth, after the part that they are
@@ -293,6 +312,15 @@ impl<'g> Comparison<'g> {
             _ if left.is(&right) => Ok(()),
             Kind::Slice => self.list(pair),
             Kind::Map | Kind::Set => self.map(pair),
+            Kind::Cell
+                if self.stops_at_locks
+                    && matches!(
+                        left.ty().cell_kind(),
+                        Some(CellKind::Mutex | CellKind::RwLock)
+                    ) =>
+            {
+                self.report(Mismatch::Locks(Value(left), Value(right)))
+            }
             Kind::Cell => self.contents(pair),
             _ => self.refuse(pair, "channels cannot be compared"),
         }
@@ -407,7 +435,7 @@ impl<'g> Comparison<'g> {
             false if left.ty() != right.ty() => self.verdict(&targets, false),
             false => self.compare(&targets),
         };
-        flow.or_else(|Paused| self.save(pair, State::Content, true))
+        flow.or_else(|Paused| self.save(pair, State::Content { is_repeated: false }, true))
     }
 
     fn was_seen(&mut self, left: Ref<'g>, right: Ref<'g>) -> bool {
@@ -434,6 +462,10 @@ impl<'g> Comparison<'g> {
                 }
             }
             (State::Entry(entry), _) => self.entries(&pair, entry.0),
+            (state @ State::Content { is_repeated: true }, _) => {
+                self.forget(&Frame { pair, state });
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

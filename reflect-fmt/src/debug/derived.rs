@@ -84,7 +84,7 @@ pub fn __build(
     fields: &[(&str, &dyn Debug)],
 ) -> fmt::Result {
     if !f.alternate() && !skips && !fields.is_empty() {
-        return build_on_one_line(f, name, style, fields);
+        build_on_one_line(f, name, style, fields)
     } else if style == Style::Named {
         let mut builder = f.debug_struct(name);
         fields.iter().for_each(|(name, value)| _ = builder.field(name, value));

@@ -13,7 +13,8 @@ use core::marker::PhantomData;
 use anstyle::Style;
 #[cfg(doc)]
 use reflect_core::Value;
-use reflect_core::{Guards, Path, Reflect, Sides};
+use reflect_core::{Path, Reflect, Sides};
+use search::{Limits, search};
 
 use crate::pretty::theme;
 
@@ -105,14 +106,15 @@ impl<'a> Diff<'a> {
 
     /// Up to `limit` differences, and how many there are in all.
     fn first(&self, limit: usize) -> (Vec<Difference>, usize) {
-        let guards = Guards::default();
-        let found = search::search(&guards, self.sides, &self.ignored, usize::MAX);
-        (found.differences(limit), found.len())
+        let report =
+            search(self.sides, &self.ignored, Limits { counted: usize::MAX, described: limit });
+        let len = report.len;
+        (report.into_differences(), len)
     }
 
     /// Whether there is no difference.
     pub fn is_empty(&self) -> bool {
-        search::search(&Guards::default(), self.sides, &self.ignored, 1).len() == 0
+        search(self.sides, &self.ignored, Limits { counted: 1, described: 0 }).len == 0
     }
 }
 

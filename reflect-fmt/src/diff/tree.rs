@@ -17,6 +17,25 @@ pub(super) enum Finding<'g> {
     Removed(Value<'g>),
     Added(Value<'g>),
     Unknown(String),
+    /// What differs inside two locks.
+    Inside(Report),
+}
+
+/// How many differences there are, with the first of them.
+pub(super) struct Report {
+    pub len: usize,
+    /// Each with its steps, last first, in place of its path.
+    described: Vec<(Vec<Step<'static>>, Difference)>,
+}
+
+impl Report {
+    pub fn into_differences(self) -> Vec<Difference> {
+        let spell = |(steps, difference): (Vec<_>, _)| Difference {
+            path: steps.into_iter().rev().collect::<Path>().to_string(),
+            ..difference
+        };
+        self.described.into_iter().map(spell).collect()
+    }
 }
 
 pub(super) struct Tree<'g> {
@@ -56,20 +75,23 @@ impl<'g> Tree<'g> {
         child
     }
 
-    pub fn record(&mut self, node: usize, finding: Finding<'g>) {
+    pub fn record(&mut self, node: usize, finding: Option<Finding<'g>>) {
+        let Some(finding) = finding else { return };
+        self.findings += if let Finding::Inside(report) = &finding { report.len } else { 1 };
         self.node(node).finding = Some(Box::new(finding));
-        self.findings += 1;
     }
 
-    /// The first `limit` differences, with the entries of each map in the order of their keys.
-    pub fn differences(&self, limit: usize) -> Vec<Difference> {
-        let (mut differences, mut waiting) = (Vec::new(), vec![Tree::ROOT]);
-        while differences.len() < limit
-            && let Some((index, node)) =
-                waiting.pop().and_then(|index| Some((index, self.nodes.get(index)?)))
+    /// Describes the first `limit` differences, with the entries of each map in the order of their keys.
+    pub fn report(&self, limit: usize) -> Report {
+        let (mut described, mut waiting) =
+            (Vec::new(), if self.findings > 0 { vec![Tree::ROOT] } else { vec![] });
+        while described.len() < limit
+            && let Some(index) = waiting.pop()
         {
-            differences.extend(node.finding.iter().map(|finding| self.describe(index, finding)));
-            let first = waiting.len();
+            let (node, first) = (&self.nodes[index], waiting.len());
+            let inner = node.finding.iter().flat_map(|finding| self.describe(index, finding));
+            described
+                .extend(inner.take(limit - described.len()).map(|found| self.locate(index, found)));
             match node
                 .children
                 .iter()
@@ -83,7 +105,7 @@ impl<'g> Tree<'g> {
             }
             waiting[first..].reverse();
         }
-        differences
+        Report { len: self.findings, described }
     }
 
     fn key(&self, node: usize) -> Option<Value<'g>> {
@@ -93,30 +115,45 @@ impl<'g> Tree<'g> {
         }
     }
 
-    fn describe(&self, node: usize, finding: &Finding<'g>) -> Difference {
-        let ways =
-            core::iter::successors(self.nodes[node].way, |&(parent, _)| self.nodes[parent].way);
-        let (mut steps, mut key, mut member) = (Vec::new(), None, None);
-        for (_, level) in ways {
-            let step = step(level, matches!(finding, Finding::Added(_)));
-            match (&step, level.part) {
-                (_, Part::Entry(element, _)) if level.left.kind() == Kind::Set => {
-                    member = Some(element)
-                }
-                (Some(Step::Entry(_)), Part::Entry(unspelt, _)) if key.is_none() => {
-                    key = Some(Pretty::new(unspelt).width(usize::MAX).to_string());
-                }
-                _ => {}
+    fn describe(
+        &self,
+        node: usize,
+        finding: &Finding<'g>,
+    ) -> Vec<(Vec<Step<'static>>, Difference)> {
+        let is_in_set =
+            self.nodes[node].way.is_some_and(|(_, level)| level.left.kind() == Kind::Set);
+        let part =
+            |value: &Value<'g>| shown(self.key(node).filter(|_| is_in_set).unwrap_or(*value));
+        let change = match finding {
+            Finding::Changed(left, right) => changed(*left, *right),
+            Finding::Removed(value) => Change::Removed(part(value)),
+            Finding::Added(value) => Change::Added(part(value)),
+            Finding::Unknown(why) => Change::Unknown(why.clone()),
+            Finding::Inside(report) => return report.described.clone(),
+        };
+        vec![(Vec::new(), Difference { path: String::new(), key: None, change })]
+    }
+
+    /// Adds the steps from a node up to the root.
+    fn locate(
+        &self,
+        node: usize,
+        (mut steps, mut difference): (Vec<Step<'static>>, Difference),
+    ) -> (Vec<Step<'static>>, Difference) {
+        for (_, level) in
+            core::iter::successors(self.nodes[node].way, |&(parent, _)| self.nodes[parent].way)
+        {
+            let step = step(level, matches!(difference.change, Change::Added(_)));
+            if let (Some(Step::Entry(_)), Part::Entry(key, _), Kind::Map) =
+                (&step, level.part, level.left.kind())
+            {
+                difference
+                    .key
+                    .get_or_insert_with(|| Pretty::new(key).width(usize::MAX).to_string());
             }
             steps.extend(step.map(Step::into_owned));
         }
-        let change = match finding {
-            Finding::Changed(left, right) => changed(*left, *right),
-            Finding::Removed(value) => Change::Removed(shown(member.unwrap_or(*value))),
-            Finding::Added(value) => Change::Added(shown(member.unwrap_or(*value))),
-            Finding::Unknown(why) => Change::Unknown(why.clone()),
-        };
-        Difference { path: steps.into_iter().rev().collect::<Path>().to_string(), key, change }
+        (steps, difference)
     }
 }
 

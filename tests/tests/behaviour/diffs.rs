@@ -153,3 +153,54 @@ fn assert_equal_panics_with_the_diff() {
     .unwrap_err();
     assert_eq!(panic.downcast_ref::<String>().unwrap(), "assertion failed: case 7\n0: 1 -> 2");
 }
+
+#[test]
+fn no_lock_is_held_while_a_debug_that_takes_it_runs() {
+    use std::sync::{Arc, Mutex};
+
+    #[derive(Reflect)]
+    struct Counter(Mutex<u8>);
+    impl std::fmt::Debug for Counter {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "#{}", self.0.try_lock().expect("it is free"))
+        }
+    }
+    assert_eq!(diff(&Counter(1.into()), &Counter(2.into())).to_string(), "#1 -> #2");
+
+    let locks = |numbers: &[u8]| numbers.iter().map(|&n| Mutex::new(n)).collect::<Vec<_>>();
+    assert_eq!(
+        diff(&locks(&[1, 2, 3, 4]), &locks(&[2, 3, 4])).to_string(),
+        "[0]: removed Mutex(1)"
+    );
+
+    let [a, b] = [7, 8].map(|n| Arc::new(Mutex::new(n)));
+    let (left, right) = ((a, vec![]), (b.clone(), vec![b]));
+    assert_eq!(diff(&left, &right).to_string(), "0: 7 -> 8\n1[0]: added Mutex(8)");
+}
+
+#[test]
+fn a_cycle_does_not_lead_back_to_what_is_ignored() {
+    use std::cell::RefCell;
+    use std::rc::Rc;
+
+    #[derive(Reflect)]
+    struct Node {
+        stamp: u8,
+        me: RefCell<Option<Rc<Node>>>,
+    }
+    let [a, b] = [1, 2].map(|stamp| Rc::new(Node { stamp, me: None.into() }));
+    _ = [&a, &b].map(|node| node.me.replace(Some(node.clone())));
+    assert_eq!(diff(&a, &b).ignore("stamp").to_string(), "");
+    _ = [a, b].map(|node| node.me.take());
+}
+
+#[test]
+fn a_cell_is_hidden_only_on_the_way_that_is_redacted() {
+    #[derive(Reflect)]
+    struct Both<'a>(#[reflect(redact)] &'a std::cell::RefCell<u8>, &'a std::cell::RefCell<u8>);
+    let (a, b) = (1.into(), 2.into());
+    assert_eq!(
+        diff(&Both(&a, &a), &Both(&b, &b)).to_string(),
+        "0: differs, and is hidden\n1: 1 -> 2"
+    );
+}

@@ -144,3 +144,14 @@ fn a_text_buffer_keeps_pieces_of_any_length_in_order() {
     buffer.flush().unwrap();
     assert!(text == wanted);
 }
+
+#[test]
+fn every_edge_back_to_a_deep_ancestor_is_a_cycle() {
+    #[derive(Reflect, reflect_fmt::Debug, Default)]
+    struct Node(RefCell<Vec<Rc<Node>>>);
+    let last = Rc::<Node>::default();
+    last.0.replace(vec![last.clone(), last.clone()]);
+    let first = (0..40).fold(last.clone(), |next, _| Rc::new(Node(vec![next].into())));
+    assert_eq!(format!("{first:?}").matches("<cycle>").count(), 2);
+    last.0.take();
+}
