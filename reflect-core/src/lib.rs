@@ -66,11 +66,14 @@ mod impls;
 pub use call::{Arg, BoundMethod, BoundMethodMut};
 #[doc(hidden)]
 pub use describe::support as __private;
-pub use describe::{ListContainer, MapContainer};
+pub use describe::{
+    Around, CellContainer, Container, ListContainer, MapContainer, PointerContainer, TraitsOf,
+    opaque,
+};
 pub use error::{Error, ErrorKind};
 pub use path::{Path, Step};
 pub use ptr::{Builder, Guards, Identity, Owned, Scalar, Short, Sides, TextBuffer};
-pub use reflect::{Any, Reflect, type_of};
+pub use reflect::{Any, Describe, Own, Reflect, type_of};
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]
 pub use reflect_derive::{interface, methods};
@@ -80,8 +83,8 @@ pub use table::{
 };
 pub use value::{
     Elements, ElementsMut, Entries, EntriesIter, EntriesMut, Fields, FieldsMut, Guard, GuardMut,
-    SendError, Value, ValueMut, View, ViewMut, value_of, value_of_borrowed, value_of_borrowed_mut,
-    value_of_mut,
+    SendError, Value, ValueMut, View, ViewMut, value_described, value_of, value_of_borrowed,
+    value_of_borrowed_mut, value_of_mut,
 };
 pub use walk::{
     Absent, Comparison, Cursor, Cycle, Level, Mismatch, Node, Part, Visitor, deep_equal,

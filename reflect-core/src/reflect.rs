@@ -5,8 +5,8 @@ use core::fmt;
 
 use crate::table::{Addr, Erased, Ptr, Type};
 
-/// A type that has a [`Type`] table. Derive it; to add a container, see [`ListContainer`] and
-/// [`MapContainer`].
+/// A type that has a [`Type`] table. Derive it; to add a container, see [`ListContainer`],
+/// [`MapContainer`] and [`container!`](crate::container).
 ///
 /// Deriving grants what `derive(Debug)` grants: anyone with a `&Self` can read every field that is
 /// not marked `skip`, and can enter its cells.
@@ -55,6 +55,67 @@ pub unsafe trait Reflect {
     unsafe fn __rebox(erased: Erased) -> Box<Self> {
         // SAFETY: the caller gives up a value that is allocated as a `Box` would be.
         unsafe { Box::from_raw(Self::__restore(erased)) }
+    }
+}
+
+/// Gives the table of a `T` from outside. `#[reflect(remote = T)]` implements it, and
+/// `#[reflect(with = ..)]` uses it.
+///
+/// # Safety
+/// As for [`Reflect`], with `T` in place of `Self`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not describe `{T}`",
+    note = "a description derives `Reflect` with `#[reflect(remote = ..)]`"
+)]
+pub unsafe trait Describe<T: ?Sized> {
+    /// The table.
+    const TYPE: &'static Type;
+
+    /// The table, for a link that may lead round in a circle. The rest are as in [`Reflect`].
+    #[doc(hidden)]
+    const __LINK: fn() -> &'static Type = || Self::TYPE;
+
+    #[doc(hidden)]
+    const __IS_DYN: bool = false;
+
+    #[doc(hidden)]
+    const __DYN_DEBUG: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> = None;
+
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn __erase(this: *mut T) -> Erased {
+        Erased { ptr: Ptr::thin(this as Addr), ty: Self::TYPE }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn __rebox(erased: Erased) -> Box<T> {
+        // SAFETY: the caller gives up a value that is allocated as a `Box` would be.
+        unsafe { Box::from_raw(thin(erased)) }
+    }
+}
+
+/// Describes a type that reflects, by its own table.
+#[derive(Debug)]
+pub enum Own {}
+
+// SAFETY: `Reflect` promises the same.
+unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
+    const TYPE: &'static Type = T::TYPE;
+    const __LINK: fn() -> &'static Type = type_of::<T>;
+    const __IS_DYN: bool = T::__IS_DYN;
+    const __DYN_DEBUG: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> = T::__DYN_DEBUG;
+
+    #[inline]
+    unsafe fn __erase(this: *mut T) -> Erased {
+        // SAFETY: the caller's promise.
+        unsafe { T::__erase(this) }
+    }
+
+    #[inline]
+    unsafe fn __rebox(erased: Erased) -> Box<T> {
+        // SAFETY: the caller's promise.
+        unsafe { T::__rebox(erased) }
     }
 }
 

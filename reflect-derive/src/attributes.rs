@@ -5,7 +5,9 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Path, Token, WherePredicate};
+use syn::{
+    Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Path, Token, TypePath, WherePredicate,
+};
 
 use crate::errors::Errors;
 
@@ -34,6 +36,7 @@ impl Site {
                     "implements",
                     "without",
                     "bound",
+                    "remote",
                     "crate",
                     "fmt_crate",
                 ],
@@ -41,7 +44,10 @@ impl Site {
             Site::Variant => ("a variant", &["tag"]),
             Site::Field => (
                 "a field",
-                &["tag", "embed", "export", "readonly", "skip", "redact", "opaque", "without"],
+                &[
+                    "tag", "embed", "export", "readonly", "skip", "redact", "opaque", "with",
+                    "without",
+                ],
             ),
             #[cfg(feature = "methods")]
             Site::Method => ("a method", &["skip"]),
@@ -72,6 +78,8 @@ pub struct Attributes {
     pub implements: Vec<Path>,
     without: Vec<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
+    pub remote: Option<TypePath>,
+    pub with: Vec<TypePath>,
     core_path: Option<Path>,
     fmt_path: Option<Path>,
     /// The lines of the doc comment, as arguments for `concat!`.
@@ -103,6 +111,7 @@ impl Attributes {
                     let lints = &list.tokens;
                     parsed.allowed.extend(quote!(#[allow(#lints)]));
                 }
+                ("deprecated", _) => parsed.allowed.extend(quote!(#[allow(deprecated)])),
                 ("repr", Meta::List(list)) => collect_idents(list.tokens.clone(), &mut parsed.repr),
                 ("non_exhaustive", _) => parsed.non_exhaustive = true,
                 _ => {}
@@ -132,7 +141,7 @@ impl Attributes {
                 ),
             ));
         };
-        if self.has(name) && !matches!(name, "tag" | "implements" | "without") {
+        if self.has(name) && !matches!(name, "tag" | "implements" | "with" | "without") {
             return Err(syn::Error::new_spanned(
                 ident,
                 format!("`{name}` is given twice; remove one"),
@@ -157,6 +166,18 @@ impl Attributes {
                     .and_then(|value| value.parse())
                     .map_err(|_| usage(" = \"T: Trait, ..\""))?;
                 self.bound = Some(text.parse_with(Punctuated::parse_terminated)?);
+                Ok(())
+            }
+            "with" if self.with.len() == 3 => {
+                Err(syn::Error::new_spanned(ident, "a field takes up to three descriptions"))
+            }
+            "remote" | "with" => {
+                let ty = type_path(meta).map_err(|_| usage(" = path::to::Type"))?;
+                if name == "with" {
+                    self.with.push(ty)
+                } else {
+                    self.remote = Some(ty)
+                }
                 Ok(())
             }
             "crate" | "fmt_crate" => {
@@ -228,6 +249,12 @@ pub fn crate_path(meta: &ParseNestedMeta<'_>) -> syn::Result<Path> {
     } else {
         value.call(Path::parse_mod_style)
     }
+}
+
+/// The type in `remote = Type`, or in serde's form `remote = "Type"`.
+fn type_path(meta: &ParseNestedMeta<'_>) -> syn::Result<TypePath> {
+    let value = meta.value()?;
+    if value.peek(LitStr) { value.parse::<LitStr>()?.parse() } else { value.parse() }
 }
 
 /// Passes what a mistake left unread, so that the next item is checked too.

@@ -2,27 +2,45 @@
 //! whole type, which would send the compiler in circles for a recursive one.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{Generics, Ident, Type};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericArgument, GenericParam, Ident, PathArguments, Type};
 
 use crate::model::{Field, Item};
-use crate::syntax::{last_segment, mentions, parts, type_arguments, ungrouped};
+use crate::syntax::{is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
 
-/// The parameters and projections that some fields show.
-#[derive(Default)]
-pub struct Uses {
+/// The associated types of `__Projections`.
+const SLOTS: [char; 6] = ['A', 'B', 'C', 'D', 'E', 'F'];
+
+/// What some fields do with the item's parameters.
+pub struct Uses<'i> {
+    item: &'i Item<'i>,
+    /// The parameters and projections whose values they show.
     shown: Vec<TokenStream>,
+    /// The fields' own projections, such as `T::Item`.
+    projections: Vec<TokenStream>,
+    /// The types that are in `PhantomData`.
+    markers: TokenStream,
     /// What std's containers need of them in order to reflect.
     needs: TokenStream,
+    /// What std's `Cell` needs in order to print.
+    copies: TokenStream,
+    /// The projections of other derived types that they hold.
+    inherited: Vec<TokenStream>,
 }
 
-impl Uses {
-    pub fn of<'a>(generics: &Generics, fields: impl Iterator<Item = &'a Field<'a>>) -> Uses {
-        let params: Vec<_> = generics.type_params().map(|param| &param.ident).collect();
-        let mut uses = Uses::default();
-        if !params.is_empty() {
-            fields.for_each(|field| uses.visit(field.ty, &params));
-        }
+impl<'i> Uses<'i> {
+    pub fn of(item: &'i Item<'i>, fields: impl Iterator<Item = &'i Field<'i>>) -> Uses<'i> {
+        let (shown, projections, inherited) = Default::default();
+        let mut uses = Uses {
+            item,
+            shown,
+            projections,
+            markers: quote!(),
+            needs: quote!(),
+            copies: quote!(),
+            inherited,
+        };
+        fields.filter(|_| item.has_type_params()).for_each(|field| uses.visit(field.ty));
         uses
     }
 
@@ -37,40 +55,115 @@ impl Uses {
         self.shown.iter().any(|shown| shown.to_string() == text)
     }
 
-    fn visit(&mut self, ty: &Type, params: &[&Ident]) {
-        let is_param = |ident: &Ident, is_lifetime: bool| !is_lifetime && params.contains(&ident);
-        if !mentions(ty, &is_param) {
-            return;
+    /// Whether a parameter stands in `PhantomData`, or before a projection.
+    pub fn marks(&self, param: &Ident) -> bool {
+        self.projections
+            .iter()
+            .chain([&self.markers])
+            .any(|tokens| mentions(tokens, &|ident, is_lifetime| !is_lifetime && ident == param))
+    }
+
+    fn has_param(&self, tokens: impl ToTokens) -> bool {
+        mentions(tokens, &|ident, is_lifetime| {
+            !is_lifetime && self.item.generics.type_params().any(|param| param.ident == *ident)
+        })
+    }
+
+    /// `T`, `T::Item` or `<T as Iterator>::Item`.
+    fn is_rooted_in_param(&self, ty: &Type) -> bool {
+        let Type::Path(path) = ungrouped(ty) else { return false };
+        match &path.qself {
+            Some(qself) => self.has_param(&qself.ty),
+            None => {
+                path.path.leading_colon.is_none() && self.has_param(&path.path.segments[0].ident)
+            }
         }
-        if is_rooted_in_param(ty, params) {
+    }
+
+    fn visit(&mut self, ty: &Type) {
+        if !self.has_param(ty) {
+            return;
+        } else if self.is_rooted_in_param(ty) {
+            if !self.shows(ty) && ungrouped(ty).to_token_stream().into_iter().count() > 1 {
+                self.projections.push(ty.to_token_stream());
+            }
             return self.show(ty);
         }
         let Some(mut inner) = parts(ty) else {
-            let mentioned = params.iter().filter(|param| {
-                mentions(ty, &|ident, is_lifetime| !is_lifetime && ident == **param)
+            let params = self.item.generics.type_params().map(|param| &param.ident);
+            let mentioned = params.filter(|param| {
+                mentions(ty, &|ident, is_lifetime| !is_lifetime && ident == *param)
             });
             return mentioned.for_each(|param| self.show(param));
         };
-        if let Some(segment) = last_segment(ty) {
-            let (first_needs, shown) = match segment.ident.to_string().as_str() {
-                "PhantomData" => return,
-                "HashMap" | "IndexMap" => (quote!(::core::cmp::Eq + ::core::hash::Hash), 2),
-                "HashSet" | "IndexSet" => (quote!(::core::cmp::Eq + ::core::hash::Hash), 1),
-                "BTreeMap" | "BTreeSet" => (quote!(::core::cmp::Ord), 2),
-                "Cell" => (quote!(::core::marker::Copy), 1),
-                _ => (TokenStream::new(), usize::MAX),
-            };
-            for (position, argument) in type_arguments(segment).into_iter().enumerate() {
-                if is_rooted_in_param(argument, params) && position == 0 && !first_needs.is_empty()
-                {
-                    self.needs.extend(quote!(#argument: #first_needs,));
-                } else if is_rooted_in_param(argument, params) && position == shown {
-                    self.needs.extend(quote!(#argument: ::core::hash::BuildHasher,));
-                }
+        let (hashed, name) = (
+            quote!(::core::cmp::Eq + ::core::hash::Hash),
+            last_segment(ty).map(|last| last.ident.to_string()),
+        );
+        match (name.as_deref().unwrap_or(""), inner.len()) {
+            ("PhantomData", 1) => return self.markers.extend(ty.to_token_stream()),
+            ("HashMap" | "IndexMap", 2 | 3) => self.container(ty, &mut inner, 2, hashed),
+            ("HashSet" | "IndexSet", 1 | 2) => self.container(ty, &mut inner, 1, hashed),
+            ("BTreeMap", 2) | ("BTreeSet", 1) => {
+                self.container(ty, &mut inner, 2, quote!(::core::cmp::Ord))
             }
-            inner.truncate(shown);
+            ("Cell", 1) => self.container(ty, &mut inner, 1, quote!(::core::marker::Copy)),
+            _ if is_familiar(ty) || name == Some(self.item.name()) || !self.item.has_bounds() => {}
+            _ => self.inherit(ty, &inner),
         }
-        inner.into_iter().for_each(|part| self.visit(part, params));
+        inner.into_iter().for_each(|part| self.visit(part));
+    }
+
+    /// Adds what std's container of this name needs, on the condition that the name is std's. Its
+    /// first argument needs `bound`, and one after those that it shows is a hasher.
+    fn container(
+        &mut self,
+        ty: &Type,
+        arguments: &mut Vec<&Type>,
+        shown: usize,
+        bound: TokenStream,
+    ) {
+        let core = self.item.attrs.core();
+        let sample = |at, _: &Type| {
+            Some(if at < shown { quote!(&'__a ::core::primitive::u8) } else { quote!(__Anything) })
+        };
+        let Some(sample) = with_arguments(ty, &sample) else { return };
+        let when = |negation: TokenStream, argument: &Type| quote!(#core::__private::__When<{ use #core::__private::*; #negation __Named::<for<'__a> fn(#sample)>::IS_STANDARD }, #argument>);
+        if self.has_param(arguments[0]) {
+            let first = when(quote!(), arguments[0]);
+            self.needs.extend(quote!(#first: #bound,));
+            self.copies.extend(
+                last_segment(ty)
+                    .is_some_and(|last| last.ident == "Cell")
+                    .then(|| quote!(#first: #bound,)),
+            );
+        }
+        if let Some(hasher) = arguments.get(shown).copied().filter(|hasher| self.has_param(hasher))
+        {
+            let as_hasher = when(quote!(), hasher);
+            self.needs.extend(quote!(#as_hasher: ::core::hash::BuildHasher,));
+            if self.is_rooted_in_param(hasher) {
+                self.show(when(quote!(!), hasher));
+            }
+            arguments.truncate(shown);
+        }
+    }
+
+    /// If this is a derived type that shows projections of a parameter, it reflects only where they do.
+    fn inherit(&mut self, ty: &Type, arguments: &[&Type]) {
+        let core = self.item.attrs.core();
+        let sample = |_, argument: &Type| {
+            self.has_param(argument).then(|| quote!(&'__a ::core::primitive::u8))
+        };
+        let sample = with_arguments(ty, &sample)
+            .filter(|_| arguments.iter().any(|argument| self.is_rooted_in_param(argument)));
+        let Some(sample) = sample else { return };
+        let condition = holds(&core, &sample, quote!(__Projects));
+        let slot = |slot| {
+            let slot = format_ident!("{slot}");
+            quote!(<#core::__private::__When<#condition, #ty> as #core::__private::__Projections>::#slot)
+        };
+        self.inherited.extend(SLOTS.map(slot));
     }
 
     pub fn bounded_by(&self, bound: TokenStream) -> TokenStream {
@@ -79,41 +172,101 @@ impl Uses {
     }
 }
 
-/// `T`, `T::Item` or `<T as Iterator>::Item`.
-fn is_rooted_in_param(ty: &Type, params: &[&Ident]) -> bool {
-    let Type::Path(path) = ungrouped(ty) else { return false };
-    match &path.qself {
-        Some(qself) => {
-            mentions(&qself.ty, &|ident, is_lifetime| !is_lifetime && params.contains(&ident))
-        }
-        None => path.path.leading_colon.is_none() && params.contains(&&path.path.segments[0].ident),
-    }
+/// A path with `'__a` for each of its lifetimes, and what `sample` gives for each type argument.
+fn with_arguments(
+    ty: &Type,
+    sample: &dyn Fn(usize, &Type) -> Option<TokenStream>,
+) -> Option<TokenStream> {
+    let Type::Path(path) = ungrouped(ty) else { return None };
+    let last = path.path.segments.last()?;
+    let PathArguments::AngleBracketed(bracketed) = &last.arguments else { return None };
+    let (lifetimes, leading) =
+        (bracketed.args.len() - type_arguments(last).len(), &path.path.leading_colon);
+    let names = path.path.segments.iter().map(|segment| &segment.ident);
+    let each = |(at, argument): (usize, &GenericArgument)| match argument {
+        GenericArgument::Lifetime(_) => Some(quote!('__a)),
+        GenericArgument::Type(argument) => sample(at.checked_sub(lifetimes)?, argument),
+        _ => None,
+    };
+    let arguments = bracketed.args.iter().enumerate().map(each).collect::<Option<Vec<_>>>()?;
+    Some(quote!(#leading #(#names)::* <#(#arguments),*>))
+}
+
+/// The fields whose types must reflect, or with `opaque` those that need only `Debug`.
+fn fields<'i>(item: &'i Item<'i>, opaque: bool) -> impl Iterator<Item = &'i Field<'i>> {
+    let shown = item.records.iter().flat_map(|record| record.shown());
+    shown.filter(move |field| opaque == (item.attrs.has("opaque") || field.attrs.has("opaque")))
 }
 
 /// The default bounds of `impl Reflect`.
 pub fn reflect(item: &Item<'_>) -> TokenStream {
-    if !item.has_type_params() {
-        return TokenStream::new();
-    }
-    let core = item.attrs.core();
-    let shown = || item.records.iter().flat_map(|record| record.shown());
-    let is_opaque = |field: &&Field<'_>| item.attrs.has("opaque") || field.attrs.has("opaque");
-    let reflected = Uses::of(item.generics, shown().filter(|field| !is_opaque(field)));
-    let mut bounds = reflected.bounded_by(quote!(#core::Reflect + ::core::fmt::Debug));
-    bounds.extend(
-        Uses::of(item.generics, shown().filter(is_opaque)).bounded_by(quote!(::core::fmt::Debug)),
+    let (core, reflected) = (item.attrs.core(), Uses::of(item, fields(item, false)));
+    let (both, Uses { needs, inherited, .. }) =
+        (quote!(#core::Reflect + ::core::fmt::Debug), &reflected);
+    let (shown, printed) = (
+        reflected.bounded_by(both.clone()),
+        Uses::of(item, fields(item, true)).bounded_by(quote!(::core::fmt::Debug)),
     );
-    bounds.extend(reflected.needs);
-    bounds
+    quote!(#shown #printed #needs #(#inherited: #both,)*)
 }
 
-/// The bounds of `impl Debug`, which are never stricter than std's.
+/// The default bounds of `impl Debug`, which are never stricter than std's.
 pub fn debug(item: &Item<'_>) -> TokenStream {
     let printed = item
         .records
         .iter()
         .flat_map(|record| record.shown())
         .filter(|field| !field.attrs.has("redact"));
-    let copied = item.is_packed().then(|| quote!(+ ::core::marker::Copy));
-    Uses::of(item.generics, printed).bounded_by(quote!(::core::fmt::Debug #copied))
+    let (uses, copied) =
+        (Uses::of(item, printed), item.is_packed().then(|| quote!(+ ::core::marker::Copy)));
+    uses.bounded_by(quote!(::core::fmt::Debug #copied)).into_iter().chain(uses.copies).collect()
+}
+
+/// Impls that tell the derive of a type that holds this one what this one needs.
+pub fn markers(item: &Item<'_>) -> TokenStream {
+    if !item.has_type_params() || item.attrs.remote.is_some() {
+        return quote!();
+    }
+    let (core, attributes, uses) =
+        (item.attrs.core(), item.impl_attributes(), Uses::of(item, fields(item, false)));
+    let params =
+        item.generics.type_params().map(|param| &param.ident).filter(|param| uses.shows(param));
+    let arguments = params
+        .fold(quote!(__Rest), |rest, param| quote!((#core::__private::__Argument<#param>, #rest)));
+    let generic = item.impl_header(quote!(#core::__private::__Generic), &quote!());
+    let mut markers = quote!(#attributes #generic { type Arguments<__Rest> = #arguments; });
+
+    if !uses.projections.is_empty() && item.attrs.bound.is_none() {
+        let header = item.impl_header(quote!(#core::__private::__Projections), &quote!());
+        let (slots, types) =
+            (SLOTS.map(|slot| format_ident!("{slot}")), uses.projections.iter().cycle());
+        markers.extend(mark(item, &core, quote!(__Projects)));
+        markers.extend(quote!(#attributes #header { #(type #slots = #types;)* }));
+    }
+    markers
+}
+
+/// The item with a stand-in for each parameter, to go under `for<'__a>`.
+pub fn own_sample(item: &Item<'_>) -> Option<TokenStream> {
+    let sample = |param: &GenericParam| match param {
+        GenericParam::Lifetime(_) => Some(quote!('__a)),
+        GenericParam::Type(_) => Some(quote!(&'__a ::core::primitive::u8)),
+        GenericParam::Const(_) => None,
+    };
+    Some(item.subject_as(&item.generics.params.iter().map(sample).collect::<Option<Vec<_>>>()?))
+}
+
+/// States a fact of the item, with names from this crate.
+pub fn mark(item: &Item<'_>, from: &TokenStream, fact: TokenStream) -> Option<TokenStream> {
+    let (sample, attributes) = (own_sample(item)?, item.impl_attributes());
+    Some(quote!(const _: () = {
+        pub struct __Local;
+        #attributes
+        impl #from::__private::__Marked<#from::__private::#fact, __Local> for for<'__a> fn(#sample) {}
+    };))
+}
+
+/// A constant for whether [`mark`] has stated this fact.
+pub fn holds(core: &TokenStream, sample: &TokenStream, fact: TokenStream) -> TokenStream {
+    quote!({ use #core::__private::*; __answer::<for<'__a> fn(#sample), #fact, _>(|__question @ _| __question.__holds()) })
 }

@@ -13,9 +13,16 @@ pub fn item(item: &Item<'_>, errors: &mut Errors) {
         export_or_readonly(&field.attrs, errors);
         skip_stands_alone(&field.attrs, errors);
         opaque_embeds_nothing(&field.attrs, errors);
+        if let Some(with) = field.attrs.get("with").filter(|_| field.attrs.has("opaque")) {
+            errors
+                .add(with, "an `opaque` field has no parts to describe; remove `with` or `opaque`");
+        }
         if item.attrs.has("opaque") {
             opaque_type_has_no_fields(&field.attrs, errors);
         }
+    }
+    if let Some(remote) = item.attrs.get("remote").filter(|_| item.is_packed()) {
+        errors.add(remote, "a packed type cannot be described from outside; leave it a leaf");
     }
     fits_the_tables(item, errors);
 }

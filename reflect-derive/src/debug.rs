@@ -1,22 +1,24 @@
 //! `derive(Debug)`: one call into the table printer, or std's builders where no table is in reach.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::DeriveInput;
 
 use crate::bounds;
+use crate::field_table::Context;
 use crate::model::{Item, Record};
-use crate::syntax::{is_all_familiar, is_surely_sized};
+use crate::syntax::{ends, is_all_familiar, is_surely_sized};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     let (item, checked) = Item::new(input);
     let (fmt, attributes) = (item.attrs.fmt(), item.impl_attributes());
     let body = match &checked {
         Err(_) => quote!(::core::unreachable!()),
+        Ok(()) if item.attrs.has("opaque") => by_builders(&item, true),
         // An impl that knows only `T: Debug` cannot name the table.
-        Ok(()) if item.has_type_params() || item.attrs.has("opaque") => by_builders(&item),
-        Ok(()) if item.doubtful_tail().is_some() || item.attrs.bound.is_some() => {
-            let by_builders = by_builders(&item);
+        Ok(()) if item.has_type_params() && item.attrs.bound.is_none() => by_builders(&item, true),
+        Ok(()) if item.doubtful_tail().is_some() => {
+            let by_builders = by_builders(&item, false);
             quote! {
                 use #fmt::__private::__Unreachable as _;
                 if const { #fmt::__private::__Reach::<Self>::REFLECTS } {
@@ -31,8 +33,14 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             quote!(#fmt::__private::#print::<#this>(self, __formatter))
         }
     };
-    let debug = item.impl_header(quote!(::core::fmt::Debug), &bounds::debug(&item));
+    let bounds = match &item.attrs.bound {
+        Some(bound) => bound.iter().map(|predicate| quote!(#predicate,)).collect(),
+        None => bounds::debug(&item),
+    };
+    let debug = item.impl_header(quote!(::core::fmt::Debug), &bounds);
     let marker = item.impl_header(quote!(#fmt::__private::__TableDebug), &quote!());
+    let fact =
+        item.has_bounds().then(|| bounds::mark(&item, &fmt, quote!(__HasOurDebug))).flatten();
     let errors = checked.err();
     quote! {
         #errors
@@ -45,19 +53,21 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         }
         #attributes
         #marker {}
+        #fact
     }
 }
 
-fn by_builders(item: &Item<'_>) -> TokenStream {
+/// Without `is_sure`, this is for the case that the type is unsized, and must compile if it is not.
+fn by_builders(item: &Item<'_>, is_sure: bool) -> TokenStream {
     let fmt = item.attrs.fmt();
-    let arms = item.records.iter().map(|record| arm(record, item.is_packed()));
+    let arms = item.records.iter().map(|record| arm(item, record, is_sure));
     quote!({
         use #fmt::__private::*;
         match *self { #(#arms)* }
     })
 }
 
-fn arm(record: &Record<'_>, is_packed: bool) -> TokenStream {
+fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
     let Record { path, name, style, .. } = record;
     let mut patterns = TokenStream::new();
     let mut values = Vec::new();
@@ -65,17 +75,28 @@ fn arm(record: &Record<'_>, is_packed: bool) -> TokenStream {
         let (member, name, binding) = (&field.member, &field.name, format_ident!("__{position}"));
         let value = if field.attrs.has("redact") {
             quote!(&__Redacted)
-        } else if is_packed {
-            // A misaligned field can only be copied.
-            patterns.extend(quote!(#member: #binding @ _,));
-            quote!((&&&__Shown(&#binding)).__debug())
         } else {
-            patterns.extend(quote!(#member: ref #binding,));
+            // A misaligned field can only be copied.
+            let (pattern, field_ref) = if item.is_packed() {
+                (quote!(#binding @ _), quote!(&#binding))
+            } else {
+                (quote!(ref #binding), quote!(#binding))
+            };
+            patterns.extend(quote!(#member: #pattern,));
+            let context = Context {
+                generics: item.generics,
+                own_name: None,
+                attrs: &field.attrs,
+                is_field: true,
+            };
             // Looking for the trait costs build time, and std's own types have it.
             if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
-                quote!(#binding)
+                field_ref
+            } else if is_sure {
+                let (with, search) = (context.with(), context.search(field.ty, &quote!(), false));
+                quote_spanned!(ends(&field.ty.to_token_stream()).0=> &(&&__Shown(#field_ref)).__or_found::<#with, _>(#search))
             } else {
-                quote!((&&&__Shown(#binding)).__debug())
+                quote!((&&&__Shown(#field_ref)).__debug::<Self>())
             }
         };
         values.push(quote!((#name, #value)));

@@ -1,157 +1,153 @@
 //! The expression for the table of a field, a parameter or a result.
-
-use std::cell::RefCell;
+//!
+//! `reflect-core` finds a type's description by a chain of method calls. The spelling only says how
+//! long that chain should be.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, PathArguments, Type};
 
 use crate::attributes::Attributes;
-use crate::pasted::Pasted;
-use crate::syntax::{ends, is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
+use crate::syntax::{ends, is_familiar, is_plain, last_segment, mentions, parts};
 
 /// A trait, and the field of `Traits` that holds it.
 pub type Probed = (&'static str, &'static str);
 
-pub const PRINTING: &[Probed] = &[("Debug", "debug"), ("Display", "display")];
-pub const DECLARED: &[Probed] = &[("Default", "default"), ("methods", "methods")];
-/// Sound only for a type that is `'static`.
-pub const STATIC: &[Probed] = &[
-    ("PartialEq", "eq"),
-    ("Clone", "clone"),
-    ("FromStr", "parse"),
-    ("Serialize", "serialize"),
-    ("Deserialize", "deserialize"),
-];
+pub const DISPLAY: Probed = ("Display", "display");
+pub const DEFAULT: Probed = ("Default", "default");
+/// What any leaf is asked for, besides `Display`.
+pub const READING: [Probed; 3] =
+    [("PartialEq", "eq"), ("Clone", "clone"), ("Serialize", "serialize")];
+/// What a `'static` leaf is also asked for, besides `Default`.
+pub const MAKING: [Probed; 2] = [("FromStr", "parse"), ("Deserialize", "deserialize")];
+
+/// How many more types, and how many more leaves, the names in a field may stand for.
+const SPARE_STEPS: usize = 8;
+const SPARE_LEAVES: usize = 1;
 
 /// `field: probe,` for each trait that `attrs` does not turn off.
-pub fn probes(ty: &TokenStream, traits: &[&[Probed]], attrs: &Attributes) -> TokenStream {
-    let wanted = traits.iter().copied().flatten().filter(|(name, _)| attrs.probes(name));
+pub fn probes(ty: &TokenStream, traits: &[Probed], attrs: &Attributes) -> TokenStream {
     let probe = |(_, field): &Probed| {
         let [field, probe] = [field.to_string(), field.to_uppercase()]
             .map(|name| Ident::new(&name, Span::call_site()));
         quote!(#field: __Probe::<#ty>::#probe,)
     };
-    wanted.map(probe).collect()
+    traits.iter().filter(|(name, _)| attrs.probes(name)).map(probe).collect()
 }
 
 /// Where a type is written.
 pub struct Context<'a> {
     pub generics: &'a Generics,
-    /// The type being derived, which surely reflects.
+    /// The type being derived, if that surely reflects.
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
-    /// Where a field's type gets its name. A signature's types are pasted as written, which is
-    /// sound because their tables serve only `'static` values, and results that a thunk checks.
-    pub pasted: Option<&'a RefCell<Pasted>>,
+    /// A signature can hide a lifetime by leaving it out; a field cannot.
+    pub is_field: bool,
 }
 
 impl Context<'_> {
-    fn name(&self, ty: &Type) -> TokenStream {
-        self.pasted.map_or_else(|| ty.to_token_stream(), |pasted| pasted.borrow_mut().field(ty))
-    }
-
-    pub fn table(&self, ty: &Type) -> TokenStream {
-        let tokens = self.name(ty);
+    /// `name` stands for `ty` in an expression.
+    pub fn table(&self, ty: &Type, name: &TokenStream) -> TokenStream {
         let (first, last) = ends(&ty.to_token_stream());
-        if self.attrs.has("opaque") {
-            let leaf = self.leaf(ty, false);
-            return quote!(__opaque::<#tokens>(#leaf));
+        if self.is_known(ty) && self.attrs.with.is_empty() && !self.attrs.has("opaque") {
+            let (probe, source) =
+                (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
+            return quote!(__table(#probe #name #source));
         }
-        let (probe, source) =
-            (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
-        let base = quote!(__table(#probe #tokens #source));
-        // Probes cost build time, so a type that is all std's gets none.
-        if self.is_known(ty) {
-            return base;
-        }
-        let candidate = self.wrapped_leaf(ty, false);
-        let refined =
-            if self.own_name.is_some() { self.refined(ty, &base) } else { quote!(__NO_CANDIDATE) };
-        quote!(__pick(#base, #candidate, #refined))
-    }
-
-    /// The table with what only the parent can see: the traits of a generic type's concrete form.
-    fn refined(&self, ty: &Type, base: &TokenStream) -> TokenStream {
-        let (all, debug): (&[&[Probed]], &[&[Probed]]) = (&[PRINTING, DECLARED], &[&PRINTING[..1]]);
-        // A plain name may be an alias of a generic type, whose `Debug` must not be missed.
-        let (traits, nested, wanted) = if is_unfamiliar_generic(ty) {
-            (all, false, quote!(true))
-        } else if !is_familiar(ty) {
-            (debug, true, quote!(true))
-        } else if has_unfamiliar_generic(ty) {
-            (all, true, quote!(true))
-        } else {
-            let names = self.unfamiliar_names(ty).into_iter().map(|ty| self.name(ty));
-            (debug, true, quote!(false #(| __Probe::<#names>::GENERIC)*))
+        let (hint, with) = (self.hint(ty), self.with());
+        let (found, start) = match () {
+            () if self.attrs.has("opaque") => ("__found", quote!(__StartAtLeaf<#name, #hint>)),
+            () if self.attrs.with.is_empty() => ("__found", quote!(__Start<#name, #hint>)),
+            () => ("__found_with", quote!(__Start<#name, #hint, #with>)),
         };
-        let found = probes(&self.name(ty), traits, self.attrs);
-        quote!(&__refine(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }, #nested), #wanted))
-    }
-
-    fn unfamiliar_names<'t>(&self, ty: &'t Type) -> Vec<&'t Type> {
-        match parts(ty) {
-            _ if self.is_known(ty) => Vec::new(),
-            Some(parts) if is_familiar(ty) => {
-                parts.into_iter().flat_map(|part| self.unfamiliar_names(part)).collect()
-            }
-            _ => last_segment(ty).map(|_| ty).into_iter().collect(),
+        let (found, search) = (Ident::new(found, first), self.search(ty, &quote!(: #start), true));
+        let table = quote_spanned!(last=> #found::<#name, _, _>(#search));
+        if !self.is_field {
+            return table;
         }
+        // The `let` keeps the call in the header's own constant, and out of one more nested inside it.
+        let table = quote!({ let __table @ _ = #table; __table });
+        if !is_unfamiliar_generic(ty) || self.attrs.has("opaque") {
+            return table;
+        }
+        // Only the parent sees the traits of a generic type's concrete form.
+        let (base, found) =
+            (quote!(__Probe::<#name>::TABLE), probes(name, &[DISPLAY, DEFAULT], self.attrs));
+        quote!(__lent(#table, &__with_merged(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }))))
     }
 
-    fn is_known(&self, ty: &Type) -> bool {
+    /// The descriptions that `with` gives.
+    pub fn with(&self) -> TokenStream {
+        let given = self.attrs.with.iter().map(ToTokens::to_token_stream);
+        let padded = given
+            .chain(std::iter::repeat(quote!(())))
+            .take(if self.attrs.with.is_empty() { 0 } else { 3 });
+        quote!((#(#padded),*))
+    }
+
+    /// The closure that finds a description, and with `asks` also the traits of its leaves.
+    pub fn search(&self, ty: &Type, annotation: &TokenStream, asks: bool) -> TokenStream {
+        let (steps, leaves) = match self.attrs.has("opaque") {
+            true => (0, 1),
+            false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
+        };
+        let making =
+            if self.is_field { [DEFAULT, MAKING[0], MAKING[1]].to_vec() } else { Vec::new() };
+        let traits = [DISPLAY]
+            .into_iter()
+            .chain(READING)
+            .chain(making)
+            .filter(|(name, _)| self.attrs.probes(name));
+        let questions: Vec<_> =
+            traits.map(|(_, field)| quote::format_ident!("__{field}")).collect();
+        let steps = std::iter::repeat_n(quote!(.__step()), steps);
+        let leaves = std::iter::repeat_n(quote!(#(.#questions())*), if asks { leaves } else { 0 });
+        let leaves = leaves.reduce(|before, next| quote!(#before .__next() #next));
+        quote!(|__search @ _ #annotation| __search #(#steps)* .__stop() #leaves)
+    }
+
+    /// Adds how many types are written here, and how many of those may be leaves.
+    fn extent(&self, ty: &Type, (steps, leaves): (usize, usize)) -> (usize, usize) {
+        let is_known = self.is_known(ty) && self.attrs.with.is_empty();
+        let own = (steps + 1, leaves + usize::from(!is_known && !is_familiar(ty)));
+        parts(ty)
+            .into_iter()
+            .flatten()
+            .filter(|_| !is_known)
+            .fold(own, |sum, part| self.extent(part, sum))
+    }
+
+    /// Whether the spelling shows a type that reflects. If it misleads, the type is a plain leaf.
+    pub fn is_known(&self, ty: &Type) -> bool {
         let is_ours = last_segment(ty).is_some_and(|segment| {
             let name = &segment.ident;
-            name == "Self"
-                || self.own_name == Some(name)
-                || self.generics.type_params().any(|param| param.ident == *name)
+            self.own_name.is_some_and(|own| name == own || name == "Self") || self.is_param(name)
         });
         is_ours
-            || (is_familiar(ty)
+            || (is_plain(ty)
                 && parts(ty).is_some_and(|parts| parts.into_iter().all(|part| self.is_known(part))))
     }
 
-    /// The table if the type does not reflect: `Option`, `Vec` and `Box` around a leaf.
-    fn wrapped_leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
-        let Some((wrapper, inner)) = wrapper(ty) else { return self.leaf(ty, is_inner) };
-        let mut content = self.wrapped_leaf(inner, true);
-        let (ty, inner) = (self.name(ty), self.name(inner));
-        if wrapper == "Vec" {
-            content = quote!(&__around(__Wrapper::<[#inner], #inner>::WRAPPER, #content));
-        }
-        quote!(&__around(__Wrapper::<#ty, #inner>::WRAPPER, #content))
+    fn is_param(&self, name: &Ident) -> bool {
+        self.generics.type_params().any(|param| param.ident == *name)
     }
 
-    fn leaf(&self, ty: &Type, is_inner: bool) -> TokenStream {
-        let tokens = self.name(ty);
-        let is_generic = |ident: &Ident, is_lifetime: bool| match is_lifetime {
+    /// Which parts of the type are `'static`. The compiler checks it.
+    fn hint(&self, ty: &Type) -> TokenStream {
+        let may_borrow = |ident: &Ident, is_lifetime: bool| match is_lifetime {
             true => ident != "static",
-            false => {
-                (ident == "Self" && !self.generics.params.is_empty())
-                    || self.generics.type_params().any(|p| p.ident == *ident)
-            }
+            false => (ident == "Self" && !self.generics.params.is_empty()) || self.is_param(ident),
         };
-        // A signature can hide a lifetime by leaving it out; a field cannot.
-        let is_static = self.own_name.is_some() && !mentions(ty, &is_generic);
-        let traits: &[&[Probed]] = if is_static {
-            &[PRINTING, &DECLARED[..1], STATIC]
-        } else if is_inner && self.own_name.is_none() {
-            // A thunk checks its result as a whole, which tells nothing of its content's `Display`.
-            &[&PRINTING[..1]]
-        } else {
-            &[PRINTING]
-        };
-        let found = probes(&tokens, traits, self.attrs);
-        quote!(&__leaf(__Probe::<#tokens>::LEAF, &__Traits { #found ..__Traits::NONE }))
+        if self.is_field && !mentions(ty, &may_borrow) {
+            return quote!(__Static);
+        }
+        let parts = parts(ty).filter(|_| self.is_field && is_familiar(ty)).unwrap_or_default();
+        let hints = parts.into_iter().rfold(quote!(()), |rest, part| {
+            let hint = self.hint(part);
+            quote!((#hint, #rest))
+        });
+        quote!(__Mixed<#hints>)
     }
-}
-
-fn wrapper(ty: &Type) -> Option<(&Ident, &Type)> {
-    let segment = last_segment(ty)
-        .filter(|segment| ["Option", "Vec", "Box"].iter().any(|name| segment.ident == name))?;
-    let [inner] = type_arguments(segment)[..] else { return None };
-    let is_unsized = matches!(ungrouped(inner), Type::Slice(_) | Type::TraitObject(_));
-    (!is_unsized).then_some((&segment.ident, inner))
 }
 
 /// Whether this is a generic type, not std's, which may have more traits than its table knows.
@@ -163,9 +159,4 @@ fn is_unfamiliar_generic(ty: &Type) -> bool {
         _ => false,
     };
     !is_familiar(ty) && last_segment(ty).is_some_and(is_generic)
-}
-
-fn has_unfamiliar_generic(ty: &Type) -> bool {
-    is_unfamiliar_generic(ty)
-        || parts(ty).is_some_and(|parts| parts.into_iter().any(has_unfamiliar_generic))
 }

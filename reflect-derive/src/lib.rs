@@ -10,13 +10,14 @@ mod check;
 mod debug;
 mod errors;
 mod field_table;
-mod find_debug;
 #[cfg(feature = "methods")]
 mod methods;
 mod model;
 mod pasted;
 mod precedence;
+mod reach;
 mod reflect;
+mod remote;
 mod syntax;
 mod tables;
 
@@ -33,6 +34,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `skip` | field | left out of the table |
 /// | `redact` | field | never shown |
 /// | `opaque` | type, field | a leaf that prints through its own `Debug` |
+/// | `remote = Type` | type | describes another crate's type |
+/// | `with = Description` | field | uses such a description, inside containers too |
 /// | `implements(Trait, ..)` | type | lists interfaces |
 /// | `without(Trait, ..)` | type, field | does not look for these traits |
 /// | `bound = ".."` | type | replaces the bounds on type parameters |

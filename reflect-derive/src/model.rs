@@ -5,12 +5,12 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{
     ConstParam, Data, DeriveInput, Expr, GenericParam, Generics, Ident, Index, Type, TypeParam,
-    Visibility,
+    TypeParamBound, Visibility,
 };
 
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
-use crate::syntax::{generated, is_surely_sized};
+use crate::syntax::{generated, is_surely_sized, replace_idents};
 
 pub struct Item<'a> {
     pub ident: Ident,
@@ -31,6 +31,8 @@ pub struct Record<'a> {
     pub attrs: Attributes,
     pub discriminant: Option<&'a Expr>,
     pub fields: Vec<Field<'a>>,
+    /// Whether it describes a record that has more fields, which is written `#[non_exhaustive]`.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,12 +73,13 @@ impl<'a> Item<'a> {
             }
         };
         let is_enum = matches!(input.data, Data::Enum(_));
+        let is_public = attrs.remote.is_some() || matches!(input.vis, Visibility::Public(_));
         let item = Item {
             ident: generated(&input.ident),
             generics: &input.generics,
             attrs,
             is_enum,
-            is_public: matches!(input.vis, Visibility::Public(_)),
+            is_public,
             records,
         };
         crate::check::item(&item, &mut errors);
@@ -84,7 +87,51 @@ impl<'a> Item<'a> {
     }
 
     pub fn name(&self) -> String {
-        self.ident.unraw().to_string()
+        let remote = self.attrs.remote.as_ref().and_then(|remote| remote.path.segments.last());
+        remote.map_or(&self.ident, |last| &last.ident).unraw().to_string()
+    }
+
+    /// The item as a type, with its own parameters.
+    pub fn own_type(&self) -> TokenStream {
+        // In braces, so that a type of the same name is not taken for a constant.
+        let (ident, arguments) = (&self.ident, self.arguments(|ident| quote!({ #ident })));
+        quote!(#ident <#(#arguments),*>)
+    }
+
+    fn arguments(&self, constant: impl Fn(&Ident) -> TokenStream) -> Vec<TokenStream> {
+        let argument = |param: &GenericParam| match param {
+            GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),
+            GenericParam::Type(param) => param.ident.to_token_stream(),
+            GenericParam::Const(param) => constant(&param.ident),
+        };
+        self.generics.params.iter().map(argument).collect()
+    }
+
+    /// The type that the table is for.
+    pub fn subject(&self) -> TokenStream {
+        self.attrs.remote.as_ref().map_or_else(|| self.own_type(), ToTokens::to_token_stream)
+    }
+
+    /// The same, with these in place of the item's parameters.
+    pub fn subject_as(&self, arguments: &[TokenStream]) -> TokenStream {
+        let (ident, names) = (&self.ident, self.arguments(ToTokens::to_token_stream));
+        let Some(remote) = &self.attrs.remote else { return quote!(#ident <#(#arguments),*>) };
+        let position = |ident: &Ident| {
+            names.iter().position(|name| *ident == name.to_string().trim_start_matches('\''))
+        };
+        let without_tick = |argument: &TokenStream| {
+            argument.clone().into_iter().skip_while(|token| token.to_string() == "'").collect()
+        };
+        replace_idents(remote.to_token_stream(), &|ident| {
+            position(ident).map(|at| without_tick(&arguments[at]))
+        })
+    }
+
+    /// Whether a parameter has a bound that some types do not meet.
+    pub fn has_bounds(&self) -> bool {
+        let restricts = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_none());
+        self.generics.where_clause.as_ref().is_some_and(|clause| !clause.predicates.is_empty())
+            || self.generics.type_params().any(|param| param.bounds.iter().any(restricts))
     }
 
     pub fn all_fields(&self) -> impl Iterator<Item = &Field<'a>> {
@@ -116,17 +163,18 @@ impl<'a> Item<'a> {
 
     /// `impl<..> $trait for Type<..> where .., $bounds`
     pub fn impl_header(&self, r#trait: TokenStream, bounds: &TokenStream) -> TokenStream {
-        self.impl_header_with(quote!(), r#trait, bounds)
+        self.impl_header_with(quote!(), r#trait, self.subject(), bounds)
     }
 
-    /// The same, with one more parameter on the impl.
+    /// The same for any type, with one more parameter on the impl.
     pub fn impl_header_with(
         &self,
         extra: TokenStream,
         r#trait: TokenStream,
+        ty: TokenStream,
         bounds: &TokenStream,
     ) -> TokenStream {
-        let (ident, clause) = (&self.ident, &self.generics.where_clause);
+        let clause = &self.generics.where_clause;
         let params = self.generics.params.iter().map(|param| match param {
             GenericParam::Lifetime(param) => param.to_token_stream(),
             GenericParam::Type(TypeParam { attrs, ident, bounds, .. }) => {
@@ -136,14 +184,8 @@ impl<'a> Item<'a> {
                 quote!(#(#attrs)* const #ident: #ty)
             }
         });
-        let arguments = self.generics.params.iter().map(|param| match param {
-            GenericParam::Lifetime(param) => param.lifetime.to_token_stream(),
-            GenericParam::Type(param) => param.ident.to_token_stream(),
-            // In braces, so that a type of the same name is not taken for it.
-            GenericParam::Const(ConstParam { ident, .. }) => quote!({ #ident }),
-        });
         let own = clause.iter().flat_map(|clause| &clause.predicates);
-        quote!(impl<#(#params,)* #extra> #r#trait for #ident <#(#arguments),*> where #(#own,)* #bounds)
+        quote!(impl<#(#params,)* #extra> #r#trait for #ty where #(#own,)* #bounds)
     }
 }
 
@@ -189,6 +231,8 @@ impl<'a> Record<'a> {
                 .and_then(|variant| variant.discriminant.as_ref())
                 .map(|(_, value)| value),
             fields: fields.iter().enumerate().map(field).collect(),
+            is_partial: item.remote.is_some()
+                && if variant.is_some() { attrs.non_exhaustive } else { item.non_exhaustive },
             attrs,
         }
     }
@@ -199,7 +243,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn skips(&self) -> bool {
-        self.shown().count() < self.fields.len()
+        self.is_partial || self.shown().count() < self.fields.len()
     }
 
     /// Whether anyone may build it from its fields. As in Rust, `non_exhaustive` on an enum does not

@@ -4,78 +4,92 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{DECLARED, PRINTING, STATIC, probes};
+use crate::field_table::{DEFAULT, DISPLAY, MAKING, READING, probes};
 use crate::model::Item;
 use crate::syntax::{ends, located_at};
 use crate::tables::Tables;
-use crate::{bounds, find_debug};
+use crate::{bounds, reach, remote};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     let (item, checked) = Item::new(input);
     let (core, attributes) = (item.attrs.core(), item.impl_attributes());
     if let Err(errors) = checked {
         // A stub keeps every use of the type from adding an error of its own.
-        let header = item.impl_header(quote!(#core::Reflect), &quote!());
+        let header = public_header(&item, &quote!());
         return quote!(#errors #attributes unsafe #header { const TYPE: &'static #core::Type = ::core::panic!(); });
     }
 
     let mut bounds = match &item.attrs.bound {
         Some(bound) => bound.iter().map(|predicate| quote!(#predicate,)).collect(),
-        None => bounds::reflect(&item),
+        None => bounds::reflect(&item)
+            .into_iter()
+            .chain(reach::debug_bounds(&item))
+            .collect::<TokenStream>(),
     };
     // Where the tail is unsized, this lets the impl compile and not apply.
     if let Some(tail) = item.doubtful_tail() {
+        let subject = item.subject();
         bounds.extend(
-            quote!(for<'__a> Self: ::core::marker::Sized, for<'__a> #tail: ::core::marker::Sized,),
+            quote!(for<'__a> #subject: ::core::marker::Sized, for<'__a> #tail: ::core::marker::Sized,),
         );
     }
-    let debug = find_debug::find(&item, &bounds);
-    bounds.extend(debug.bounds.clone());
 
-    let tables = Tables::new(&item);
-    let (table, checks) = (header(&item, &tables, &debug), checks(&item, &tables));
-    let mut table = quote!(__declare::<Self>(#table));
-    if has_secret(&item) {
-        table = quote!(__keeping_secrets(#table));
-    }
-    let (header, debug_impls) = (item.impl_header(quote!(#core::Reflect), &bounds), &debug.impls);
-    let generic = (item.generics.params.len() > item.generics.lifetimes().count()).then(|| {
-        let header = item.impl_header(quote!(#core::__private::__Generic), &quote!());
-        quote!(#attributes #header {})
-    });
+    let (tables, is_remote) = (Tables::new(&item), item.attrs.remote.is_some());
+    let (header, checks) = (header(&item, &tables), checks(&item, &tables));
+    let (unused, by) =
+        if is_remote { (quote!(), item.own_type()) } else { (quote!(__Unused), quote!(__Unused)) };
     let declared = item.impl_header_with(
-        quote!(__Unused),
-        quote!(#core::__private::__Declared<__Unused>),
+        unused,
+        quote!(#core::__private::__Declared<#by>),
+        item.subject(),
         &bounds,
     );
+    let (arguments, uses) = match item.attrs.remote.as_ref() {
+        Some(remote) => (quote!(#remote, Self), remote::uses(&item)),
+        None => (quote!(Self, ()), quote!()),
+    };
+    let (public, markers) = (public_header(&item, &bounds), bounds::markers(&item));
     let pasted = item.impl_header(quote!(__Pasted), &quote!());
     let pasted = tables.pasted.borrow().items(quote!(#attributes #pasted));
     quote! {
         #attributes
-        unsafe #header {
-            const TYPE: &'static #core::Type = #core::__private::__declared::<Self>();
+        unsafe #public {
+            const TYPE: &'static #core::Type = &{
+                #uses
+                let __table @ _ = #core::__private::__declared::<#arguments>();
+                __table
+            };
         }
         const _: () = {
             #pasted
+            #markers
             #attributes
             unsafe #declared {
-                const TYPE: &'static #core::Type = {
+                const HEADER: #core::__private::__Header = {
                     use #core::__private::*;
                     #checks
-                    &unsafe { #table }
+                    unsafe { #header }
                 };
             }
         };
-        #debug_impls
-        #generic
     }
 }
 
-fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) -> TokenStream {
+/// The start of the impl of `Reflect`, or for a description, of `Describe`.
+fn public_header(item: &Item<'_>, bounds: &TokenStream) -> TokenStream {
+    let core = item.attrs.core();
+    let r#trait = item
+        .attrs
+        .remote
+        .as_ref()
+        .map_or_else(|| quote!(#core::Reflect), |remote| quote!(#core::Describe<#remote>));
+    item.impl_header_with(quote!(), r#trait, item.own_type(), bounds)
+}
+
+fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let name_len = Literal::usize_unsuffixed(item.name().len());
     let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
-    let core = item.attrs.core();
-    let (pointer, sampled) = (&debug.pointer, &debug.sampled);
+    let (core, hides_debug) = (item.attrs.core(), !item.attrs.probes("Debug"));
     // With a secret, no impl but ours is recorded, as it could show the field.
     let secret = has_secret(item);
     let ours = if opaque || secret {
@@ -83,25 +97,38 @@ fn header(item: &Item<'_>, tables: &Tables<'_>, debug: &find_debug::FoundDebug) 
     } else {
         quote!(__Probe::<Self>::OUR_DEBUG.0)
     };
+    let debug =
+        if hides_debug { quote!(__None) } else { quote!(__foreign(#ours, __Probe::<Self>::DEBUG)) };
+    let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
     // A walk can compare and copy any other type.
-    let as_leaf = if opaque && !generic { STATIC } else { &[] };
-    let mut traits = [&PRINTING[1..], DECLARED, as_leaf].concat();
+    traits.extend(READING.into_iter().chain(MAKING).filter(|_| opaque && !generic));
     traits.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
-    let traits = probes(&quote!(Self), &[&traits], &item.attrs);
+    let traits = probes(&quote!(Self), &traits, &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
     // A printer moves a fixed number of bytes from the start of any name.
     let names = format!("{}{:22}", tables.names.borrow(), "");
+    let is_remote = item.attrs.remote.is_some();
+    let module = match &item.attrs.remote {
+        Some(remote) => {
+            let modules: Vec<_> =
+                remote.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+            modules[..modules.len() - 1].join("::").to_token_stream()
+        }
+        None => quote!(#core::__private::__module_path!()),
+    };
     quote! {
         __Header {
-            module: #core::__private::__module_path!(),
+            module: #module,
             names: #names,
             name_len: #name_len,
             id: #id,
             is_public: #is_public,
             our_debug: #ours,
-            sampled_debug: #sampled,
-            traits: &__Traits { debug: __foreign(#ours, #pointer), #traits ..__Traits::NONE },
+            hides_debug: #hides_debug,
+            has_secret: #secret,
+            is_remote: #is_remote,
+            traits: &__Traits { debug: #debug, #traits ..__Traits::NONE },
             extras: #extras,
             body: #body,
         }
@@ -126,17 +153,15 @@ fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
 
 /// Code that never runs, and compiles only if the table is right.
 fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
-    let mut checks = TokenStream::new();
+    let mut checks = reach::checks(item);
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
-        let sample = item
-            .has_type_params()
-            .then(|| find_debug::sample(item, &|_| quote!(::core::primitive::u8)));
-        let ty = sample.flatten().unwrap_or(quote!(Self));
-        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<#ty>::OUR_DEBUG, __Probe::<#ty>::ANY_DEBUG));));
+        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
     }
     if item.attrs.has("opaque") {
         checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));
+    } else if item.attrs.remote.is_some() {
+        checks.extend(remote::checks(item, tables));
     } else if let ([record], false) = (&item.records[..], item.is_enum) {
         // An attribute macro below the derive may have changed the struct since we saw it. The
         // references refuse packing that we did not see.

@@ -1,7 +1,7 @@
 //! What the spelling of a type suggests. Names can be shadowed, so nothing here is trusted for
 //! soundness: a wrong guess costs a trait that is not found, or a compile error.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{GenericArgument, Ident, PathArguments, PathSegment, Type};
 
@@ -10,24 +10,34 @@ const PRIMITIVES: &[&str] = &[
     "u64", "u128", "usize", "String",
 ];
 
-/// Std's generic types that reflect, and are sized whatever they hold.
-const CONTAINERS: &[&str] = &[
-    "Option",
-    "Vec",
-    "Box",
-    "Rc",
-    "Arc",
-    "Cow",
-    "Result",
-    "VecDeque",
-    "HashMap",
-    "HashSet",
-    "BTreeMap",
-    "BTreeSet",
-    "PhantomData",
+/// Std's generic types that reflect, with how many type arguments each has.
+const CONTAINERS: &[(&str, usize)] = &[
+    ("Option", 1),
+    ("Vec", 1),
+    ("Box", 1),
+    ("Rc", 1),
+    ("Arc", 1),
+    ("Cow", 1),
+    ("Result", 2),
+    ("VecDeque", 1),
+    ("PhantomData", 1),
+    ("HashMap", 2),
+    ("HashSet", 1),
+    ("BTreeMap", 2),
+    ("BTreeSet", 1),
+    ("Cell", 1),
+    ("RefCell", 1),
+    ("Mutex", 1),
+    ("RwLock", 1),
+    ("OnceCell", 1),
+    ("OnceLock", 1),
 ];
 
-const CELLS: &[&str] = &["Cell", "RefCell", "Mutex", "RwLock", "OnceCell", "OnceLock"];
+/// The containers whose names other crates seldom use.
+const PLAIN: usize = 9;
+
+/// The containers that are sized whatever they hold.
+const SIZED: usize = 13;
 
 /// The same identifier, as generated code: errors point at the original, and lints leave it alone.
 pub fn generated(ident: &Ident) -> Ident {
@@ -88,16 +98,23 @@ pub fn parts(ty: &Type) -> Option<Vec<&Type>> {
     })
 }
 
-/// Whether the outermost type is built in or is one of std's whose table is complete.
+fn is_among(ty: &Type, containers: &[(&str, usize)]) -> bool {
+    let Some(segment) = last_segment(ty) else { return false };
+    let (name, count) = (segment.ident.to_string(), type_arguments(segment).len());
+    PRIMITIVES.contains(&&*name) || containers.contains(&(&name, count))
+}
+
+/// Whether the outermost type is built in, or is spelt as one of std's that reflects.
 pub fn is_familiar(ty: &Type) -> bool {
-    let Some(segment) = last_segment(ty) else { return parts(ty).is_some() };
-    let name = segment.ident.to_string();
-    // A map with a hasher of its own has a `Default` that only its parent can find.
-    let has_hasher =
-        matches!((name.as_str(), type_arguments(segment).len()), ("HashMap", 3) | ("HashSet", 2));
-    !has_hasher
-        && (name == "str"
-            || [PRIMITIVES, CONTAINERS, CELLS].iter().any(|names| names.contains(&name.as_str())))
+    is_plain(ty) || is_among(ty, CONTAINERS)
+}
+
+/// The same, for a name that is seldom anything else.
+pub fn is_plain(ty: &Type) -> bool {
+    last_segment(ty).map_or_else(
+        || parts(ty).is_some(),
+        |segment| segment.ident == "str" || is_among(ty, &CONTAINERS[..PLAIN]),
+    )
 }
 
 pub fn is_all_familiar(ty: &Type) -> bool {
@@ -106,10 +123,7 @@ pub fn is_all_familiar(ty: &Type) -> bool {
 
 pub fn is_surely_sized(ty: &Type) -> bool {
     match last_segment(ty) {
-        Some(segment) => {
-            let name = segment.ident.to_string();
-            PRIMITIVES.contains(&name.as_str()) || CONTAINERS.contains(&name.as_str())
-        }
+        Some(_) => is_among(ty, &CONTAINERS[..SIZED]),
         None => matches!(
             ungrouped(ty),
             Type::Array(_) | Type::FnPtr(_) | Type::Ptr(_) | Type::Reference(_) | Type::Tuple(_)
@@ -131,4 +145,20 @@ pub fn mentions(tokens: impl ToTokens, wanted: &dyn Fn(&Ident, bool) -> bool) ->
             _ => false,
         }
     })
+}
+
+/// Puts what `replacement` gives in the place of an identifier.
+pub fn replace_idents(
+    tokens: TokenStream,
+    replacement: &dyn Fn(&Ident) -> Option<TokenStream>,
+) -> TokenStream {
+    let each = |token| match token {
+        TokenTree::Ident(ident) => replacement(&ident).unwrap_or_else(|| ident.into_token_stream()),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), replace_idents(group.stream(), replacement))
+                .into_token_stream()
+        }
+        other => other.into(),
+    };
+    tokens.into_iter().map(each).collect()
 }

@@ -83,9 +83,10 @@ impl<'a> Tables<'a> {
         let named: Vec<_> =
             record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
         let entry = |(Field { member, ty, attrs, .. }, row): (&Field<'_>, TokenStream)| {
-            let (own_name, pasted) = (Some(&item.ident), Some(&self.pasted));
-            let table = Context { generics: item.generics, own_name, attrs, pasted }.table(ty);
-            let (core, ty) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
+            let own_name = item.attrs.remote.is_none().then_some(&item.ident);
+            let (core, name) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
+            let table = Context { generics: item.generics, own_name, attrs, is_field: true }
+                .table(ty, &name);
             let offset = if item.is_enum {
                 quote!(0)
             } else {
@@ -93,7 +94,7 @@ impl<'a> Tables<'a> {
             };
             let field = quote!(__Field { ty: #table, offset: #offset, row: #row });
             match item.is_packed() {
-                true => quote!(__packed(#field, __align_of::<Self>(), __Probe::<#ty>::COPY)),
+                true => quote!(__packed(#field, __align_of::<Self>(), __Probe::<#name>::COPY)),
                 false => field,
             }
         };
@@ -157,8 +158,13 @@ impl<'a> Tables<'a> {
     fn discriminants(&self) -> TokenStream {
         let repr =
             self.item.attrs.repr.iter().find(|repr| INTEGERS.iter().any(|name| repr == name));
-        if repr.is_none() && self.item.all_fields().next().is_some() {
+        let is_remote = self.item.attrs.remote.is_some();
+        if (repr.is_none() || is_remote) && self.item.all_fields().next().is_some() {
             return quote!(discriminants: __None, unsigned: false);
+        } else if is_remote {
+            let (indices, paths) =
+                ((0..).map(number), self.item.records.iter().map(|record| &record.path));
+            return quote!(discriminants: __Some(&[#((#indices, #paths as _)),*]), unsigned: false);
         }
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {

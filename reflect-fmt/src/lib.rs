@@ -58,11 +58,13 @@ mod std_debug {
 /// What generated code uses. It imports all of it, so no name here can shadow a user's type.
 #[doc(hidden)]
 pub mod __private {
-    pub use reflect_core::__private::{__Style, __TableDebug};
+    pub use reflect_core::__private::{
+        __HasOurDebug, __Marked, __NoAnswer, __Style, __TableDebug, __search,
+    };
 
     pub use crate::debug::derived::*;
     #[cfg(feature = "diff")]
-    pub use crate::diff::__assert_equal;
+    pub use crate::diff::{__assert_equal, __diff};
     #[cfg(feature = "pretty")]
     pub use crate::pretty::dbg::*;
     pub use crate::verbs::check::*;

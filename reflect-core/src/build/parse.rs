@@ -65,6 +65,11 @@ impl Builder {
         let invalid = || self.site().error(op, Cause::Unparsable(Snippet::new(text)));
         let depth = depth.checked_sub(1).ok_or_else(invalid)?;
         let parsed = match ty.unsized_target().kind() {
+            _ if ty.has_frank_debug()
+                && let Some(as_typed) = self.own_parse(text) =>
+            {
+                as_typed.or_else(|| self.own_parse(trimmed)?)
+            }
             Kind::String => return self.text(op, text),
             kind if kind.is_int() || kind.is_uint() => return self.parse_integer(trimmed),
             Kind::F32 => trimmed

@@ -4,7 +4,7 @@ use core::ptr::{from_mut, from_ref, null_mut};
 
 use super::shims::erase;
 use crate::ptr::stash;
-use crate::reflect::{Reflect, type_of};
+use crate::reflect::{Describe, Own, Reflect};
 use crate::table::{
     Addr, Kind, Link, ListEdit, ListEditor, ListTable, MapEdit, MapTable, NextEntry, Ptr, Runs,
     Seal, Shape, Stash, Type, flags,
@@ -41,7 +41,7 @@ use crate::table::{
 /// ```
 pub trait ListContainer: Sized {
     /// What it holds.
-    type Element: Reflect;
+    type Element;
 
     /// An empty list.
     fn empty() -> Self;
@@ -61,6 +61,11 @@ pub trait ListContainer: Sized {
         self.runs().0.len() + self.runs().1.len()
     }
 
+    /// Whether one more element can be inserted.
+    fn has_room(&self) -> bool {
+        true
+    }
+
     /// Grows or shrinks to about `capacity`. Returns false if there is not enough memory.
     fn set_capacity(&mut self, _capacity: usize) -> bool {
         true
@@ -73,9 +78,9 @@ pub trait ListContainer: Sized {
 /// Our printers show it as std shows its own, and never call its `Debug`.
 pub trait MapContainer: Sized {
     /// The key, or a set's element.
-    type Key: Reflect;
+    type Key;
     /// The value, or `()` for a set.
-    type Value: Reflect;
+    type Value;
     /// Whether the order of iteration means something. If not, printers sort the entries.
     const ORDERED: bool;
 
@@ -104,9 +109,23 @@ impl Type {
     ///
     /// # Safety
     /// `C` stays valid whatever elements are put in it or changed.
-    pub const unsafe fn list<C: ListContainer>(module: &'static str, name: &'static str) -> Type {
-        let (elem, editor) =
-            (Link::Lazy(type_of::<C::Element>), ListEditor::Custom(edit_list::<C>));
+    pub const unsafe fn list<C: ListContainer<Element: Reflect>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
+        // SAFETY: the caller's promise.
+        unsafe { Type::list_of::<C, Own>(module, name) }
+    }
+
+    /// The same, with a description of the elements; see [`Container`](crate::Container).
+    ///
+    /// # Safety
+    /// As for [`Type::list`].
+    pub const unsafe fn list_of<C: ListContainer, D: Describe<C::Element>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
+        let (elem, editor) = (Link(D::__LINK), ListEditor::Custom(edit_list::<C>));
         let shape = Shape::List(ListTable { elem, slice: None, runs: runs::<C>, editor });
         // SAFETY: the functions are for `C`.
         unsafe { Type::of::<C>(Seal::new(), Kind::Slice, shape) }
@@ -119,11 +138,26 @@ impl Type {
     /// # Safety
     /// `C` stays valid whatever entries are put in it. Its `get`, `get_mut` and `remove` keep no copy
     /// of the key that they are lent, which may be a `&str` that lives only for the call.
-    pub const unsafe fn map<C: MapContainer>(module: &'static str, name: &'static str) -> Type {
+    pub const unsafe fn map<C: MapContainer<Key: Reflect, Value: Reflect>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
+        // SAFETY: the caller's promise.
+        unsafe { Type::map_of::<C, Own, Own>(module, name) }
+    }
+
+    /// The same, with descriptions of the keys and the values; see [`Container`](crate::Container).
+    ///
+    /// # Safety
+    /// As for [`Type::map`].
+    pub const unsafe fn map_of<C: MapContainer, K: Describe<C::Key>, V: Describe<C::Value>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
         let table = const {
             &MapTable {
-                key: Link::Lazy(type_of::<C::Key>),
-                value: Link::Lazy(type_of::<C::Value>),
+                key: Link(K::__LINK),
+                value: Link(V::__LINK),
                 ordered: C::ORDERED,
                 // SAFETY: `C` is sized.
                 len: unsafe { erase::<fn(&C) -> usize, _>(C::count) },
@@ -142,12 +176,24 @@ impl Type {
     ///
     /// # Safety
     /// As for [`Type::map`].
-    pub const unsafe fn set<C: MapContainer<Value = ()>>(
+    pub const unsafe fn set<C: MapContainer<Key: Reflect, Value = ()>>(
         module: &'static str,
         name: &'static str,
     ) -> Type {
         // SAFETY: the caller's promise.
-        Type { kind: Kind::Set, ..unsafe { Type::map::<C>(module, name) } }
+        unsafe { Type::set_of::<C, Own>(module, name) }
+    }
+
+    /// The same, with a description of the elements; see [`Container`](crate::Container).
+    ///
+    /// # Safety
+    /// As for [`Type::map`].
+    pub const unsafe fn set_of<C: MapContainer<Value = ()>, D: Describe<C::Key>>(
+        module: &'static str,
+        name: &'static str,
+    ) -> Type {
+        // SAFETY: the caller's promise.
+        Type { kind: Kind::Set, ..unsafe { Type::map_of::<C, D, Own>(module, name) } }
     }
 }
 
@@ -175,6 +221,7 @@ unsafe fn edit_list<C: ListContainer>(list: Addr, edit: ListEdit) -> bool {
     unsafe {
         match edit {
             ListEdit::Create => list.write(C::empty()),
+            ListEdit::Insert { .. } if !(*list).has_room() => return false,
             ListEdit::Insert { at, from } => (*list).insert(at, from.cast::<C::Element>().read()),
             ListEdit::Remove { at, to } => to.cast::<C::Element>().write((*list).remove(at)),
             ListEdit::Truncate(len) => (*list).truncate(len),

@@ -7,19 +7,14 @@ use crate::table::{
     Shape, Traits, Type, flags, marks,
 };
 
-/// Holds a derived table. `Unused` makes the impl generic, so that the compiler evaluates the table
-/// only for a build that needs it, and never in `cargo check`.
+/// Holds a derived type's header. `By` is the description, for a type that is described from outside.
+/// Otherwise it makes the impl generic, so that `cargo check` never evaluates the header.
 ///
 /// # Safety
-/// As for `Reflect`.
-pub unsafe trait __Declared<Unused> {
-    /// The table.
-    const TYPE: &'static Type;
-}
-
-/// A derived table, for `Reflect::TYPE`. A call is not looked into either.
-pub const fn __declared<T: __Declared<()> + ?Sized>() -> &'static Type {
-    T::TYPE
+/// The header describes `Self`, as T1 to T3 require.
+pub unsafe trait __Declared<By> {
+    /// The header.
+    const HEADER: __Header;
 }
 
 /// What every derived type declares. It is plain data, since each call in a const costs build time.
@@ -36,8 +31,12 @@ pub struct __Header {
     pub is_public: bool,
     /// Whether its `Debug` is ours.
     pub our_debug: bool,
-    /// Whether it has a `Debug` for some type arguments.
-    pub sampled_debug: bool,
+    /// Whether it is `without(Debug)`.
+    pub hides_debug: bool,
+    /// Whether it has a `redact` field, so that no parent may lend it a `Display`.
+    pub has_secret: bool,
+    /// Whether it is described from outside.
+    pub is_remote: bool,
     /// The probes' answers, without a `Debug` that is ours and so need not be compiled.
     pub traits: &'static Traits,
     /// Tags, docs and interfaces.
@@ -61,11 +60,10 @@ pub enum __Body {
     Opaque,
 }
 
-/// A derived type's table.
-///
-/// # Safety
-/// The header describes `T`, as T1 to T3 require.
-pub const unsafe fn __declare<T>(header: __Header) -> Type {
+/// A derived type's table. The compiler limits how deeply constants nest, so each struct inside another
+/// costs only three: its table, its header and the description of its field.
+pub const fn __declared<T: __Declared<By>, By>() -> Type {
+    let header = T::HEADER;
     let __Header { module, names, name_len, traits, extras, .. } = header;
     let (kind, shape) = match header.body {
         __Body::Struct(fields, form) => {
@@ -76,12 +74,13 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
         __Body::Opaque => (Kind::Opaque, Shape::Leaf),
     };
     let (identity, by_parameters) = match header.id {
+        Some(_) if header.is_remote => (Identity::erased::<T>(), flags::STATIC),
         Some(id) => (Identity::Fixed(id), flags::LIFETIME_FREE),
         None => (Identity::erased::<T>(), flags::REFINABLE),
     };
     let by_debug = match traits.debug {
         None if header.our_debug => flags::TABLE_DEBUG,
-        None if header.sampled_debug => flags::LOST_DEBUG,
+        None if header.hides_debug => flags::LOST_DEBUG,
         _ => 0,
     };
     let traits = match traits {
@@ -90,7 +89,10 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
     };
     Type {
         kind,
-        flags: by_parameters | by_debug | if header.is_public { 0 } else { flags::PRIVATE },
+        flags: by_parameters
+            | by_debug
+            | if header.has_secret { flags::KEEPS_SECRETS } else { 0 }
+            | if header.is_public { 0 } else { flags::PRIVATE },
         name_len,
         footprint: Footprint::of::<T>(),
         identity,
@@ -99,7 +101,7 @@ pub const unsafe fn __declare<T>(header: __Header) -> Type {
         traits,
         extras,
         shape,
-        // SAFETY: the caller's promise.
+        // SAFETY: `__Declared` promises it.
         seal: unsafe { Seal::new() },
     }
 }

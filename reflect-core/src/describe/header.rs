@@ -51,11 +51,11 @@ impl Type {
         Type { identity: Identity::Fixed(TypeId::of::<T>()), ..self }.with(flags::LIFETIME_FREE)
     }
 
-    pub(crate) const fn with(self, flags: u16) -> Type {
+    pub(crate) const fn with(self, flags: u32) -> Type {
         Type { flags: self.flags | flags, ..self }
     }
 
-    pub(crate) const fn with_traits(self, traits: &'static Traits) -> Type {
+    pub(crate) const fn with_all(self, traits: &'static Traits) -> Type {
         Type { traits: Some(traits), ..self }
     }
 }

@@ -1,29 +1,38 @@
 //! Making tables: their constructors, the probes for a type's traits, and what the derive's output
 //! calls. Each function that goes into a table is called only as T1 in `docs/safety.md` describes.
 
+mod around;
 mod containers;
 mod declare;
 mod dynamic;
+mod generics;
 mod header;
+pub(crate) mod holders;
+mod leaf;
 mod probe;
-mod refine;
+mod search;
 pub(crate) mod shims;
 mod thunk;
 pub(crate) mod wrappers;
 
+pub(crate) use around::Of;
+pub use around::{Around, Container};
 pub use containers::{ListContainer, MapContainer};
+pub use holders::{CellContainer, PointerContainer};
+pub use leaf::{TraitsOf, opaque};
 
 /// What generated code uses. It imports all of it, so each name here starts with two underscores.
 pub mod support {
     pub use super::declare::*;
     pub use super::dynamic::{__DynDebug, __cast, __concrete, __interface, __itab};
-    pub use super::probe::{
-        __Bare, __Fallback, __FindDebug, __FoundDebug, __Generic, __NoSample, __Probe,
-        __TableDebug, __check_redact, __table,
+    pub use super::generics::*;
+    pub use super::leaf::__traits_of;
+    pub use super::probe::{__Fallback, __Generic, __Probe, __TableDebug, __check_redact, __table};
+    pub use super::search::{
+        __Argument, __Mixed, __NoAnswer, __Start, __StartAtLeaf, __Static, __check_found, __found,
+        __found_with, __never, Finish as __Finish,
     };
-    pub use super::refine::*;
     pub use super::thunk::*;
-    pub use crate::__if_docs;
     pub use crate::reflect::Dynamic as __Dynamic;
     pub use crate::table::marks::{
         EMBEDDED as __EMBEDDED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE, REDACTED as __REDACTED,
@@ -35,7 +44,9 @@ pub mod support {
         RawField as __Field, RawRecord as __Record, Row as __Row, Style as __Style,
         Thunk as __Thunk, Traits as __Traits, Type as __Type,
     };
+    pub use crate::{__if_docs, __search};
     pub use alloc::string::String as __String;
+    pub use core::marker::PhantomData as __PhantomData;
     pub use core::option::Option::{None as __None, Some as __Some};
     // A user's crate can give the name `core` to another, so what tables trust comes through us.
     pub use core::any::TypeId as __TypeId;
@@ -56,4 +67,27 @@ macro_rules! __if_docs {
 #[macro_export]
 macro_rules! __if_docs {
     ($with:tt { $($without:tt)* }) => { $($without)* };
+}
+
+/// A search for a value's description, long enough for what people write in a macro's argument.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __search {
+    () => {
+        |search| {
+            #[allow(unused_imports)]
+            use $crate::__private::__NoAnswer as _;
+            let search = search
+                .__step()
+                .__step()
+                .__step()
+                .__step()
+                .__step()
+                .__step()
+                .__step()
+                .__step()
+                .__stop();
+            search.__display().__eq().__next().__display().__eq().__next().__display().__eq()
+        }
+    };
 }

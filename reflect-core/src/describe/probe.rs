@@ -8,13 +8,11 @@ use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 use core::str::FromStr;
 
+use super::leaf::{Leaf, Printable};
 use super::shims;
 use super::thunk::__Methods;
-use crate::reflect::{Reflect, thin, type_of};
-use crate::table::{
-    Addr, DeserializeFn, Erased, FormatFn, Kind, Method, Seal, SerializeFn, Shape, Traits, Type,
-    flags,
-};
+use crate::reflect::{Describe, Reflect, thin, type_of};
+use crate::table::{Addr, DeserializeFn, Erased, FormatFn, Method, SerializeFn, Type};
 
 /// Asks about `T`.
 pub struct __Probe<T: ?Sized>(PhantomData<T>);
@@ -22,35 +20,11 @@ pub struct __Probe<T: ?Sized>(PhantomData<T>);
 /// Marks a type whose `Debug` is `reflect_fmt`'s derive.
 pub trait __TableDebug {}
 
-/// Marks a derived type that has type or const parameters, which an alias can hide from a derive.
-pub trait __Generic {}
-
-impl<T: __Generic> __Generic for Option<T> {}
-impl<T: __Generic> __Generic for alloc::vec::Vec<T> {}
-impl<T: __Generic> __Generic for alloc::boxed::Box<T> {}
-
-/// Finds a generic type's `Debug`, with or without asking its unshown parameters for theirs.
-///
-/// # Safety
-/// `DEBUG` is the probe's answer for `Self`.
-pub unsafe trait __FindDebug<const NEEDS_BOUND: bool> {
-    /// The answer.
-    const DEBUG: __FoundDebug;
+/// Marks a derived type that has type parameters.
+pub trait __Generic {
+    /// Those that must reflect, as work for a search, before the rest.
+    type Arguments<Rest>;
 }
-
-/// What a probe for `Debug` answers.
-pub type __FoundDebug = Option<FormatFn>;
-
-/// The answer of a derive's sample where its own does not apply.
-pub trait __NoSample {
-    /// No.
-    const HAS_DEBUG: bool = false;
-}
-
-impl<T> __NoSample for T {}
-
-/// A sample type argument with no traits at all.
-pub struct __Bare;
 
 /// A probe's answer as a type, so that `cargo check` can refuse it.
 pub struct Answer<const YES: bool>(pub bool);
@@ -104,7 +78,7 @@ probes! {
     CLONE: unsafe fn(Addr, Addr) = shims::clone::<T>(), if T: [Clone + 'static];
     PARSE: unsafe fn(&str, Addr) -> bool = shims::parse::<T>(), if T: [FromStr + 'static];
     #[cfg(feature = "serde")]
-    SERIALIZE: SerializeFn = shims::serialize::<T>, if T: [serde::Serialize + 'static];
+    SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize + 'static];
     #[cfg(feature = "serde")]
     DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
@@ -112,14 +86,13 @@ probes! {
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
     IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
     IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
-    LEAF: &'static Type = Foreign::<T>::TYPE, if T: [Debug];
+    TABLE: &'static Type = T::TYPE, if T: [Reflect];
     @rest {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
         RESTORE: unsafe fn(Erased) -> *mut T = T::__restore, if T: [Reflect + ?Sized],
             else unsafe fn(Erased) -> *mut T = thin::<T>;
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
         ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
-        GENERIC: bool = true, if T: [__Generic + ?Sized], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
     }
 }
@@ -135,29 +108,7 @@ impl<T: Reflect + ?Sized> Source for Reflects<T> {
 }
 
 impl<T: Printable> Source for Foreign<T> {
-    const TYPE: &'static Type = T::TABLE;
-}
-
-/// A type that can stand as an opaque leaf.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has neither `Reflect` nor `Debug`",
-    label = "cannot be reflected",
-    note = "derive `Reflect` or `Debug` for it, or leave it out with `#[reflect(skip)]`"
-)]
-pub trait Printable {
-    /// Its table.
-    const TABLE: &'static Type;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Debug> Printable for T {
-    // SAFETY: a leaf has nothing but its traits, which are made for `T`.
-    const TABLE: &'static Type = &unsafe {
-        let traits = const { &Traits { debug: Some(shims::debug::<T>()), ..Traits::NONE } };
-        Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf)
-            .with(flags::STAND_IN)
-            .with_traits(traits)
-    };
+    const TYPE: &'static Type = <Leaf as Describe<T>>::TYPE;
 }
 
 /// The table for a probe's `SOURCE`.

@@ -68,8 +68,12 @@ fn write_deserialized<T: serde::de::DeserializeOwned>(
 }
 
 #[cfg(feature = "serde")]
-pub(crate) fn serialize<T: serde::Serialize + 'static>(
-    this: Addr,
-) -> *const dyn erased_serde::Serialize {
-    this.cast::<T>()
+pub(crate) const fn serialize<T: serde::Serialize>() -> crate::table::SerializeFn {
+    fn unsize<'t, T: serde::Serialize + 't>(this: &T) -> &(dyn erased_serde::Serialize + 't) {
+        this
+    }
+    // SAFETY: `T` is sized, and the caller of the result bounds the `dyn` type by its own handle.
+    unsafe {
+        erase::<for<'r> fn(&'r T) -> &'r (dyn erased_serde::Serialize + 'r), _>(|this| unsize(this))
+    }
 }

@@ -2,25 +2,25 @@
 //!
 //! Their functions are compiled for many types, so each is as small as it can be.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ptr::null;
 
 use super::shims::erase;
+use crate::reflect::Describe;
 use crate::table::{
-    Addr, Erased, Follow, Kind, Link, ListEditor, ListTable, OptionTable, PointerKind,
-    PointerTable, Ptr, Runs, Seal, Shape, Type, flags,
+    Addr, Erased, Kind, Link, ListEditor, ListTable, OptionTable, Ptr, Runs, Seal, Shape, Type,
+    flags,
 };
 
 /// The flags of a container of std's that owns its parts.
-pub(crate) const PLAIN: u16 = flags::TABLE_DEBUG | flags::COVARIANT | flags::OWNING;
+pub(crate) const PLAIN: u32 = flags::TABLE_DEBUG | flags::COVARIANT | flags::OWNING;
 
-pub(crate) const fn option<T>(seal: Seal, elem: &'static Type) -> Type {
-    fn locate<T>(option: &Option<T>) -> *const u8 {
-        match option {
-            Some(payload) => payload as *const T as *const u8,
-            None => null(),
-        }
+pub(crate) const fn option<T, D: Describe<T>>(seal: Seal) -> Type {
+    fn locate<T, D: Describe<T>>(option: &Option<T>) -> (*const u8, &'static Type) {
+        (
+            if let Some(payload) = option { payload as *const T as *const u8 } else { null() },
+            D::TYPE,
+        )
     }
     unsafe fn build<T>(payload: Addr, out: Addr) {
         // SAFETY: a payload is a `T` that is given up, and `out` is room for the option (T1).
@@ -33,11 +33,12 @@ pub(crate) const fn option<T>(seal: Seal, elem: &'static Type) -> Type {
         }
     }
     // SAFETY: an `Option` is sized.
-    let locate = unsafe { erase::<fn(&Option<T>) -> *const u8, _>(locate) };
+    let locate =
+        unsafe { erase::<fn(&Option<T>) -> (*const u8, &'static Type), _>(locate::<T, D>) };
     Type::of::<Option<T>>(
         seal,
         Kind::Option,
-        Shape::Option(OptionTable { elem, locate, build: build::<T> }),
+        Shape::Option(OptionTable { elem: Link(D::__LINK), locate, build: build::<T> }),
     )
     .named("core::option", "Option")
     .with(PLAIN)
@@ -82,18 +83,4 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type) -> Type {
 pub(crate) unsafe fn adopt_thin(target: Erased, out: Addr) {
     // SAFETY: `out` is room for such a box (T1).
     unsafe { out.cast::<Addr>().write(target.ptr.addr) }
-}
-
-/// A `Box` of a type that does not reflect.
-pub(super) const fn thin_box<T>(seal: Seal, elem: &'static Type) -> Type {
-    let table = PointerTable {
-        elem: Link::Direct(elem),
-        kind: PointerKind::Unique,
-        pinned: false,
-        follow: Follow::Direct,
-        adopt: Some(adopt_thin),
-    };
-    Type::of::<Box<T>>(seal, Kind::Pointer, Shape::Pointer(table))
-        .named("alloc::boxed", "Box")
-        .with(PLAIN)
 }

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::nearest::Suggestion;
 use super::{Cause, Error, ErrorKind, Origin, Snippet};
-use crate::table::{Kind, Record, flags, marks, short_name};
+use crate::table::{Kind, Record, Type, flags, marks, short_name};
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -53,6 +53,9 @@ impl Error {
         match self.cause {
             Cause::Kind(wanted) => {
                 write!(f, "found kind {}, wanted {wanted}", ty.kind())?;
+                if ty.has(flags::STAND_IN) {
+                    return explain_leaf(ty, f);
+                }
                 f.write_str(match ty.kind() {
                     Kind::Pointer | Kind::Option | Kind::Interface => "; call `elem` first",
                     Kind::Cell => "; enter it with `borrow`",
@@ -85,14 +88,10 @@ impl Error {
             Cause::NoMethod(name) => {
                 let names: Vec<_> = ty.methods().iter().map(|method| method.name()).collect();
                 missing(f, "method", name, &names)?;
-                f.write_str(match (names.is_empty(), ty.has(flags::REFINABLE)) {
-                    (false, _) => "",
-                    _ if ty.kind() == Kind::Cell => "; enter the cell with `borrow` or `with_path`",
-                    (true, false) => "; mark its impl block `#[reflect_core::methods]`",
-                    (true, true) => {
-                        "; mark its impl block `#[reflect_core::methods]`, and if the block has \
-                         bounds, repeat them in the type's `#[reflect(bound = \"..\")]`"
-                    }
+                f.write_str(match ty.kind() {
+                    _ if !names.is_empty() => "",
+                    Kind::Cell => "; enter the cell with `borrow` or `with_path`",
+                    _ => "; mark its impl block `#[reflect_core::methods]`",
                 })
             }
             Cause::NoKey(Some(key)) if !hidden => write!(f, "no entry has the key `{key}`"),
@@ -156,4 +155,30 @@ impl Error {
 
 fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]) -> fmt::Result {
     write!(f, "no {what} `{name}`{}", Suggestion { typed: name, names })
+}
+
+/// The crates whose types a feature of the same name adds.
+const FEATURES: &str = "arrayvec bytes camino chrono compact_str glam hashbrown indexmap jiff num-complex ordered-float \
+    parking_lot rust_decimal secrecy semver serde_json smallvec smol_str time tokio url uuid";
+
+/// Says why a type that has only `Debug` has no parts, and how it could get them.
+fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let at_fault = ty.traits().at_fault.map(|name| name());
+    let name = at_fault.unwrap_or(ty.full_name());
+    write!(f, "; it is a leaf because `{}` does not reflect: ", short_name(name))?;
+    let home =
+        name.split("::").next().map(|home| if home == "lock_api" { "parking_lot" } else { home });
+    if let Some(feature) =
+        FEATURES.split(' ').find(|feature| Some(&*feature.replace('-', "_")) == home)
+    {
+        write!(f, "turn on the `{feature}` feature of `reflect-core`, or ")?;
+    }
+    f.write_str(match at_fault {
+        Some(_) => "derive `Reflect` for it, or for a type of your own around it",
+        None => "derive `Reflect` for it, or describe it with `#[reflect(remote = ..)]`",
+    })?;
+    if at_fault.is_none() && name.contains('<') {
+        f.write_str("; in a generic type, it may only lack a `#[reflect(bound = \"..\")]`")?;
+    }
+    Ok(())
 }

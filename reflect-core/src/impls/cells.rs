@@ -1,29 +1,34 @@
 //! Cells, locks and atomics.
 
 use core::cell::{Cell, OnceCell, RefCell};
-use core::ops::{Deref, DerefMut};
-use core::ptr::{from_mut, from_ref, null_mut};
+use core::ptr::{from_mut, null_mut};
 use core::sync::atomic::{self, Ordering};
 
 use super::reflect;
+use crate::describe::holders::{reading, writing};
 use crate::ptr::stash;
-use crate::reflect::{Reflect, type_of};
+use crate::reflect::{Describe, type_of};
 use crate::table::{CellKind, CellTable, Entered, Kind, Link, Seal, Shape, Type, flags};
 
 /// `$enter` takes `&Self` and whether to write. `$get_mut` takes `&mut Self`, and `$build` an
 /// `Option` of the content.
 macro_rules! cell {
-    ([$($generics:tt)*] $ty:ty, $elem:ty, $kind:ident, $module:literal, $name:expr,
-     enter: $enter:expr, get_mut: $get_mut:expr, build: $build:expr, is_poisoned: $is_poisoned:expr) => {
-        reflect!([$($generics)*] $ty => Type::of::<Self>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
-            elem: Link::Lazy(type_of::<$elem>),
+    (@) => { None };
+    (@ $is_poisoned:expr) => { Some(|cell| $is_poisoned(&*cell.cast::<Self>())) };
+    (<T $(: $bound:ident)?> $ty:ty, $($rest:tt)*) => {
+        crate::container!(unsafe impl[] (T: D) $ty where [$(T: $bound)?] = cell!(T, <D as Describe<T>>::__LINK, $($rest)*););
+    };
+    ($elem:ty, $link:expr, $kind:ident, $module:literal, $name:expr,
+     enter: $enter:expr, get_mut: $get_mut:expr, build: $build:expr $(, is_poisoned: $is_poisoned:expr)?) => {
+        Type::of::<Self>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
+            elem: Link($link),
             kind: CellKind::$kind,
             enter: |cell, write| (($enter) as fn(&Self, bool) -> Entered)(&*cell.cast(), write),
             get_mut: |cell| {
                 let get_mut: fn(&mut Self) -> Option<&mut $elem> = $get_mut;
                 get_mut(&mut *cell.cast()).map_or(null_mut(), |content| from_mut(content).cast())
             },
-            is_poisoned: |cell| (($is_poisoned) as fn(&Self) -> bool)(&*cell.cast()),
+            is_poisoned: cell!(@ $($is_poisoned)?),
             build: |content, out| {
                 let build: fn(Option<$elem>) -> Option<Self> = $build;
                 let built = build((!content.is_null()).then(|| content.cast::<$elem>().read()));
@@ -31,50 +36,34 @@ macro_rules! cell {
             },
         }))
         .named($module, $name)
-        .with(flags::TABLE_DEBUG | flags::OWNING));
+        .with(flags::TABLE_DEBUG | flags::OWNING)
     };
-}
-
-/// The content must stay where it is when the guard moves, as it does for each guard here.
-fn reading(guard: Option<impl Deref<Target: Sized>>) -> Entered {
-    let Some(guard) = guard else { return Entered::Busy };
-    let content = from_ref(&*guard).cast_mut().cast();
-    Entered::Guarded(stash(guard), content)
-}
-
-fn writing(guard: Option<impl DerefMut<Target: Sized>>) -> Entered {
-    let Some(mut guard) = guard else { return Entered::Busy };
-    let content = from_mut(&mut *guard).cast();
-    Entered::Guarded(stash(guard), content)
 }
 
 fn copying(content: impl Copy, write: bool) -> Entered {
     if write { Entered::Refused } else { Entered::Copied(stash(content)) }
 }
 
-cell!([T: Reflect + Copy] Cell<T>, T, Cell, "core::cell", "Cell",
+cell!(<T: Copy> Cell<T>, Cell, "core::cell", "Cell",
     enter: |cell, write| copying(cell.get(), write),
     get_mut: |cell| Some(cell.get_mut()),
-    build: |content| content.map(Cell::new),
-    is_poisoned: |_| false);
+    build: |content| content.map(Cell::new));
 
-cell!([T: Reflect] RefCell<T>, T, RefCell, "core::cell", "RefCell",
+cell!(<T> RefCell<T>, RefCell, "core::cell", "RefCell",
     enter: |cell, write| if write { writing(cell.try_borrow_mut().ok()) } else { reading(cell.try_borrow().ok()) },
     get_mut: |cell| Some(cell.get_mut()),
-    build: |content| content.map(RefCell::new),
-    is_poisoned: |_| false);
+    build: |content| content.map(RefCell::new));
 
 macro_rules! once {
     ($ty:ty, $module:literal, $name:literal) => {
-        cell!([T: Reflect] $ty, T, Once, $module, $name,
+        cell!(<T> $ty, Once, $module, $name,
             enter: |cell, write| match cell.get() {
                 _ if write => Entered::Refused,
                 None => Entered::Empty,
                 content => reading(content),
             },
             get_mut: |cell| cell.get_mut(),
-            build: |content| Some(content.map_or_else(Self::new, Self::from)),
-            is_poisoned: |_| false);
+            build: |content| Some(content.map_or_else(Self::new, Self::from)));
     };
 }
 once!(OnceCell<T>, "core::cell", "OnceCell");
@@ -93,27 +82,26 @@ const _: () = {
 
     once!(OnceLock<T>, "std::sync", "OnceLock");
 
-    cell!([T: Reflect] Mutex<T>, T, Mutex, "std::sync", "Mutex",
+    cell!(<T> Mutex<T>, Mutex, "std::sync", "Mutex",
         enter: |lock, write| if write { writing(held(lock.try_lock())) } else { reading(held(lock.try_lock())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(Mutex::new),
-        is_poisoned: |lock| lock.is_poisoned());
+        is_poisoned: Self::is_poisoned);
 
-    cell!([T: Reflect] RwLock<T>, T, RwLock, "std::sync", "RwLock",
+    cell!(<T> RwLock<T>, RwLock, "std::sync", "RwLock",
         enter: |lock, write| if write { writing(held(lock.try_write())) } else { reading(held(lock.try_read())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(RwLock::new),
-        is_poisoned: |lock| lock.is_poisoned());
+        is_poisoned: Self::is_poisoned);
 };
 
 macro_rules! atomics {
     ($($width:literal: $($atomic:ident $elem:ty),*;)*) => {$($(
         #[cfg(target_has_atomic = $width)]
-        cell!([] atomic::$atomic, $elem, Atomic, "core::sync::atomic", stringify!($atomic),
+        reflect!([] atomic::$atomic => cell!($elem, type_of::<$elem>, Atomic, "core::sync::atomic", stringify!($atomic),
             enter: |cell, write| copying(cell.load(Ordering::Relaxed), write),
             get_mut: |cell| Some(cell.get_mut()),
-            build: |content| content.map(Self::new),
-            is_poisoned: |_| false);
+            build: |content| content.map(Self::new)));
     )*)*};
 }
 atomics! {

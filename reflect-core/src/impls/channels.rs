@@ -10,10 +10,10 @@ use crate::table::{Addr, ChanDir, ChanTable, Kind, Link, Seal, Shape, Traits, Tr
 macro_rules! end {
     ($end:ident, $dir:ident, $clone:expr, $transfer:expr) => {
         reflect!([T: Reflect] $end<T> => {
-            let table = const { &ChanTable { elem: Link::Lazy(type_of::<T>), dir: ChanDir::$dir, transfer: $transfer } };
+            let table = const { &ChanTable { elem: Link(type_of::<T>), dir: ChanDir::$dir, transfer: $transfer } };
             Type::of::<Self>(Seal::new(), Kind::Chan, Shape::Chan(table))
                 .named("std::sync::mpsc", stringify!($end))
-                .with_traits(const { &Traits { debug: Some(debug::<Self>()), clone: $clone, ..Traits::NONE } })
+                .with_all(const { &Traits { debug: Some(debug::<Self>()), clone: $clone, ..Traits::NONE } })
         });
     };
 }

@@ -6,20 +6,23 @@ use core::ptr::from_ref;
 use super::records::row;
 use super::reflect;
 use crate::__private::__part;
+use crate::container;
 use crate::describe::wrappers::{PLAIN, option};
-use crate::reflect::Reflect;
+use crate::reflect::Describe;
 use crate::table::{EnumTable, Form, Kind, RawField, RawRecord, Seal, Shape, Style, Type, flags};
 
-reflect!([T: Reflect] Option<T> => option::<T>(Seal::new(), T::TYPE));
+container! {
+    unsafe impl[] (T: D) Option<T> where [] = option::<T, D>(Seal::new());
+}
 
 const NEWTYPE: Form = Form { style: Style::Tuple, skips: false, buildable: true };
 
-reflect!([T: Reflect, E: Reflect] Result<T, E> => Type {
+container!(unsafe impl[] (T: OfOk, E: OfErr) Result<T, E> where [] = Type {
     names: "ResultOkErr0",
     ..Type::of::<Self>(Seal::new(), Kind::Enum, Shape::Enum(&EnumTable {
         variants: &[
-            RawRecord { row: row(6, 2), fields: &[RawField { ty: T::TYPE, offset: 0, row: row(11, 1) }], first: 0, form: NEWTYPE },
-            RawRecord { row: row(8, 3), fields: &[RawField { ty: E::TYPE, offset: 0, row: row(11, 1) }], first: 1, form: NEWTYPE },
+            RawRecord { row: row(6, 2), fields: &[RawField { ty: <OfOk as Describe<T>>::TYPE, offset: 0, row: row(11, 1) }], first: 0, form: NEWTYPE },
+            RawRecord { row: row(8, 3), fields: &[RawField { ty: <OfErr as Describe<E>>::TYPE, offset: 0, row: row(11, 1) }], first: 1, form: NEWTYPE },
         ],
         discriminants: None,
         unsigned: false,
@@ -38,7 +41,7 @@ reflect!([T: Reflect, E: Reflect] Result<T, E> => Type {
     }))
     .named("core::result", "Result")
     .with(PLAIN)
-});
+};);
 
 reflect!([] Infallible => Type::of::<Self>(Seal::new(), Kind::Enum, Shape::Enum(&EnumTable {
     variants: &[],

@@ -31,7 +31,7 @@ macro_rules! function {
             },
             address: |function| function.cast::<Self>().read_unaligned() as *const (),
         }))
-        .with_traits(debug_traits!()));
+        .with_all(debug_traits!()));
     };
 }
 

@@ -11,7 +11,7 @@ use crate::value::{AddressOf, Value, ValueMut};
 macro_rules! handle {
     ($ty:ident, $kind:ident, $pointer:ident, $parts:expr) => {
         reflect!([] $ty<'_> => Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Pointer(PointerTable {
-            elem: Link::Lazy(type_of::<dyn Any>),
+            elem: Link(type_of::<dyn Any>),
             kind: PointerKind::$pointer,
             pinned: false,
             // The step that calls this gives the target the lifetime of the handle's own place.

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use super::{probed_traits, reflect};
+use super::reflect;
 use crate::reflect::Reflect;
 use crate::table::{Addr, Erased, Kind, Ptr, Seal, Shape, Traits, Type, flags};
 
@@ -16,7 +16,7 @@ macro_rules! leaves {
         reflect!([] $ty => Type::of::<Self>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
             .with(flags::LIFETIME_FREE | flags::STD_LEAF)
-            .with_traits(probed_traits!($ty)));
+            .with_all(crate::traits_of!(Self).0));
     };
 }
 
@@ -56,7 +56,7 @@ macro_rules! unsized_leaf {
         reflect!([] $ty => Type::of_unsized::<Self, u8>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
             .with(flags::LIFETIME_FREE | flags::BYTES)
-            .with_traits(&Traits {
+            .with_all(&Traits {
                 debug: Some(|this, f| fmt::Debug::fmt(&*restored::<Self>(this), f)),
                 eq: Some(|a, b| *restored::<Self>(a) == *restored::<Self>(b)),
                 ..Traits::NONE

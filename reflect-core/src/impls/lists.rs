@@ -1,15 +1,17 @@
 //! Arrays, slices, `Vec` and `VecDeque`.
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::reflect;
-use crate::describe::ListContainer;
+use crate::container;
 use crate::describe::wrappers::{PLAIN, slice, vec};
-use crate::reflect::{Reflect, type_of};
+use crate::describe::{Container, ListContainer, Of};
+use crate::reflect::{Describe, Reflect, type_of};
 use crate::table::{Erased, Kind, Link, Ptr, Seal, Shape, Type};
 
-reflect!([T: Reflect] [T] => slice::<T>(Seal::new(), Link::Lazy(type_of::<T>)), {
+reflect!([T: Reflect] [T] => slice::<T>(Seal::new(), Link(type_of::<T>)), {
     #[inline]
     unsafe fn __erase(this: *mut Self) -> Erased {
         Erased { ptr: Ptr::of_slice(this), ty: Self::TYPE }
@@ -21,12 +23,40 @@ reflect!([T: Reflect] [T] => slice::<T>(Seal::new(), Link::Lazy(type_of::<T>)), 
     }
 });
 
-reflect!([T: Reflect, const N: usize] [T; N] =>
-    Type::of::<Self>(Seal::new(), Kind::Array, Shape::Array { elem: T::TYPE, len: N, slice: <[T]>::TYPE }).with(PLAIN));
-reflect!([T: Reflect] Vec<T> => vec::<T>(Seal::new(), <[T]>::TYPE));
-reflect!([T: Reflect] VecDeque<T> => Type::list::<Self>("alloc::collections", "VecDeque").with(PLAIN));
+impl<T> Container for [T] {
+    type Parts = (T,);
+}
 
-impl<T: Reflect> ListContainer for VecDeque<T> {
+// SAFETY: as for `Reflect` above.
+unsafe impl<T, D: Describe<T>> Describe<[T]> for Of<(D,)> {
+    // SAFETY: the link is to the elements' table.
+    const TYPE: &'static Type = &slice::<T>(unsafe { Seal::new() }, Link(D::__LINK));
+
+    unsafe fn __erase(this: *mut [T]) -> Erased {
+        Erased { ptr: Ptr::of_slice(this), ty: <Self as Describe<[T]>>::TYPE }
+    }
+
+    unsafe fn __rebox(erased: Erased) -> Box<[T]> {
+        // SAFETY: the caller gives up a slice that is allocated as a `Box` would be.
+        unsafe {
+            Box::from_raw(core::ptr::slice_from_raw_parts_mut(
+                erased.ptr.addr.cast(),
+                erased.ptr.len,
+            ))
+        }
+    }
+}
+
+container! {
+    unsafe impl[const N: usize] (T: D) [T; N] where [] = {
+        let (elem, slice) = (<D as Describe<T>>::TYPE, <Of<(D,)> as Describe<[T]>>::TYPE);
+        Type::of::<Self>(Seal::new(), Kind::Array, Shape::Array { elem, len: N, slice }).with(PLAIN)
+    };
+    unsafe impl[] (T: D) Vec<T> where [] = vec::<T>(Seal::new(), <Of<(D,)> as Describe<[T]>>::TYPE);
+    unsafe impl[] (T: D) VecDeque<T> where [] = Type::list_of::<Self, D>("alloc::collections", "VecDeque").with(PLAIN);
+}
+
+impl<T> ListContainer for VecDeque<T> {
     type Element = T;
 
     fn empty() -> Self {

@@ -3,16 +3,12 @@
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 
-use super::reflect;
 use crate::describe::MapContainer;
-use crate::reflect::Reflect;
 use crate::table::Type;
 
 macro_rules! map {
-    ([$($generics:tt)*] $ty:ty, $module:literal, $name:literal, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
-        reflect!([V: Reflect, $($generics)*] $ty => Type::map::<Self>($module, $name));
-
-        impl<V: Reflect, $($generics)*> MapContainer for $ty {
+    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
+        impl<V, $($generics)*> MapContainer for $ty {
             type Key = K;
             type Value = V;
             map!(@common $ordered, $empty);
@@ -60,9 +56,7 @@ macro_rules! map {
 }
 
 macro_rules! set {
-    ([$($generics:tt)*] $ty:ty, $module:literal, $name:literal, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
-        reflect!([$($generics)*] $ty => Type::set::<Self>($module, $name));
-
+    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
         impl<$($generics)*> MapContainer for $ty {
             type Key = K;
             type Value = ();
@@ -100,45 +94,74 @@ fn unit<'a>() -> &'a mut () {
     Box::leak(Box::new(()))
 }
 
-map!([K: Reflect + Ord] BTreeMap<K, V>, "alloc::collections", "BTreeMap", ordered: true, Some(Self::new()), remove);
-set!([K: Reflect + Ord] BTreeSet<K>, "alloc::collections", "BTreeSet", ordered: true, Some(Self::new()), remove);
+map!([K: Ord] BTreeMap<K, V>, ordered: true, Some(Self::new()), remove);
+set!([K: Ord] BTreeSet<K>, ordered: true, Some(Self::new()), remove);
+crate::container! {
+    unsafe impl[] (K: Keys, V: Values) BTreeMap<K, V> where [K: Ord] = Type::map_of::<Self, Keys, Values>("alloc::collections", "BTreeMap");
+    unsafe impl[] (K: Keys) BTreeSet<K> where [K: Ord] = Type::set_of::<Self, Keys>("alloc::collections", "BTreeSet");
+}
 
-#[cfg(any(feature = "std", feature = "indexmap"))]
+#[cfg(any(feature = "std", feature = "indexmap", feature = "hashbrown"))]
 mod hashed {
     use core::hash::{BuildHasher, Hash};
 
-    use super::{MapContainer, Reflect, Type, reflect, unit};
+    use super::{MapContainer, Type, unit};
+    use crate::describe::shims::default;
+    use crate::impls::reflect;
+    use crate::table::Traits;
+    use crate::{Around, Container, Describe, Reflect};
 
-    /// A hasher, if `S` is one of std's. Asking `S: Default` would turn other maps away, so theirs
-    /// comes from the parent struct, which sees the concrete type.
-    fn std_hasher<S>() -> Option<S> {
-        #[cfg(feature = "std")]
-        {
-            use std::hash::{BuildHasherDefault, DefaultHasher, RandomState};
-
-            fn default_if<Known: Default + 'static, S>() -> Option<S> {
-                // SAFETY: `Known` has no lifetimes, so the same id means the same type.
-                (typeid::of::<S>() == typeid::of::<Known>()).then(|| unsafe {
-                    core::mem::transmute_copy(&core::mem::ManuallyDrop::new(Known::default()))
-                })
-            }
-            default_if::<RandomState, S>()
-                .or_else(default_if::<BuildHasherDefault<DefaultHasher>, S>)
-        }
-        #[cfg(not(feature = "std"))]
-        None
+    /// What `make` gives, if that is an `S`.
+    #[cfg(any(feature = "std", feature = "hashbrown"))]
+    fn if_same<Known: 'static, S>(make: impl FnOnce() -> Known) -> Option<S> {
+        // SAFETY: no caller's `Known` has lifetimes, so the same id means the same type.
+        (typeid::of::<S>() == typeid::of::<Known>())
+            .then(|| unsafe { core::mem::transmute_copy(&core::mem::ManuallyDrop::new(make())) })
     }
 
-    #[cfg(feature = "std")]
-    map!([K: Reflect + Eq + Hash, S: BuildHasher] std::collections::HashMap<K, V, S>,
-        "std::collections", "HashMap", ordered: false, std_hasher().map(Self::with_hasher), remove);
-    #[cfg(feature = "std")]
-    set!([K: Reflect + Eq + Hash, S: BuildHasher] std::collections::HashSet<K, S>,
-        "std::collections", "HashSet", ordered: false, std_hasher().map(Self::with_hasher), remove);
-    #[cfg(feature = "indexmap")]
-    map!([K: Reflect + Eq + Hash, S: BuildHasher] indexmap::IndexMap<K, V, S>,
-        "indexmap", "IndexMap", ordered: true, std_hasher().map(Self::with_hasher), shift_remove);
-    #[cfg(feature = "indexmap")]
-    set!([K: Reflect + Eq + Hash, S: BuildHasher] indexmap::IndexSet<K, S>,
-        "indexmap", "IndexSet", ordered: true, std_hasher().map(Self::with_hasher), shift_remove);
+    /// A hasher, if `S` is a default one. Asking `S: Default` would turn other maps away, so theirs
+    /// comes from the parent struct, which sees the concrete type.
+    fn known_hasher<S>() -> Option<S> {
+        let hasher = None;
+        #[cfg(feature = "std")]
+        let hasher = hasher
+            .or_else(|| if_same(std::hash::RandomState::new))
+            .or_else(|| if_same(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new));
+        #[cfg(feature = "hashbrown")]
+        let hasher =
+            hasher.or_else(|| if_same(|| Clone::clone(hashbrown::HashSet::<()>::new().hasher())));
+        hasher
+    }
+
+    /// Around parts that do not reflect, the type is concrete, and so the hasher's `Default` is known.
+    macro_rules! hashed {
+        ($feature:literal, $($module:ident)::*, $map:ident, $set:ident, ordered: $ordered:literal, $remove:ident) => {
+            #[cfg(feature = $feature)]
+            const _: () = {
+                use $($module)::*::{$map, $set};
+
+                map!([K: Eq + Hash, S: BuildHasher] $map<K, V, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $remove);
+                set!([K: Eq + Hash, S: BuildHasher] $set<K, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $remove);
+                hashed!(@ $map, map, map_of, stringify!($($module)::*), K Keys, V Values);
+                hashed!(@ $set, set, set_of, stringify!($($module)::*), K Keys);
+            };
+        };
+        (@ $name:ident, $own:ident, $described:ident, $module:expr, $($part:ident $description:ident),*) => {
+            reflect!([$($part: Reflect,)* S: BuildHasher] $name<$($part,)* S> where [K: Eq + Hash] => Type::$own::<Self>($module, stringify!($name)));
+
+            impl<$($part,)* S: BuildHasher + Default> Container for $name<$($part,)* S> where K: Eq + Hash {
+                type Parts = ($($part,)*);
+            }
+
+            // SAFETY: the table is made for `Self`.
+            unsafe impl<$($part, $description: Describe<$part>,)* S: BuildHasher + Default> Around<($($description,)*)> for $name<$($part,)* S> where K: Eq + Hash {
+                // SAFETY: any entries make a valid map, and a lookup keeps no key.
+                const TYPE: &'static Type = &unsafe { Type::$described::<Self, $($description),*>($module, stringify!($name)) }
+                    .with_all(const { &Traits { default: Some(default::<Self>()), ..Traits::NONE } });
+            }
+        };
+    }
+    hashed!("std", std::collections, HashMap, HashSet, ordered: false, remove);
+    hashed!("indexmap", indexmap, IndexMap, IndexSet, ordered: true, shift_remove);
+    hashed!("hashbrown", hashbrown, HashMap, HashSet, ordered: false, remove);
 }

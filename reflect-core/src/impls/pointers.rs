@@ -10,25 +10,29 @@ use core::ptr::NonNull;
 use super::{debug_traits, reflect};
 use crate::describe::shims::{clone, erase};
 use crate::describe::wrappers::adopt_thin;
+use crate::describe::{Around, Container};
 use crate::ptr::stash;
-use crate::reflect::{Reflect, type_of};
+use crate::reflect::{Describe, Own, Reflect};
 use crate::table::PointerKind::{Shared, Unique, Weak};
 use crate::table::flags::{COVARIANT, OWNING, REFERENCE};
 use crate::table::{
     Addr, Erased, Follow, Kind, Link, PointerKind, PointerTable, Seal, Shape, Traits, Type, flags,
 };
 
-unsafe fn follow_shared<P: Deref<Target: Reflect>>(pointer: Addr, _: bool) -> Erased {
+unsafe fn follow_shared<P: Deref, D: Describe<P::Target>>(pointer: Addr, _: bool) -> Erased {
     // SAFETY: this is a live `P` (T1), and so is its target.
-    unsafe { P::Target::__erase(P::deref(&*(pointer as *const P)) as *const _ as *mut _) }
+    unsafe { D::__erase(P::deref(&*(pointer as *const P)) as *const _ as *mut _) }
 }
 
-unsafe fn follow_unique<P: DerefMut<Target: Reflect>>(pointer: Addr, exclusive: bool) -> Erased {
+unsafe fn follow_unique<P: DerefMut, D: Describe<P::Target>>(
+    pointer: Addr,
+    exclusive: bool,
+) -> Erased {
     // SAFETY: as above, and it is borrowed mutably only when it is exclusive.
     unsafe {
         match exclusive {
-            true => P::Target::__erase(P::deref_mut(&mut *(pointer as *mut P))),
-            false => follow_shared::<P>(pointer, false),
+            true => D::__erase(P::deref_mut(&mut *(pointer as *mut P))),
+            false => follow_shared::<P, D>(pointer, false),
         }
     }
 }
@@ -38,25 +42,28 @@ trait Adopt: Deref {
     fn adopt(target: Box<Self::Target>) -> Self;
 }
 
-unsafe fn adopt<P: Adopt<Target: Reflect>>(target: Erased, out: Addr) {
+unsafe fn adopt<P: Adopt, D: Describe<P::Target>>(target: Erased, out: Addr) {
     // SAFETY: the target is allocated as a `Box` would be, and is given up (T1).
-    unsafe { (out as *mut P).write(P::adopt(P::Target::__rebox(target))) }
+    unsafe { (out as *mut P).write(P::adopt(D::__rebox(target))) }
 }
 
 /// Calls the `Debug` of a `dyn` target, which may mask the concrete value.
-fn dyn_debug<P: Deref<Target: Reflect>>(pointer: &P, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    P::Target::__DYN_DEBUG.map_or(Ok(()), |debug| debug(pointer, f))
+fn dyn_debug<P: Deref, D: Describe<P::Target>>(
+    pointer: &P,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    D::__DYN_DEBUG.map_or(Ok(()), |debug| debug(pointer, f))
 }
 
-const fn pointer<P, T: Reflect + ?Sized>(
+const fn pointer<P, T: ?Sized, D: Describe<T>>(
     seal: Seal,
     (kind, pinned): (PointerKind, bool),
     follow: Follow,
     adopt: Option<unsafe fn(Erased, Addr)>,
     traits: &'static Traits,
 ) -> Type {
-    let table = PointerTable { elem: Link::Lazy(type_of::<T>), kind, pinned, follow, adopt };
-    let kind = if T::__IS_DYN && !matches!(kind, Weak) { Kind::Interface } else { Kind::Pointer };
+    let table = PointerTable { elem: Link(D::__LINK), kind, pinned, follow, adopt };
+    let kind = if D::__IS_DYN && !matches!(kind, Weak) { Kind::Interface } else { Kind::Pointer };
     Type {
         traits: if traits.debug.is_some() || traits.clone.is_some() { Some(traits) } else { None },
         flags: if traits.debug.is_some() { 0 } else { flags::TABLE_DEBUG },
@@ -70,16 +77,20 @@ const fn is_thin<T: ?Sized>() -> bool {
 
 macro_rules! pointer {
     ($kind:ident, $pinned:literal, $follow:expr, $adopt:expr, $clone:expr) => {
-        pointer::<Self, T>(
+        pointer::<Self, T, D>(
             Seal::new(),
             ($kind, $pinned),
             $follow,
             $adopt,
             const {
-                let debug: fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result = dyn_debug::<Self>;
+                let debug: fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result = dyn_debug::<Self, D>;
                 &{
                     Traits {
-                        debug: if T::__DYN_DEBUG.is_some() { Some(erase(debug)) } else { None },
+                        debug: if <D as Describe<T>>::__DYN_DEBUG.is_some() {
+                            Some(erase(debug))
+                        } else {
+                            None
+                        },
                         clone: $clone,
                         ..Traits::NONE
                     }
@@ -89,10 +100,37 @@ macro_rules! pointer {
     };
 }
 
+/// A target that can have a table without reflecting. A `dyn` type cannot, so a pointer to one is a leaf.
+pub trait Target {}
+
+impl<T> Target for T {}
+
+impl<T> Target for [T] {}
+
+/// As `container!`, for a target that may be unsized. The first bounds are only for keeping the kind.
+macro_rules! to {
+    ([$($around:tt)*] [$($bound:tt)*] $ty:ty => $table:expr) => {
+        reflect!([T: Reflect + ?Sized $($bound)*] $ty => {
+            type D = Own;
+            $table
+        });
+
+        impl<T: Target + ?Sized $($bound)*> Container for $ty $($around)* {
+            type Parts = (T,);
+        }
+
+        // SAFETY: the table is made for `Self`.
+        unsafe impl<T: ?Sized $($bound)*, D: Describe<T>> Around<(D,)> for $ty {
+            // SAFETY: as above.
+            const TYPE: &'static Type = &unsafe { $table };
+        }
+    };
+}
+
 /// For a reference or a `Box`.
 macro_rules! direct_or {
     ($follow:ident) => {
-        if is_thin::<T>() { Follow::Direct } else { Follow::Typed($follow::<Self>) }
+        if is_thin::<T>() { Follow::Direct } else { Follow::Typed($follow::<Self, D>) }
     };
 }
 
@@ -106,29 +144,29 @@ macro_rules! adopt {
     };
 }
 
-reflect!([T: Reflect + ?Sized] &T => pointer!(Shared, false, direct_or!(follow_shared), None, None).with(REFERENCE | COVARIANT));
-reflect!([T: Reflect + ?Sized] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, None));
-reflect!([T: Reflect + ?Sized] Box<T> =>
-    pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self> }), None)
+to!([] [] &T => pointer!(Shared, false, direct_or!(follow_shared), None, None).with(REFERENCE | COVARIANT));
+to!([] [] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, None));
+to!([] [] Box<T> =>
+    pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self, D> }), None)
         .named("alloc::boxed", "Box")
         .with(COVARIANT | OWNING));
 adopt!([T: ?Sized] Box<T>, core::convert::identity);
 
-reflect!([T: Reflect + ToOwned + ?Sized] Cow<'_, T> =>
-    pointer!(Shared, false, Follow::Typed(follow_shared::<Self>), Some(adopt::<Self>), None)
+to!([] [+ ToOwned] Cow<'_, T> =>
+    pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), None)
         .named("alloc::borrow", "Cow")
         .with(flags::BORROWS_STATIC));
 adopt!([T: ToOwned + ?Sized] Cow<'_, T>, |target: Box<T>| Cow::Owned(T::to_owned(&target)));
 
 macro_rules! pinned {
     ($ty:ty, $kind:ident, $adopt:expr, $flags:expr) => {
-        reflect!([T: Reflect + ?Sized] Pin<$ty> =>
-            pointer!($kind, true, Follow::Typed(follow_shared::<Self>), $adopt, None).named("core::pin", "Pin").with($flags));
+        to!([] [] Pin<$ty> =>
+            pointer!($kind, true, Follow::Typed(follow_shared::<Self, D>), $adopt, None).named("core::pin", "Pin").with($flags));
     };
 }
 pinned!(&T, Shared, None, REFERENCE);
 pinned!(&mut T, Unique, None, 0);
-pinned!(Box<T>, Unique, Some(adopt::<Self>), OWNING);
+pinned!(Box<T>, Unique, Some(adopt::<Self, D>), OWNING);
 adopt!([T: ?Sized] Pin<Box<T>>, Box::into_pin);
 
 macro_rules! counted {
@@ -138,22 +176,22 @@ macro_rules! counted {
 
             const MODULE: &str = concat!("alloc::", stringify!($module));
 
-            reflect!([T: Reflect + ?Sized] $strong<T> =>
-                pointer!(Shared, false, Follow::Typed(follow_shared::<Self>), Some(adopt::<Self>), Some(clone::<Self>()))
+            to!([] [] $strong<T> =>
+                pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), Some(clone::<Self>()))
                     .named(MODULE, stringify!($strong))
                     .with(COVARIANT | OWNING));
             adopt!([T: ?Sized] $strong<T>, $strong::from);
             pinned!($strong<T>, Shared, None, OWNING);
 
-            reflect!([T: Reflect + ?Sized] $module::Weak<T> => {
+            to!([where T: fmt::Debug] [] $module::Weak<T> => {
                 let follow = Follow::Weak(|weak| {
                     let strong = (*weak.cast::<Self>()).upgrade()?;
-                    let target = T::__erase($strong::as_ptr(&strong).cast_mut());
+                    let target = <D as Describe<T>>::__erase($strong::as_ptr(&strong).cast_mut());
                     Some((stash(strong), target))
                 });
-                pointer::<Self, T>(Seal::new(), (Weak, false), follow, None, const { &Traits { clone: Some(clone::<Self>()), ..Traits::NONE } })
+                pointer::<Self, T, D>(Seal::new(), (Weak, false), follow, None, const { &Traits { clone: Some(clone::<Self>()), ..Traits::NONE } })
                     .named(MODULE, "Weak")
-                    .with(flags::REFINABLE | if T::__DYN_DEBUG.is_some() { flags::KEEPS_SECRETS } else { 0 })
+                    .with(flags::REFINABLE | if <D as Describe<T>>::__DYN_DEBUG.is_some() { flags::SECRET_TARGET } else { 0 })
             });
         };
     };
@@ -166,7 +204,7 @@ macro_rules! raw {
     ($($ty:ty, $module:literal, $name:literal, $address:expr;)*) => {$(
         reflect!([T: ?Sized] $ty => {
             let shape = Shape::Address(|pointer| $address(pointer.cast::<Self>().read_unaligned()) as *const ());
-            Type::of::<Self>(Seal::new(), Kind::RawPointer, shape).named($module, $name).with_traits(debug_traits!())
+            Type::of::<Self>(Seal::new(), Kind::RawPointer, shape).named($module, $name).with_all(debug_traits!())
         });
     )*};
 }

@@ -7,7 +7,7 @@ use core::ops::{Range, RangeFrom, RangeTo, RangeToInclusive};
 
 use super::{debug_traits, reflect};
 use crate::describe::wrappers::PLAIN;
-use crate::reflect::Reflect;
+use crate::reflect::{Describe, Reflect};
 use crate::table::{Form, Kind, RawField, RawRecord, Row, Seal, Shape, Style, Type, flags};
 
 /// The row of a name among so few that they need no order.
@@ -27,14 +27,14 @@ const fn listed<const N: usize>(mut fields: [RawField; N], lens: &[usize]) -> [R
 }
 
 macro_rules! record {
-    ($kind:ident $style:ident $module:literal $name:expr; $($field:tt: $ty:ident),*) => {
+    ($kind:ident $style:ident $module:literal $name:expr; $($field:tt: $table:expr),*) => {
         Type {
             names: concat!($name, $(stringify!($field)),*),
             ..Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Record(RawRecord {
                 row: row(0, $name.len()),
                 first: 0,
                 fields: &listed(
-                    [$(RawField { ty: $ty::TYPE, offset: offset_of!(Self, $field), row: row(0, 0) }),*],
+                    [$(RawField { ty: $table, offset: offset_of!(Self, $field), row: row(0, 0) }),*],
                     &[$name.len(), $(stringify!($field).len()),*],
                 ),
                 form: Form { style: Style::$style, skips: false, buildable: true },
@@ -45,21 +45,27 @@ macro_rules! record {
 }
 
 macro_rules! tuples {
-    ([$($index:tt $ty:ident)*] $($next_index:tt $next:ident $($rest:tt)*)?) => {
-        reflect!([$($ty: Reflect),*] ($($ty,)*) => record!(Tuple Tuple "" ""; $($index: $ty),*).with(PLAIN));
-        tuples!(@ [$($index $ty)*] $($next_index $next $($rest)*)?);
+    ([$($done:tt)*]) => {};
+    ([$($done:tt)*] $index:tt $ty:ident $description:ident $($rest:tt)*) => {
+        tuples!(@ $($done)* $index $ty $description);
+        tuples!([$($done)* $index $ty $description] $($rest)*);
     };
-    (@ [$($done:tt)*] $index:tt $ty:ident $($rest:tt)*) => { tuples!([$($done)* $index $ty] $($rest)*); };
-    (@ [$($done:tt)*]) => {};
+    (@ $($index:tt $ty:ident $description:ident)*) => {
+        crate::container! {
+            unsafe impl[] ($($ty: $description),*) ($($ty,)*) where [] =
+                record!(Tuple Tuple "" ""; $($index: <$description as Describe<$ty>>::TYPE),*).with(PLAIN);
+        }
+    };
 }
-tuples!([] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+tuples!([] 0 A DA 1 B DB 2 C DC 3 D DD 4 E DE 5 F DF 6 G DG 7 H DH 8 I DI 9 J DJ 10 K DK 11 L DL);
+reflect!([] () => record!(Tuple Tuple "" "";).with(PLAIN));
 
 macro_rules! ranges {
     ($($range:ident { $($field:ident),* })*) => {$(
         reflect!([T: Reflect + Debug] $range<T> =>
-            record!(Struct Named "core::ops" stringify!($range); $($field: T),*).with(flags::COVARIANT | flags::OWNING).with_traits(debug_traits!()));
+            record!(Struct Named "core::ops" stringify!($range); $($field: T::TYPE),*).with(flags::COVARIANT | flags::OWNING).with_all(debug_traits!()));
     )*};
 }
 ranges!(Range { start, end } RangeFrom { start } RangeTo { end } RangeToInclusive { end });
 
-reflect!([T: ?Sized] PhantomData<T> => record!(Struct Unit "core::marker" "PhantomData";).with_traits(debug_traits!()));
+reflect!([T: ?Sized] PhantomData<T> => record!(Struct Unit "core::marker" "PhantomData";).with_all(debug_traits!()));

@@ -6,7 +6,7 @@ use core::num::NonZero;
 use super::reflect;
 use crate::table::{Erased, Kind, Ptr, Seal, Shape, Type, flags};
 
-const PLAIN: u16 = flags::LIFETIME_FREE | flags::TABLE_DEBUG;
+const PLAIN: u32 = flags::LIFETIME_FREE | flags::TABLE_DEBUG;
 
 macro_rules! scalars {
     ($($ty:ident $kind:ident),*) => {$(
@@ -48,7 +48,7 @@ macro_rules! complex {
         reflect!([] num_complex::Complex<$part> => Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Leaf)
             .named("num_complex", "Complex")
             .with(flags::LIFETIME_FREE)
-            .with_traits(super::probed_traits!(num_complex::Complex<$part>)));
+            .with_all(crate::traits_of!(Self).0));
     )*};
 }
 #[cfg(feature = "num-complex")]

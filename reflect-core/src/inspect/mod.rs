@@ -58,7 +58,7 @@ impl Type {
                 .records()
                 .flat_map(|record| record.fields())
                 .all(|field| field.ty().comparable()),
-            Shape::Option(option) => option.elem.comparable(),
+            Shape::Option(option) => option.elem.get().comparable(),
             Shape::Array { elem, .. } => elem.comparable(),
             Shape::Pointer(_) | Shape::Interface(_) | Shape::Address(_) => true,
             Shape::Leaf => self.kind.is_basic() || self.traits().eq.is_some(),

@@ -79,9 +79,18 @@ impl<'a> Mut<'a> {
 
     #[inline(never)]
     fn any_step(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
-        let place = self.pointee(PATH)?;
+        let mut place = self.pointee(PATH)?;
+        // A dynamic value, such as JSON's, is an enum around its list or its map.
+        let is_dynamic = place.ty().has_frank_debug() && place.ty().kind() == Kind::Enum;
+        if is_dynamic
+            && !matches!(step, Step::Field(name) if name == "0")
+            && place.record().is_some_and(|record| record.is_newtype())
+        {
+            place = place.elem(PATH)?;
+        }
         let is_map = matches!(place.ty().kind(), Kind::Map | Kind::Set);
         match step {
+            Step::Field(name) if is_dynamic && is_map => place.lookup(name, None),
             Step::Field(name) => place.field_by_name(PATH, name),
             Step::Index(index) if is_map => {
                 place.lookup(Snippet::of(format_args!("{index}")).as_str(), None)

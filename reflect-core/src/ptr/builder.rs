@@ -63,7 +63,8 @@ impl Mut<'_> {
 impl Builder {
     #[inline]
     fn new(ty: &'static Type, mark: Mark) -> Builder {
-        Builder { ty, mark: mark.without(!marks::REDACTED) }
+        let secret = if ty.has(flags::SECRET_TARGET) { marks::REDACTED } else { 0 };
+        Builder { ty, mark: mark.without(!marks::REDACTED).with(secret) }
     }
 
     /// The builder for `T`.

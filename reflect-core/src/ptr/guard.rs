@@ -11,7 +11,9 @@ use core::mem::ManuallyDrop;
 use super::room::{Holder, Room};
 use super::{Identity, Mut, Place, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op};
-use crate::table::{Entered, Follow, Mark, PointerTable, Ptr, Shape, Type, flags, marks};
+use crate::table::{
+    CellTable, Entered, Follow, Mark, PointerTable, Ptr, Shape, Type, flags, marks,
+};
 
 /// Keeps a cell entered, or holds a copy of what has no guard. While it lives, the content satisfies
 /// the invariants of a place with these marks.
@@ -86,7 +88,7 @@ impl<'a> Ref<'a> {
                 _ => return Err(site.wrong_kind(op, "a cell or a lock")),
             }
         };
-        let mark = mark.with(if self.ty.has(flags::KEEPS_SECRETS) { marks::REDACTED } else { 0 });
+        let mark = mark.with(if self.ty.has(flags::SECRET_TARGET) { marks::REDACTED } else { 0 });
         Ok(Guard { holder, content, ty, mark: mark.without(if write { marks::SHARED } else { 0 }) })
     }
 
@@ -112,7 +114,9 @@ impl<'a> Ref<'a> {
     pub fn is_poisoned(self) -> bool {
         match self.ty.shape {
             // SAFETY: the cell is valid and aligned.
-            Shape::Cell(cell) if !self.is_unaligned() => unsafe { (cell.is_poisoned)(self.addr) },
+            Shape::Cell(CellTable { is_poisoned: Some(is_poisoned), .. })
+                if !self.is_unaligned() =>
+            unsafe { is_poisoned(self.addr) },
             _ => false,
         }
     }

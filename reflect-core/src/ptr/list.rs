@@ -274,7 +274,11 @@ impl Mut<'_> {
     fn had_room(&self, op: Op, had_room: bool) -> Result<(), Error> {
         match had_room {
             true => Ok(()),
-            false => Err(self.site().refuse(op, ErrorKind::NoRoom, "there is not enough memory")),
+            false => Err(self.site().refuse(
+                op,
+                ErrorKind::NoRoom,
+                "it is full, or there is not enough memory",
+            )),
         }
     }
 }

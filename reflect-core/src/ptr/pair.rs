@@ -9,8 +9,8 @@ use super::fields::LentFields;
 use super::scalar::{are_plainly_equal, equal_prefix};
 use super::{Elements, Entries, Guards, Located, Map, Ref, Shared};
 use crate::error::{Error, ErrorKind, Op};
-use crate::reflect::Reflect;
-use crate::table::{Kind, PointerKind, Record, Shape};
+use crate::reflect::{Describe, Own, Reflect};
+use crate::table::{Kind, PointerKind, Record, Shape, marks};
 
 /// The invariants: both places are valid for the `'a` of `guards`, or came from its guards. With
 /// `same_type`, they have the very same type, lifetimes included.
@@ -53,8 +53,18 @@ impl<'a> Sides<'a> {
     /// Two values of one type. Their maps can be compared even where the keys borrow.
     #[inline]
     pub fn new<T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Sides<'a> {
+        Sides::described::<Own, T>(left, right)
+    }
+
+    /// The same, for a type that is [described](Describe) from outside.
+    #[inline]
+    pub fn described<D: Describe<T>, T: ?Sized>(left: &'a T, right: &'a T) -> Sides<'a> {
         // Two `dyn` values may differ in anything.
-        Sides { left: Ref::to_show(left), right: Ref::to_show(right), same_type: !T::__IS_DYN }
+        Sides {
+            left: Ref::to_show::<T, D>(left),
+            right: Ref::to_show::<T, D>(right),
+            same_type: !D::__IS_DYN,
+        }
     }
 
     #[inline]
@@ -106,10 +116,18 @@ impl<'g> Pair<'g> {
     ) -> Option<FieldPairs<'l, 'g>> {
         let (left, right) = (self.left.lend_fields(ours)?, self.right.lend_fields(theirs)?);
         let (ours, theirs) = (left.record(), right.record());
-        let same_table = core::ptr::eq(ours.raw(), theirs.raw());
-        let index = |record: Record| record.variant().map(|variant| variant.index());
-        (same_table || (self.left.ty == self.right.ty && index(ours) == index(theirs)))
-            .then_some(FieldPairs { left, right, pair: self })
+        let is_one = core::ptr::eq(ours.raw(), theirs.raw())
+            || (self.left.ty == self.right.ty && ours.lists_the_same(theirs));
+        is_one.then_some(FieldPairs { left, right, pair: self })
+    }
+
+    /// What the type's own `PartialEq` says, where a table has it and both have the same lifetimes.
+    pub fn own_eq(&self) -> Option<bool> {
+        let (left, right) = (self.left, self.right);
+        let is_static = |side: Ref<'_>| !side.has(marks::BORROWED) || side.ty.is_static();
+        // SAFETY: the proof says so, or both types are `'static`.
+        (self.proof.same_type || (is_static(left) && is_static(right)))
+            .then(|| unsafe { left.own_eq(right) })?
     }
 
     #[inline]

@@ -4,9 +4,9 @@ use core::cmp::Ordering;
 use core::marker::PhantomData;
 
 use crate::error::{Cause, Error, ErrorKind, Op, Site};
-use crate::reflect::Reflect;
+use crate::reflect::{Describe, Own, Reflect};
 use crate::table::{
-    Addr, Erased, Follow, Kind, Mark, PointerKind, PointerTable, Ptr, Shape, Type, marks,
+    Addr, Erased, Follow, Kind, Mark, PointerKind, PointerTable, Ptr, Shape, Type, flags, marks,
 };
 
 /// An address with its table and its marks. A step consumes it, so each is written once for both
@@ -70,15 +70,15 @@ impl PartialOrd for Identity {
 /// # Safety
 /// `value` comes from a reference that lasts for `'a`, and `bits` say how it may be used.
 #[inline(always)]
-unsafe fn root<'a, T: Reflect + ?Sized, A>(value: *mut T, bits: u16) -> Place<'a, A> {
+unsafe fn root<'a, T: ?Sized, D: Describe<T>, A>(value: *mut T, bits: u16) -> Place<'a, A> {
     // A thin pointer skips `__erase`, so that each root type costs one function fewer to build.
     if const { size_of::<*mut T>() == size_of::<Addr>() } {
         let mark = Mark { owner: None, word: bits as u32 };
-        return Place { addr: value as Addr, len: 0, ty: T::TYPE, mark, life: PhantomData };
+        return Place { addr: value as Addr, len: 0, ty: D::TYPE, mark, life: PhantomData };
     }
     // SAFETY: a reference is live.
-    let Erased { ptr, ty } = unsafe { T::__erase(value) };
-    let mark = if T::__IS_DYN { Mark::root(bits).unnamed(ty) } else { Mark::root(bits) };
+    let Erased { ptr, ty } = unsafe { D::__erase(value) };
+    let mark = if D::__IS_DYN { Mark::root(bits).unnamed(ty) } else { Mark::root(bits) };
     Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData }
 }
 
@@ -86,17 +86,19 @@ impl<'a> Ref<'a> {
     #[inline(always)]
     pub fn borrowed<T: Reflect + ?Sized>(value: &'a T) -> Ref<'a> {
         // SAFETY: the marks claim neither exclusive access nor a `'static` type.
-        unsafe { root(value as *const T as *mut T, marks::SHARED | marks::BORROWED) }
+        unsafe { root::<T, Own, _>(value as *const T as *mut T, marks::SHARED | marks::BORROWED) }
     }
 
     /// Hides a `dyn` value whose trait has a hand-written `Debug`, which only a pointer can call.
     #[inline(always)]
-    pub fn to_show<T: Reflect + ?Sized>(value: &'a T) -> Ref<'a> {
-        if const { T::__DYN_DEBUG.is_some() } {
-            Ref::borrowed(value).with(marks::REDACTED)
-        } else {
-            Ref::borrowed(value)
-        }
+    pub fn to_show<T: ?Sized, D: Describe<T>>(value: &'a T) -> Ref<'a> {
+        let bits = const {
+            marks::SHARED
+                | marks::BORROWED
+                | if D::__DYN_DEBUG.is_some() { marks::REDACTED } else { 0 }
+        };
+        // SAFETY: as above.
+        unsafe { root::<T, D, _>(value as *const T as *mut T, bits) }
     }
 
     #[inline]
@@ -109,7 +111,7 @@ impl<'a> Mut<'a> {
     #[inline]
     pub fn borrowed<T: Reflect + ?Sized>(value: &'a mut T) -> Mut<'a> {
         // SAFETY: the reference is exclusive, and the mark claims no `'static` type.
-        unsafe { root(value, marks::BORROWED) }
+        unsafe { root::<T, Own, _>(value, marks::BORROWED) }
     }
 
     #[inline]
@@ -276,12 +278,8 @@ impl<'a, A> Place<'a, A> {
         }
         // SAFETY: the option is valid and aligned (1). A payload lies inside it, and it is consumed.
         unsafe {
-            let payload = (option.locate)(self.addr);
-            if payload as usize == 0 {
-                None
-            } else {
-                Some(self.part(self.rebase(payload), option.elem))
-            }
+            let (payload, ty) = (option.locate)(self.addr);
+            if payload as usize == 0 { None } else { Some(self.part(self.rebase(payload), ty)) }
         }
     }
 
@@ -313,6 +311,8 @@ impl<'a, A> Place<'a, A> {
                     let target = follow(self.addr, !mark.has(marks::NOT_EXCLUSIVE));
                     if let Kind::Interface = self.ty.kind {
                         mark = mark.unnamed(target.ty);
+                    } else if self.ty.has(flags::SECRET_TARGET) {
+                        mark = mark.with(marks::REDACTED);
                     }
                     target
                 }

@@ -47,12 +47,13 @@ impl<'a> Ref<'a> {
         self.formatted(self.ty.traits?.display)
     }
 
-    /// What the type's own `PartialEq` says, where the table has it.
-    pub fn own_eq(self, other: Ref<'_>) -> Option<bool> {
-        let eq = self.ty.traits().eq.and(other.ty.traits().eq)?;
+    /// # Safety
+    /// If both have one id, they have the same lifetimes.
+    pub(super) unsafe fn own_eq(self, other: Ref<'_>) -> Option<bool> {
+        let eq = self.ty.traits().eq.or(other.ty.traits().eq)?;
         let comparable = self.ty == other.ty && !self.is_unaligned() && !other.is_unaligned();
         let (mut ours, mut theirs) = (self.erased().ptr, other.erased().ptr);
-        // SAFETY: both tables have `eq`, so both types are `'static` (T6), and they have one id.
+        // SAFETY: they have one id, and so one type, for which the function is (T6).
         comparable.then(|| unsafe { eq(self.receiver(&mut ours), other.receiver(&mut theirs)) })
     }
 
@@ -79,7 +80,7 @@ impl Builder {
     /// `None` if the type has no `FromStr`, and `Some(None)` if that refuses the text.
     pub(crate) fn own_parse(self, text: &str) -> Option<Option<Owned<'static>>> {
         let parse = self.ty.traits().parse?;
-        // SAFETY: only a sized, `'static` type has the function, which says whether it wrote.
+        // SAFETY: only a sized type has the function, and a builder's is `'static`. It says whether it wrote.
         Some(unsafe { Owned::fill(self.ty, self.site().mark.bits(), |to| parse(text, to)) })
     }
 
@@ -89,7 +90,7 @@ impl Builder {
         from: &mut dyn erased_serde::Deserializer<'_>,
     ) -> Option<Result<Owned<'static>, erased_serde::Error>> {
         let (deserialize, mut failure) = (self.ty.traits().deserialize?, None);
-        // SAFETY: only a sized, `'static` type has the function, which writes a value unless it fails.
+        // SAFETY: only a sized type has the function, and a builder's is `'static`. It writes a value unless it fails.
         let value = unsafe {
             Owned::fill(self.ty, self.site().mark.bits(), |to| {
                 deserialize(from, to).map_err(|error| failure = Some(error)).is_ok()

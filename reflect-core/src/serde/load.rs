@@ -122,6 +122,7 @@ impl<'a> Load<'a> {
         }
         let ty = self.builder.ty();
         match ty.unsized_target().kind() {
+            _ if ty.has_frank_debug() && ty.traits().deserialize.is_some() => self.opaque(from),
             Kind::String => self.leaf(from),
             Kind::Struct | Kind::Tuple => self.record(from),
             Kind::Enum => self.variant(from),

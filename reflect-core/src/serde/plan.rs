@@ -99,9 +99,12 @@ impl Codec {
         drop_shadowed(owner, &mut slots)?;
         let is_direct = slots.len() == record.num_field()
             && slots.iter().enumerate().all(|(index, slot)| slot.route == [index]);
-        let may_omit = slots
-            .iter()
-            .any(|slot| slot.omit_empty || slot.field.is_redacted() || slot.route.len() > 1);
+        let may_omit = slots.iter().any(|slot| {
+            slot.omit_empty
+                || slot.field.is_redacted()
+                || slot.field.ty().is_secret()
+                || slot.route.len() > 1
+        });
         Ok(Plan {
             names: slots.iter().map(|slot| slot.name).collect(),
             slots,
@@ -221,7 +224,7 @@ impl Slot {
 
     #[inline]
     pub fn is_written(&self, value: Value<'_>) -> bool {
-        !(value.is_redacted() || (self.omit_empty && is_empty(value)))
+        !(value.is_redacted() || value.ty().is_secret() || (self.omit_empty && is_empty(value)))
     }
 }
 

@@ -112,6 +112,9 @@ impl<'a> Node<'a> {
             return Err(S::Error::custom(self.trail.too_deep()));
         }
         match &self.value.view() {
+            _ if self.value.ty().has_frank_debug() && self.value.0.own_serialize().is_some() => {
+                self.opaque(to)
+            }
             View::Struct(fields) => self.structure(to, &fields.fields),
             View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
             View::Option(None) => to.serialize_none(),

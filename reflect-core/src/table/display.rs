@@ -42,3 +42,13 @@ pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
         })
     })
 }
+
+impl Type {
+    /// As `type_name` gives it, for a table that has parameters or is not the type's own.
+    pub(crate) fn full_name(&self) -> &'static str {
+        match self.identity {
+            Identity::Erased(identity) => identity().1,
+            Identity::Fixed(_) => self.name(),
+        }
+    }
+}

@@ -204,6 +204,16 @@ impl Record {
         self.owner.find(self.raw.fields, |field| &field.row, name)
     }
 
+    /// For two records of one type, whether they are the same variant with the same fields. A type
+    /// that is described from outside may have tables that differ in this.
+    #[inline]
+    pub(crate) fn lists_the_same(self, other: Record) -> bool {
+        let is_same = |a: &str, b: &str| super::same(a.as_bytes(), b.as_bytes());
+        (self.owner.kind != super::Kind::Enum || is_same(self.name(), other.name()))
+            && self.num_field() == other.num_field()
+            && self.fields().zip(other.fields()).all(|(a, b)| is_same(a.name(), b.name()))
+    }
+
     /// Whether this is a tuple struct or a tuple variant with one field.
     pub(crate) fn is_newtype(self) -> bool {
         self.style() == Style::Tuple && self.num_field() == 1 && !self.has_skipped_fields()

@@ -46,7 +46,7 @@ pub use traits::*;
 /// ```
 pub struct Type {
     pub(crate) kind: Kind,
-    pub(crate) flags: u16,
+    pub(crate) flags: u32,
     pub(crate) name_len: u16,
     pub(crate) footprint: Footprint,
     pub(crate) identity: Identity,
@@ -89,35 +89,41 @@ pub(crate) enum Identity {
 
 /// Facts about a type that are not its kind.
 pub(crate) mod flags {
-    pub const UNSIZED: u16 = 1;
-    pub const NON_ZERO: u16 = 1 << 1;
+    pub const UNSIZED: u32 = 1;
+    pub const NON_ZERO: u32 = 1 << 1;
     /// The type has no parameters, so equal ids mean equal types even in a borrowed handle.
-    pub const LIFETIME_FREE: u16 = 1 << 2;
+    pub const LIFETIME_FREE: u32 = 1 << 2;
     /// Made for a field that has only `Debug`.
-    pub const STAND_IN: u16 = 1 << 3;
+    pub const STAND_IN: u32 = 1 << 3;
     /// The table was made under generic bounds, so a parent may find more traits.
-    pub const REFINABLE: u16 = 1 << 4;
+    pub const REFINABLE: u32 = 1 << 4;
     /// `Debug` prints what the table says, so its pointer is not worth keeping.
-    pub const TABLE_DEBUG: u16 = 1 << 5;
+    pub const TABLE_DEBUG: u32 = 1 << 5;
     /// `&T` or a pinned one.
-    pub const REFERENCE: u16 = 1 << 6;
+    pub const REFERENCE: u32 = 1 << 6;
     /// Unsized, and made of as many plain bytes as its length says.
-    pub const BYTES: u16 = 1 << 7;
-    /// It has a `Debug` whose bounds the table could not meet.
-    pub const LOST_DEBUG: u16 = 1 << 8;
+    pub const BYTES: u32 = 1 << 7;
+    /// It is `without(Debug)`, so it may have one that hides any field.
+    pub const LOST_DEBUG: u32 = 1 << 8;
     /// One of std's containers, which is covariant in any lifetime of its own and holds nothing but
     /// its parts.
-    pub const COVARIANT: u16 = 1 << 9;
-    /// It has a `redact` field, or is a `Weak` to a `dyn` type whose `Debug` may mask the target.
-    pub const KEEPS_SECRETS: u16 = 1 << 10;
+    pub const COVARIANT: u32 = 1 << 9;
+    /// It has a `redact` field.
+    pub const KEEPS_SECRETS: u32 = 1 << 10;
     /// It was declared without `pub`.
-    pub const PRIVATE: u16 = 1 << 11;
+    pub const PRIVATE: u32 = 1 << 11;
     /// One of std's leaves, so building and dropping it runs no user's code.
-    pub const STD_LEAF: u16 = 1 << 12;
+    pub const STD_LEAF: u32 = 1 << 12;
     /// One of std's containers, which has no lifetime but those of its parts.
-    pub const OWNING: u16 = 1 << 13;
+    pub const OWNING: u32 = 1 << 13;
     /// A `Cow`, which is covariant only if its target is `'static`.
-    pub const BORROWS_STATIC: u16 = 1 << 14;
+    pub const BORROWS_STATIC: u32 = 1 << 14;
+    /// The compiler has checked that the type is `'static`.
+    pub const STATIC: u32 = 1 << 15;
+    /// It has parts, and traits of its own that come first. Its `Debug` hides nothing.
+    pub const FRANK_DEBUG: u32 = 1 << 16;
+    /// A pointer whose target counts as redacted.
+    pub const SECRET_TARGET: u32 = 1 << 17;
 }
 
 /// What few types have, kept out of the header.
@@ -231,6 +237,17 @@ impl Type {
         }
     }
 
+    /// Whether this is one of std's locks, which a panic poisons.
+    pub const fn can_be_poisoned(&self) -> bool {
+        matches!(self.shape, Shape::Cell(CellTable { is_poisoned: Some(_), .. }))
+    }
+
+    /// Whether its own `Debug` has a form of its own, and is known to hide nothing; see [`Type::with_traits`].
+    #[inline]
+    pub const fn has_frank_debug(&self) -> bool {
+        self.has(flags::FRANK_DEBUG)
+    }
+
     /// The value of the type's own tag with this key.
     pub const fn tag(&self, key: &str) -> Option<&'static str> {
         self.notes(1).tag(key)
@@ -250,8 +267,9 @@ impl Type {
     #[inline]
     pub(crate) fn elem_type(&self) -> Option<&'static Type> {
         Some(match self.shape {
-            Shape::Option(OptionTable { elem, .. }) | Shape::Array { elem, .. } => elem,
+            Shape::Array { elem, .. } => elem,
             Shape::Slice { elem }
+            | Shape::Option(OptionTable { elem, .. })
             | Shape::List(ListTable { elem, .. })
             | Shape::Pointer(PointerTable { elem, .. })
             | Shape::Cell(&CellTable { elem, .. })
@@ -270,7 +288,7 @@ impl Type {
     }
 
     #[inline(always)]
-    pub(crate) const fn has(&self, flags: u16) -> bool {
+    pub(crate) const fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
     }
 

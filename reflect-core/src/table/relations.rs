@@ -13,7 +13,7 @@ impl Type {
     pub(crate) fn pointee(&'static self) -> &'static Type {
         match (self.kind, &self.shape) {
             (Kind::Pointer, Shape::Pointer(pointer)) => pointer.elem.get().pointee(),
-            (_, Shape::Option(option)) => option.elem.pointee(),
+            (_, Shape::Option(option)) => option.elem.get().pointee(),
             _ => self,
         }
     }
@@ -49,10 +49,7 @@ impl Type {
 
     /// Whether the table proves that the type is `'static`, whatever handle led to it.
     pub(crate) fn is_static(&'static self) -> bool {
-        let traits = self.traits();
-        self.has(flags::LIFETIME_FREE)
-            || traits.eq.is_some()
-            || traits.parse.is_some()
+        self.has(flags::LIFETIME_FREE | flags::STATIC)
             || (self.has(flags::OWNING) && self.parts().all(Type::is_static))
     }
 
@@ -80,19 +77,20 @@ impl Type {
                 params.chain([signature.result]).find_map(Type::private_part)
             }
             // A derived type that lists no arguments has only lifetimes and constants.
-            (_, Shape::Record(_) | Shape::Enum(_)) if self.has(flags::REFINABLE) => None,
+            (_, Shape::Record(_) | Shape::Enum(_))
+                if self.has(flags::REFINABLE | flags::STATIC) =>
+            {
+                None
+            }
             _ => self.parts().find_map(Type::private_part),
         }
     }
 
-    /// Whether the type is or holds a generic type that may have a `Debug` unknown to its table,
-    /// looking through containers but not into fields.
-    pub(crate) fn holds_unreachable_debug(&'static self) -> bool {
-        let is_derived = self.has(flags::REFINABLE | flags::LIFETIME_FREE)
-            && matches!(self.shape, Shape::Record(_) | Shape::Enum(_));
-        let knows_none = self.traits().debug.is_none() && !self.has(flags::TABLE_DEBUG);
-        (knows_none && self.has(flags::REFINABLE))
-            || self.has(flags::LOST_DEBUG)
-            || (!is_derived && self.parts().any(Type::holds_unreachable_debug))
+    /// Whether this is a secret, or a pointer or an option that leads to one.
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_secret(&'static self) -> bool {
+        let leads_on = matches!(self.kind, Kind::Pointer | Kind::Option);
+        self.has(flags::SECRET_TARGET)
+            || (leads_on && self.elem_type().is_some_and(Type::is_secret))
     }
 }

@@ -52,18 +52,12 @@ pub(crate) struct Chunk(#[expect(dead_code, reason = "only its size is used")] [
 
 /// A reference to another table. Pointers and containers link lazily, so that types can recurse.
 #[derive(Clone, Copy)]
-pub(crate) enum Link {
-    Direct(&'static Type),
-    Lazy(fn() -> &'static Type),
-}
+pub(crate) struct Link(pub fn() -> &'static Type);
 
 impl Link {
     #[inline(always)]
     pub fn get(self) -> &'static Type {
-        match self {
-            Link::Direct(ty) => ty,
-            Link::Lazy(get) => get(),
-        }
+        self.0()
     }
 }
 
@@ -116,9 +110,10 @@ pub struct EnumTable {
 
 #[derive(Clone, Copy)]
 pub(crate) struct OptionTable {
-    pub elem: &'static Type,
-    /// The payload's address, good only for measuring its distance from the option's, or null.
-    pub locate: unsafe fn(Addr) -> *const u8,
+    pub elem: Link,
+    /// The payload's address, good only for measuring its distance from the option's, or null. The
+    /// table of `elem` comes with it, to save a call.
+    pub locate: unsafe fn(Addr) -> (*const u8, &'static Type),
     /// Takes null for `None`.
     pub build: unsafe fn(payload: Addr, out: Addr),
 }
@@ -227,7 +222,7 @@ pub(crate) struct CellTable {
     pub enter: unsafe fn(Addr, write: bool) -> Entered,
     /// Gives null for an empty once cell.
     pub get_mut: unsafe fn(Addr) -> Addr,
-    pub is_poisoned: unsafe fn(Addr) -> bool,
+    pub is_poisoned: Option<unsafe fn(Addr) -> bool>,
     /// Only a once cell takes null, for no content.
     pub build: unsafe fn(content: Addr, out: Addr),
 }

@@ -27,7 +27,7 @@ pub type DeserializeFn = core::convert::Infallible;
 /// Each function takes the address of a live, aligned value, or of room for one. For an unsized
 /// type it takes the address of the value's [`Ptr`](super::Ptr).
 ///
-/// All from `eq` on are kept only for `'static` types.
+/// Each holds for every lifetime that the type can have where the table is used.
 #[derive(Clone, Copy)]
 pub struct Traits {
     /// A `Debug` that is not ours.
@@ -48,6 +48,8 @@ pub struct Traits {
     pub serialize: Option<SerializeFn>,
     /// `DeserializeOwned`.
     pub deserialize: Option<DeserializeFn>,
+    /// For a generic type that is a leaf, the name of an argument that does not reflect.
+    pub at_fault: Option<fn() -> &'static str>,
     /// Never named, so that `..Traits::NONE` always fills something and raises no lint.
     pub rest: (),
 }
@@ -64,6 +66,7 @@ impl Traits {
         parse: None,
         serialize: None,
         deserialize: None,
+        at_fault: None,
         rest: (),
     };
 }

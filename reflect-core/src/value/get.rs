@@ -290,8 +290,8 @@ impl<'a> Value<'a> {
         self.0.own_debug().filter(|_| self.has_own_debug())
     }
 
-    /// Whether nothing of the value may be shown: it is redacted, or its type has a `Debug` that the
-    /// table cannot call, and that may hide any field.
+    /// Whether nothing of the value may be shown: it is redacted, or its type is `without(Debug)`, and so
+    /// may have one that hides any field.
     pub fn is_hidden(&self) -> bool {
         self.is_redacted() || self.ty().has(flags::LOST_DEBUG)
     }
@@ -301,7 +301,7 @@ impl<'a> Value<'a> {
     pub fn has_own_debug(&self) -> bool {
         let ty = self.0.ty();
         matches!(ty.traits, Some(Traits { debug: Some(_), .. }))
-            && (!ty.has(flags::TABLE_DEBUG) || ty.holds_unreachable_debug())
+            && !ty.has(flags::TABLE_DEBUG)
             && !self.0.has(marks::REDACTED)
             && !self.0.is_unaligned()
     }

@@ -19,7 +19,7 @@ pub use view::{
 };
 
 use crate::ptr::{Mut, Owned, Ref};
-use crate::reflect::Reflect;
+use crate::reflect::{Describe, Own, Reflect};
 
 /// A shared handle to a value of any type. It reads and navigates, and has no setters.
 ///
@@ -68,7 +68,13 @@ pub fn value_of_mut<T: Reflect + ?Sized + 'static>(value: &mut T) -> ValueMut<'_
 /// since only a pointer to it can call that impl.
 #[inline(always)]
 pub fn value_of_borrowed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
-    Value(Ref::to_show(value))
+    Value(Ref::to_show::<T, Own>(value))
+}
+
+/// Like [`value_of_borrowed`], for a type that is [described](Describe) from outside.
+#[inline(always)]
+pub fn value_described<D: Describe<T>, T: ?Sized>(value: &T) -> Value<'_> {
+    Value(Ref::to_show::<T, D>(value))
 }
 
 /// Like [`value_of_mut`], for a type that may borrow. The handle sets scalars and strings by kind,

@@ -267,6 +267,9 @@ impl<'g> Comparison<'g> {
         {
             return self.irregular(pair);
         }
+        if left.ty().has_frank_debug() && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
+            return Ok(());
+        }
         match left.ty().shape {
             Shape::Record(_) | Shape::Enum(_) => self.fields(pair, 0),
             Shape::Option(_) => self.contents(pair),
@@ -293,7 +296,7 @@ impl<'g> Comparison<'g> {
     fn leaves(&mut self, pair: &Pair<'g>) -> Flow {
         let (left, right) = (pair.left(), pair.right());
         let by_address = || Some(left.held_address()? == right.held_address()?);
-        match pair.equal_scalars().or_else(|| left.own_eq(right)).or_else(by_address) {
+        match pair.equal_scalars().or_else(|| pair.own_eq()).or_else(by_address) {
             Some(equal) => self.verdict(pair, equal),
             None => self.refuse(pair, "it is a leaf without `PartialEq`"),
         }
@@ -329,7 +332,7 @@ impl<'g> Comparison<'g> {
     #[inline(never)]
     fn fields(&mut self, pair: &Pair<'g>, mut index: usize) -> Flow {
         let mut located = [Located::NONE; 2];
-        let Some(fields) = &mut pair.fields(&mut located) else { return self.verdict(pair, false) };
+        let Some(fields) = &mut pair.fields(&mut located) else { return self.unlike(pair) };
         let len = fields.record().num_field();
         loop {
             index = fields.skip_equal(index);
@@ -339,6 +342,17 @@ impl<'g> Comparison<'g> {
                 return self.save(pair, State::Field(index), index + 1 == len);
             }
             index += 1;
+        }
+    }
+
+    #[cold]
+    fn unlike(&mut self, pair: &Pair<'g>) -> Flow {
+        let [ours, theirs] = [pair.left(), pair.right()]
+            .map(|side| side.variant(self.op()).ok().map(|variant| variant.name()));
+        if ours == theirs {
+            self.refuse(pair, "the two sides are described differently")
+        } else {
+            self.verdict(pair, false)
         }
     }
 

@@ -109,7 +109,7 @@ pub enum Node {
 pub enum Absent {
     /// It lies under a field that is marked `redact`.
     Redacted,
-    /// Its type has a `Debug` that its table cannot call, and that may hide any field.
+    /// Its type is `without(Debug)`, and so may have one that hides any field.
     Hidden,
     /// It is being visited already.
     Cycle(Cycle),

@@ -127,12 +127,15 @@ impl Method {
     ) -> TokenStream {
         let Method { name, ident, conditions, receiver, variadic, result, .. } = self;
         let attrs = &Attributes::default();
-        let context = Context { generics, own_name: None, attrs, pasted: None };
+        let context = Context { generics, own_name: None, attrs, is_field: false };
         let params = self.params.iter().map(|Param { name, passing, ty }| {
-            let table = context.table(ty);
+            let table = context.table(ty, &ty.to_token_stream());
             quote!(__param(#name, #passing, #table))
         });
-        let result_table = context.table(result);
+        let result_table = context.table(result, &result.to_token_stream());
+        let search = (!context.is_known(result))
+            .then(|| context.search(result, &quote!(), true))
+            .into_iter();
 
         let lent = if *receiver == Passing::Mut { Passing::Mut } else { Passing::Ref }.fetch(
             &quote!(Self),
@@ -178,6 +181,7 @@ impl Method {
                         __check_result(&__result, [
                             __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
                         ]);
+                        #(__check_found(&__result, #search);)*
                         unsafe { __give(__out, __result) };
                     }
                     #(__outlived(#witnesses);)*

@@ -3,7 +3,10 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
-use reflect_core::{Reflect, Style, TextBuffer, Value, value_of_borrowed};
+use reflect_core::__private::{__Finish, __Mixed, __Start};
+use reflect_core::{
+    Describe, Reflect, Style, TextBuffer, Value, value_described, value_of_borrowed,
+};
 
 use super::{Calls, Foreign, print};
 use crate::foreign::calls::{Standing, standing};
@@ -136,12 +139,12 @@ pub struct __Shown<'a, T: ?Sized>(pub &'a T);
 /// Through the field's `Debug`.
 pub trait __ByDebug {
     /// The field.
-    fn __debug(&self) -> &dyn Debug;
+    fn __debug<Owner: ?Sized>(&self) -> &dyn Debug;
 }
 
 impl<T: Debug + ?Sized> __ByDebug for &&__Shown<'_, T> {
     #[inline]
-    fn __debug(&self) -> &dyn Debug {
+    fn __debug<Owner: ?Sized>(&self) -> &dyn Debug {
         &self.0
     }
 }
@@ -149,11 +152,11 @@ impl<T: Debug + ?Sized> __ByDebug for &&__Shown<'_, T> {
 /// Through the field's table.
 pub trait __ByTable {
     /// The field.
-    fn __debug(&self) -> &dyn Debug;
+    fn __debug<Owner: ?Sized>(&self) -> &dyn Debug;
 }
 
 impl<T: Reflect + ?Sized> __ByTable for &__Shown<'_, T> {
-    fn __debug(&self) -> &dyn Debug {
+    fn __debug<Owner: ?Sized>(&self) -> &dyn Debug {
         *self
     }
 }
@@ -164,12 +167,59 @@ impl<T: Reflect + ?Sized> Debug for __Shown<'_, T> {
     }
 }
 
-/// As `..`.
+/// For a field that has neither, which is no mistake in a type that prints from its table.
 pub trait __ByNothing {
-    /// The field.
-    fn __debug(&self) -> &dyn Debug {
-        &..
+    /// Never called.
+    fn __debug<Owner: ?Sized>(&self) -> &dyn Debug {
+        const {
+            assert!(
+                size_of::<&Owner>() == size_of::<usize>(),
+                "each field of an unsized type needs `Debug` or `Reflect`"
+            )
+        };
+        unreachable!("a sized type prints from its table")
     }
 }
 
 impl<T: ?Sized> __ByNothing for __Shown<'_, T> {}
+
+/// A field of a generic type, through its `Debug`.
+pub trait __OwnDebug<'a, T: ?Sized> {
+    /// The field.
+    fn __or_found<With, End>(&self, search: impl FnOnce(__Start<T, __Mixed, With>) -> End)
+    -> &'a T;
+}
+
+impl<'a, T: Debug + ?Sized> __OwnDebug<'a, T> for &__Shown<'a, T> {
+    #[inline]
+    fn __or_found<With, End>(&self, _: impl FnOnce(__Start<T, __Mixed, With>) -> End) -> &'a T {
+        self.0
+    }
+}
+
+/// Through the table that a search finds. A field without one does not compile.
+pub trait __FoundTable<'a, T: ?Sized> {
+    /// The field.
+    fn __or_found<With, End: __Finish<Description: Describe<T>>>(
+        &self,
+        search: impl FnOnce(__Start<T, __Mixed, With>) -> End,
+    ) -> __ByValue<'a>;
+}
+
+impl<'a, T: ?Sized> __FoundTable<'a, T> for __Shown<'a, T> {
+    fn __or_found<With, End: __Finish<Description: Describe<T>>>(
+        &self,
+        _: impl FnOnce(__Start<T, __Mixed, With>) -> End,
+    ) -> __ByValue<'a> {
+        __ByValue(value_described::<End::Description, T>(self.0))
+    }
+}
+
+/// Prints what a handle is on.
+pub struct __ByValue<'a>(Value<'a>);
+
+impl Debug for __ByValue<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        print_value(&self.0, f)
+    }
+}

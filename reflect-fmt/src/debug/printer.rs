@@ -29,7 +29,7 @@ pub(crate) enum Calls {
     All,
     /// For a root that has one.
     AllButRoot,
-    /// Only that of a type whose table has no parts.
+    /// Only that of a type whose table has no parts, or that is known to hide nothing.
     Opaque,
 }
 
@@ -82,6 +82,8 @@ enum Parts {
     Bare,
     Named,
     KeysAndValues,
+    /// The content of a mutex.
+    Exclusive,
 }
 
 const INDENT: usize = 4;
@@ -147,10 +149,13 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     }
 
     fn passes_over(&mut self, value: &Value<'_>) -> bool {
-        if self.foreign.calls == Calls::AllButRoot {
+        let is_root = self.foreign.calls == Calls::AllButRoot;
+        if is_root {
             self.foreign.calls = Calls::All;
         }
-        !matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan)
+        let is_leaf =
+            matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan);
+        !is_leaf && (is_root || !value.ty().has_frank_debug())
     }
 
     #[inline(never)]
@@ -206,10 +211,15 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
             }
             _ => return Some(Level { closer: short!(""), parts: Parts::Bare, is_partial: false }),
         };
-        self.mutexes += usize::from(ty.cell_kind() == Some(CellKind::Mutex));
+        let is_mutex = ty.cell_kind() == Some(CellKind::Mutex);
+        self.mutexes += usize::from(is_mutex);
         self.out.push(ty.name());
         self.out.push(if self.alternate { " {" } else { " { " });
-        let level = self.begin(Parts::Bare, short!(" }"), is_lock);
+        let level = self.begin(
+            if is_mutex { Parts::Exclusive } else { Parts::Bare },
+            short!(" }"),
+            is_lock && ty.can_be_poisoned(),
+        );
         self.out.push(label);
         level
     }
@@ -217,8 +227,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     /// For `{:#?}`, and for a value that ends with `..`.
     #[inline(never)]
     fn close_at_length(&mut self, closer: Short, is_partial: bool, value: &Value<'_>) {
-        if let (Some(lock), true) = (value.ty().cell_kind(), is_partial) {
-            self.mutexes -= usize::from(lock == CellKind::Mutex);
+        if is_partial && value.ty().can_be_poisoned() {
             self.separate();
             self.out.push("poisoned: ");
             self.leaf(&value.is_poisoned());
@@ -301,6 +310,9 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
 
     #[inline(always)]
     fn close(&mut self, level: Level, value: &Value<'_>) {
+        if let Parts::Exclusive = level.parts {
+            self.mutexes -= 1;
+        }
         match level.is_partial || (!PLAIN && self.alternate) {
             true => self.close_at_length(level.closer, level.is_partial, value),
             false => self.out.push_short(level.closer),
@@ -311,7 +323,9 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
     fn absent(&mut self, why: Absent, value: &Value<'_>) {
         match (why, value.ty().cell_kind()) {
             // std shows this one as a string.
-            (Absent::Refused(_), Some(CellKind::Mutex)) if value.can_addr() => {
+            (Absent::Refused(_), Some(CellKind::Mutex))
+                if value.can_addr() && value.ty().can_be_poisoned() =>
+            {
                 self.leaf(&marker(why, value))
             }
             _ => self.out.push(marker(why, value)),

@@ -11,9 +11,10 @@ use core::fmt::{self, Display};
 use core::marker::PhantomData;
 
 use anstyle::Style;
+use reflect_core::__private::{__Finish, __Mixed, __Start};
 #[cfg(doc)]
 use reflect_core::Value;
-use reflect_core::{Path, Reflect, Sides};
+use reflect_core::{Describe, Path, Reflect, Sides};
 use search::{Limits, search};
 
 use crate::pretty::theme;
@@ -193,8 +194,8 @@ impl Display for Difference {
     }
 }
 
-/// Panics with the [`diff`](crate::diff()) of two values, if they differ. Neither needs `PartialEq`
-/// or `Debug`. Like `assert_eq!`, it takes a message with arguments after them.
+/// Panics with the [`diff`](crate::diff()) of two values, if they differ. Their type must reflect or
+/// have `Debug`, and needs no `PartialEq`. Like `assert_eq!`, it takes a message with arguments after them.
 ///
 /// ```
 /// reflect_fmt::assert_equal!(vec![(1, "one")], vec![(1, "one")]);
@@ -205,8 +206,21 @@ macro_rules! assert_equal {
         $crate::assert_equal!($left, $right, "left and right differ")
     };
     ($left:expr, $right:expr, $($message:tt)+) => {
-        $crate::__private::__assert_equal($crate::diff(&$left, &$right), &|f| f.write_fmt(::core::format_args!($($message)+)))
+        $crate::__private::__assert_equal($crate::__private::__diff(&$left, &$right, $crate::__private::__search!()), &|f| f.write_fmt(::core::format_args!($($message)+)))
     };
+}
+
+/// Like [`diff`], for any type that a search can describe.
+pub fn __diff<'a, T: ?Sized, End: __Finish<Description: Describe<T>>>(
+    left: &'a T,
+    right: &'a T,
+    _: impl FnOnce(__Start<T, __Mixed>) -> End,
+) -> Diff<'a> {
+    Diff {
+        sides: Sides::described::<End::Description, T>(left, right),
+        ignored: Vec::new(),
+        color: false,
+    }
 }
 
 /// Panics if there is a difference.

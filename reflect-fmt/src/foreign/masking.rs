@@ -33,7 +33,7 @@ impl Masking {
     /// `trusted` says that a value around this one was found transparent.
     pub fn judge(&mut self, value: Value<'_>, trusted: bool) -> Verdict<'_> {
         let is_opaque = matches!(value.view(), View::Opaque);
-        if !is_opaque && (trusted || !value.has_own_debug()) {
+        if !is_opaque && (trusted || !value.has_own_debug() || value.ty().has_frank_debug()) {
             return Verdict::AskParts;
         }
         self.text.clear();

@@ -5,7 +5,8 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
 
-use reflect_core::{Reflect, Value, value_of_borrowed};
+use reflect_core::__private::{__Finish, __Mixed, __Start};
+use reflect_core::{Describe, Value, value_described};
 
 use super::class::{Class, is_verb};
 use super::parse::{Count, MAX_COUNT, Operand, Parser};
@@ -150,17 +151,20 @@ macro_rules! pointers {
 pointers!(&T, &mut T, Box<T>, Rc<T>);
 
 /// An argument of a format macro. Method lookup checks it against its verbs if it is [`Basic`].
-pub struct __Argument<'a, T: ?Sized>(Value<'a>, core::marker::PhantomData<&'a T>);
+pub struct __Argument<'a, T: ?Sized>(pub Value<'a>, core::marker::PhantomData<&'a T>);
 
-/// Takes any argument that reflects, and says so of one that does not.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn __argument<T: Reflect + ?Sized>(argument: &T) -> __Argument<'_, T> {
-    __Argument(value_of_borrowed(argument), core::marker::PhantomData)
+/// Takes any argument that reflects or has `Debug`, and says so of one that does not.
+#[inline]
+pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
+    argument: &T,
+    _: impl FnOnce(__Start<T, __Mixed>) -> End,
+) -> __Argument<'_, T> {
+    __Argument(value_described::<End::Description, T>(argument), core::marker::PhantomData)
 }
 
 impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
     /// The handle, once the verbs are known to fit.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
         self.0
@@ -174,7 +178,7 @@ pub trait __Unchecked<'a> {
 }
 
 impl<'a, T: ?Sized> __Unchecked<'a> for __Argument<'a, T> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         self.0
     }

@@ -3,11 +3,11 @@
 use core::fmt;
 
 use reflect_core::Value;
-pub use reflect_core::value_of_borrowed as __value_of;
 
 use super::write_formatted;
 
-/// Go's `Sprintf`. The format is checked at compile time, and the arguments are borrowed.
+/// Go's `Sprintf`. The format is checked at compile time. The arguments are borrowed, and each must
+/// reflect or have `Debug`.
 ///
 /// ```
 /// use reflect_fmt::sprintf;
@@ -62,13 +62,13 @@ macro_rules! fprintf {
 /// Go's `Sprint`: each argument with `%v`, and a space between two of which neither is a string.
 #[macro_export]
 macro_rules! sprint {
-    ($($argument:expr),* $(,)?) => { $crate::sprint(&[$($crate::__private::__value_of(&$argument)),*]) };
+    ($($argument:expr),* $(,)?) => { $crate::sprint(&[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).0),*]) };
 }
 
 /// Go's `Sprintln`: each argument with `%v`, spaces between them, and a newline.
 #[macro_export]
 macro_rules! sprintln {
-    ($($argument:expr),* $(,)?) => { $crate::sprintln(&[$($crate::__private::__value_of(&$argument)),*]) };
+    ($($argument:expr),* $(,)?) => { $crate::sprintln(&[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).0),*]) };
 }
 
 /// Numbers the arguments, checks the format, and hands both on.
@@ -91,7 +91,7 @@ macro_rules! __formatted {
         }
         const _: () = $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count);
         $crate::__formatted!(@ $then <__Literal as $crate::__private::__Format>::TEXT,
-            &[$($crate::__private::__argument(&$argument).__value::<__Literal, { $position }>()),*])
+            &[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).__value::<__Literal, { $position }>()),*])
     }};
 }
 

@@ -432,6 +432,7 @@ fn interface_fields_reflect_their_concrete_value() {
 #[test]
 fn a_parameter_may_hide_a_borrow_of_a_type_parameter() {
     #[derive(Reflect, Clone, Copy)]
+    #[reflect(bound = "T: Reflect + PartialEq + Copy")]
     struct One<T>(T);
     #[reflect_core::methods]
     impl<T: PartialEq + Copy> One<T> {

@@ -149,12 +149,19 @@ fn a_generic_types_mask_is_never_missed() {
     }
     masked!(Usual<T>(T) where fmt::Debug);
     masked!(Marked<T>(u16, PhantomData<T>) where fmt::Debug);
-    masked!(Strict<T>(T) where fmt::Display);
+    #[derive(Reflect)]
+    #[reflect(bound = "T: Reflect + fmt::Display")]
+    struct Strict<T>(T);
+    impl<T: fmt::Display> fmt::Debug for Strict<T> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("***")
+        }
+    }
     #[derive(Reflect, reflect_fmt::Debug)]
     struct Parent(Strict<u16>, Vec<(Strict<u16>,)>);
     assert_eq!(
         assert_hidden(|n| (Usual(n), Marked::<u8>(n, PhantomData), Strict(n))),
-        "(***, ***, <hidden>)"
+        "(***, ***, ***)"
     );
     assert_eq!(assert_hidden(|n| Parent(Strict(n), vec![(Strict(n),)])), "Parent(***, [(***,)])");
 }

@@ -37,13 +37,15 @@ fn the_check_notices_a_secret() {
 }
 
 #[test]
-fn a_generic_mask_holds_whatever_its_bounds() {
+fn a_generic_mask_holds_with_the_mend_that_the_derive_names() {
     #[derive(Reflect)]
+    #[reflect(without(Debug))]
     struct OnlyText<T>(T);
     mask!(impl fmt::Debug for OnlyText<String>);
     assert_hidden(|secret| OnlyText(secret.to_string()));
 
     #[derive(Reflect)]
+    #[reflect(bound = "T: Reflect + fmt::Display")]
     struct Bounded<'a, T: Clone, const N: usize>(&'a str, [T; N])
     where
         T: Send;
@@ -51,12 +53,13 @@ fn a_generic_mask_holds_whatever_its_bounds() {
     assert_hidden(|secret| Bounded("", [secret]));
 
     #[derive(Reflect)]
-    #[reflect(bound = "T: Reflect")]
+    #[reflect(bound = "T: Reflect + fmt::Debug")]
     struct Loose<T>(T);
     mask!(impl<T: fmt::Debug> fmt::Debug for Loose<T>);
     assert_hidden(Loose);
 
     #[derive(Reflect)]
+    #[reflect(bound = "T: Reflect + fmt::Display")]
     struct NamesSelf<T>(T)
     where
         Self: Sized;
@@ -76,8 +79,9 @@ fn stds_derive_on_a_bounded_type_hides_nothing() {
 }
 
 #[test]
-fn a_parent_finds_the_mask_of_one_instantiation() {
+fn a_type_without_debug_is_hidden_in_any_parent() {
     #[derive(Reflect)]
+    #[reflect(without(Debug))]
     struct Pin<T>(T);
     mask!(impl fmt::Debug for Pin<u16>);
     type Alias = Pin<u16>;
@@ -93,7 +97,10 @@ fn a_parent_finds_the_mask_of_one_instantiation() {
             (vec![Pin(secret)], vec![Pin(secret)].into()),
         )
     };
-    assert_eq!(format!("{:?}", card(SECRET)), "Card(***, [***], Some(***), ([***], [***]))");
+    assert_eq!(
+        format!("{:?}", card(SECRET)),
+        "Card(*, [*], Some(*), ([*], [*]))".replace('*', "<hidden>")
+    );
     assert_hidden(card);
 }
 
@@ -114,6 +121,7 @@ fn a_mask_on_a_dyn_type_holds_behind_every_pointer() {
 #[test]
 fn no_impl_of_a_type_with_a_redacted_field_is_called() {
     #[derive(Reflect)]
+    #[reflect(without(Debug))]
     struct Login<T> {
         #[reflect(redact)]
         pin: u16,

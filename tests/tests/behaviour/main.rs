@@ -19,6 +19,7 @@ mod derives;
 mod diffs;
 mod embedding;
 mod equality;
+mod foreign_types;
 mod go_oracle;
 mod hiding;
 mod hiding_generics;

@@ -1,0 +1,261 @@
+//! What the derive asks about generic types: which bounds they need, and whether those reach all of
+//! their impls.
+
+#![allow(missing_docs, reason = "only the derive's output names these")]
+
+use core::fmt::Debug;
+use core::hash::{BuildHasher, Hasher};
+use core::marker::PhantomData;
+
+use super::probe::__TableDebug;
+use super::thunk::__Methods;
+use crate::reflect::Reflect;
+use crate::table::{Seal, Traits, Type, flags};
+
+/// `T` if the condition holds, and otherwise a type that meets every bound that the derive writes.
+pub type __When<const CONDITION: bool, T> = <__If<CONDITION> as __Choose>::Then<T>;
+
+pub struct __If<const CONDITION: bool>;
+
+pub trait __Choose {
+    type Then<T: ?Sized>: ?Sized;
+}
+
+impl __Choose for __If<true> {
+    type Then<T: ?Sized> = T;
+}
+
+impl __Choose for __If<false> {
+    type Then<T: ?Sized> = __Anything;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct __Anything;
+
+// SAFETY: the table is made for `Self`.
+unsafe impl Reflect for __Anything {
+    const TYPE: &'static Type = &Type::leaf("", "", crate::traits_of!(Self));
+}
+
+impl Hasher for __Anything {
+    fn finish(&self) -> u64 {
+        0
+    }
+
+    fn write(&mut self, _: &[u8]) {}
+}
+
+impl BuildHasher for __Anything {
+    type Hasher = Self;
+
+    fn build_hasher(&self) -> Self {
+        *self
+    }
+}
+
+/// Asks what a path names, given as `for<'a> fn(Path<&'a u8, ..>)`. Under the binder, the compiler does
+/// not hold the sample arguments to the type's own bounds.
+pub struct __Named<Sample>(PhantomData<Sample>);
+
+pub trait __Unknown {
+    /// Whether it is a container whose key or content needs the traits that its name suggests.
+    const IS_STANDARD: bool = false;
+}
+
+impl<Sample> __Unknown for __Named<Sample> {}
+
+macro_rules! standard {
+    ($([$($hasher:ident)?] $ty:ty;)*) => {$(
+        impl<$($hasher)?> __Named<for<'a> fn($ty)> {
+            pub const IS_STANDARD: bool = true;
+        }
+    )*};
+}
+standard! {
+    [] core::cell::Cell<&'a u8>;
+    [] alloc::collections::BTreeMap<&'a u8, &'a u8>;
+    [] alloc::collections::BTreeSet<&'a u8>;
+}
+
+macro_rules! hashed {
+    ($($feature:literal $map:ident $set:ident in $($module:ident)::*;)*) => {$(
+        #[cfg(feature = $feature)]
+        const _: () = {
+            use $($module)::*::{$map, $set};
+            standard!([S] $map<&'a u8, &'a u8, S>; [S] $set<&'a u8, S>;);
+        };
+    )*};
+}
+hashed! {
+    "std" HashMap HashSet in std::collections;
+    "indexmap" IndexMap IndexSet in indexmap;
+    "hashbrown" HashMap HashSet in hashbrown;
+}
+
+/// States a fact of a derived type through its sample, which needs none of its bounds. `Local` lets
+/// its crate write the impl.
+pub trait __Marked<Fact, Local> {}
+
+/// The fact that its `Debug` is ours.
+pub struct __HasOurDebug;
+
+/// The fact that its fields name associated types.
+pub struct __Projects;
+
+/// Those associated types, which a type that holds this one must ask to reflect as well.
+pub trait __Projections {
+    type A: ?Sized;
+    type B: ?Sized;
+    type C: ?Sized;
+    type D: ?Sized;
+    type E: ?Sized;
+    type F: ?Sized;
+}
+
+impl __Projections for __Anything {
+    type A = Self;
+    type B = Self;
+    type C = Self;
+    type D = Self;
+    type E = Self;
+    type F = Self;
+}
+
+pub struct __Question<Sample, Fact>(PhantomData<(Sample, Fact)>);
+
+pub trait __Yes<Local> {
+    fn __holds(&self) -> __If<true> {
+        __If
+    }
+}
+
+impl<Sample: __Marked<Fact, Local>, Fact, Local> __Yes<Local> for __Question<Sample, Fact> {}
+
+pub trait __No {
+    fn __holds(&self) -> __If<false> {
+        __If
+    }
+}
+
+impl<Sample, Fact> __No for &__Question<Sample, Fact> {}
+
+/// What a closure that never runs would answer.
+pub const fn __answer<Sample, Fact, const YES: bool>(
+    question: impl FnOnce(&__Question<Sample, Fact>) -> __If<YES>,
+) -> bool {
+    core::mem::forget(question);
+    YES
+}
+
+/// A sample type argument with no traits at all.
+pub struct __Bare;
+
+/// The answer of a derive's sample where its own does not apply.
+pub trait __NoSample {
+    const HAS_DEBUG: bool = false;
+}
+
+impl<T> __NoSample for T {}
+
+/// The stages of a check for an impl out of reach. `__Reach<T, 0>` asks about the type under the
+/// table's bounds. If that finds none, `__Reach<T, 1>` asks about the type with `_` for its arguments,
+/// where lookup says yes if any impl might apply.
+pub struct __Reach<T: ?Sized, const STAGE: u8>(pub PhantomData<T>);
+
+pub struct Fine;
+
+macro_rules! reach {
+    ($($method:ident, $any:ident, $require:ident, $bound:path, $exists:ident, $fine:ident, $message:literal, $note:literal, $other:literal;)*) => {
+        pub trait __Unreached<T: ?Sized>: Sized {
+            $(fn $method<Any: ?Sized>(self, _: PhantomData<Any>) -> __Reach<Any, 1> { __Reach(PhantomData) })*
+        }
+
+        pub trait __NoImpl: Sized {
+            fn __our_debug(self) -> Self { self }
+            $(fn $any(self) -> Fine { Fine })*
+        }
+
+        $(
+            impl<T: $bound + ?Sized> __Reach<T, 0> {
+                pub fn $method<Any: ?Sized>(self, _: PhantomData<Any>) -> Fine { Fine }
+            }
+
+            impl<T: $bound + ?Sized> __Reach<T, 1> {
+                pub fn $any(self) -> $exists { $exists }
+            }
+
+            pub struct $exists;
+
+            #[diagnostic::on_unimplemented(message = $message, label = "its table could not call that impl", note = $note, note = $other)]
+            pub trait $fine {}
+
+            #[diagnostic::do_not_recommend]
+            impl $fine for Fine {}
+
+            pub fn $require(_: impl $fine) {}
+        )*
+    };
+}
+reach! {
+    __debug, __any_debug, __require_debug, Debug, StricterDebug, DebugInReach,
+        "this type has a `Debug` that asks more of its parameters than `Reflect` does, and that may hide a field",
+        "repeat the impl's bounds in `#[reflect(bound = \"..\")]`, or mark the fields `redact` in place of the impl",
+        "or write `#[reflect(without(Debug))]`, and the type prints as `<hidden>`";
+    __methods, __any_methods, __require_methods, __Methods, StricterMethods, MethodsInReach,
+        "this type has a `#[methods]` block that asks more of its parameters than `Reflect` does",
+        "repeat the block's bounds in `#[reflect(bound = \"..\")]`",
+        "or write `#[reflect(without(methods))]` to leave the methods out";
+}
+
+impl<T: ?Sized> __Unreached<T> for __Reach<T, 0> {}
+
+impl<T: ?Sized, const STAGE: u8> __NoImpl for __Reach<T, STAGE> {}
+
+impl __NoImpl for Fine {}
+
+/// Our own `Debug` prints what the table says, so the table need not reach it.
+impl<T: __TableDebug + ?Sized> __Reach<T, 0> {
+    pub fn __our_debug(self) -> __Reach<(), 0> {
+        __Reach(PhantomData)
+    }
+}
+
+/// Settles what `_` stood for.
+pub fn __same<T: ?Sized>(_: PhantomData<T>, _: PhantomData<T>) {}
+
+/// A table with more traits, which only [`__lent`] can open.
+pub struct __Lent(Option<Type>);
+
+/// The traits of a generic type, with those that only its concrete form has.
+pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
+    let Some(base) = base else { return found };
+    let own = *base.traits();
+    Traits {
+        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) {
+            found.display
+        } else {
+            own.display
+        },
+        default: if own.default.is_none() { found.default } else { own.default },
+        ..own
+    }
+}
+
+/// # Safety
+/// `traits` are what [`__merge`] gave for `base` and the probes' answers for its type.
+pub const unsafe fn __with_merged(base: Option<&'static Type>, traits: &'static Traits) -> __Lent {
+    __Lent(match base {
+        // SAFETY: the caller's promise.
+        Some(base) if base.has(flags::REFINABLE) => {
+            Some(Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*base })
+        }
+        _ => None,
+    })
+}
+
+pub const fn __lent(base: &'static Type, better: &'static __Lent) -> &'static Type {
+    match &better.0 {
+        Some(better) => better,
+        None => base,
+    }
+}

@@ -1,0 +1,188 @@
+//! Opaque leaves: types that show only their traits.
+
+use core::fmt::Debug;
+use core::marker::PhantomData;
+
+use super::search::{__Mixed, __StartAtLeaf, __Static, Finish};
+use super::shims;
+use crate::reflect::Describe;
+use crate::table::{Kind, Seal, Shape, Traits, Type, flags};
+use crate::value::{Value, value_described};
+
+/// Describes any type that has `Debug`, with the list of what else was found for it.
+pub struct Leaf<Hint = __Mixed, Found = ()>(PhantomData<(Hint, Found)>);
+
+/// A handle to any value that has `Debug`, as an opaque leaf.
+///
+/// ```
+/// let pattern = std::ops::Bound::Included(1);
+/// assert_eq!(format!("{:?}", reflect_core::opaque(&pattern).own_debug().unwrap()), "Included(1)");
+/// ```
+pub fn opaque<T: Debug>(value: &T) -> Value<'_> {
+    value_described::<Leaf, T>(value)
+}
+
+/// A type that can stand as an opaque leaf.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has neither `Reflect` nor `Debug`",
+    label = "cannot be reflected",
+    note = "derive `Reflect` or `Debug` for it, or leave it out with `#[reflect(skip)]`",
+    note = "if it has them only for some type arguments, say which with `#[reflect(bound = \"..\")]`"
+)]
+pub trait Printable: Debug + Sized {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Debug> Printable for T {}
+
+// SAFETY: a leaf has nothing but its traits, which are made for `T`.
+unsafe impl<T: Printable, Hint: Lifetimes<T>, Found: Finding<T>> Describe<T> for Leaf<Hint, Found> {
+    const TYPE: &'static Type = &{
+        let traits = const { &Traits { debug: Some(shims::debug::<T>()), ..Found::TRAITS } };
+        // SAFETY: as above.
+        unsafe { Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf) }
+            .with(flags::STAND_IN | Hint::FLAGS)
+            .with_all(traits)
+    };
+}
+
+/// Private, as is [`Finding`], so that only the impls here exist.
+pub trait Lifetimes<T> {
+    const FLAGS: u32;
+}
+
+impl<T: 'static> Lifetimes<T> for __Static {
+    const FLAGS: u32 = flags::STATIC;
+}
+
+impl<T, Hints> Lifetimes<T> for __Mixed<Hints> {
+    const FLAGS: u32 = 0;
+}
+
+pub trait Finding<T> {
+    const TRAITS: Traits;
+}
+
+impl<T> Finding<T> for () {
+    const TRAITS: Traits = Traits::NONE;
+}
+
+/// The type argument that keeps a generic type from reflecting.
+pub struct AtFault<Argument: ?Sized>(PhantomData<Argument>);
+
+impl<T, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
+    const TRAITS: Traits =
+        Traits { at_fault: Some(core::any::type_name::<Argument>), ..Traits::NONE };
+}
+
+pub struct Has<Trait>(PhantomData<Trait>);
+
+macro_rules! findings {
+    ($($(#[$cfg:meta])* $marker:ident $field:ident $bound:path;)*) => {
+        pub mod traits {
+            $($(#[$cfg])* pub struct $marker;)*
+        }
+
+        $($(#[$cfg])*
+        impl<T: $bound, Others: Finding<T>> Finding<T> for (Has<traits::$marker>, Others) {
+            const TRAITS: Traits = Traits { $field: Some(shims::$field::<T>()), ..Others::TRAITS };
+        })*
+    };
+}
+findings! {
+    Display display core::fmt::Display;
+    PartialEq eq PartialEq;
+    Clone clone Clone;
+    Default default Default;
+    FromStr parse core::str::FromStr;
+    #[cfg(feature = "serde")]
+    Serialize serialize serde::Serialize;
+    #[cfg(feature = "serde")]
+    Deserialize deserialize serde::de::DeserializeOwned;
+}
+
+/// The traits that `T` was found to have; see [`traits_of!`](crate::traits_of).
+pub struct TraitsOf<T>(pub(crate) &'static Traits, PhantomData<fn(T) -> T>);
+
+impl<T> core::fmt::Debug for TraitsOf<T> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "TraitsOf<{}>", core::any::type_name::<T>())
+    }
+}
+
+/// The traits of the leaf that a search found.
+pub const fn __traits_of<
+    T: 'static,
+    Found: Finding<T>,
+    End: Finish<Description = Leaf<__Static, Found>>,
+>(
+    search: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
+) -> TraitsOf<T>
+where
+    T: Printable,
+{
+    core::mem::forget(search);
+    TraitsOf(const { &Traits { debug: Some(shims::debug::<T>()), ..Found::TRAITS } }, PhantomData)
+}
+
+/// Finds which of `Display`, `Default`, `PartialEq`, `Clone`, `FromStr` and serde's traits a
+/// `'static` type has beside `Debug`, for [`Type::with_traits`].
+#[macro_export]
+macro_rules! traits_of {
+    ($ty:ty) => {{
+        use $crate::__private::*;
+        __traits_of::<$ty, _, _>(|search| {
+            search.__display().__eq().__clone().__serialize().__default().__parse().__deserialize()
+        })
+    }};
+}
+
+impl Type {
+    /// The table of an opaque leaf, for its `unsafe impl Reflect`. For a type of your own,
+    /// `#[reflect(opaque)]` does this.
+    ///
+    /// ```
+    /// use reflect_core::{Reflect, Type, traits_of};
+    ///
+    /// #[derive(Debug, PartialEq)]
+    /// struct Id(u32);
+    ///
+    /// // SAFETY: the table is made for `Self`.
+    /// unsafe impl Reflect for Id {
+    ///     const TYPE: &'static Type = &Type::leaf(module_path!(), "Id", traits_of!(Id));
+    /// }
+    /// assert!(reflect_core::deep_equal(&Id(1), &Id(1))?);
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    pub const fn leaf<T>(module: &'static str, name: &'static str, traits: TraitsOf<T>) -> Type {
+        // SAFETY: a leaf has nothing but its traits.
+        unsafe { Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf) }
+            .named(module, name)
+            .with(flags::STATIC)
+            .with_all(traits.0)
+    }
+
+    /// A description's table, to add traits to, in an `unsafe impl Reflect` for `T`.
+    pub const fn described<T, D: Describe<T>>() -> Type {
+        // SAFETY: it is a copy of a true table.
+        Type { seal: unsafe { Seal::new() }, ..*D::TYPE }
+    }
+
+    /// Notes that the type has no lifetime to guess, so that a borrowed handle can set it whole.
+    ///
+    /// # Safety
+    /// The table is for `T`.
+    pub const unsafe fn of_static<T: 'static>(self) -> Type {
+        self.with(flags::STATIC)
+    }
+
+    /// Gives a table that has parts its type's own traits. `{:?}` calls that `Debug`, and the other
+    /// printers go by the parts. Its `PartialEq`, `Clone`, `FromStr` and serde impls come first.
+    ///
+    /// # Safety
+    /// The table is for `T`.
+    /// That `Debug` should hide nothing, and the parts should have no types of a user's.
+    pub const unsafe fn with_traits<T>(self, traits: TraitsOf<T>) -> Type {
+        let others = self.flags & !(flags::TABLE_DEBUG | flags::REFINABLE);
+        Type { flags: others | flags::STATIC | flags::FRANK_DEBUG, ..self }.with_all(traits.0)
+    }
+}

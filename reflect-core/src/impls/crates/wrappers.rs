@@ -1,0 +1,64 @@
+//! Types that stand for one other value: small strings, secrets and ordered floats.
+
+macro_rules! strings {
+    ($($feature:literal $module:ident::$name:ident;)*) => {$(
+        #[cfg(feature = $feature)]
+        const _: () = {
+            impl crate::PointerContainer for $module::$name {
+                type Target = str;
+                const NEW: Option<fn(alloc::boxed::Box<str>) -> Self> = Some(Self::from);
+
+                fn target(&self) -> &str {
+                    self
+                }
+            }
+
+            // SAFETY: the table is made for `Self`.
+            unsafe impl crate::Reflect for $module::$name {
+                // SAFETY: the target is never written.
+                const TYPE: &'static crate::Type = &unsafe { crate::Type::pointer::<Self>(stringify!($module), stringify!($name)).of_static::<Self>() };
+            }
+        };
+    )*};
+}
+strings! {
+    "compact_str" compact_str::CompactString;
+    "smol_str" smol_str::SmolStr;
+}
+
+#[cfg(feature = "secrecy")]
+const _: () = {
+    use alloc::boxed::Box;
+
+    use secrecy::zeroize::Zeroize;
+    use secrecy::{ExposeSecret, SecretBox};
+
+    use crate::{PointerContainer, Reflect, Type};
+
+    impl<T: Zeroize + ?Sized> PointerContainer for SecretBox<T> {
+        type Target = T;
+        const NEW: Option<fn(Box<T>) -> Self> = Some(Self::new);
+
+        fn target(&self) -> &T {
+            self.expose_secret()
+        }
+    }
+
+    // SAFETY: the table is made for `Self`.
+    unsafe impl<T: Reflect + Zeroize + ?Sized> Reflect for SecretBox<T> {
+        // SAFETY: as above, and the target is never written.
+        const TYPE: &'static Type =
+            &unsafe { Type::pointer::<Self>("secrecy", "SecretBox").secret::<Self>() };
+    }
+};
+
+#[cfg(feature = "ordered-float")]
+mod floats {
+    use ordered_float::OrderedFloat;
+
+    #[derive(crate::Reflect)]
+    #[reflect(crate = crate, remote = OrderedFloat<T>)]
+    pub struct Description<T>(pub T);
+
+    super::super::described!(OrderedFloat<f32> => Description<f32>, OrderedFloat<f64> => Description<f64>);
+}

@@ -1,0 +1,34 @@
+//! `remote`: a struct or an enum that describes another crate's.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use crate::model::Item;
+use crate::tables::Tables;
+
+/// Code that never runs, and compiles only if the real type has exactly these variants and fields,
+/// all visible from here. Mutable pointers make each type match exactly, lifetimes included.
+pub fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
+    let arms = item.records.iter().map(|record| {
+        let bindings: Vec<_> = (0..record.fields.len()).map(|position| format_ident!("__{position}")).collect();
+        let (path, members) = (&record.path, record.fields.iter().map(|field| &field.member));
+        let types: Vec<_> = record.fields.iter().map(|field| tables.pasted.borrow_mut().field(field.ty)).collect();
+        let rest = record.is_partial.then(|| quote!(..));
+        quote!(#path { #(#members: ref mut #bindings,)* #rest } => { #(let _: *mut #types = #bindings;)* })
+    });
+    quote!(let _ = |__this @ _: &mut Self| match *__this { #(#arms)* };)
+}
+
+/// Code that never runs, and builds and reads the description, so that none of it counts as dead.
+pub fn uses(item: &Item<'_>) -> TokenStream {
+    let core = item.attrs.core();
+    let each = item.records.iter().map(|record| {
+        let (path, members) = (&record.path, record.fields.iter().map(|field| &field.member).collect::<Vec<_>>());
+        let bindings = (0..members.len()).map(|position| format_ident!("__{position}"));
+        quote! {
+            #[allow(irrefutable_let_patterns)]
+            let _ = || if let #path { #(#members: ref #bindings,)* } = (#path { #(#members: #core::__private::__never(),)* }) {};
+        }
+    });
+    each.collect()
+}
