@@ -226,13 +226,13 @@ impl<'a, A> Fields<'a, A> {
 }
 
 impl<'a> Fields<'a, Shared> {
-    #[inline(always)]
+    #[inline]
     pub fn base(&self) -> Ref<'a> {
         self.base
     }
 
     /// Panics if the index is out of range.
-    #[inline(always)]
+    #[inline]
     pub fn at(&mut self, index: usize) -> Ref<'a> {
         // SAFETY: a `Ref` never writes.
         unsafe { self.locate(index) }

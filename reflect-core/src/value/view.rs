@@ -139,7 +139,7 @@ pub struct EntriesMut<'a>(pub(super) ptr::Entries<'a, Exclusive>);
 
 impl<'a> Value<'a> {
     /// Opens the value by its kind.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn view(self) -> View<'a> {
         match self.0.scalar() {
             Some(Scalar::Int(number)) => View::Int(number),

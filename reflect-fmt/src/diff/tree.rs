@@ -196,7 +196,9 @@ fn changed(left: Value<'_>, right: Value<'_>) -> Change {
                 [left, right].map(|value| format!("{} ({})", shown(value), value.ty()));
             Change::Changed(old, new)
         }
-        (Ok(left), Ok(right)) => lines::strings(left, right),
+        (Ok(old), Ok(new)) if !left.has_own_debug() && !right.has_own_debug() => {
+            lines::strings(old, new)
+        }
         _ => match (shown(left), shown(right)) {
             (old, new) if old == new && !left.kind().is_scalar() => Change::Hidden,
             (old, new) => Change::Changed(old, new),

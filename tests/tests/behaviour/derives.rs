@@ -373,7 +373,7 @@ fn a_field_with_only_debug_is_opaque_inside_its_wrappers() {
     };
     assert_eq!(
         kinds::<Conn>(),
-        [Kind::Opaque, Kind::Option, Kind::Opaque, Kind::Opaque, Kind::Opaque]
+        [Kind::Opaque, Kind::Option, Kind::Opaque, Kind::Opaque, Kind::Map]
     );
     value_of_mut(&mut conn).field(0).unwrap().set(Foreign(2)).unwrap();
     value_of_mut(&mut conn).field(1).unwrap().elem().unwrap().push(Box::new(Foreign(3))).unwrap();

@@ -118,9 +118,9 @@ fn a_leaf_keeps_its_traits_in_a_type_that_borrows() {
         pub ids: HashMap<&'a str, Uuid>,
         pub words: &'a [Word<'a>],
     }
-    let (text, words) = (String::from("a"), [Word("x"), Word("y")]);
+    let (text, words) = (String::from("a"), [Word("x"), Word("y"), Word("x")]);
     let row = |at: usize| Row { ids: [(&*text, id(1))].into(), words: &words[at..=at] };
-    assert!(deep_equal(&row(0), &row(0)).unwrap() && !deep_equal(&row(0), &row(1)).unwrap());
+    assert!(deep_equal(&row(0), &row(2)).unwrap() && !deep_equal(&row(0), &row(1)).unwrap());
 
     let mut first = row(0);
     reflect_core::value_of_borrowed_mut(&mut first)
@@ -130,7 +130,7 @@ fn a_leaf_keeps_its_traits_in_a_type_that_borrows() {
         .unwrap();
     assert_eq!(first.ids["a"], id(2));
     // Two handles prove nothing of their lifetimes.
-    assert!(value_of_borrowed(&row(0)).deep_equal(value_of_borrowed(&row(0))).is_err());
+    assert!(value_of_borrowed(&row(0)).deep_equal(value_of_borrowed(&row(2))).is_err());
 }
 
 #[test]
