@@ -1,8 +1,12 @@
-use reflect_core::__private::{__Header, __declare};
-use reflect_core::{Type, type_of};
+use reflect_core::__private::{__Declared, __Header};
+use reflect_core::{Reflect, type_of};
 
-fn forge(header: __Header) -> Type {
-    __declare::<u8>(header)
+#[derive(Reflect)]
+struct Wide(u64);
+struct Narrow(u8);
+
+impl __Declared<()> for Narrow {
+    const HEADER: __Header = <Wide as __Declared<()>>::HEADER;
 }
 
 fn edit() {
