@@ -3,7 +3,7 @@
 use crate::measure::Timing;
 
 /// Each row, whom it is held against (the fastest peer if nobody), and how much faster it should be.
-const TARGETS: [(&str, Option<&str>, f64); 17] = [
+const TARGETS: [(&str, Option<&str>, f64); 18] = [
     ("read a field by index", None, 1.7),
     ("set a field by index", None, 2.0),
     ("read a field by name", None, 1.2),
@@ -17,8 +17,9 @@ const TARGETS: [(&str, Option<&str>, f64); 17] = [
     ("{:?} of an order", Some("std"), 2.5),
     ("{:#?} of a record", Some("std"), 6.0),
     ("{:#?} of an order", Some("std"), 10.0),
-    ("pretty of a record", None, 4.0),
-    ("%+v of a record", None, 5.0),
+    ("pretty of a record", None, 6.0),
+    ("%+v of a record", None, 6.0),
+    ("json for logs, per record", Some("serde"), 1.0),
     ("JSON write, per record", Some("serde"), 1.0 / 1.3),
     ("JSON read, per record", Some("serde"), 0.5),
 ];

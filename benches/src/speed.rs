@@ -365,6 +365,16 @@ fn json(cases: &mut Cases) {
         *text = serde_json::to_string(black_box(value)).unwrap();
         1
     }
+    let row = "json for logs, per record";
+    cases.add(row, "ours", COUNT, writes!("{}", reflect_fmt::json(black_box(list))));
+    cases.add(
+        row,
+        "ours, with std's Debug",
+        COUNT,
+        writes!("{}", reflect_fmt::json(black_box(derived))),
+    );
+    cases.add(row, "serde", COUNT, move |text| write(derived, text));
+
     let row = "JSON write, per record";
     cases.add(row, "ours", COUNT, move |text| write(&value_of(list), text));
     cases.add(row, "serde", COUNT, move |text| write(derived, text));

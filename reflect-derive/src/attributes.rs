@@ -10,6 +10,7 @@ use syn::{
 };
 
 use crate::errors::Errors;
+use crate::format::Format;
 
 /// What an attribute stands on.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +34,7 @@ impl Site {
                     "export",
                     "readonly",
                     "opaque",
+                    "transparent",
                     "implements",
                     "without",
                     "bound",
@@ -45,8 +47,8 @@ impl Site {
             Site::Field => (
                 "a field",
                 &[
-                    "tag", "embed", "export", "readonly", "skip", "redact", "opaque", "with",
-                    "without",
+                    "tag", "embed", "export", "readonly", "skip", "redact", "format", "opaque",
+                    "with", "without",
                 ],
             ),
             #[cfg(feature = "methods")]
@@ -78,6 +80,7 @@ pub struct Attributes {
     pub implements: Vec<Path>,
     without: Vec<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
+    pub format: Option<Format>,
     pub remote: Option<TypePath>,
     pub with: Vec<TypePath>,
     core_path: Option<Path>,
@@ -166,6 +169,11 @@ impl Attributes {
                     .and_then(|value| value.parse())
                     .map_err(|_| usage(" = \"T: Trait, ..\""))?;
                 self.bound = Some(text.parse_with(Punctuated::parse_terminated)?);
+                Ok(())
+            }
+            "format" => {
+                let text = meta.value().and_then(|value| value.parse());
+                self.format = Some(Format::new(text.map_err(|_| usage(" = \"{:#x}\""))?)?);
                 Ok(())
             }
             "with" if self.with.len() == 3 => {

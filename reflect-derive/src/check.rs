@@ -17,6 +17,9 @@ pub fn item(item: &Item<'_>, errors: &mut Errors) {
             errors
                 .add(with, "an `opaque` field has no parts to describe; remove `with` or `opaque`");
         }
+        if let Some(format) = field.attrs.get("format").filter(|_| field.attrs.has("redact")) {
+            errors.add(format, "a `redact` field is never shown; remove `format` or `redact`");
+        }
         if item.attrs.has("opaque") {
             opaque_type_has_no_fields(&field.attrs, errors);
         }
@@ -24,7 +27,15 @@ pub fn item(item: &Item<'_>, errors: &mut Errors) {
     if let Some(remote) = item.attrs.get("remote").filter(|_| item.is_packed()) {
         errors.add(remote, "a packed type cannot be described from outside; leave it a leaf");
     }
+    transparent_has_one_field(item, errors);
     fits_the_tables(item, errors);
+}
+
+fn transparent_has_one_field(item: &Item<'_>, errors: &mut Errors) {
+    let is_newtype = !item.is_enum && item.records.iter().all(|record| record.shown().count() == 1);
+    if let Some(transparent) = item.attrs.get("transparent").filter(|_| !is_newtype) {
+        errors.add(transparent, "`transparent` needs a struct with one field that is not `skip`");
+    }
 }
 
 fn export_or_readonly(attrs: &Attributes, errors: &mut Errors) {
@@ -47,8 +58,10 @@ fn opaque_embeds_nothing(attrs: &Attributes, errors: &mut Errors) {
 }
 
 fn opaque_type_has_no_fields(attrs: &Attributes, errors: &mut Errors) {
-    // Our `Debug` still reads these two.
-    for other in attrs.all().filter(|other| *other != "skip" && *other != "redact") {
+    // Our `Debug` still reads these.
+    for other in
+        attrs.all().filter(|other| !["skip", "redact", "format"].iter().any(|name| other == name))
+    {
         errors.add(
             other,
             format!(

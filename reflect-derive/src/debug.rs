@@ -90,7 +90,10 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 is_field: true,
             };
             // Looking for the trait costs build time, and std's own types have it.
-            if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
+            if let Some(format) = &field.attrs.format {
+                let arguments = format.arguments(&field_ref);
+                quote!(&#arguments)
+            } else if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
                 field_ref
             } else if is_sure {
                 let (with, search) = (context.with(), context.search(field.ty, &quote!(), false));
@@ -99,6 +102,9 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 quote!((&&&__Shown(#field_ref)).__debug::<Self>())
             }
         };
+        if item.attrs.has("transparent") {
+            return quote!(#path { #patterns .. } => ::core::fmt::Debug::fmt(#value, __formatter),);
+        }
         values.push(quote!((#name, #value)));
     }
     let skips = record.skips();

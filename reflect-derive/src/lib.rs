@@ -10,6 +10,7 @@ mod check;
 mod debug;
 mod errors;
 mod field_table;
+mod format;
 #[cfg(feature = "methods")]
 mod methods;
 mod model;
@@ -33,6 +34,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `export`, `readonly` | type, field | exported or not, whatever the visibility |
 /// | `skip` | field | left out of the table |
 /// | `redact` | field | never shown |
+/// | `format = "{:#x}"` | field | how `Debug` and `pretty` show it |
+/// | `transparent` | newtype | `Debug` and `pretty` show only its field |
 /// | `opaque` | type, field | a leaf that prints through its own `Debug` |
 /// | `remote = Type` | type | describes another crate's type |
 /// | `with = Description` | field | uses such a description, inside containers too |

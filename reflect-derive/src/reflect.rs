@@ -108,7 +108,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
     // A printer moves a fixed number of bytes from the start of any name.
     let names = format!("{}{:22}", tables.names.borrow(), "");
-    let is_remote = item.attrs.remote.is_some();
+    let (is_remote, is_transparent) = (item.attrs.remote.is_some(), item.attrs.has("transparent"));
     let module = match &item.attrs.remote {
         Some(remote) => {
             let modules: Vec<_> =
@@ -128,6 +128,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             hides_debug: #hides_debug,
             has_secret: #secret,
             is_remote: #is_remote,
+            is_transparent: #is_transparent,
             traits: &__Traits { debug: #debug, #traits ..__Traits::NONE },
             extras: #extras,
             body: #body,
@@ -157,6 +158,11 @@ fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
         checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
+    }
+    let formats = item.all_fields().filter_map(|field| field.attrs.get("format"));
+    if let Some(form) = formats.chain(item.attrs.get("transparent")).next() {
+        let span = located_at(form.span());
+        checks.extend(quote_spanned!(span=> __check_form((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
     }
     if item.attrs.has("opaque") {
         checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));

@@ -76,6 +76,7 @@ impl<'a> Tables<'a> {
                 (!field.exported, quote!(__UNEXPORTED)),
                 (field.exported && !item.is_public, quote!(__IN_PRIVATE_TYPE)),
                 (field.attrs.has("redact"), quote!(__REDACTED)),
+                (field.attrs.has("format"), quote!(__FORMATTED)),
                 (field.attrs.has("embed"), quote!(__EMBEDDED)),
             ];
             all.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
@@ -87,6 +88,8 @@ impl<'a> Tables<'a> {
             let (core, name) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
             let table = Context { generics: item.generics, own_name, attrs, is_field: true }
                 .table(ty, &name);
+            let table =
+                attrs.format.as_ref().map(|format| format.table(&table, &name)).unwrap_or(table);
             let offset = if item.is_enum {
                 quote!(0)
             } else {

@@ -30,6 +30,7 @@ mod debug;
 mod diff;
 mod digits;
 mod foreign;
+mod json;
 mod layout;
 mod order;
 #[cfg(feature = "pretty")]
@@ -41,6 +42,7 @@ mod verbs;
 pub use debug::{Debugged, debug};
 #[cfg(feature = "diff")]
 pub use diff::{Change, Diff, Difference, Differences, diff};
+pub use json::{Json, json};
 pub use layout::{Layout, layout};
 #[cfg(feature = "pretty")]
 pub use pretty::{Pretty, TypeNames, pretty};
@@ -59,7 +61,7 @@ mod std_debug {
 #[doc(hidden)]
 pub mod __private {
     pub use reflect_core::__private::{
-        __HasOurDebug, __Marked, __NoAnswer, __Style, __TableDebug, __search,
+        __HasOurDebug, __Marked, __NoAnswer, __Style, __TableDebug, __format_args, __search,
     };
 
     pub use crate::debug::derived::*;

@@ -37,6 +37,8 @@ pub struct __Header {
     pub has_secret: bool,
     /// Whether it is described from outside.
     pub is_remote: bool,
+    /// Whether it is marked `transparent`.
+    pub is_transparent: bool,
     /// The probes' answers, without a `Debug` that is ours and so need not be compiled.
     pub traits: &'static Traits,
     /// Tags, docs and interfaces.
@@ -92,6 +94,7 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
         flags: by_parameters
             | by_debug
             | if header.has_secret { flags::KEEPS_SECRETS } else { 0 }
+            | if header.is_transparent { flags::TRANSPARENT } else { 0 }
             | if header.is_public { 0 } else { flags::PRIVATE },
         name_len,
         footprint: Footprint::of::<T>(),

@@ -137,8 +137,8 @@ macro_rules! traits_of {
 }
 
 impl Type {
-    /// The table of an opaque leaf, for its `unsafe impl Reflect`. For a type of your own,
-    /// `#[reflect(opaque)]` does this.
+    /// The table of an opaque leaf, for its `unsafe impl Reflect`. Printers may show its `Display`
+    /// in place of its `Debug`. If that would reveal something, use `#[reflect(opaque)]`.
     ///
     /// ```
     /// use reflect_core::{Reflect, Type, traits_of};
@@ -157,7 +157,7 @@ impl Type {
         // SAFETY: a leaf has nothing but its traits.
         unsafe { Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf) }
             .named(module, name)
-            .with(flags::STATIC)
+            .with(flags::STATIC | flags::FRANK_DISPLAY)
             .with_all(traits.0)
     }
 

@@ -5,6 +5,7 @@ mod around;
 mod containers;
 mod declare;
 mod dynamic;
+mod format;
 mod generics;
 mod header;
 pub(crate) mod holders;
@@ -25,9 +26,12 @@ pub use leaf::{TraitsOf, opaque};
 pub mod support {
     pub use super::declare::*;
     pub use super::dynamic::{__DynDebug, __cast, __concrete, __interface, __itab};
+    pub use super::format::*;
     pub use super::generics::*;
     pub use super::leaf::__traits_of;
-    pub use super::probe::{__Fallback, __Generic, __Probe, __TableDebug, __check_redact, __table};
+    pub use super::probe::{
+        __Fallback, __Generic, __Probe, __TableDebug, __check_form, __check_redact, __table,
+    };
     pub use super::search::{
         __Argument, __Mixed, __NoAnswer, __Start, __StartAtLeaf, __Static, __check_found, __found,
         __found_with, __never, Finish as __Finish,
@@ -35,8 +39,8 @@ pub mod support {
     pub use super::thunk::*;
     pub use crate::reflect::Dynamic as __Dynamic;
     pub use crate::table::marks::{
-        EMBEDDED as __EMBEDDED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE, REDACTED as __REDACTED,
-        UNEXPORTED as __UNEXPORTED,
+        EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE,
+        REDACTED as __REDACTED, UNEXPORTED as __UNEXPORTED,
     };
     pub use crate::table::{
         EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,
@@ -51,7 +55,9 @@ pub mod support {
     // A user's crate can give the name `core` to another, so what tables trust comes through us.
     pub use core::any::TypeId as __TypeId;
     pub use core::mem::{align_of as __align_of, offset_of as __offset_of};
-    pub use core::{concat as __concat, module_path as __module_path};
+    pub use core::{
+        concat as __concat, format_args as __format_args, module_path as __module_path,
+    };
 }
 
 /// Keeps the first of two expressions with the `docs` feature, and the second without.

@@ -135,3 +135,19 @@ impl KeepsSecrets for (Answer<false>, Answer<false>) {}
 pub const fn __check_redact<A: KeepsSecrets>(answers: A) {
     core::mem::forget(answers);
 }
+
+/// The same, for an attribute that says how a value is printed.
+#[diagnostic::on_unimplemented(
+    message = "this attribute changes how the type prints, but the type has a `Debug` that ignores it",
+    label = "would not be obeyed",
+    note = "derive `reflect_fmt::Debug` in place of the other `Debug`"
+)]
+pub trait ObeysForm {}
+
+#[diagnostic::do_not_recommend]
+impl<A: KeepsSecrets> ObeysForm for A {}
+
+/// Takes `OUR_DEBUG` and `ANY_DEBUG`.
+pub const fn __check_form<A: ObeysForm>(answers: A) {
+    core::mem::forget(answers);
+}

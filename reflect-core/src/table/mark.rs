@@ -24,6 +24,8 @@ pub mod marks {
     pub const IN_PRIVATE_TYPE: u16 = 1 << 8;
     /// Under a field that is marked `embed`. It matters only in the field's own row.
     pub const EMBEDDED: u16 = 1 << 9;
+    /// Under a field that has a `format`. It takes a walk off its quick path for scalars.
+    pub const FORMATTED: u16 = 1 << 10;
 
     pub const READ_ONLY: u16 = SHARED | FROZEN;
     /// What can be read, and nothing else.

@@ -124,6 +124,14 @@ pub(crate) mod flags {
     pub const FRANK_DEBUG: u32 = 1 << 16;
     /// A pointer whose target counts as redacted.
     pub const SECRET_TARGET: u32 = 1 << 17;
+    /// A leaf whose `Display` shows nothing that its `Debug` hides.
+    pub const FRANK_DISPLAY: u32 = 1 << 18;
+    /// It is marked `transparent`.
+    pub const TRANSPARENT: u32 = 1 << 19;
+    /// A field's own copy of a table, whose `Debug` is that field's `format`.
+    pub const FORMATTED: u32 = 1 << 20;
+    /// That format may leave something out.
+    pub const FORMAT_MASKS: u32 = 1 << 21;
 }
 
 /// What few types have, kept out of the header.
@@ -246,6 +254,30 @@ impl Type {
     #[inline]
     pub const fn has_frank_debug(&self) -> bool {
         self.has(flags::FRANK_DEBUG)
+    }
+
+    /// Whether its `Display` is known to show nothing that its `Debug` hides: it is one of std's
+    /// leaves, or was made by [`Type::leaf`].
+    pub const fn has_frank_display(&self) -> bool {
+        self.has(flags::FRANK_DISPLAY) || self.has(flags::STD_LEAF)
+    }
+
+    /// Whether it is marked `transparent`, so that `Debug` shows only its one field.
+    #[inline(always)]
+    pub const fn is_transparent(&self) -> bool {
+        self.has(flags::TRANSPARENT)
+    }
+
+    /// Whether this is the type of a field that has a `format`, which then is its own `Debug`.
+    #[inline]
+    pub const fn is_formatted(&self) -> bool {
+        self.has(flags::FORMATTED)
+    }
+
+    /// Whether that format may leave something out: it has a precision or no placeholder, or the
+    /// field is no scalar.
+    pub const fn format_masks(&self) -> bool {
+        self.has(flags::FORMAT_MASKS)
     }
 
     /// The value of the type's own tag with this key.

@@ -19,6 +19,18 @@ impl Value<'_> {
     }
 }
 
+impl<S> Cursor<'_, S> {
+    /// Takes one step of a [walk](Value::walk): shows `visitor` the value under the cursor, and moves
+    /// to the next. Returns false when the walk has ended.
+    pub fn visit<V: Visitor<Level = S>>(&mut self, visitor: &mut V) -> bool {
+        let (ancestors, base) = (Ancestors::new(&self.value().0), StackBase::here());
+        Walk { visitor, ancestors, base, is_on_heap: true, waiting: None }.step(self)
+    }
+}
+
+/// The marks of a value that a visitor may not simply be shown.
+const SPECIAL: u16 = marks::UNALIGNED | marks::REDACTED | marks::FORMATTED;
+
 /// Each `depth` below is the number of values that the visitor has open.
 struct Walk<'v, V: Visitor> {
     visitor: &'v mut V,
@@ -44,8 +56,7 @@ impl<V: Visitor> Walk<'_, V> {
 
     #[inline(always)]
     fn scalar(&mut self, value: &Value<'_>) -> bool {
-        let special =
-            if V::SEES_REDACTED { marks::UNALIGNED } else { marks::UNALIGNED | marks::REDACTED };
+        let special = if V::SEES_REDACTED { marks::UNALIGNED } else { SPECIAL };
         let is_plain = value.0.ty().kind().is_basic() && !value.0.has(special);
         if is_plain && let Some(scalar) = value.0.scalar() {
             self.visitor.scalar(scalar, value);
@@ -55,9 +66,7 @@ impl<V: Visitor> Walk<'_, V> {
 
     fn composite(&mut self, value: &Value<'_>, depth: usize) {
         let (place, ty) = (&value.0, value.0.ty());
-        if (place.has(marks::REDACTED | marks::UNALIGNED) || ty.has(flags::LOST_DEBUG))
-            && self.is_special(value, depth)
-        {
+        if (place.has(SPECIAL) || ty.has(flags::LOST_DEBUG)) && self.is_special(value, depth) {
             return;
         } else if self.base.is_far() && !self.is_on_heap {
             return self.on_heap(value, depth);
@@ -90,15 +99,19 @@ impl<V: Visitor> Walk<'_, V> {
         }
     }
 
-    /// Deals with a value that is hidden or misaligned, if it is.
+    /// Deals with a value that is hidden, misaligned or a formatted scalar, if it is.
     #[cold]
     fn is_special(&mut self, value: &Value<'_>, depth: usize) -> bool {
         if !V::SEES_REDACTED && value.is_redacted() {
             self.visitor.absent(Absent::Redacted, value);
         } else if !V::SEES_REDACTED && value.ty().has(flags::LOST_DEBUG) {
             self.visitor.absent(Absent::Hidden, value);
-        } else if let Some(scalar) = value.0.scalar() {
-            self.visitor.scalar(scalar, value);
+        } else if let Some(scalar) = value.0.scalar()
+            && (!value.ty().is_formatted() || !value.0.is_unaligned())
+        {
+            if !(value.ty().is_formatted() && self.visitor.takes_over(value)) {
+                self.visitor.scalar(scalar, value);
+            }
         } else if value.0.is_unaligned() {
             self.guarded(value, depth);
         } else {
@@ -256,19 +269,19 @@ impl<V: Visitor> Walk<'_, V> {
         let checkpoint = self.ancestors.checkpoint();
         let mut cursor = Cursor::resume(*root, self.ancestors.take(), depth);
         self.is_on_heap = true;
-        loop {
-            self.visit_unless(cursor.cycle.take(), &cursor.value(), cursor.depth());
-            match self.waiting.take() {
-                Some(Waiting::Target) if cursor.follow() => continue,
-                Some(Waiting::Parts(level)) => self.enter(&mut cursor, level),
-                _ => {}
-            }
-            if !self.advance(&mut cursor) {
-                break;
-            }
-        }
+        while self.step(&mut cursor) {}
         (self.ancestors, self.is_on_heap) = (cursor.ancestors.take(), false);
         self.ancestors.restore(checkpoint);
+    }
+
+    fn step(&mut self, cursor: &mut Cursor<'_, V::Level>) -> bool {
+        self.visit_unless(cursor.cycle.take(), &cursor.value(), cursor.depth());
+        match self.waiting.take() {
+            Some(Waiting::Target) if cursor.follow() => return true,
+            Some(Waiting::Parts(level)) => self.enter(cursor, level),
+            _ => {}
+        }
+        self.advance(cursor)
     }
 
     fn enter(&mut self, cursor: &mut Cursor<'_, V::Level>, level: V::Level) {

@@ -51,7 +51,8 @@ pub trait Visitor {
     /// A number, a `bool`, a `char` or a string.
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>);
 
-    /// Sees each other value first, pointers included, and returns true if it has dealt with it.
+    /// Sees each other value first, pointers included, and a scalar in a field that has a `format`.
+    /// Returns true if it has dealt with it.
     #[inline]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
         false

@@ -8,7 +8,7 @@ use reflect_core::{
     Describe, Reflect, Style, TextBuffer, Value, value_described, value_of_borrowed,
 };
 
-use super::{Calls, Foreign, print};
+use super::{Foreign, print};
 use crate::foreign::calls::{Standing, standing};
 use crate::sink::short;
 
@@ -28,7 +28,7 @@ fn print_value(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
     if let Standing::InCycle = standing(value) {
         return f.write_str("<cycle>");
     }
-    print(value, Foreign { calls: Calls::All, is_fenced: false, imitates_any: false }, f)
+    print(value, Foreign { by_fields: false, is_fenced: false }, f)
 }
 
 /// Prints a struct.

@@ -7,12 +7,11 @@ mod scalar;
 
 use core::fmt;
 
-pub(crate) use printer::{Calls, Foreign, print};
+pub(crate) use printer::{Foreign, print};
 use reflect_core::{Reflect, Value, value_of_borrowed};
-#[cfg(feature = "pretty")]
-pub(crate) use scalar::{push_scalar, with_std_type};
+pub(crate) use scalar::{needs_no_escape, push_scalar, with_std_type};
 
-use crate::foreign::calls::{Standing, standing};
+use crate::foreign::calls::goes_by_fields;
 
 /// A value that formats as `derive(Debug)` would format it; see [`debug`].
 #[derive(Clone, Copy)]
@@ -48,10 +47,8 @@ impl Debugged<'_> {
 
 impl fmt::Debug for Debugged<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let by_fields = self.value.has_own_debug()
-            && (self.by_fields || standing(&self.value) == Standing::InOwnDebug);
-        let calls = if by_fields { Calls::AllButRoot } else { Calls::All };
-        print(&self.value, Foreign { calls, is_fenced: true, imitates_any: false }, f)
+        let by_fields = goes_by_fields(&self.value, self.by_fields);
+        print(&self.value, Foreign { by_fields, is_fenced: true }, f)
     }
 }
 

@@ -3,34 +3,23 @@
 use core::fmt::{self, Debug, Formatter, Write};
 
 use reflect_core::{
-    Absent, CellKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, TextBuffer,
-    Value, Visitor,
+    Absent, CellKind, Field, Node, PointerKind, Record, Scalar, Short, Style, TextBuffer, Value,
+    View, Visitor,
 };
 
 use super::flags::{Flags, Indented, has_flags};
 use super::scalar::{push_scalar, with_std_type};
 use crate::foreign::calls::Running;
-use crate::foreign::{Budget, CUT, Outcome, fenced, hides_content, marker};
+use crate::foreign::{Budget, CUT, Outcome, fenced, marker};
 use crate::sink::{IS_OPTIMISED, Text, short};
 
 /// How a printer treats the foreign `Debug`s that it meets.
 #[derive(Clone, Copy)]
 pub(crate) struct Foreign {
-    pub calls: Calls,
+    /// Whether the root's own is passed over.
+    pub by_fields: bool,
     /// Whether one that runs away is stopped.
     pub is_fenced: bool,
-    /// Whether a `dyn Any` shows as its own `Debug` shows it, so that the texts can be compared.
-    pub imitates_any: bool,
-}
-
-/// Whose own `Debug` is called.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Calls {
-    All,
-    /// For a root that has one.
-    AllButRoot,
-    /// Only that of a type whose table has no parts, or that is known to hide nothing.
-    Opaque,
 }
 
 #[inline(always)]
@@ -86,6 +75,9 @@ enum Parts {
     Exclusive,
 }
 
+/// A value that shows only its one part.
+const UNMARKED: Level = Level { closer: Short::new(""), parts: Parts::Bare, is_partial: false };
+
 const INDENT: usize = 4;
 
 impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
@@ -130,7 +122,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     /// Returns whether the value's own `Debug` printed it.
     #[inline(never)]
     fn by_own_debug(&mut self, value: &Value<'_>) -> bool {
-        if !matches!(self.foreign.calls, Calls::All) && self.passes_over(value) {
+        if core::mem::take(&mut self.foreign.by_fields) && !matches!(value.view(), View::Opaque) {
             return false;
         }
         let Some(own) = &value.own_debug() else { return false };
@@ -146,25 +138,6 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
             self.out.fail();
         }
         true
-    }
-
-    fn passes_over(&mut self, value: &Value<'_>) -> bool {
-        let is_root = self.foreign.calls == Calls::AllButRoot;
-        if is_root {
-            self.foreign.calls = Calls::All;
-        }
-        let is_leaf =
-            matches!(value.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan);
-        !is_leaf && (is_root || !value.ty().has_frank_debug())
-    }
-
-    #[inline(never)]
-    fn by_own_debug_of_any(&mut self, value: &Value<'_>) -> bool {
-        let is_any = value.kind() == Kind::Interface && hides_content(value.ty());
-        if is_any {
-            self.out.push("Any { .. }");
-        }
-        is_any
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -209,7 +182,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
                 _ = write!(self.out, "{}(", ty.name());
                 return self.begin(Parts::Bare, short!(")"), false);
             }
-            _ => return Some(Level { closer: short!(""), parts: Parts::Bare, is_partial: false }),
+            _ => return Some(UNMARKED),
         };
         let is_mutex = ty.cell_kind() == Some(CellKind::Mutex);
         self.mutexes += usize::from(is_mutex);
@@ -262,15 +235,13 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
 
     #[inline(always)]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
-        match value.has_own_debug() {
-            true => self.by_own_debug(value),
-            false => self.foreign.imitates_any && self.by_own_debug_of_any(value),
-        }
+        value.has_own_debug() && self.by_own_debug(value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
         let (opener, parts, closer) = match node {
+            Node::Record(_) if value.ty().is_transparent() => return Some(UNMARKED),
             Node::Record(record) => return self.open_record(record),
             Node::Option(true) => (short!("Some("), Some(Parts::Bare), short!(")")),
             Node::Option(false) => (short!("None"), None, short!("")),

@@ -83,7 +83,7 @@ fn is_plain_ascii(byte: u8) -> bool {
 }
 
 #[inline]
-fn needs_no_escape(text: &[u8]) -> bool {
+pub(crate) fn needs_no_escape(text: &[u8]) -> bool {
     // No early exit, so that a chunk takes a few vector instructions.
     fn is_plain<const N: usize>(chunk: &[u8; N]) -> bool {
         chunk.iter().fold(true, |plain, &byte| plain & is_plain_ascii(byte))

@@ -11,8 +11,7 @@ use reflect_core::{
 
 use super::align;
 use super::tree::{Finding, Report, Tree, step};
-use crate::foreign::{Masking, Verdict, hides_content, write_debug};
-use crate::pretty::MAX_OWN_TEXT;
+use crate::foreign::{Doubts, MAX_OWN_TEXT, Masking, inside, write_debug};
 
 /// Each pair of locks has a search of its own, so that they are held only while it runs. Past this
 /// depth, one search keeps all the rest entered.
@@ -27,7 +26,7 @@ pub(super) struct Limits {
 
 pub(super) fn search(sides: Sides<'_>, ignored: &[Path], limits: Limits) -> Report {
     let shared =
-        &mut Shared { masking: Masking::new(MAX_OWN_TEXT), locks: BTreeSet::new(), limits };
+        &mut Shared { masking: Masking::new(MAX_OWN_TEXT, false), locks: BTreeSet::new(), limits };
     search_under(&[], sides, ignored.iter().map(Path::steps).collect(), shared)
 }
 
@@ -79,8 +78,8 @@ struct Search<'g, 'p> {
 
 struct Open<'p> {
     node: usize,
-    /// Whether a foreign `Debug` has shown that nothing in the parts is masked.
-    trusted: bool,
+    /// What may mask in the parts.
+    doubts: Doubts,
     /// What is left of each ignored path that leads through here.
     ignored: Vec<&'p [Step<'static>]>,
 }
@@ -101,7 +100,7 @@ impl<'g, 'p> Search<'g, 'p> {
                 return self.tree.record(open.node, finding);
             }
             let level = self.comparison.level(depth);
-            if !self.may_open(level, &mut open.trusted) {
+            if !self.may_open(level, &mut open.doubts) {
                 let finding = match found {
                     Ok(Finding::Unknown(_)) | Err(_) => as_a_whole(level.left, level.right),
                     Ok(_) => Some(Finding::Changed(level.left, level.right)),
@@ -146,7 +145,11 @@ impl<'g, 'p> Search<'g, 'p> {
     /// The pair at this depth, or `None` if it is ignored.
     fn step_to(&mut self, depth: usize) -> Option<Open<'p>> {
         let Some(outer) = self.open.last() else {
-            return Some(Open { node: Tree::ROOT, trusted: false, ignored: self.ignored.clone() });
+            return Some(Open {
+                node: Tree::ROOT,
+                doubts: Doubts::ALL,
+                ignored: self.ignored.clone(),
+            });
         };
         let level = self.comparison.level(depth - 1);
         let mut ignored = outer.ignored.clone();
@@ -160,23 +163,19 @@ impl<'g, 'p> Search<'g, 'p> {
                 return None;
             }
         }
-        Some(Open { node: self.tree.add(outer.node, level), trusted: outer.trusted, ignored })
+        Some(Open { node: self.tree.add(outer.node, level), doubts: outer.doubts, ignored })
     }
 
     /// Whether the parts of both values may be shown.
-    fn may_open(&mut self, Level { left, right, .. }: Level<'g>, trusted: &mut bool) -> bool {
+    fn may_open(&mut self, Level { left, right, .. }: Level<'g>, doubts: &mut Doubts) -> bool {
         if left.is_hidden() || right.is_hidden() {
             return false;
         }
-        let mut is_transparent = true;
-        for value in [left, right] {
-            match self.shared.masking.judge(value, *trusted) {
-                Verdict::Transparent => {}
-                Verdict::AskParts => is_transparent = false,
-                Verdict::Shows(_) => return false,
-            }
+        let (masking, mut of_right) = (&mut self.shared.masking, *doubts);
+        if masking.judge(left, doubts).is_some() || masking.judge(right, &mut of_right).is_some() {
+            return false;
         }
-        *trusted = (*trusted || is_transparent) && !hides_content(left.ty());
+        *doubts = inside(left.ty(), doubts.with(of_right));
         true
     }
 

@@ -200,7 +200,9 @@ fn changed(left: Value<'_>, right: Value<'_>) -> Change {
             lines::strings(old, new)
         }
         _ => match (shown(left), shown(right)) {
-            (old, new) if old == new && !left.kind().is_scalar() => Change::Hidden,
+            (old, new) if old == new && (!left.kind().is_scalar() || left.has_own_debug()) => {
+                Change::Hidden
+            }
             (old, new) => Change::Changed(old, new),
         },
     }

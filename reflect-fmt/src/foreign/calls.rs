@@ -20,6 +20,8 @@ const NEAR: usize = 8;
 /// A stack with no destructor, which makes a thread-local quick. `far` is freed when it empties.
 struct Calls {
     len: Cell<usize>,
+    /// How many printers have passed over their root's own `Debug`.
+    by_fields: Cell<usize>,
     near: [Cell<Call>; NEAR],
     far: RefCell<ManuallyDrop<Vec<Call>>>,
 }
@@ -27,7 +29,12 @@ struct Calls {
 impl Calls {
     const fn new() -> Calls {
         let near = [const { Cell::new(Call { callee: None, root: None }) }; NEAR];
-        Calls { len: Cell::new(0), near, far: RefCell::new(ManuallyDrop::new(Vec::new())) }
+        Calls {
+            len: Cell::new(0),
+            by_fields: Cell::new(0),
+            near,
+            far: RefCell::new(ManuallyDrop::new(Vec::new())),
+        }
     }
 
     fn get(&self, index: usize) -> Call {
@@ -77,6 +84,20 @@ pub(crate) enum Standing {
 #[inline(always)]
 pub(crate) fn standing(value: &Value<'_>) -> Standing {
     with_calls(|calls| if calls.len.get() == 0 { Standing::New } else { calls.standing(value) })
+}
+
+/// Whether a printer must pass over its root's own `Debug`, as it `was_asked` to or as that called it.
+pub(crate) fn goes_by_fields(root: &Value<'_>, was_asked: bool) -> bool {
+    let by_fields = root.has_own_debug() && (was_asked || standing(root) == Standing::InOwnDebug);
+    if by_fields {
+        with_calls(|calls| calls.by_fields.update(|count| count.wrapping_add(1)));
+    }
+    by_fields
+}
+
+/// A count that each such printer on this thread raises.
+pub(super) fn printers_by_fields() -> usize {
+    with_calls(|calls| calls.by_fields.get())
 }
 
 /// Notes a call for as long as it lives.

@@ -12,6 +12,9 @@ pub(crate) const CUT: &str = "<cut: a cycle, or too much to print>";
 /// The stack that foreign code may take: a quarter of a new thread's.
 const MAX_STACK: usize = 512 << 10;
 
+/// The most text of one foreign `Debug` that is held in memory.
+pub(crate) const MAX_OWN_TEXT: Budget = Budget::bytes(64 << 20);
+
 /// The levels that `{:#?}` may indent. std takes cubic time in this.
 const MAX_INDENTS: usize = 400;
 
@@ -23,6 +26,10 @@ impl Budget {
 
     pub const fn bytes(count: usize) -> Budget {
         Budget(count)
+    }
+
+    pub fn allows(self, bytes: usize) -> bool {
+        bytes <= self.0
     }
 
     /// What is left for the next value once one has run over, so that many such cost little more.

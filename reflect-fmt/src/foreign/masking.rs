@@ -2,69 +2,198 @@
 //!
 //! No macro can, but a printer can: a `Debug` whose whole text for a value equals what the tables
 //! give has hidden nothing of that value. An equal prefix would prove nothing.
+//!
+//! The outermost foreign `Debug` is called once. Where its text differs, the innermost type that has
+//! a `Debug` of its own is doubted, and the text is read again, expecting that type's own text in its
+//! place. So there is one round for each type that masks, however many values it has.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use reflect_core::{Value, View};
+use reflect_core::{Cursor, Type, Value, View};
 
-use super::{Budget, CUT, Outcome, write_debug};
-use crate::debug::{Calls, Foreign, print};
+use super::doubts::{Doubts, Suspects};
+use super::matcher::{Level, Matcher};
+use super::text::{ForeignText, Reading};
+use super::{Budget, CUT, Outcome, calls, write_debug};
 
-pub(crate) enum Verdict<'a> {
-    /// Nothing in the value is masked.
-    Transparent,
-    /// It has no `Debug` of its own, or that shows each part as the part's own `Debug` does.
-    AskParts,
-    /// Only this text may be shown.
-    Shows(&'a str),
-}
+/// The most text that is kept. A longer one is matched as it is written.
+const WINDOW: usize = 1 << 20;
+
+/// How far the text stays ahead of the walk, so that little has to wait.
+const LEAD: usize = 4 << 10;
+
+/// A cell may change between their reading and ours. One whose text stays the same this many times,
+/// and is never ours, is not being shown.
+const READINGS: usize = 24;
 
 pub(crate) struct Masking {
-    text: String,
+    theirs: ForeignText,
+    /// Whether `theirs` holds all the text of the value that is being judged.
+    has_whole_text: bool,
+    suspects: Suspects,
     budget: Budget,
+    /// Whether the printer runs inside a `Debug`, for that impl's own value.
+    is_by_fields: bool,
+    /// Whether the last text came from such a printer.
+    pub came_by_fields: bool,
 }
 
 impl Masking {
-    pub fn new(budget: Budget) -> Masking {
-        Masking { text: String::new(), budget }
+    pub fn new(budget: Budget, is_by_fields: bool) -> Masking {
+        let (theirs, suspects) = Default::default();
+        Masking {
+            theirs,
+            has_whole_text: false,
+            suspects,
+            budget,
+            is_by_fields,
+            came_by_fields: false,
+        }
     }
 
-    /// `trusted` says that a value around this one was found transparent.
-    pub fn judge(&mut self, value: Value<'_>, trusted: bool) -> Verdict<'_> {
-        let is_opaque = matches!(value.view(), View::Opaque);
-        if !is_opaque && (trusted || !value.has_own_debug() || value.ty().has_frank_debug()) {
-            return Verdict::AskParts;
+    /// The only text that may be shown of the value, unless it may be opened. Then `doubts` becomes
+    /// what is left to check in its parts.
+    pub fn judge(&mut self, value: Value<'_>, doubts: &mut Doubts) -> Option<&str> {
+        let ty = value.ty();
+        let is_leaf = ty.is_formatted() || matches!(value.view(), View::Opaque);
+        if !is_leaf
+            && (!value.has_own_debug()
+                || ty.has_frank_debug()
+                || !self.suspects.is_among(ty, *doubts))
+        {
+            return None;
         }
-        self.text.clear();
-        if write_debug(value, &mut self.text, self.budget) != Outcome::Whole {
+        (self.has_whole_text, self.came_by_fields) = (false, false);
+        let mut outcome = Outcome::Whole;
+        if is_leaf || self.is_by_fields {
+            let printers = calls::printers_by_fields();
+            outcome = self.collect(value);
+            // To open it would print each part again, at each level of a type that contains itself.
+            self.came_by_fields = calls::printers_by_fields() != printers;
+        }
+        if !is_leaf && !self.came_by_fields && outcome == Outcome::Whole {
+            if let Some(left) = self.check(value) {
+                *doubts = left;
+                return None;
+            } else if !self.has_whole_text {
+                outcome = self.collect(value);
+            }
+        }
+        let text = &mut self.theirs.text;
+        if outcome != Outcome::Whole {
             // Thousands of turns of a cycle tell no more than the first few.
-            self.text.truncate(self.text.floor_char_boundary(600));
-            self.text.push_str(CUT);
+            text.truncate(text.floor_char_boundary(600));
+            text.push_str(CUT);
             self.budget = self.budget.after_overrun();
-        } else if !is_opaque && self.tables_give_it(value, Calls::Opaque) {
-            return Verdict::Transparent;
-        } else if !is_opaque && self.tables_give_it(value, Calls::AllButRoot) {
-            return Verdict::AskParts;
         }
-        Verdict::Shows(&self.text)
+        Some(text)
     }
 
-    fn tables_give_it(&self, value: Value<'_>, calls: Calls) -> bool {
-        let by_tables = fmt::from_fn(|f| {
-            print(&value, Foreign { calls, is_fenced: true, imitates_any: true }, f)
-        });
-        let mut expected = Expected(&self.text);
-        write!(expected, "{by_tables}").is_ok() && expected.0.is_empty()
+    fn collect(&mut self, value: Value<'_>) -> Outcome {
+        self.theirs.text.clear();
+        (self.has_whole_text, self.theirs.is_complete) = (true, true);
+        write_debug(value, &mut self.theirs.text, self.budget)
+    }
+
+    /// The types in the value that mask, unless its own does.
+    fn check(&mut self, value: Value<'_>) -> Option<Doubts> {
+        let (mut doubts, mut stuck, mut readings) = (Doubts::NONE, Vec::<Reading>::new(), 0);
+        loop {
+            let culprit = match self.round(value, doubts) {
+                Some(culprit) => culprit,
+                None => {
+                    let changed = &mut self.theirs.changed;
+                    if readings > 0 {
+                        changed.retain(|new| {
+                            stuck.binary_search_by_key(&new.seen, |old| old.seen).is_ok()
+                        });
+                    }
+                    let Some(&Reading { owner, .. }) = changed.first() else { return Some(doubts) };
+                    changed.sort_unstable_by_key(|reading| reading.seen);
+                    core::mem::swap(changed, &mut stuck);
+                    readings += 1;
+                    if readings < READINGS {
+                        self.has_whole_text = false;
+                        continue;
+                    }
+                    owner
+                }
+            };
+            if culprit == value.ty() || self.suspects.is_among(culprit, doubts) {
+                return None;
+            }
+            (doubts, readings) = (self.suspects.add(culprit, doubts), 0);
+        }
+    }
+
+    /// The type to blame, if the text is not what is expected.
+    fn round(&mut self, value: Value<'_>, doubts: Doubts) -> Option<&'static Type> {
+        self.theirs.rewind();
+        let matcher =
+            Matcher::new(&mut self.theirs, value.ty(), &self.suspects, doubts, self.budget);
+        let mut feed = Feed { matcher, value, cursor: None, is_walked: false, room: WINDOW };
+        if !self.has_whole_text {
+            feed.matcher.theirs.text.clear();
+            feed.matcher.theirs.is_complete = false;
+            if write_debug(value, &mut feed, Budget::ANY_LENGTH) != Outcome::Whole {
+                return feed.matcher.theirs.culprit.or(Some(value.ty()));
+            }
+            feed.matcher.theirs.is_complete = true;
+            self.has_whole_text = feed.cursor.is_none();
+        }
+        if self.has_whole_text {
+            value.walk(&mut feed.matcher)
+        } else {
+            feed.advance()
+        }
+        let theirs = feed.matcher.theirs;
+        theirs.culprit.or((theirs.unread() > 0).then_some(value.ty()))
     }
 }
 
-/// Fails at the first text that is not what comes next.
-struct Expected<'a>(&'a str);
+/// Takes a foreign `Debug`'s text, and moves a walk along it whenever the window is full.
+struct Feed<'m, 'v> {
+    matcher: Matcher<'m>,
+    value: Value<'v>,
+    cursor: Option<Cursor<'v, Level>>,
+    is_walked: bool,
+    room: usize,
+}
 
-impl Write for Expected<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0 = self.0.strip_prefix(text).ok_or(fmt::Error)?;
-        Ok(())
+impl Feed<'_, '_> {
+    #[cold]
+    fn advance(&mut self) {
+        let cursor = self.cursor.get_or_insert_with(|| Cursor::new(self.value));
+        self.matcher.theirs.catch_up();
+        while let theirs = &*self.matcher.theirs
+            && !(self.is_walked || theirs.culprit.is_some() || theirs.is_waiting())
+            && (theirs.is_complete || theirs.unread() > LEAD)
+        {
+            self.is_walked = !cursor.visit(&mut self.matcher);
+        }
+        self.matcher.theirs.forget_read();
+        // One part may be longer than the window. Doubling keeps the tries at it few.
+        self.room = WINDOW.max(2 * self.matcher.theirs.unread());
     }
+}
+
+impl Write for Feed<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.matcher.theirs.text.push_str(text);
+        if self.matcher.theirs.text.len() <= self.room {
+            return Ok(());
+        }
+        self.advance();
+        let theirs = &*self.matcher.theirs;
+        let is_surplus = self.is_walked && !theirs.is_waiting() && theirs.unread() > 0;
+        let is_endless = theirs.is_waiting() && !self.matcher.budget.allows(theirs.unread());
+        if theirs.culprit.is_some() || is_surplus || is_endless { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+/// The `Display` text of a value, if that shows nothing which its `Debug` text hides.
+pub(crate) fn unless_it_reveals(displayed: String, debugged: &str) -> String {
+    if debugged.contains(&displayed) { displayed } else { debugged.into() }
 }

@@ -2,14 +2,33 @@
 //! what a printer may show beside them.
 
 pub(crate) mod calls;
+mod doubts;
 mod fence;
 mod masking;
+mod matcher;
 mod policy;
+mod text;
 
-pub(crate) use fence::{Budget, CUT, Outcome, fenced};
-pub(crate) use masking::{Masking, Verdict};
-pub(crate) use policy::{Own, Printer, REDACTED, hides_content, marker, print};
+use alloc::string::String;
+
+pub(crate) use doubts::Doubts;
+pub(crate) use fence::{Budget, CUT, MAX_OWN_TEXT, Outcome, fenced};
+pub(crate) use masking::{Masking, unless_it_reveals};
+#[cfg(feature = "diff")]
+pub(crate) use policy::inside;
+pub(crate) use policy::{Printer, REDACTED, marker, print};
 use reflect_core::Value;
+
+/// The text of a value's own `Display`.
+pub(crate) fn displayed(value: Value<'_>) -> Option<String> {
+    let (display, mut text) = (value.own_display()?, String::new());
+    match fenced(value, &mut text, Budget::ANY_LENGTH, &|out| write!(out, "{display}")) {
+        Outcome::Whole => {}
+        Outcome::Cut => text.push_str(CUT),
+        Outcome::Failed => text.push_str("%!(ERROR in Display)"),
+    }
+    Some(text)
+}
 
 /// Writes `{:?}` of a value that has its own `Debug`.
 pub(crate) fn write_debug(

@@ -7,35 +7,40 @@ use reflect_core::{
     Absent, CellKind, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Type, Value, Visitor,
 };
 
+use super::Doubts;
+
 pub(crate) const REDACTED: &str = "<redacted>";
 
-/// What a printer makes of a value that has a `Debug` or a `Display` of its own.
-pub(crate) enum Own {
-    /// It has printed the value with that.
-    Printed,
-    /// Go on by the tables, and ask again about the parts.
-    Open,
-    /// Go on by the tables: nothing in here is masked.
-    Trusted,
-}
-
 pub(crate) trait Printer: Visitor {
-    /// Every opaque value has a `Debug` of its own, and must be printed here. With `trusted`, a
-    /// value around this one was found to mask nothing.
-    fn own(&mut self, value: Value<'_>, trusted: bool) -> Own;
+    /// Sees a value that has a `Debug` or a `Display` of its own, as every opaque one has. Returns
+    /// whether it has printed the value with that, after asking [`Masking`](super::Masking).
+    fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool;
 }
 
 pub(crate) fn print(value: Value<'_>, printer: &mut impl Printer) {
-    value.walk(&mut Policy { printer, trusted: false });
+    value.walk(&mut Policy { printer, doubts: Doubts::ALL });
 }
 
-/// Whether a foreign `Debug` that showed a value of this type proved nothing of its content: it did
-/// not show that, or another thread may have changed it since.
-pub(crate) fn hides_content(ty: &'static Type) -> bool {
-    let is_ours = |ty: &Type| ty.pkg_path().starts_with("reflect_core");
-    ty.pointer_kind() == Some(PointerKind::Weak)
-        || (ty.kind() == Kind::Interface && ty.elem().is_ok_and(is_ours))
-        || matches!(ty.cell_kind(), Some(CellKind::Mutex | CellKind::RwLock | CellKind::Once))
+/// What is in doubt inside a value of this type. A foreign `Debug` proves nothing of a content that
+/// it did not show, or that another thread may have changed since.
+#[inline]
+pub(crate) fn inside(ty: &'static Type, doubts: Doubts) -> Doubts {
+    let is_unproven =
+        || ty.pointer_kind() == Some(PointerKind::Weak) || is_any(ty) || is_shared_cell(ty);
+    if doubts == Doubts::ALL || is_unproven() { Doubts::ALL } else { doubts }
+}
+
+/// Whether this points to a `dyn Any`, whose `Debug` shows nothing.
+#[inline]
+pub(super) fn is_any(ty: &'static Type) -> bool {
+    ty.kind() == Kind::Interface
+        && ty.elem().is_ok_and(|elem| elem.pkg_path().starts_with("reflect_core"))
+}
+
+/// Whether another thread may write to it.
+#[inline]
+pub(super) fn is_shared_cell(ty: &Type) -> bool {
+    !matches!(ty.cell_kind(), None | Some(CellKind::Cell | CellKind::RefCell))
 }
 
 /// What most printers show in place of a value.
@@ -55,13 +60,12 @@ pub(crate) fn marker(why: Absent, value: &Value<'_>) -> &'static str {
 
 struct Policy<'p, P> {
     printer: &'p mut P,
-    /// Whether the value that comes next is known to mask nothing.
-    trusted: bool,
+    /// What may mask in the value that comes next.
+    doubts: Doubts,
 }
 
 impl<P: Printer> Visitor for Policy<'_, P> {
-    /// With whether the parts are trusted.
-    type Level = (P::Level, bool);
+    type Level = (P::Level, Doubts);
 
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
@@ -70,20 +74,17 @@ impl<P: Printer> Visitor for Policy<'_, P> {
 
     #[inline]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
-        if value.has_own_debug() || value.own_display().is_some() {
-            match self.printer.own(*value, self.trusted) {
-                Own::Printed => return true,
-                Own::Open => {}
-                Own::Trusted => self.trusted = true,
-            }
+        let has_own = value.has_own_debug() || value.own_display().is_some();
+        if has_own && self.printer.own(*value, &mut self.doubts) {
+            return true;
         }
-        self.trusted = self.trusted && !hides_content(value.ty());
+        self.doubts = inside(value.ty(), self.doubts);
         self.printer.takes_over(value)
     }
 
     #[inline]
     fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Self::Level> {
-        Some((self.printer.open(node, value)?, self.trusted))
+        Some((self.printer.open(node, value)?, self.doubts))
     }
 
     fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
@@ -93,11 +94,11 @@ impl<P: Printer> Visitor for Policy<'_, P> {
     #[inline]
     fn part(
         &mut self,
-        (level, trusted): &mut Self::Level,
+        (level, doubts): &mut Self::Level,
         index: usize,
         field: Option<Field>,
     ) -> bool {
-        self.trusted = *trusted;
+        self.doubts = *doubts;
         self.printer.part(level, index, field)
     }
 

@@ -6,14 +6,13 @@ mod hex_dump;
 mod page;
 mod printer;
 pub(crate) mod theme;
+mod zeros;
 
 use core::fmt;
 
 use reflect_core::{Reflect, Value, value_of_borrowed};
 
-#[cfg(feature = "diff")]
-pub(crate) use self::printer::MAX_OWN_TEXT;
-use crate::foreign::calls::{Standing, standing};
+use crate::foreign::calls::goes_by_fields;
 use crate::sink::Sink;
 
 /// How [`pretty`] names structs and variants.
@@ -37,6 +36,7 @@ pub(crate) struct Options {
     bytes: usize,
     values: usize,
     type_names: TypeNames,
+    omit_zero: bool,
     color: Option<bool>,
     by_fields: bool,
 }
@@ -84,6 +84,7 @@ impl<'a> Pretty<'a> {
             bytes: 256,
             values: 10_000,
             type_names: TypeNames::Short,
+            omit_zero: false,
             color: None,
             by_fields: false,
         };
@@ -107,6 +108,9 @@ impl<'a> Pretty<'a> {
         values: usize;
         /// How to name types. The default is [`TypeNames::Short`].
         type_names: TypeNames;
+        /// Whether to leave out named fields that are `None`, empty or zero, and end with `..` in
+        /// their place. The default is false.
+        omit_zero: bool;
     }
 
     /// Lifts the limits on depth, items, strings, bytes and values. Cycles are still marked.
@@ -141,8 +145,7 @@ impl<'a> Pretty<'a> {
     /// Writes as if the line already had `column` columns.
     pub(crate) fn write_from(&self, column: usize, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut options = self.options;
-        options.by_fields = self.value.has_own_debug()
-            && (options.by_fields || standing(&self.value) == Standing::InOwnDebug);
+        options.by_fields = goes_by_fields(&self.value, options.by_fields);
         let mut room = Sink::ROOM;
         let page =
             page::Page::new(Sink::new(&mut room, out), options.width, options.indent, column);

@@ -13,19 +13,18 @@ use reflect_core::{
 use super::document::{Document, Group};
 use super::hex_dump::hex_dump;
 use super::page::{Breaking, Page};
+use super::zeros::Zeros;
 use super::{Options, TypeNames, theme};
 use crate::debug::{push_scalar, with_std_type};
-use crate::foreign::{Budget, CUT, Masking, Outcome, Own, Printer, Verdict, fenced, marker};
+use crate::foreign::{CUT, Doubts, MAX_OWN_TEXT, Masking, Outcome, Printer, fenced, marker};
 use crate::order::sorted_parts;
 use crate::sink::Text;
-
-/// The most text of one foreign `Debug` that is compared with the tables.
-pub(crate) const MAX_OWN_TEXT: Budget = Budget::bytes(64 << 20);
 
 pub(super) struct PrettyPrinter<'w> {
     pub document: Document<'w>,
     options: Options,
     masking: Masking,
+    zeros: Zeros,
     /// The levels that count against the limit on depth.
     depth: usize,
     /// The step that each open level is taking, for saying where a cycle leads.
@@ -81,7 +80,8 @@ impl<'w> PrettyPrinter<'w> {
         PrettyPrinter {
             document,
             options,
-            masking: Masking::new(MAX_OWN_TEXT),
+            masking: Masking::new(MAX_OWN_TEXT, options.by_fields),
+            zeros: Zeros::default(),
             depth: 0,
             steps: Vec::new(),
             keys: String::new(),
@@ -163,7 +163,14 @@ impl<'w> PrettyPrinter<'w> {
             }
             _ => self.level("(", ")", Breaking::Lines, Shape::Positional, len),
         };
-        Some(Level { skips, ..level })
+        let omits = self.options.omit_zero && level.shape == Shape::Named;
+        let omitted = if omits { self.zeros.open(value) } else { 0 };
+        Some(Level { skips: skips || omitted > 0, len: len - omitted, ..level })
+    }
+
+    /// A value that shows only its one part.
+    fn unmarked(&mut self) -> Level {
+        self.level("", "", Breaking::Hug, Shape::Wrapper, 1)
     }
 
     fn wrapper(&mut self, name: &str) -> Level {
@@ -204,7 +211,9 @@ impl<'w> PrettyPrinter<'w> {
 
     /// Shows what the value's own `Debug` gives: `{:?}`, or `{:#?}` where that is too wide.
     fn own_text(&mut self, value: Value<'_>, mut text: String) {
-        if text.len() > self.room() && !text.ends_with(CUT) {
+        if self.masking.came_by_fields && !text.ends_with(CUT) {
+            return self.own_lines(&text);
+        } else if text.len() > self.room() && !text.ends_with(CUT) {
             let mut lines = String::new();
             let alternate = |out: &mut dyn Write| {
                 value.own_debug().map_or(Ok(()), |own| write!(out, "{own:#?}"))
@@ -259,19 +268,17 @@ impl<'w> PrettyPrinter<'w> {
 
 impl Printer for PrettyPrinter<'_> {
     #[inline(never)]
-    fn own(&mut self, value: Value<'_>, trusted: bool) -> Own {
-        if core::mem::take(&mut self.options.by_fields) && !matches!(value.view(), View::Opaque) {
-            return Own::Open;
+    fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
+        if self.zeros.is_omitting {
+            return true;
+        } else if core::mem::take(&mut self.options.by_fields)
+            && !matches!(value.view(), View::Opaque)
+        {
+            return false;
         }
-        match self.masking.judge(value, trusted) {
-            Verdict::Transparent => Own::Trusted,
-            Verdict::AskParts => Own::Open,
-            Verdict::Shows(text) => {
-                let text = text.into();
-                self.own_text(value, text);
-                Own::Printed
-            }
-        }
+        let Some(text) = self.masking.judge(value, doubts).map(String::from) else { return false };
+        self.own_text(value, text);
+        true
     }
 }
 
@@ -281,6 +288,7 @@ impl Visitor for PrettyPrinter<'_> {
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         match scalar {
+            _ if self.zeros.is_omitting => {}
             Scalar::String(text) => {
                 let (shown, more) = self.within_limit(text);
                 self.document.styled(theme::STRING, |document| {
@@ -307,6 +315,8 @@ impl Visitor for PrettyPrinter<'_> {
     fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
         let ty = value.ty();
         match node {
+            _ if self.zeros.is_omitting => {}
+            Node::Record(_) if ty.is_transparent() => return Some(self.unmarked()),
             Node::Record(record) => return self.record(value, record),
             Node::Option(false) => self.word(theme::NAME, "None"),
             Node::Option(true) => return Some(self.wrapper("Some")),
@@ -317,7 +327,7 @@ impl Visitor for PrettyPrinter<'_> {
             Node::Set(len) => return Some(self.level("{", " }", Breaking::Fill, Shape::List, len)),
             Node::Map(len) => return Some(self.level("{", " }", Breaking::Lines, Shape::Map, len)),
             _ if !value.can_addr() || ty.cell_kind() == Some(CellKind::Atomic) => {
-                return Some(self.level("", "", Breaking::Hug, Shape::Wrapper, 1));
+                return Some(self.unmarked());
             }
             _ if ty.pointer_kind() == Some(PointerKind::Weak) => {
                 self.word(
@@ -337,6 +347,11 @@ impl Visitor for PrettyPrinter<'_> {
 
     #[inline]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
+        if self.options.omit_zero
+            && self.zeros.omits((level.shape == Shape::Named).then_some(index))
+        {
+            return true;
+        }
         let (Some(group), Some(step)) = (level.group, self.steps.last_mut()) else { return true };
         if level.shape == Shape::Map && index % 2 == 1 {
             if let Step::AtKey(start) = *step {
@@ -378,6 +393,9 @@ impl Visitor for PrettyPrinter<'_> {
 
     #[inline]
     fn close(&mut self, level: Level, _: &Value<'_>) {
+        if self.options.omit_zero && level.shape == Shape::Named {
+            self.zeros.close();
+        }
         if let Some(Step::Key(start, _)) = self.steps.pop() {
             self.keys.truncate(start);
         }

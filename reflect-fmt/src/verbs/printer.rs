@@ -1,6 +1,6 @@
 //! Go's forms for composite values, and ours for what Go lacks.
 
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
@@ -14,12 +14,16 @@ use super::concrete;
 use super::integer::Integer;
 use super::pen::Pen;
 use crate::digits::Float;
-use crate::foreign::{self, Budget, CUT, Masking, Outcome, Own, Printer, Verdict, fenced, marker};
+use crate::foreign::{
+    self, Budget, Doubts, Masking, Printer, displayed, marker, unless_it_reveals,
+};
 use crate::order::sorted_parts;
 use crate::sink::{Text, short};
 
 pub(super) struct GoPrinter<'w> {
     masking: Masking,
+    /// Whether nothing but pointers has been entered.
+    is_at_argument: bool,
     /// How many brackets are open.
     depth: usize,
     /// Whether the argument is a pointer whose `&` is still to be written.
@@ -43,7 +47,8 @@ impl<'w> GoPrinter<'w> {
     #[inline]
     pub fn new(pen: Pen<'w>) -> GoPrinter<'w> {
         GoPrinter {
-            masking: Masking::new(Budget::ANY_LENGTH),
+            masking: Masking::new(Budget::ANY_LENGTH, false),
+            is_at_argument: false,
             depth: 0,
             points: false,
             alias: None,
@@ -53,7 +58,7 @@ impl<'w> GoPrinter<'w> {
 
     pub fn argument(&mut self, argument: Value<'_>) {
         let argument = concrete(argument);
-        (self.points, self.alias) = (false, None);
+        (self.points, self.alias, self.is_at_argument) = (false, None, true);
         match self.pen.verb.verb {
             'T' => self.pen.string(&argument.ty().to_string(), 's'),
             'p' => match address(argument) {
@@ -241,20 +246,6 @@ impl<'w> GoPrinter<'w> {
         }
         true
     }
-
-    /// The text of the value's `Display`, where the verb would call Go's `String`.
-    fn displayed(&self, value: Value<'_>) -> Option<String> {
-        let display = value
-            .own_display()
-            .filter(|_| !self.pen.verb.source && Class::Text.takes(self.pen.verb.verb))?;
-        let mut text = String::new();
-        match fenced(value, &mut text, Budget::ANY_LENGTH, &|out| write!(out, "{display}")) {
-            Outcome::Whole => {}
-            Outcome::Cut => text.push_str(CUT),
-            Outcome::Failed => text.push_str("%!(ERROR in Display)"),
-        }
-        Some(text)
-    }
 }
 
 fn address(value: Value<'_>) -> Option<usize> {
@@ -267,27 +258,31 @@ fn address(value: Value<'_>) -> Option<usize> {
 
 impl Printer for GoPrinter<'_> {
     #[inline(never)]
-    fn own(&mut self, value: Value<'_>, trusted: bool) -> Own {
-        if let Kind::RawPointer | Kind::Func | Kind::Chan = value.kind() {
+    fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
+        let ty = value.ty();
+        if ty.is_formatted() && !ty.format_masks() {
+            return false;
+        } else if let (Kind::RawPointer | Kind::Func | Kind::Chan, false) =
+            (ty.kind(), ty.is_formatted())
+        {
             self.unfollowed(value.ty(), value.pointer().unwrap_or(0));
-            return Own::Printed;
+            return true;
         }
-        let displayed = self.displayed(value);
-        // An argument's `Display` was asked for by name, and nothing says that an opaque type masks.
-        let is_final = displayed.is_some() && (self.depth == 0 || value.kind() == Kind::Opaque);
-        let text = match (
-            if is_final { Verdict::AskParts } else { self.masking.judge(value, trusted) },
-            displayed,
-        ) {
-            (Verdict::Shows(shown), displayed) => {
-                displayed.filter(|text| shown.contains(text)).unwrap_or_else(|| shown.into())
-            }
-            (_, Some(displayed)) => displayed,
-            (Verdict::Transparent, None) => return Own::Trusted,
-            (Verdict::AskParts, None) => return Own::Open,
+        // Where Go would call `String`.
+        let displays =
+            !self.pen.verb.source && Class::Text.takes(self.pen.verb.verb) && !ty.is_formatted();
+        let text = match displays.then(|| displayed(value)).flatten() {
+            // An argument's `Display` was asked for by name.
+            Some(text) if self.is_at_argument || ty.has_frank_display() => text,
+            text => match (text, self.masking.judge(value, doubts)) {
+                (Some(text), Some(debugged)) => unless_it_reveals(text, debugged),
+                (None, Some(debugged)) => debugged.into(),
+                (Some(text), None) => text,
+                (None, None) => return false,
+            },
         };
         self.words(value, &text);
-        Own::Printed
+        true
     }
 }
 
@@ -322,6 +317,7 @@ impl Visitor for GoPrinter<'_> {
     #[inline]
     fn open(&mut self, node: Node, &value: &Value<'_>) -> Option<Level> {
         let ty = value.ty();
+        self.is_at_argument = false;
         match node {
             Node::Record(record) => match (record.variant(), record.style()) {
                 (None, Style::Tuple) if record.num_field() == 1 && ty.kind() == Kind::Struct => {

@@ -1,0 +1,212 @@
+//! The text of a foreign `Debug`, read from the front while it may still be being written.
+
+use alloc::collections::VecDeque;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use reflect_core::{Identity, Type};
+
+/// What must come next.
+pub(super) enum Want<'a> {
+    Text(&'a str),
+    /// What is left of a text that had to wait.
+    Later(String),
+    /// A lock or an atomic, which may have changed since it was printed.
+    Cell {
+        identity: Identity,
+        name: &'static str,
+        ours: Option<u64>,
+    },
+    /// Any skipped fields, up to the one with this name.
+    Field(&'static str),
+    /// One skipped field, with the comma after it.
+    Skipped,
+    /// Any skipped fields, up to the closing bracket.
+    Rest,
+}
+
+/// A cell whose text was not what we read from it.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    /// The cell, and the hash of that text.
+    pub seen: (Identity, u64),
+    pub owner: &'static Type,
+}
+
+/// Why a [`Want`] was not met.
+enum Miss {
+    Differs,
+    Unwritten,
+}
+
+#[derive(Default)]
+pub(super) struct ForeignText {
+    pub text: String,
+    read: usize,
+    pub is_complete: bool,
+    /// What is wanted beyond the text so far, each with the type to blame for a miss.
+    waiting: VecDeque<(Want<'static>, &'static Type)>,
+    /// The type to blame for the first miss.
+    pub culprit: Option<&'static Type>,
+    pub changed: Vec<Reading>,
+}
+
+impl ForeignText {
+    /// Starts to read the same text again.
+    pub fn rewind(&mut self) {
+        (self.read, self.culprit) = (0, None);
+        self.waiting.clear();
+        self.changed.clear();
+    }
+
+    pub fn unread(&self) -> usize {
+        self.text.len() - self.read
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    pub fn forget_read(&mut self) {
+        self.text.drain(..core::mem::take(&mut self.read));
+    }
+
+    /// Whether the text is known not to go on like this.
+    #[inline]
+    pub fn contradicts(&self, wanted: &str) -> bool {
+        !self.is_waiting()
+            && matches!(prefix(&self.text.as_bytes()[self.read..], wanted), Err(Miss::Differs))
+    }
+
+    #[inline]
+    pub fn expect_text(&mut self, text: &str, owner: &'static Type) {
+        if self.waiting.is_empty() && self.text.as_bytes()[self.read..].starts_with(text.as_bytes())
+        {
+            self.read += text.len();
+        } else {
+            self.expect(Want::Text(text), owner);
+        }
+    }
+
+    #[inline(never)]
+    pub fn expect(&mut self, want: Want<'_>, owner: &'static Type) {
+        if self.culprit.is_some() || (self.waiting.is_empty() && self.settle(&want, owner)) {
+            return;
+        }
+        let want = match (want, self.waiting.back_mut()) {
+            (Want::Text(text), Some((Want::Later(earlier), of))) if core::ptr::eq(*of, owner) => {
+                return earlier.push_str(text);
+            }
+            (Want::Text(text), _) => Want::Later(text.into()),
+            (Want::Later(text), _) => Want::Later(text),
+            (Want::Cell { identity, name, ours }, _) => Want::Cell { identity, name, ours },
+            (Want::Field(name), _) => Want::Field(name),
+            (Want::Skipped, _) => Want::Skipped,
+            (Want::Rest, _) => Want::Rest,
+        };
+        self.waiting.push_back((want, owner));
+    }
+
+    /// Tries what had to wait, now that there is more text.
+    pub fn catch_up(&mut self) {
+        while let Some((want, owner)) = self.waiting.pop_front() {
+            if !self.settle(&want, owner) {
+                return self.waiting.push_front((want, owner));
+            }
+        }
+    }
+
+    /// Returns false if that needs more text.
+    fn settle(&mut self, want: &Want<'_>, owner: &'static Type) -> bool {
+        match self.measure(want) {
+            Ok(len) => {
+                if let &Want::Cell { identity, ours, .. } = want {
+                    let theirs = hash(HASH_START, &self.text[self.read..][..len]);
+                    if ours.is_some_and(|ours| ours != theirs) {
+                        self.changed.push(Reading { seen: (identity, theirs), owner });
+                    }
+                }
+                self.read += len;
+            }
+            Err(Miss::Unwritten) if !self.is_complete => return false,
+            Err(_) => _ = self.culprit.get_or_insert(owner),
+        }
+        true
+    }
+
+    /// How many bytes meet `want`.
+    fn measure(&self, want: &Want<'_>) -> Result<usize, Miss> {
+        let (text, mut at) = (&self.text.as_bytes()[self.read..], 0);
+        match want {
+            Want::Text(wanted) => prefix(text, wanted),
+            Want::Later(wanted) => prefix(text, wanted),
+            Want::Cell { name, .. } => {
+                let len = item(text)
+                    .or_else(|miss| self.is_complete.then_some(text.len()).ok_or(miss))?;
+                let fits = match (*name, &text[..len]) {
+                    ("", item) => matches!(item, [b'0'..=b'9' | b'-', ..] | b"true" | b"false"),
+                    (name, item) => item.starts_with(name.as_bytes()),
+                };
+                if fits { Ok(len) } else { Err(Miss::Differs) }
+            }
+            Want::Skipped => item(text).and_then(|len| Ok(len + prefix(&text[len..], ", ")?)),
+            Want::Field(name) => loop {
+                let rest = &text[at..];
+                match prefix(rest, name).and_then(|len| prefix(&rest[len..], ": ")) {
+                    Ok(_) => break Ok(at),
+                    Err(Miss::Differs) => at += item(rest)?,
+                    Err(miss) => break Err(miss),
+                }
+                at += prefix(&text[at..], ", ")?;
+            },
+            Want::Rest => loop {
+                at += item(&text[at..])?;
+                if text[at] != b',' {
+                    break Ok(at);
+                }
+                at += 1;
+            },
+        }
+    }
+}
+
+fn prefix(text: &[u8], wanted: &str) -> Result<usize, Miss> {
+    match text.starts_with(wanted.as_bytes()) {
+        true => Ok(wanted.len()),
+        false if wanted.as_bytes().starts_with(text) => Err(Miss::Unwritten),
+        false => Err(Miss::Differs),
+    }
+}
+
+/// The length of one field or element: up to a comma or a closing bracket that is not its own.
+///
+/// Odd text can mislead it. That shows nothing hidden, as all that is trusted must still match.
+fn item(text: &[u8]) -> Result<usize, Miss> {
+    let (mut depth, mut at, mut in_string) = (0usize, 0, false);
+    loop {
+        at += match &text[at.min(text.len())..] {
+            [] => return Err(Miss::Unwritten),
+            [b'\\', ..] if in_string => 2,
+            [b'"', ..] => {
+                in_string = !in_string;
+                1
+            }
+            _ if in_string => 1,
+            [b'\'', _, b'\'', ..] => 3,
+            [b'\''] | [b'\'', _] if depth > 0 => return Err(Miss::Unwritten),
+            [b',' | b')' | b']' | b'}', ..] | [b' ', b'}', ..] if depth == 0 => return Ok(at),
+            [byte, ..] => {
+                depth += usize::from(matches!(byte, b'(' | b'[' | b'{'));
+                depth -= usize::from(matches!(byte, b')' | b']' | b'}'));
+                1
+            }
+        };
+    }
+}
+
+pub(super) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
+
+/// FNV-1a, which can be fed in pieces.
+pub(super) fn hash(so_far: u64, text: &str) -> u64 {
+    text.bytes().fold(so_far, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
