@@ -76,17 +76,17 @@ impl Drop for Restore {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn stack_position() -> usize {
     // An empty local, which an address sanitizer leaves on the real stack.
     let here = ();
-    core::hint::black_box(&raw const here).addr()
+    (&raw const here).addr()
 }
 
 /// Runs `print`, which calls foreign code for `value`.
-pub(crate) fn fenced(
+pub(crate) fn fenced<W: Write + ?Sized>(
     value: Value<'_>,
-    out: &mut dyn Write,
+    out: &mut W,
     budget: Budget,
     print: &dyn Fn(&mut dyn Write) -> fmt::Result,
 ) -> Outcome {
@@ -106,8 +106,8 @@ pub(crate) fn fenced(
     if result.is_ok() { Outcome::Whole } else { Outcome::Failed }
 }
 
-struct Fence<'w> {
-    out: &'w mut dyn Write,
+struct Fence<'w, W: ?Sized> {
+    out: &'w mut W,
     stack_base: usize,
     bytes_left: usize,
     /// How many of std's indentation steps have come in a row.
@@ -115,13 +115,12 @@ struct Fence<'w> {
     is_cut: bool,
 }
 
-impl Write for Fence<'_> {
+impl<W: Write + ?Sized> Write for Fence<'_, W> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.indents = if text == "    " { self.indents + 1 } else { 0 };
-        self.is_cut |= text.len() > self.bytes_left
-            || self.indents > MAX_INDENTS
-            || stack_position().abs_diff(self.stack_base) > MAX_STACK;
-        if self.is_cut {
+        let is_too_much = (text.len() > self.bytes_left) | (self.indents > MAX_INDENTS);
+        if self.is_cut | is_too_much | (stack_position().abs_diff(self.stack_base) > MAX_STACK) {
+            self.is_cut = true;
             return Err(fmt::Error);
         }
         self.bytes_left -= text.len();

@@ -11,7 +11,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use reflect_core::{Cursor, Type, Value, View};
+use reflect_core::{Cursor, TextBuffer, Type, Value, View};
 
 use super::doubts::{Doubts, Suspects};
 use super::matcher::{Level, Matcher};
@@ -137,7 +137,10 @@ impl Masking {
         if !self.has_whole_text {
             feed.matcher.theirs.text.clear();
             feed.matcher.theirs.is_complete = false;
-            if write_debug(value, &mut feed, Budget::ANY_LENGTH) != Outcome::Whole {
+            let mut room = TextBuffer::<Feed<'_, '_>>::ROOM;
+            let mut buffer = TextBuffer::new(&mut room, &mut feed);
+            let outcome = write_debug(value, &mut buffer, Budget::ANY_LENGTH);
+            if buffer.flush().is_err() || outcome != Outcome::Whole {
                 return feed.matcher.theirs.culprit.or(Some(value.ty()));
             }
             feed.matcher.theirs.is_complete = true;

@@ -272,7 +272,7 @@ impl Visitor for Matcher<'_> {
 }
 
 impl Text for Matcher<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&mut self, text: &str) {
         if text.is_empty() {
             return;

@@ -33,7 +33,7 @@ pub(crate) fn displayed(value: Value<'_>) -> Option<String> {
 /// Writes `{:?}` of a value that has its own `Debug`.
 pub(crate) fn write_debug(
     value: Value<'_>,
-    out: &mut dyn core::fmt::Write,
+    out: &mut (impl core::fmt::Write + ?Sized),
     budget: Budget,
 ) -> Outcome {
     fenced(value, out, budget, &|out| {

@@ -78,10 +78,10 @@ impl ForeignText {
             && matches!(prefix(&self.text.as_bytes()[self.read..], wanted), Err(Miss::Differs))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect_text(&mut self, text: &str, owner: &'static Type) {
-        if self.waiting.is_empty() && self.text.as_bytes()[self.read..].starts_with(text.as_bytes())
-        {
+        let next = self.text.as_bytes().get(self.read..self.read + text.len());
+        if self.waiting.is_empty() && next.is_some_and(|next| is_same(next, text.as_bytes())) {
             self.read += text.len();
         } else {
             self.expect(Want::Text(text), owner);
@@ -167,6 +167,21 @@ impl ForeignText {
                 at += 1;
             },
         }
+    }
+}
+
+/// For two texts of one length. Most are so short that a call to `memcmp` would cost more.
+#[inline(always)]
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    match right.len() {
+        1 => left[0] == right[0],
+        2..4 => ends::<2>(left) == ends::<2>(right),
+        4..8 => ends::<4>(left) == ends::<4>(right),
+        8..=16 => ends::<8>(left) == ends::<8>(right),
+        _ => left == right,
     }
 }
 
