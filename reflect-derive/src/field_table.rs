@@ -8,7 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, PathArguments, Type};
 
 use crate::attributes::Attributes;
-use crate::syntax::{ends, is_familiar, is_plain, last_segment, mentions, parts};
+use crate::syntax::{ends, is_familiar, is_plain, last_segment, may_be_std, mentions, parts};
 
 /// A trait, and the field of `Traits` that holds it.
 pub type Probed = (&'static str, &'static str);
@@ -109,7 +109,8 @@ impl Context<'_> {
     /// Adds how many types are written here, and how many of those may be leaves.
     fn extent(&self, ty: &Type, (steps, leaves): (usize, usize)) -> (usize, usize) {
         let is_known = self.is_known(ty) && self.attrs.with.is_empty();
-        let own = (steps + 1, leaves + usize::from(!is_known && !is_familiar(ty)));
+        let own =
+            (steps + 1, leaves + usize::from(!(is_known || is_familiar(ty) && may_be_std(ty))));
         parts(ty)
             .into_iter()
             .flatten()

@@ -3,11 +3,11 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::GenericParam;
+use syn::{GenericParam, Type, TypePath};
 
 use crate::bounds::{Uses, holds, own_sample};
 use crate::model::Item;
-use crate::syntax::{located_at, replace_idents};
+use crate::syntax::{located_at, mentions, parts, replace_idents, ungrouped};
 
 /// Code that never runs, and compiles only if every impl is in reach.
 pub fn checks(item: &Item<'_>) -> TokenStream {
@@ -36,15 +36,15 @@ pub fn checks(item: &Item<'_>) -> TokenStream {
     wanted.map(check).collect()
 }
 
-/// Asks for `Debug` of each parameter that no field shows, where the type's own `Debug` may need it.
+/// Asks what std's `derive(Debug)` asks beyond the fields that are shown, where the type may have it:
+/// `Debug` of the other parameters and projections, and in a packed struct `Copy`.
 pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
-    let uses = Uses::of(item, item.records.iter().flat_map(|record| record.shown()));
-    let params = item.generics.type_params().map(|param| &param.ident);
-    let unshown: Vec<_> =
-        params.filter(|param| !uses.shows(param) && item.attrs.probes("Debug")).collect();
-    if unshown.is_empty() {
+    if !item.has_type_params() || !item.attrs.probes("Debug") {
         return quote!();
     }
+    let uses = Uses::of(item, item.records.iter().flat_map(|record| record.shown()));
+    let params: Vec<_> = item.generics.type_params().map(|param| &param.ident).collect();
+    let unshown: Vec<_> = params.iter().copied().filter(|param| !uses.shows(param)).collect();
     let (core, number) = (item.attrs.core(), quote!(::core::primitive::u8));
     let has_debug = |argument: &dyn Fn(&Ident) -> TokenStream| {
         let sample = item.subject_as(&arguments(item, argument)?);
@@ -54,25 +54,71 @@ pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
         has_debug(&|param| if unshown.contains(&param) { quote!(__Bare) } else { number.clone() });
     let exact =
         has_debug(&|_| number.clone()).zip(bare).map(|(number, bare)| quote!(#number && !#bare));
-    let bound = |param: &&Ident| {
+    let is_ours = own_sample(item)
+        .map_or(quote!(false), |sample| holds(&core, &sample, quote!(__HasOurDebug)));
+    let when = |condition: &TokenStream, ty: &dyn ToTokens| quote!(#core::__private::__When<{ use #core::__private::*; #condition }, #ty>);
+    // No sample may meet the type's own bounds, so unless the `Debug` is ours, ask as std would.
+    let not_ours = quote!(!#is_ours);
+    let sampled = |if_none_fits: bool| {
+        let sampled = any_sample_has_debug(item, if_none_fits);
+        quote!(#not_ours && #sampled)
+    };
+
+    let mut bounds = quote!();
+    for param in &unshown {
         let condition = match &exact {
             Some(exact) => exact.clone(),
-            // No sample may meet the type's own bounds, so unless the `Debug` is ours, ask as std would.
-            None if uses.marks(param) => {
-                let is_ours =
-                    own_sample(item).map(|sample| holds(&core, &sample, quote!(__HasOurDebug)));
-                is_ours.map_or(quote!(true), |is_ours| quote!(!#is_ours))
-            }
-            None => any_sample_has_debug(item),
+            None if uses.marks(param) => not_ours.clone(),
+            // A closure has no `Debug`, so a type that holds one seldom derives it.
+            None => sampled(!is_callable(item, param)),
         };
-        quote!(#core::__private::__When<{ use #core::__private::*; #condition }, #param>: ::core::fmt::Debug,)
-    };
-    unshown.iter().map(bound).collect()
+        let param = when(&condition, param);
+        bounds.extend(quote!(#param: ::core::fmt::Debug,));
+    }
+    let mut written = Vec::new();
+    item.all_fields().for_each(|field| projections(field.ty, &params, &mut written));
+    for projection in written.into_iter().filter(|projection| !uses.shows(projection)) {
+        let projection = when(&sampled(true), projection);
+        bounds.extend(quote!(#projection: ::core::fmt::Debug,));
+    }
+    for param in params.iter().filter(|_| item.is_packed()) {
+        let condition = has_debug(&|_| number.clone()).unwrap_or_else(|| sampled(true));
+        let param = when(&condition, param);
+        bounds.extend(quote!(#param: ::core::marker::Copy,));
+    }
+    bounds
 }
 
-/// Whether the type has `Debug` with a number, a text or a hasher for its parameters. A sample that
-/// does not meet the type's own bounds says no.
-fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
+/// Collects each `T::Name` in a type.
+fn projections<'t>(ty: &'t Type, params: &[&Ident], found: &mut Vec<&'t Type>) {
+    match ungrouped(ty) {
+        Type::Path(TypePath { qself: None, path, .. })
+            if path.segments.len() > 1 && params.contains(&&path.segments[0].ident) =>
+        {
+            found.push(ty)
+        }
+        _ => parts(ty).into_iter().flatten().for_each(|part| projections(part, params, found)),
+    }
+}
+
+fn is_callable(item: &Item<'_>, param: &Ident) -> bool {
+    let names = |tokens: &TokenStream, wanted: &[&str]| {
+        mentions(tokens, &|ident, _| wanted.iter().any(|name| ident == name))
+    };
+    let own = item
+        .generics
+        .type_params()
+        .filter(|other| other.ident == *param)
+        .map(ToTokens::to_token_stream);
+    let predicates = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    own.chain(predicates.map(ToTokens::to_token_stream)).any(|bound| {
+        names(&bound, &[&param.to_string()]) && names(&bound, &["Fn", "FnMut", "FnOnce"])
+    })
+}
+
+/// Whether the type has `Debug` with a number, a text or a hasher for its parameters, if any of those
+/// meets the type's own bounds.
+fn any_sample_has_debug(item: &Item<'_>, if_none_fits: bool) -> TokenStream {
     let types = [
         quote!(::core::primitive::u8),
         quote!(&'static ::core::primitive::str),
@@ -82,7 +128,7 @@ fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
     let Some(samples) =
         types.iter().map(|ty| arguments(item, &|_| ty.clone())).collect::<Option<Vec<_>>>()
     else {
-        return quote!(false);
+        return quote!(#if_none_fits);
     };
     let (params, own, clause) = item.generics.split_for_impl();
     let (mut unbounded, mut held, mut lasting) = (quote!(), quote!(), quote!());
@@ -112,7 +158,10 @@ fn any_sample_has_debug(item: &Item<'_>) -> TokenStream {
         #header #lasting #subject: ::core::fmt::Debug {
             const HAS_DEBUG: bool = true;
         }
-        #(__Sample::<#(#samples),*>::HAS_DEBUG)|*
+        #header #lasting {
+            const FITS: bool = true;
+        }
+        #(__Sample::<#(#samples),*>::HAS_DEBUG)|* | (#if_none_fits & !(#(__Sample::<#(#samples),*>::FITS)|*))
     })
 }
 

@@ -113,8 +113,15 @@ pub fn is_familiar(ty: &Type) -> bool {
 pub fn is_plain(ty: &Type) -> bool {
     last_segment(ty).map_or_else(
         || parts(ty).is_some(),
-        |segment| segment.ident == "str" || is_among(ty, &CONTAINERS[..PLAIN]),
+        |segment| may_be_std(ty) && (segment.ident == "str" || is_among(ty, &CONTAINERS[..PLAIN])),
     )
+}
+
+/// Whether this is anything but a path into another module than std's.
+pub fn may_be_std(ty: &Type) -> bool {
+    let Type::Path(syn::TypePath { path, .. }) = ungrouped(ty) else { return true };
+    path.segments.len() == 1
+        || ["std", "core", "alloc"].iter().any(|home| path.segments[0].ident == home)
 }
 
 pub fn is_all_familiar(ty: &Type) -> bool {

@@ -208,6 +208,9 @@ fn a_secret_is_hidden_and_comparable() {
     );
     Codec::new().merge(value_of_mut(&mut a), json!({"password": "new"})).unwrap();
     assert_eq!(a.password.expose_secret(), "new");
+    let list = vec![Some(SecretString::from("hunter2"))];
+    let refusal = serde_json::to_string(&value_of(&list)).unwrap_err();
+    assert!(refusal.to_string().contains("never written"), "{refusal}");
 }
 
 #[test]

@@ -153,6 +153,7 @@ pub struct __Bare;
 /// The answer of a derive's sample where its own does not apply.
 pub trait __NoSample {
     const HAS_DEBUG: bool = false;
+    const FITS: bool = false;
 }
 
 impl<T> __NoSample for T {}

@@ -74,6 +74,13 @@ impl<T, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
         Traits { at_fault: Some(core::any::type_name::<Argument>), ..Traits::NONE };
 }
 
+/// Says that the search ran out of questions before this leaf, or took its name for std's.
+pub struct Unasked;
+
+impl<T, Others: Finding<T>> Finding<T> for (Unasked, Others) {
+    const TRAITS: Traits = Traits { is_unasked: true, ..Others::TRAITS };
+}
+
 pub struct Has<Trait>(PhantomData<Trait>);
 
 macro_rules! findings {

@@ -8,7 +8,8 @@ use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 use core::str::FromStr;
 
-use super::leaf::{Leaf, Printable};
+use super::leaf::{Leaf, Printable, Unasked};
+use super::search::__Mixed;
 use super::shims;
 use super::thunk::__Methods;
 use crate::reflect::{Describe, Reflect, thin, type_of};
@@ -108,7 +109,7 @@ impl<T: Reflect + ?Sized> Source for Reflects<T> {
 }
 
 impl<T: Printable> Source for Foreign<T> {
-    const TYPE: &'static Type = <Leaf as Describe<T>>::TYPE;
+    const TYPE: &'static Type = <Leaf<__Mixed, (Unasked, ())> as Describe<T>>::TYPE;
 }
 
 /// The table for a probe's `SOURCE`.

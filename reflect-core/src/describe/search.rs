@@ -12,7 +12,7 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 use core::str::FromStr;
 
-use super::leaf::{AtFault, Has, Leaf, traits};
+use super::leaf::{AtFault, Has, Leaf, Unasked, traits};
 use super::probe::__Generic;
 use super::{Container, Of};
 use crate::reflect::{Describe, Own, Reflect};
@@ -357,7 +357,23 @@ impl<D> Finish for Done<D> {
 
 impl<T: ?Sized, H, Found, Tokens, Stack> Finish for Asking<T, H, Found, Tokens, Stack>
 where
-    Tokens: Fold<(Leaf<H, Found>, Stack), State: Finish>,
+    Tokens: Fold<(Leaf<H, Found>, Stack), State: Leftover>,
 {
-    type Description = <Tokens::State as Finish>::Description;
+    type Description = <Tokens::State as Leftover>::Description;
+}
+
+/// What lies beyond the last leaf that was asked.
+pub trait Leftover {
+    type Description;
+}
+
+impl<D> Leftover for Done<D> {
+    type Description = D;
+}
+
+impl<T: ?Sized, H, Found, Tokens, Stack> Leftover for Asking<T, H, Found, Tokens, Stack>
+where
+    Tokens: Fold<(Leaf<H, (Unasked, Found)>, Stack), State: Leftover>,
+{
+    type Description = <Tokens::State as Leftover>::Description;
 }

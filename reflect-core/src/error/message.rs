@@ -114,6 +114,9 @@ impl Error {
             Cause::WideOverflow(bytes, false) => {
                 write!(f, "{} does not fit {ty}", u128::from_ne_bytes(bytes))
             }
+            Cause::Other(ErrorKind::NotComparable | ErrorKind::NotCopyable, _) if ty.traits().is_unasked => {
+                f.write_str("the derive could not see this leaf's traits; spell the field's type out, with full paths and no alias")
+            }
             Cause::Other(_, why) => f.write_str(why),
             Cause::NoConversion(to) => write!(f, "it does not convert to `{to}`"),
             Cause::NotImplemented(interface) => {
@@ -161,10 +164,19 @@ fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]
 const FEATURES: &str = "arrayvec bytes camino chrono compact_str glam hashbrown indexmap jiff num-complex ordered-float \
     parking_lot rust_decimal secrecy semver serde_json smallvec smol_str time tokio url uuid";
 
+/// Where std's maps and sets are.
+const KEYED: [&str; 2] = ["std::collections::hash::", "alloc::collections::btree::"];
+
 /// Says why a type that has only `Debug` has no parts, and how it could get them.
 fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let at_fault = ty.traits().at_fault.map(|name| name());
     let name = at_fault.unwrap_or(ty.full_name());
+    if KEYED.iter().any(|module| name.starts_with(module)) {
+        return f.write_str(
+            "; it is a leaf because the generic type that holds it does not ask enough of its keys: \
+             spell the field's type out, or add `Eq + Hash` or `Ord` with `#[reflect(bound = \"..\")]`",
+        );
+    }
     write!(f, "; it is a leaf because `{}` does not reflect: ", short_name(name))?;
     let home =
         name.split("::").next().map(|home| if home == "lock_api" { "parking_lot" } else { home });

@@ -89,6 +89,7 @@ impl<'a> Node<'a> {
     fn content<'c>(&'c self, mut value: Value<'c>) -> Node<'c> {
         while value.kind() == Kind::Pointer
             && let Ok(target) = value.elem()
+            && !target.is_redacted()
         {
             value = target;
         }
@@ -119,6 +120,9 @@ impl<'a> Node<'a> {
             View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
             View::Option(None) => to.serialize_none(),
             View::Option(Some(payload)) => to.serialize_some(&self.content(*payload)),
+            View::Pointer(target) if target.is_redacted() => {
+                Err(self.fail("a secret is never written, and only a field can be left out; tag the field around it `-`"))
+            }
             View::Pointer(target) => self.content(*target).serialize(to),
             View::List(elements) => self.list(to, elements),
             View::Set(entries) => self.set(to, entries),

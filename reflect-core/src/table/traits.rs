@@ -50,6 +50,8 @@ pub struct Traits {
     pub deserialize: Option<DeserializeFn>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
     pub at_fault: Option<fn() -> &'static str>,
+    /// Whether this is a leaf that the derive could not ask for its traits.
+    pub is_unasked: bool,
     /// Never named, so that `..Traits::NONE` always fills something and raises no lint.
     pub rest: (),
 }
@@ -67,6 +69,7 @@ impl Traits {
         serialize: None,
         deserialize: None,
         at_fault: None,
+        is_unasked: false,
         rest: (),
     };
 }

@@ -359,3 +359,54 @@ fn the_macros_take_anything_that_has_debug() {
     assert_equal!(map(20), map(20));
     assert!(std::panic::catch_unwind(|| assert_equal!(map(20), map(21))).is_err());
 }
+
+#[test]
+fn std_debug_needs_no_attribute_for_what_no_field_shows() {
+    trait Backend {
+        type Key;
+    }
+    #[derive(std::fmt::Debug, Clone, Copy)]
+    struct Disk;
+    impl Backend for Disk {
+        type Key = u8;
+    }
+    #[derive(Reflect, std::fmt::Debug)]
+    struct Skipped<B: Backend>(u8, #[reflect(skip)] B, #[reflect(skip)] Option<B::Key>);
+    #[derive(Reflect, std::fmt::Debug)]
+    struct Marked<B: Backend>(std::marker::PhantomData<B::Key>);
+    #[derive(Reflect, std::fmt::Debug)]
+    #[repr(C, packed)]
+    struct Packed<T>(u8, T);
+    #[derive(Reflect)]
+    struct Callback<F: Fn()>(u8, #[reflect(skip)] F);
+
+    let (skipped, callback) = (Skipped(1, Disk, None), Callback(3, || ()));
+    let all = (&skipped, Marked::<Disk>(Default::default()), Packed(2, 4u32), &callback);
+    assert_eq!(
+        reflect_fmt::pretty(&all).width(200).to_string(),
+        "(Skipped(1, ..), Marked(PhantomData<u8>), Packed(2, 4), Callback(3, ..))"
+    );
+    let (Skipped(_, Disk, _key), Callback(_, call)) = (skipped, callback);
+    call();
+}
+
+#[test]
+fn a_leaf_whose_traits_were_not_seen_says_so() {
+    mod own {
+        #[derive(Debug, PartialEq)]
+        pub struct String(pub u8);
+    }
+    #[derive(std::fmt::Debug, PartialEq)]
+    struct Id(u8);
+    type Three = (Id, Id, Id);
+    #[derive(Reflect)]
+    struct Named(Vec<own::String>);
+    #[derive(Reflect)]
+    struct Aliased(Three);
+
+    let named = || Named(vec![own::String(1)]);
+    assert!(reflect_core::deep_equal(&named(), &named()).unwrap());
+    let aliased = || Aliased((Id(1), Id(2), Id(3)));
+    let error = reflect_core::deep_equal(&aliased(), &aliased()).unwrap_err();
+    assert!(error.to_string().contains("no alias"), "{error}");
+}
