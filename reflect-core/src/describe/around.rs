@@ -62,6 +62,7 @@ macro_rules! container {
     ($($unsafe:tt impl[$($others:tt)*] ($($part:ident: $description:ident),*) $ty:ty where [$($bounds:tt)*] = $table:expr;)*) => {$(
         // SAFETY: the promise of whoever wrote `unsafe`, here and below.
         $unsafe impl<$($part: $crate::Reflect,)* $($others)*> $crate::Reflect for $ty where $($bounds)* {
+            #[allow(clippy::macro_metavars_in_unsafe, reason = "the caller writes the `unsafe`")]
             const TYPE: &'static $crate::Type = {
                 $(type $description = $crate::Own;)*
                 // SAFETY: as above.
@@ -75,6 +76,7 @@ macro_rules! container {
 
         // SAFETY: as above.
         $unsafe impl<$($part, $description: $crate::Describe<$part>,)* $($others)*> $crate::Around<($($description,)*)> for $ty where $($bounds)* {
+            #[allow(clippy::macro_metavars_in_unsafe, reason = "the caller writes the `unsafe`")]
             // SAFETY: as above.
             const TYPE: &'static $crate::Type = &$unsafe { $table };
         }

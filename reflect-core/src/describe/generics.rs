@@ -246,8 +246,8 @@ pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
 /// `traits` are what [`__merge`] gave for `base` and the probes' answers for its type.
 pub const unsafe fn __with_merged(base: Option<&'static Type>, traits: &'static Traits) -> __Lent {
     __Lent(match base {
-        // SAFETY: the caller's promise.
         Some(base) if base.has(flags::REFINABLE) => {
+            // SAFETY: the caller's promise.
             Some(Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*base })
         }
         _ => None,

@@ -21,6 +21,7 @@ pub trait PointerContainer: Sized {
     type Target: ?Sized;
 
     /// Makes one, where that is possible for every target.
+    #[expect(clippy::type_complexity, reason = "an alias would hide the signature to write")]
     const NEW: Option<fn(Box<Self::Target>) -> Self> = None;
 
     /// Lends the target for writing, where no one else can reach it.

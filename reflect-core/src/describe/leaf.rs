@@ -118,15 +118,12 @@ impl<T> core::fmt::Debug for TraitsOf<T> {
 
 /// The traits of the leaf that a search found.
 pub const fn __traits_of<
-    T: 'static,
+    T: Printable + 'static,
     Found: Finding<T>,
     End: Finish<Description = Leaf<__Static, Found>>,
 >(
     search: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
-) -> TraitsOf<T>
-where
-    T: Printable,
-{
+) -> TraitsOf<T> {
     core::mem::forget(search);
     TraitsOf(const { &Traits { debug: Some(shims::debug::<T>()), ..Found::TRAITS } }, PhantomData)
 }

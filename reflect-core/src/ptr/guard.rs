@@ -113,9 +113,9 @@ impl<'a> Ref<'a> {
     /// Whether this is a lock whose holder panicked.
     pub fn is_poisoned(self) -> bool {
         match self.ty.shape {
-            // SAFETY: the cell is valid and aligned.
             Shape::Cell(CellTable { is_poisoned: Some(is_poisoned), .. })
                 if !self.is_unaligned() =>
+            // SAFETY: the cell is valid and aligned.
             unsafe { is_poisoned(self.addr) },
             _ => false,
         }

@@ -125,9 +125,9 @@ impl<'g> Pair<'g> {
     pub fn own_eq(&self) -> Option<bool> {
         let (left, right) = (self.left, self.right);
         let is_static = |side: Ref<'_>| !side.has(marks::BORROWED) || side.ty.is_static();
+        let is_same_type = self.proof.same_type || (is_static(left) && is_static(right));
         // SAFETY: the proof says so, or both types are `'static`.
-        (self.proof.same_type || (is_static(left) && is_static(right)))
-            .then(|| unsafe { left.own_eq(right) })?
+        is_same_type.then(|| unsafe { left.own_eq(right) })?
     }
 
     #[inline]
