@@ -35,7 +35,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `skip` | field | left out of the table |
 /// | `redact` | field | never shown |
 /// | `format = "{:#x}"` | field | how `Debug` and `pretty` show it |
-/// | `transparent` | newtype | `Debug` and `pretty` show only its field |
+/// | `transparent` | newtype | `Debug`, `pretty` and `json` show only its field |
 /// | `opaque` | type, field | a leaf that prints through its own `Debug` |
 /// | `remote = Type` | type | describes another crate's type |
 /// | `with = Description` | field | uses such a description, inside containers too |

@@ -25,7 +25,7 @@ pub type SerializeFn = core::convert::Infallible;
 pub type DeserializeFn = core::convert::Infallible;
 
 /// Each function takes the address of a live, aligned value, or of room for one. For an unsized
-/// type it takes the address of the value's [`Ptr`](super::Ptr).
+/// type it takes the address of the value's pointer.
 ///
 /// Each holds for every lifetime that the type can have where the table is used.
 #[derive(Clone, Copy)]

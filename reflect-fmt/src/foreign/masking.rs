@@ -13,9 +13,10 @@ use core::fmt::{self, Write};
 
 use reflect_core::{Cursor, TextBuffer, Type, Value, View};
 
+use super::cells::{Mismatch, READINGS};
 use super::doubts::{Doubts, Suspects};
 use super::matcher::{Level, Matcher};
-use super::text::{ForeignText, Reading};
+use super::text::ForeignText;
 use super::{Budget, CUT, Outcome, calls, write_debug};
 
 /// The most text that is kept. A longer one is matched as it is written.
@@ -23,10 +24,6 @@ const WINDOW: usize = 1 << 20;
 
 /// How far the text stays ahead of the walk, so that little has to wait.
 const LEAD: usize = 4 << 10;
-
-/// A cell may change between their reading and ours. One whose text stays the same this many times,
-/// and is never ours, is not being shown.
-const READINGS: usize = 24;
 
 pub(crate) struct Masking {
     theirs: ForeignText,
@@ -85,7 +82,7 @@ impl Masking {
         if outcome != Outcome::Whole {
             // Thousands of turns of a cycle tell no more than the first few.
             text.truncate(text.floor_char_boundary(600));
-            text.push_str(CUT);
+            text.push_str(if outcome == Outcome::Cut { CUT } else { "<error in Debug>" });
             self.budget = self.budget.after_overrun();
         }
         Some(text)
@@ -99,7 +96,7 @@ impl Masking {
 
     /// The types in the value that mask, unless its own does.
     fn check(&mut self, value: Value<'_>) -> Option<Doubts> {
-        let (mut doubts, mut stuck, mut readings) = (Doubts::NONE, Vec::<Reading>::new(), 0);
+        let (mut doubts, mut stuck, mut readings) = (Doubts::NONE, Vec::<Mismatch>::new(), 0);
         loop {
             let culprit = match self.round(value, doubts) {
                 Some(culprit) => culprit,
@@ -107,11 +104,14 @@ impl Masking {
                     let changed = &mut self.theirs.changed;
                     if readings > 0 {
                         changed.retain(|new| {
-                            stuck.binary_search_by_key(&new.seen, |old| old.seen).is_ok()
+                            let old = stuck.binary_search_by_key(&new.cell(), Mismatch::cell);
+                            old.is_ok_and(|old| !new.follows_since(&stuck[old]))
                         });
                     }
-                    let Some(&Reading { owner, .. }) = changed.first() else { return Some(doubts) };
-                    changed.sort_unstable_by_key(|reading| reading.seen);
+                    let Some(&Mismatch { owner, .. }) = changed.first() else {
+                        return Some(doubts);
+                    };
+                    changed.sort_unstable_by_key(Mismatch::cell);
                     core::mem::swap(changed, &mut stuck);
                     readings += 1;
                     if readings < READINGS {

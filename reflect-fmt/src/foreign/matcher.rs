@@ -3,15 +3,16 @@
 use core::fmt::{self, Write};
 
 use reflect_core::{
-    Absent, CellKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Type, Value,
+    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Type, Value,
     Visitor,
 };
 
+use super::cells::Ours;
 use super::doubts::{Doubts, Suspects};
 use super::policy::{is_any, is_shared_cell};
-use super::text::{ForeignText, HASH_START, Want, hash};
+use super::text::{ForeignText, Want};
 use super::{Budget, Outcome, marker, write_debug};
-use crate::debug::{debug, push_scalar, with_std_type};
+use crate::debug::{push_scalar, with_std_type};
 use crate::sink::Text;
 
 /// Shared targets that share targets in turn can make a small value's text endless. So the text
@@ -133,17 +134,10 @@ impl<'m> Matcher<'m> {
             None => self.push("(Weak)"),
             // What it shows of its content could differ from one call to the next.
             Some(_) if is_shared_cell(ty) && value.has_own_debug() => self.blame(ty),
-            Some(kind) if is_shared_cell(ty) => {
-                // A `Debug` that is still running may be what holds the lock.
-                let is_readable = self.theirs.is_complete || value.borrow().is_ok();
-                let mut ours = Hashed(HASH_START);
-                _ = write!(ours, "{:?}", debug(value));
-                self.expect(Want::Cell {
-                    identity: value.identity(),
-                    name: if kind == CellKind::Atomic { "" } else { ty.name() },
-                    ours: is_readable.then_some(ours.0),
-                });
-            }
+            Some(_) if is_shared_cell(ty) => match self.theirs.is_complete || !is_held(value) {
+                true => self.expect(Want::Cell(Ours::of(value))),
+                false => self.expect(Want::Held),
+            },
             Some(_) => {
                 self.push(ty.name());
                 return self.level(" { value: ", Parts::Bare, " }");
@@ -299,13 +293,8 @@ impl Write for Matcher<'_> {
     }
 }
 
-struct Hashed(u64);
-
-impl Write for Hashed {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0 = hash(self.0, text);
-        Ok(())
-    }
+fn is_held(cell: &Value<'_>) -> bool {
+    cell.borrow().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
 }
 
 /// What is yet to be written of a text's start. It stops the writer as soon as that is settled.

@@ -2,6 +2,7 @@
 //! what a printer may show beside them.
 
 pub(crate) mod calls;
+mod cells;
 mod doubts;
 mod fence;
 mod masking;
@@ -16,7 +17,7 @@ pub(crate) use fence::{Budget, CUT, MAX_OWN_TEXT, Outcome, fenced};
 pub(crate) use masking::{Masking, unless_it_reveals};
 #[cfg(feature = "diff")]
 pub(crate) use policy::inside;
-pub(crate) use policy::{Printer, REDACTED, marker, print};
+pub(crate) use policy::{Printer, REDACTED, has_hidden_part, marker, print};
 use reflect_core::Value;
 
 /// The text of a value's own `Display`.

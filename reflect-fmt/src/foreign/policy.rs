@@ -4,21 +4,65 @@
 use alloc::vec::Vec;
 
 use reflect_core::{
-    Absent, CellKind, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Type, Value, Visitor,
+    Absent, CellKind, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Type, Value, View, Visitor,
 };
 
-use super::Doubts;
+use super::{Doubts, Masking};
 
 pub(crate) const REDACTED: &str = "<redacted>";
 
 pub(crate) trait Printer: Visitor {
     /// Sees a value that has a `Debug` or a `Display` of its own, as every opaque one has. Returns
-    /// whether it has printed the value with that, after asking [`Masking`](super::Masking).
+    /// whether it has printed the value with that, after asking [`Masking`].
     fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool;
 }
 
 pub(crate) fn print(value: Value<'_>, printer: &mut impl Printer) {
     value.walk(&mut Policy { printer, doubts: Doubts::ALL });
+}
+
+/// Whether a printer would hide any part of the value, which its `Display` could then reveal.
+pub(crate) fn has_hidden_part(value: Value<'_>, masking: &mut Masking) -> bool {
+    let mut search = HiddenParts { masking, is_found: false };
+    print(value, &mut search);
+    search.is_found
+}
+
+struct HiddenParts<'m> {
+    masking: &'m mut Masking,
+    is_found: bool,
+}
+
+impl Printer for HiddenParts<'_> {
+    fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
+        // Nothing says that an opaque part masks.
+        let is_leaf = value.ty().is_formatted() || matches!(value.view(), View::Opaque);
+        self.is_found |=
+            value.ty().format_masks() || (!is_leaf && self.masking.judge(value, doubts).is_some());
+        is_leaf || self.is_found
+    }
+}
+
+impl Visitor for HiddenParts<'_> {
+    type Level = ();
+
+    fn scalar(&mut self, _: Scalar<'_>, _: &Value<'_>) {}
+
+    fn open(&mut self, _: Node, _: &Value<'_>) -> Option<()> {
+        Some(())
+    }
+
+    fn part(&mut self, (): &mut (), _: usize, _: Option<Field>) -> bool {
+        !self.is_found
+    }
+
+    fn absent(&mut self, why: Absent, _: &Value<'_>) {
+        // A lock that is held now may have been free for the `Display`.
+        self.is_found |= match why {
+            Absent::Refused(error) => error.kind() == ErrorKind::WouldBlock,
+            _ => !matches!(why, Absent::Cycle(_)),
+        };
+    }
 }
 
 /// What is in doubt inside a value of this type. A foreign `Debug` proves nothing of a content that

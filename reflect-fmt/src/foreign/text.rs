@@ -4,7 +4,9 @@ use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use reflect_core::{Identity, Type};
+use reflect_core::Type;
+
+use super::cells::{Mismatch, Ours};
 
 /// What must come next.
 pub(super) enum Want<'a> {
@@ -12,25 +14,15 @@ pub(super) enum Want<'a> {
     /// What is left of a text that had to wait.
     Later(String),
     /// A lock or an atomic, which may have changed since it was printed.
-    Cell {
-        identity: Identity,
-        name: &'static str,
-        ours: Option<u64>,
-    },
+    Cell(Ours),
+    /// A lock that is held, perhaps by the `Debug` that is still running.
+    Held,
     /// Any skipped fields, up to the one with this name.
     Field(&'static str),
     /// One skipped field, with the comma after it.
     Skipped,
     /// Any skipped fields, up to the closing bracket.
     Rest,
-}
-
-/// A cell whose text was not what we read from it.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    /// The cell, and the hash of that text.
-    pub seen: (Identity, u64),
-    pub owner: &'static Type,
 }
 
 /// Why a [`Want`] was not met.
@@ -48,7 +40,7 @@ pub(super) struct ForeignText {
     waiting: VecDeque<(Want<'static>, &'static Type)>,
     /// The type to blame for the first miss.
     pub culprit: Option<&'static Type>,
-    pub changed: Vec<Reading>,
+    pub changed: Vec<Mismatch>,
 }
 
 impl ForeignText {
@@ -99,7 +91,8 @@ impl ForeignText {
             }
             (Want::Text(text), _) => Want::Later(text.into()),
             (Want::Later(text), _) => Want::Later(text),
-            (Want::Cell { identity, name, ours }, _) => Want::Cell { identity, name, ours },
+            (Want::Cell(ours), _) => Want::Cell(ours),
+            (Want::Held, _) => Want::Held,
             (Want::Field(name), _) => Want::Field(name),
             (Want::Skipped, _) => Want::Skipped,
             (Want::Rest, _) => Want::Rest,
@@ -120,10 +113,13 @@ impl ForeignText {
     fn settle(&mut self, want: &Want<'_>, owner: &'static Type) -> bool {
         match self.measure(want) {
             Ok(len) => {
-                if let &Want::Cell { identity, ours, .. } = want {
-                    let theirs = hash(HASH_START, &self.text[self.read..][..len]);
-                    if ours.is_some_and(|ours| ours != theirs) {
-                        self.changed.push(Reading { seen: (identity, theirs), owner });
+                if let Want::Cell(ours) = want
+                    && let theirs = &self.text[self.read..][..len]
+                    && !ours.is(theirs.as_bytes())
+                {
+                    match ours.against(theirs, owner) {
+                        Some(mismatch) => self.changed.push(mismatch),
+                        None => _ = self.culprit.get_or_insert(owner),
                     }
                 }
                 self.read += len;
@@ -140,15 +136,14 @@ impl ForeignText {
         match want {
             Want::Text(wanted) => prefix(text, wanted),
             Want::Later(wanted) => prefix(text, wanted),
-            Want::Cell { name, .. } => {
-                let len = item(text)
-                    .or_else(|miss| self.is_complete.then_some(text.len()).ok_or(miss))?;
-                let fits = match (*name, &text[..len]) {
-                    ("", item) => matches!(item, [b'0'..=b'9' | b'-', ..] | b"true" | b"false"),
-                    (name, item) => item.starts_with(name.as_bytes()),
-                };
-                if fits { Ok(len) } else { Err(Miss::Differs) }
-            }
+            Want::Cell(ours) => match text.split_at_checked(ours.len()) {
+                Some((theirs, [b',' | b' ' | b')' | b']' | b'}', ..])) if ours.is(theirs) => {
+                    Ok(ours.len())
+                }
+                None | Some((_, [])) if !self.is_complete => Err(Miss::Unwritten),
+                _ => item(text).or_else(|miss| self.is_complete.then_some(text.len()).ok_or(miss)),
+            },
+            Want::Held => item(text),
             Want::Skipped => item(text).and_then(|len| Ok(len + prefix(&text[len..], ", ")?)),
             Want::Field(name) => loop {
                 let rest = &text[at..];
@@ -198,6 +193,8 @@ fn prefix(text: &[u8], wanted: &str) -> Result<usize, Miss> {
 /// Odd text can mislead it. That shows nothing hidden, as all that is trusted must still match.
 fn item(text: &[u8]) -> Result<usize, Miss> {
     let (mut depth, mut at, mut in_string) = (0usize, 0, false);
+    // In a type's name, as `PhantomData` writes it.
+    let mut angles = 0;
     loop {
         at += match &text[at.min(text.len())..] {
             [] => return Err(Miss::Unwritten),
@@ -208,6 +205,15 @@ fn item(text: &[u8]) -> Result<usize, Miss> {
             }
             _ if in_string => 1,
             [b'\'', _, b'\'', ..] => 3,
+            [b'-', b'>', ..] => 2,
+            [name, b'<', ..] if name.is_ascii_alphanumeric() => {
+                angles += 1;
+                2
+            }
+            [byte, ..] if angles > 0 => {
+                angles -= usize::from(*byte == b'>');
+                1
+            }
             [b'\''] | [b'\'', _] if depth > 0 => return Err(Miss::Unwritten),
             [b',' | b')' | b']' | b'}', ..] | [b' ', b'}', ..] if depth == 0 => return Ok(at),
             [byte, ..] => {
@@ -217,11 +223,4 @@ fn item(text: &[u8]) -> Result<usize, Miss> {
             }
         };
     }
-}
-
-pub(super) const HASH_START: u64 = 0xcbf2_9ce4_8422_2325;
-
-/// FNV-1a, which can be fed in pieces.
-pub(super) fn hash(so_far: u64, text: &str) -> u64 {
-    text.bytes().fold(so_far, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -70,6 +70,7 @@ impl<'w> JsonPrinter<'w> {
                 push_string(&mut self.out, variant.name());
                 None
             }
+            _ if value.ty().is_transparent() => Some(WRAPPER),
             (None, Style::Tuple) if is_newtype => Some(WRAPPER),
             (None, Style::Unit) => self.null(),
             (None, _) if value.kind() == Kind::Tuple && record.num_field() == 0 => self.null(),

@@ -52,6 +52,7 @@ fn is_zero(value: Value<'_>) -> bool {
         return false;
     }
     match value.view() {
+        View::Struct(mut fields) if ty.is_transparent() => fields.all(|(_, field)| is_zero(field)),
         View::Struct(_) | View::Enum(..) | View::Guarded => false,
         View::Option(content) => content.is_none(),
         // Only `&str`, `Box<[T]>` and their kin, so this goes one level deep.

@@ -15,7 +15,7 @@ use super::integer::Integer;
 use super::pen::Pen;
 use crate::digits::Float;
 use crate::foreign::{
-    self, Budget, Doubts, Masking, Printer, displayed, marker, unless_it_reveals,
+    self, Budget, Doubts, Masking, Printer, displayed, has_hidden_part, marker, unless_it_reveals,
 };
 use crate::order::sorted_parts;
 use crate::sink::{Text, short};
@@ -274,11 +274,15 @@ impl Printer for GoPrinter<'_> {
         let text = match displays.then(|| displayed(value)).flatten() {
             // An argument's `Display` was asked for by name.
             Some(text) if self.is_at_argument || ty.has_frank_display() => text,
+            Some(text)
+                if ty.kind() != Kind::Opaque && !has_hidden_part(value, &mut self.masking) =>
+            {
+                text
+            }
             text => match (text, self.masking.judge(value, doubts)) {
                 (Some(text), Some(debugged)) => unless_it_reveals(text, debugged),
                 (None, Some(debugged)) => debugged.into(),
-                (Some(text), None) => text,
-                (None, None) => return false,
+                (_, None) => return false,
             },
         };
         self.words(value, &text);

@@ -166,3 +166,50 @@ fn skip_works_beside_std_debug_wherever_the_field_stands() {
     assert_eq!(pretty(&pages(1)).to_string(), "[Named { id: 1, .. }, Tuple(1, ..), Bare(..)]");
     assert_eq!(diff(&pages(1), &pages(2)).to_string(), "[0].id: 1 -> 2\n[1].1: 1 -> 2");
 }
+
+#[test]
+fn a_mask_over_a_cell_may_change_from_call_to_call() {
+    #[derive(Reflect)]
+    struct Vault(Mutex<u32>, AtomicU32, bool);
+    impl Debug for Vault {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            let calls = CALLS.replace(CALLS.get() + 1);
+            match self.2 {
+                true => write!(f, "Vault(Mutex({calls} reads), {:?}, true)", self.1),
+                false => write!(f, "Vault({:?}, {calls}, false)", self.0),
+            }
+        }
+    }
+
+    for vault in [Vault(4242.into(), 1.into(), true), Vault(1.into(), 4242.into(), false)] {
+        assert!(json(&vault).to_string().starts_with("\"Vault("));
+    }
+}
+
+#[test]
+fn a_nested_display_does_not_reveal_a_masked_part() {
+    #[derive(Reflect, Debug)]
+    struct Dsn(&'static str, Option<Pin>);
+    impl fmt::Display for Dsn {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            write!(f, "{}:{}", self.0, self.1.as_ref().map_or(0, |pin| pin.0))
+        }
+    }
+
+    assert_eq!(sprintf!("%v", [Dsn("a", None), Dsn("b", Some(Pin(4242)))]), "[a:0 {b ***}]");
+}
+
+#[test]
+fn odd_text_in_a_lock_or_a_skipped_field_keeps_the_form() {
+    #[derive(Reflect)]
+    struct Smile;
+    impl Debug for Smile {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            f.write_str(":)")
+        }
+    }
+    #[derive(Reflect, Debug)]
+    struct Odd(#[reflect(skip)] std::marker::PhantomData<Result<fn() -> u8, u8>>, Mutex<Smile>, u8);
+
+    assert_eq!(json(&Odd(Default::default(), Smile.into(), 5)).to_string(), r#"[":)",5]"#);
+}
