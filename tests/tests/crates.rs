@@ -198,7 +198,7 @@ fn a_secret_is_hidden_and_comparable() {
         sprintf!("%v %#[1]v %[1]s %[1]d %q", a, a.password),
         pretty(&value_of(&a).path("password").unwrap().elem().unwrap()).to_string(),
         serde_json::to_string(&value_of(&a)).unwrap(),
-        serde_json::to_string(&value_of(&vec![login("hunter2").password])).unwrap(),
+        serde_json::to_string(&value_of(&vec![login("hunter2").password])).unwrap_err().to_string(),
         message(value_of_mut(&mut a).path("pin").unwrap().parse("4821x")),
         message(Codec::new().merge(value_of_mut(&mut a), json!({"pin": "hunter2"}))),
     ];
