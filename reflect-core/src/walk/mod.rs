@@ -26,7 +26,8 @@ impl StackBase {
 
     #[inline(always)]
     fn here() -> StackBase {
-        let local = core::mem::MaybeUninit::<u8>::uninit();
+        // An empty local, which an address sanitizer leaves on the real stack.
+        let local = ();
         StackBase(&raw const local as usize)
     }
 
