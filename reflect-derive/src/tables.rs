@@ -42,19 +42,23 @@ impl<'a> Tables<'a> {
 
     /// Adds the names to the block, and gives the rows. `marks` has those of each.
     fn rows(&self, named: &[(&str, &Attributes, Vec<TokenStream>)]) -> Vec<TokenStream> {
-        let mut sorted: Vec<_> = (0..named.len()).collect();
-        sorted.sort_by_key(|&index| named[index].0);
-        let row = |((name, attrs, marks), sorted): (&(&str, &Attributes, Vec<_>), usize)| {
+        let mut links = vec![0; named.len()];
+        for (index, (name, ..)) in named.iter().enumerate() {
+            let bucket = bucket(name, named.len());
+            links[index] |= links[bucket] >> 16;
+            links[bucket] = links[bucket] & 0xffff | (index + 1) << 16;
+        }
+        let row = |((name, attrs, marks), links): (&(&str, &Attributes, Vec<_>), usize)| {
             let names = &mut *self.names.borrow_mut();
             let has_notes = !(attrs.tags.is_empty() && attrs.docs.is_empty());
             let position = || self.noted.iter().position(|noted| std::ptr::eq(*noted, *attrs));
             let notes = has_notes.then(position).flatten().map_or(0, |position| position + 1);
-            let [start, len, sorted, notes] = [names.len(), name.len(), sorted, notes].map(number);
+            let [start, len, links, notes] = [names.len(), name.len(), links, notes].map(number);
             let marks = if marks.is_empty() { quote!(0) } else { quote!(#(#marks)|*) };
             *names += name;
-            quote!(__Row { start: #start, len: #len, sorted: #sorted, notes: #notes, marks: #marks })
+            quote!(__Row { start: #start, len: #len, links: #links, notes: #notes, marks: #marks })
         };
-        named.iter().zip(sorted).map(row).collect()
+        named.iter().zip(links).map(row).collect()
     }
 
     fn variants(&self) -> Vec<TokenStream> {
@@ -249,4 +253,14 @@ fn notes(attrs: &Attributes, core: Option<&TokenStream>) -> TokenStream {
         _ => quote!(""),
     };
     quote!(__Notes { tags: &[#(#tags),*], doc: #doc })
+}
+
+/// The same as `bucket` in `reflect-core`, which finds the names.
+fn bucket(name: &str, rows: usize) -> usize {
+    let (words, tail) = name.as_bytes().as_chunks::<8>();
+    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let mix =
+        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = mix(words.iter().map(|&word| u64::from_le_bytes(word)).fold(0, mix), last);
+    (((hash >> 32) * rows as u64) >> 32) as usize
 }

@@ -69,7 +69,7 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
     let __Header { module, names, name_len, traits, extras, .. } = header;
     let (kind, shape) = match header.body {
         __Body::Struct(fields, form) => {
-            let row = Row { start: 0, len: name_len, sorted: 0, notes: 0, marks: 0 };
+            let row = Row { start: 0, len: name_len, links: 0, notes: 0, marks: 0 };
             (Kind::Struct, Shape::Record(RawRecord { row, fields, first: 0, form }))
         }
         __Body::Enum(table) => (Kind::Enum, Shape::Enum(table)),

@@ -10,9 +10,9 @@ use crate::describe::wrappers::PLAIN;
 use crate::reflect::{Describe, Reflect};
 use crate::table::{Form, Kind, RawField, RawRecord, Row, Seal, Shape, Style, Type, flags};
 
-/// The row of a name among so few that they need no order.
+/// The row of a name among so few that they need no links.
 pub(super) const fn row(start: usize, len: usize) -> Row {
-    Row { start: start as u32, len: len as u16, sorted: 0, notes: 0, marks: 0 }
+    Row { start: start as u32, len: len as u16, links: 0, notes: 0, marks: 0 }
 }
 
 /// Gives the fields their rows, where `lens` are the lengths of the type's name and then of theirs.

@@ -11,8 +11,9 @@ pub struct Row {
     pub start: u32,
     /// The length of the name.
     pub len: u16,
-    /// Row `i` holds the index of the row whose name is the `i`th in order.
-    pub sorted: u16,
+    /// A hash table of the names. In row `i`, the high half links to the first row in bucket `i`, and the
+    /// low half to the next row in its own bucket. A link is an index plus one, or zero.
+    pub links: u32,
     /// The number of its tags and doc comment, or zero.
     pub notes: u16,
     /// What a handle gains by stepping into this field.

@@ -24,7 +24,7 @@ impl Type {
         name: &str,
     ) -> Option<usize> {
         if rows.len() > SCANNED {
-            return self.bisect(rows, &row, name);
+            return self.hashed(rows, &row, name);
         }
         let mut index = 0;
         while let Some(row) = rows.get(index).map(&row) {
@@ -44,11 +44,28 @@ impl Type {
     }
 
     #[inline(never)]
-    fn bisect<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
-        let index = |entry: &T| usize::from(row(entry).sorted);
-        let found = rows.binary_search_by(|entry| self.text(row(&rows[index(entry)])).cmp(name));
-        found.ok().map(|at| index(&rows[at]))
+    fn hashed<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
+        let mut link = row(&rows[bucket(name, rows.len())]).links >> 16;
+        loop {
+            let index = (link as usize).checked_sub(1)?;
+            let found = row(rows.get(index)?);
+            if same(self.text(found).as_bytes(), name.as_bytes()) {
+                return Some(index);
+            }
+            link = found.links & 0xffff;
+        }
     }
+}
+
+/// The derive fills the buckets with a copy of this, as a macro's crate can share no code.
+#[inline]
+fn bucket(name: &str, rows: usize) -> usize {
+    let (words, tail) = name.as_bytes().as_chunks::<8>();
+    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let mix =
+        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = mix(words.iter().map(|&word| u64::from_le_bytes(word)).fold(0, mix), last);
+    (((hash >> 32) * rows as u64) >> 32) as usize
 }
 
 /// Up to so many names are tried in turn, since most differ in their length.

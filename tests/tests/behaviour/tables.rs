@@ -233,3 +233,20 @@ fn a_miss_suggests_the_nearest_name_and_escapes_the_typo() {
     assert!(miss("\x1b[2J").ends_with("no field `\\u{1b}[2J`; there is `name`, `age`, `note`"));
     assert!(miss(&"é".repeat(10_000)).len() < 200);
 }
+
+#[test]
+fn every_name_of_a_wide_struct_is_found() {
+    macro_rules! wide {
+        ($($field:ident)*) => {
+            #[derive(reflect_core::Reflect)]
+            struct Wide { $($field: u8),* }
+        };
+    }
+    wide!(a b c d e f g h i j k l m n o p q r s t u v w r#type é eight_by eight_byt a_name_of_more_than_sixteen_bytes);
+
+    let wide = reflect_core::type_of::<Wide>();
+    for field in wide.fields().unwrap() {
+        assert_eq!(wide.field_by_name(field.name()).unwrap().name(), field.name());
+        assert!(wide.field_by_name(&format!("{}_", field.name())).is_err());
+    }
+}
