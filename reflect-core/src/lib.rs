@@ -54,6 +54,10 @@ mod call;
 
 mod path;
 
+mod compare;
+
+mod patch;
+
 #[cfg(feature = "serde")]
 pub mod serde;
 
@@ -64,6 +68,7 @@ mod describe;
 mod impls;
 
 pub use call::{Arg, BoundMethod, BoundMethodMut};
+pub use compare::{Differences, Mistake, Rules};
 #[doc(hidden)]
 pub use describe::support as __private;
 pub use describe::{
@@ -71,6 +76,7 @@ pub use describe::{
     opaque,
 };
 pub use error::{Error, ErrorKind};
+pub use patch::{Change, Patch};
 pub use path::{Path, Step};
 pub use ptr::{Builder, Guards, Identity, Owned, Scalar, Short, Sides, TextBuffer};
 pub use reflect::{Any, Describe, Own, Reflect, type_of};

@@ -15,9 +15,9 @@ pub type Probed = (&'static str, &'static str);
 
 pub const DISPLAY: Probed = ("Display", "display");
 pub const DEFAULT: Probed = ("Default", "default");
+pub const CLONE: Probed = ("Clone", "clone");
 /// What any leaf is asked for, besides `Display`.
-pub const READING: [Probed; 3] =
-    [("PartialEq", "eq"), ("Clone", "clone"), ("Serialize", "serialize")];
+pub const READING: [Probed; 3] = [("PartialEq", "eq"), CLONE, ("Serialize", "serialize")];
 /// What a `'static` leaf is also asked for, besides `Default`.
 pub const MAKING: [Probed; 2] = [("FromStr", "parse"), ("Deserialize", "deserialize")];
 

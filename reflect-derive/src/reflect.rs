@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{DEFAULT, DISPLAY, MAKING, READING, probes};
+use crate::field_table::{CLONE, DEFAULT, DISPLAY, MAKING, READING, probes};
 use crate::model::Item;
 use crate::syntax::{ends, located_at};
 use crate::tables::Tables;
@@ -100,8 +100,10 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let debug =
         if hides_debug { quote!(__None) } else { quote!(__foreign(#ours, __Probe::<Self>::DEBUG)) };
     let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
-    // A walk can compare and copy any other type.
+    // A walk can compare any other type, and copy it unless a field is private or skipped.
     traits.extend(READING.into_iter().chain(MAKING).filter(|_| opaque && !generic));
+    let is_closed = !item.records.iter().all(|record| record.is_buildable(item));
+    traits.extend((is_closed && !opaque && !generic).then_some(CLONE));
     traits.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
     let traits = probes(&quote!(Self), &traits, &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };

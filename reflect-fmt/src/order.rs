@@ -1,4 +1,4 @@
-//! An order and a hash for any value, by content. They see what is hidden, and never show it.
+//! An order for any value, by content. It sees what is hidden, and never shows it.
 
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
@@ -7,24 +7,13 @@ use reflect_core::{Field, Kind, Node, Scalar, Value, Visitor};
 
 use crate::foreign::{Budget, write_debug};
 
-/// How far a fingerprint looks. Values that differ only beyond it get the same one.
-#[derive(Clone, Copy)]
-pub(crate) struct Reach {
-    pub depth: usize,
-    pub values: usize,
-}
-
-const WHOLE: Reach = Reach { depth: usize::MAX, values: 1 << 20 };
+/// How many values a fingerprint looks at. Keys that differ only beyond them get the same one.
+const MAX_VALUES: usize = 1 << 20;
 
 /// Appends bytes that sort as Go sorts map keys, and as `derive(Ord)` would.
-pub(crate) fn fingerprint(root: Value<'_>, reach: Reach, out: &mut Vec<u8>) {
-    root.walk(&mut Fingerprint { out, reach });
-}
-
 struct Fingerprint<'a> {
     out: &'a mut Vec<u8>,
-    /// What is left of it.
-    reach: Reach,
+    values_left: usize,
 }
 
 impl Visitor for Fingerprint<'_> {
@@ -68,17 +57,15 @@ impl Visitor for Fingerprint<'_> {
             }
             _ => {}
         }
-        self.reach.depth = self.reach.depth.checked_sub(1)?;
         Some(())
     }
 
     fn part(&mut self, (): &mut (), _: usize, _: Option<Field>) -> bool {
         self.out.push(1);
-        self.reach.values.checked_sub(1).map(|left| self.reach.values = left).is_some()
+        self.values_left.checked_sub(1).map(|left| self.values_left = left).is_some()
     }
 
     fn close(&mut self, (): (), _: &Value<'_>) {
-        self.reach.depth += 1;
         self.out.push(0);
     }
 }
@@ -108,7 +95,7 @@ pub(crate) fn sorted<'a, T: Copy>(
     let mut bytes = Vec::new();
     let span = |&item: &T| {
         let start = bytes.len();
-        fingerprint(key(item), WHOLE, &mut bytes);
+        key(item).walk(&mut Fingerprint { out: &mut bytes, values_left: MAX_VALUES });
         (start, bytes.len(), item)
     };
     let mut spans: Vec<_> = items.iter().map(span).collect();

@@ -1,6 +1,7 @@
 //! Seeded random values, with the awkward ones well represented.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::hash::Hash;
 
 pub use fastrand::Rng;
 
@@ -107,6 +108,9 @@ macro_rules! collections {
 collections! {
     [] String: char;
     [T: Random] Vec<T>: T;
+    [T: Random] Box<[T]>: T;
+    [T: Random + Eq + Hash] HashSet<T>: T;
+    [K: Random + Eq + Hash, V: Random] HashMap<K, V>: (K, V);
     [T: Random] VecDeque<T>: T;
     [T: Random + Ord] BTreeSet<T>: T;
     [K: Random + Ord, V: Random] BTreeMap<K, V>: (K, V);

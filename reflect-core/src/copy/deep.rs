@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 
 use crate::build::Collector;
-use crate::error::{Error, ErrorKind, Op};
-use crate::ptr::{Builder, Identity, Owned, Ref, Scalar};
+use crate::error::{Error, ErrorKind, Op, Site};
+use crate::ptr::{Builder, Identity, Owned, Pair, Ref, Scalar};
 use crate::table::{Field, Kind, PointerKind, Record};
 use crate::value::Value;
 use crate::walk::{Absent, Node, Visitor};
@@ -27,34 +27,41 @@ impl Value<'_> {
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
     pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
-        if !self.ty().is_sized() {
-            return Err(self.0.site().refuse(
-                COPY,
-                ErrorKind::Unsized,
-                "it is unsized; copy the pointer to it",
-            ));
-        }
-        let mut copier = Copier::default();
-        if let Some(copy) = copier.at_once(self.0)? {
-            return Ok(copy);
-        }
-        self.walk(&mut copier);
-        copier.error.map_or_else(|| Ok(copier.parts.pop().expect("the root was copied")), Err)
+        Copier::new(Manner::Deep).copy(self)
     }
 }
 
-#[derive(Default)]
-struct Copier {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Manner {
+    Deep,
+    /// Also by a type's own `Clone`, where its fields cannot be copied and it has no cell to share.
+    Patch,
+    /// As `Clone` does: an `Rc` or an `Arc` inside the value keeps its target.
+    Sharing,
+}
+
+/// How many entered cells a copy may pass through. Each takes a walk of its own.
+const MAX_ENTERED: usize = 8;
+
+/// What several values share, their copies share.
+pub(crate) struct Copier<'c> {
+    manner: Manner,
+    /// For the cells that a comparison has entered.
+    pub pair: Option<Pair<'c>>,
+    entered: usize,
     /// The finished children of every level that is open.
     parts: Vec<Owned<'static>>,
     /// The lists and maps that are open.
     collectors: Vec<Collector>,
     /// The copy of each counted pointer, by its target and its own type.
-    shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
+    pub shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
+    /// For a patch, the target of each `Weak` that was copied.
+    pub watched: Vec<(Identity, Site)>,
+    may_hold_cell: BTreeMap<TypeId, bool>,
     error: Option<Error>,
 }
 
-enum Level {
+pub(crate) enum Level {
     /// With where its fields start in `parts`.
     Record(Record, usize),
     Collection,
@@ -66,10 +73,75 @@ enum Level {
     Aligned,
 }
 
-impl Copier {
+impl Copier<'_> {
+    pub fn new(manner: Manner) -> Self {
+        let (parts, collectors, shared, watched, may_hold_cell) = Default::default();
+        let (pair, error) = (None, None);
+        Copier {
+            manner,
+            pair,
+            entered: 0,
+            parts,
+            collectors,
+            shared,
+            watched,
+            may_hold_cell,
+            error,
+        }
+    }
+
+    pub fn copy(&mut self, value: Value<'_>) -> Result<Owned<'static>, Error> {
+        if !value.ty().is_sized() {
+            let why = "it is unsized; copy the pointer to it";
+            return Err(value.0.site().refuse(COPY, ErrorKind::Unsized, why));
+        } else if let Some(copy) = self.at_once(value.0)? {
+            return Ok(copy);
+        }
+        let (parts, collectors) = (self.parts.len(), self.collectors.len());
+        value.walk(self);
+        let copy =
+            self.error.take().map_or_else(|| Ok(self.parts.pop().expect("it was copied")), Err);
+        self.parts.truncate(parts);
+        self.collectors.truncate(collectors);
+        copy
+    }
+
+    /// The copy, if it comes in a way that [`Manner::Deep`] does not take.
+    fn by_manner(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+        let ty = place.ty();
+        if let Some(content) =
+            self.pair.filter(|_| ty.kind() == Kind::Cell).and_then(|pair| pair.entered(place))
+        {
+            if self.entered == MAX_ENTERED {
+                return Err(place.site().refuse(COPY, ErrorKind::Cycle, "it is part of a cycle"));
+            }
+            self.entered += 1;
+            let copy = self.copy(Value(content));
+            self.entered -= 1;
+            return place.builder(COPY)?.wrap(copy?).map(Some);
+        } else if ty.pointer_kind() == Some(PointerKind::Weak) {
+            let target = Value(place).borrow().map(|guard| guard.value().identity());
+            self.watched.extend(target.map(|target| (target, place.site())));
+        }
+        let is_cloned = match self.manner {
+            _ if ty.traits().clone.is_none() => false,
+            Manner::Sharing => true,
+            _ => {
+                let holds = self.may_hold_cell.entry(ty.id());
+                ty.records().len() > 0 && !*holds.or_insert_with(|| ty.may_hold_cell(true))
+            }
+        };
+        if is_cloned { place.own_clone(COPY) } else { Ok(None) }
+    }
+
     /// The copy, if it needs no walk.
     fn at_once(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
+        if self.manner != Manner::Deep
+            && let Some(copy) = self.by_manner(place)?
+        {
+            return Ok(Some(copy));
+        }
         let (builder, target) = (Value(place).copier()?, place.follow().filter(|_| !ty.is_plain()));
         let Some(target) = target else {
             let whole = if builder.is_one_run() && ty.kind() != Kind::Pointer {
@@ -191,7 +263,7 @@ impl Value<'_> {
     }
 }
 
-impl Visitor for Copier {
+impl Visitor for Copier<'_> {
     /// With whether the part that came last waits for a collector.
     type Level = (Level, bool);
 

@@ -5,6 +5,8 @@ mod deep;
 
 use alloc::vec::Vec;
 
+pub(crate) use deep::{Copier, Manner};
+
 use crate::error::{Cause, Error, Op};
 use crate::ptr::Owned;
 use crate::table::marks;

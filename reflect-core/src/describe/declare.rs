@@ -86,7 +86,9 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
         _ => 0,
     };
     let traits = match traits {
-        Traits { debug: None, display: None, default: None, methods: None, .. } => None,
+        Traits {
+            debug: None, display: None, default: None, methods: None, clone: None, ..
+        } => None,
         _ => Some(traits),
     };
     Type {

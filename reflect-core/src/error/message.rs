@@ -39,8 +39,7 @@ impl fmt::Debug for Error {
 
 impl Error {
     /// The cause alone, for a caller that tells the place itself.
-    #[cfg(feature = "serde")]
-    pub(crate) fn cause(self) -> impl fmt::Display {
+    pub fn cause(self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self.cause {
             Cause::Overflow(_) | Cause::WideOverflow(..) | Cause::Denied(_) => self.explain(f),
             _ => write!(f, "`{}`: ", self.ty).and_then(|()| self.explain(f)),
@@ -75,9 +74,12 @@ impl Error {
             Cause::NoField(name, _) if name.as_str().is_empty() => f.write_str("no field matches"),
             Cause::NoField(name, variant) => {
                 let mut names = Vec::new();
-                ty.each_embedded(ty.records().nth(variant.into()), &mut |_, record| {
-                    names.extend(record.into_iter().flat_map(Record::fields).map(|f| f.name()));
-                });
+                let only = ty.records().nth(variant.into());
+                for searched in only.into_iter().chain(ty.records().filter(|_| only.is_none())) {
+                    ty.each_embedded(Some(searched), &mut |_, record| {
+                        names.extend(record.into_iter().flat_map(Record::fields).map(|f| f.name()));
+                    });
+                }
                 missing(f, "field", name, &names)
             }
             Cause::NoVariant(_) if hidden => f.write_str("no variant has that name"),

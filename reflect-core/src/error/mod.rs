@@ -98,6 +98,8 @@ pub enum ErrorKind {
     Cycle,
     /// A limit on nesting was passed.
     TooDeep,
+    /// A value is not as a patch expects it, or two edits of one shared value contradict each other.
+    Conflict,
 }
 
 #[derive(Clone, Copy)]
@@ -116,7 +118,7 @@ pub(crate) enum Cause {
         index: usize,
         len: usize,
     },
-    /// With the index of the variant that was searched.
+    /// With the index of the variant that was searched, or one past the last for all of them.
     NoField(Snippet, u16),
     NoVariant(Snippet),
     NoMethod(Snippet),
@@ -171,11 +173,12 @@ impl Site {
         self.error(op, Cause::Kind(wanted))
     }
 
-    /// Refuses a value that has any of these marks.
+    /// Refuses a value that has any of these marks. A type that has no lifetime is never borrowed.
     #[inline]
     pub fn deny(self, op: Op, bits: u16) -> Result<(), Error> {
         match self.mark.bits() & bits {
             0 => Ok(()),
+            marks::BORROWED if self.ty.is_static() => Ok(()),
             denied => Err(self.error(op, Cause::Denied(denied))),
         }
     }

@@ -1,5 +1,6 @@
 //! Cells, locks and atomics.
 
+use alloc::boxed::Box;
 use core::cell::{Cell, OnceCell, RefCell};
 use core::ptr::{from_mut, null_mut};
 use core::sync::atomic::{self, Ordering};
@@ -40,12 +41,26 @@ macro_rules! cell {
     };
 }
 
-fn copying(content: impl Copy, write: bool) -> Entered {
-    if write { Entered::Refused } else { Entered::Copied(stash(content)) }
+/// Stands for the guard of a cell that has none: a copy of the content, which is stored at the end.
+struct WriteBack<T: Copy, Store: Fn(T)>(Box<T>, Store);
+
+impl<T: Copy, Store: Fn(T)> Drop for WriteBack<T, Store> {
+    fn drop(&mut self) {
+        self.1(*self.0);
+    }
+}
+
+fn copying<T: Copy>(content: T, write: bool, store: impl Fn(T)) -> Entered {
+    if !write {
+        return Entered::Copied(stash(content));
+    }
+    let mut guard = WriteBack(Box::new(content), store);
+    let content = from_mut(&mut *guard.0).cast();
+    Entered::Guarded(stash(guard), content)
 }
 
 cell!(<T: Copy> Cell<T>, Cell, "core::cell", "Cell",
-    enter: |cell, write| copying(cell.get(), write),
+    enter: |cell, write| copying(cell.get(), write, move |content| cell.set(content)),
     get_mut: |cell| Some(cell.get_mut()),
     build: |content| content.map(Cell::new));
 
@@ -58,7 +73,7 @@ macro_rules! once {
     ($ty:ty, $module:literal, $name:literal) => {
         cell!(<T> $ty, Once, $module, $name,
             enter: |cell, write| match cell.get() {
-                _ if write => Entered::Refused,
+                _ if write => unreachable!("a once cell is only read"),
                 None => Entered::Empty,
                 content => reading(content),
             },
@@ -99,7 +114,10 @@ macro_rules! atomics {
     ($($width:literal: $($atomic:ident $elem:ty),*;)*) => {$($(
         #[cfg(target_has_atomic = $width)]
         reflect!([] atomic::$atomic => cell!($elem, type_of::<$elem>, Atomic, "core::sync::atomic", stringify!($atomic),
-            enter: |cell, write| copying(cell.load(Ordering::Relaxed), write),
+            enter: |cell, write| {
+                let old = cell.load(Ordering::Relaxed);
+                copying(old, write, move |new| if new != old { cell.store(new, Ordering::SeqCst) })
+            },
             get_mut: |cell| Some(cell.get_mut()),
             build: |content| content.map(Self::new)));
     )*)*};

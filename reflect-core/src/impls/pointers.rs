@@ -16,7 +16,8 @@ use crate::reflect::{Describe, Own, Reflect};
 use crate::table::PointerKind::{Shared, Unique, Weak};
 use crate::table::flags::{COVARIANT, OWNING, REFERENCE};
 use crate::table::{
-    Addr, Erased, Follow, Kind, Link, PointerKind, PointerTable, Seal, Shape, Traits, Type, flags,
+    Addr, Erased, Follow, Kind, Link, Owners, PointerKind, PointerTable, Seal, Shape, Traits, Type,
+    flags,
 };
 
 unsafe fn follow_shared<P: Deref, D: Describe<P::Target>>(pointer: Addr, _: bool) -> Erased {
@@ -76,7 +77,7 @@ const fn is_thin<T: ?Sized>() -> bool {
 }
 
 macro_rules! pointer {
-    ($kind:ident, $pinned:literal, $follow:expr, $adopt:expr, $clone:expr) => {
+    ($kind:ident, $pinned:literal, $follow:expr, $adopt:expr, $traits:expr) => {
         pointer::<Self, T, D>(
             Seal::new(),
             ($kind, $pinned),
@@ -91,8 +92,7 @@ macro_rules! pointer {
                         } else {
                             None
                         },
-                        clone: $clone,
-                        ..Traits::NONE
+                        ..$traits
                     }
                 }
             },
@@ -144,16 +144,16 @@ macro_rules! adopt {
     };
 }
 
-to!([] [] &T => pointer!(Shared, false, direct_or!(follow_shared), None, None).with(REFERENCE | COVARIANT));
-to!([] [] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, None));
+to!([] [] &T => pointer!(Shared, false, direct_or!(follow_shared), None, Traits::NONE).with(REFERENCE | COVARIANT));
+to!([] [] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, Traits::NONE));
 to!([] [] Box<T> =>
-    pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self, D> }), None)
+    pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self, D> }), Traits::NONE)
         .named("alloc::boxed", "Box")
         .with(COVARIANT | OWNING));
 adopt!([T: ?Sized] Box<T>, core::convert::identity);
 
 to!([] [+ ToOwned] Cow<'_, T> =>
-    pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), None)
+    pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), Traits::NONE)
         .named("alloc::borrow", "Cow")
         .with(flags::BORROWS_STATIC));
 adopt!([T: ToOwned + ?Sized] Cow<'_, T>, |target: Box<T>| Cow::Owned(T::to_owned(&target)));
@@ -161,7 +161,7 @@ adopt!([T: ToOwned + ?Sized] Cow<'_, T>, |target: Box<T>| Cow::Owned(T::to_owned
 macro_rules! pinned {
     ($ty:ty, $kind:ident, $adopt:expr, $flags:expr) => {
         to!([] [] Pin<$ty> =>
-            pointer!($kind, true, Follow::Typed(follow_shared::<Self, D>), $adopt, None).named("core::pin", "Pin").with($flags));
+            pointer!($kind, true, Follow::Typed(follow_shared::<Self, D>), $adopt, Traits::NONE).named("core::pin", "Pin").with($flags));
     };
 }
 pinned!(&T, Shared, None, REFERENCE);
@@ -176,8 +176,19 @@ macro_rules! counted {
 
             const MODULE: &str = concat!("alloc::", stringify!($module));
 
+            unsafe fn owners<T: ?Sized, D: Describe<T>>(pointer: Addr) -> Owners {
+                // SAFETY: this is a live, exclusive pointer (T1), and so is a target that it alone has.
+                unsafe {
+                    let pointer = &mut *pointer.cast::<$strong<T>>();
+                    let is_watched = $strong::weak_count(pointer) > 0;
+                    let others = if is_watched { Owners::Watched } else { Owners::Several };
+                    $strong::get_mut(pointer).map_or(others, |target| Owners::One(D::__erase(target)))
+                }
+            }
+
             to!([] [] $strong<T> =>
-                pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), Some(clone::<Self>()))
+                pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>),
+                         Traits { clone: Some(clone::<Self>()), owners: Some(owners::<T, D>), ..Traits::NONE })
                     .named(MODULE, stringify!($strong))
                     .with(COVARIANT | OWNING));
             adopt!([T: ?Sized] $strong<T>, $strong::from);

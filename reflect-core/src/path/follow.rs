@@ -80,8 +80,7 @@ impl<'a> Mut<'a> {
     #[inline(never)]
     fn any_step(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
         let mut place = self.pointee(PATH)?;
-        // A dynamic value, such as JSON's, is an enum around its list or its map.
-        let is_dynamic = place.ty().has_frank_debug() && place.ty().kind() == Kind::Enum;
+        let is_dynamic = place.ty().is_dynamic();
         if is_dynamic
             && !matches!(step, Step::Field(name) if name == "0")
             && place.record().is_some_and(|record| record.is_newtype())
@@ -149,7 +148,7 @@ impl<'a> Mut<'a> {
 
 /// Whether parsing `text` would give this key, found without building a user's type. An opaque
 /// key must show as exactly that text.
-fn reads_as(mut key: Value<'_>, text: &str) -> bool {
+pub(crate) fn reads_as(mut key: Value<'_>, text: &str) -> bool {
     for _ in 0..MAX_HOPS {
         key = match key.view() {
             View::String(key) => return key == text,

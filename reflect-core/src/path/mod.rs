@@ -11,6 +11,7 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::str::FromStr;
 
+pub(crate) use follow::reads_as;
 use parse::Steps;
 pub use step::Step;
 
@@ -94,7 +95,7 @@ impl Path {
 
     /// Where a step stood in the text that was parsed, or else stands in the path's own.
     #[cold]
-    fn position(&self, index: usize) -> usize {
+    pub(crate) fn position(&self, index: usize) -> usize {
         let dot = usize::from(index > 0 && matches!(self.steps[index], Step::Field(_)));
         self.positions.get(index).copied().unwrap_or_else(|| self.text(index).len() + dot)
     }

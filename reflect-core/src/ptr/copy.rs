@@ -72,11 +72,18 @@ impl Ref<'_> {
                     ty.clone_strings(to, usize::from(is_flat));
                 })
             }));
-        } else if let (Some(clone), true) = (ty.traits().clone, aligned) {
-            // SAFETY: the value is valid, aligned and `'static`, and only a sized type has the function.
-            return Ok(Some(unsafe { builder.fill(0, |to| clone(self.addr, to)) }));
         }
-        Ok(None)
+        // A derived type's `Clone` is in its table only for what its fields cannot give.
+        if ty.records().len() > 0 && !ty.has_frank_debug() { Ok(None) } else { self.own_clone(op) }
+    }
+
+    /// A copy of an exported value by the `Clone` in its table.
+    pub fn own_clone(self, op: Op) -> Result<Option<Owned<'static>>, Error> {
+        let builder = self.builder(op)?;
+        self.site().deny(op, marks::BORROWED)?;
+        let clone = self.ty.traits().clone.filter(|_| !self.is_unaligned());
+        // SAFETY: the value is valid, aligned and `'static`, and only a sized type has the function.
+        Ok(clone.map(|clone| unsafe { builder.fill(0, |to| clone(self.addr, to)) }))
     }
 
     /// A copy of the elements of an exported list, if they are flat and lie in one run.

@@ -12,8 +12,11 @@ use super::room::{Holder, Room};
 use super::{Identity, Mut, Place, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{
-    CellTable, Entered, Follow, Mark, PointerTable, Ptr, Shape, Type, flags, marks,
+    CellKind, CellTable, Entered, Follow, Mark, PointerTable, Ptr, Shape, Type, flags, marks,
 };
+
+pub(crate) const NO_GUARD: &str =
+    "it has no guard for writing; use `elem` on a `ValueMut`, or `interface`";
 
 /// Keeps a cell entered, or holds a copy of what has no guard. While it lives, the content satisfies
 /// the invariants of a place with these marks.
@@ -44,11 +47,15 @@ impl Guard<'_> {
 }
 
 impl<'a> Ref<'a> {
-    /// With `write`, enters an exported cell as its own `&self` methods could.
+    /// With `write`, enters an exported cell as its own `&self` methods could. A `Cell` or an atomic
+    /// then gives a copy, which is stored when the guard is dropped.
     pub fn enter(self, op: Op, write: bool) -> Result<Guard<'a>, Error> {
         let site = self.site();
         if write {
             site.deny(op, marks::PRIVATE | marks::FROZEN)?;
+            if self.ty.cell_kind() == Some(CellKind::Once) {
+                return Err(site.refuse(op, ErrorKind::Guarded, NO_GUARD));
+            }
         } else if self.is_unaligned() {
             return self.aligned_copy(op);
         }
@@ -70,10 +77,6 @@ impl<'a> Ref<'a> {
                         ));
                     }
                     Entered::Empty => return Err(site.error(op, Cause::Nil)),
-                    Entered::Refused => {
-                        let why = "it has no guard for writing; use `elem` on a `ValueMut`, or `interface`";
-                        return Err(site.refuse(op, ErrorKind::Guarded, why));
-                    }
                 },
                 Shape::Pointer(PointerTable { follow: Follow::Weak(upgrade), elem, .. })
                     if !write =>
@@ -122,7 +125,7 @@ impl<'a> Ref<'a> {
     }
 }
 
-/// A guard for reading that stays where it is, so that a place in its content can be kept beside it.
+/// A guard that stays where it is, so that a place in its content can be kept beside it.
 /// A `Box` would claim to be the only way to its content each time that it moved.
 pub(super) struct Pinned<'a>(*mut Guard<'a>);
 
@@ -130,9 +133,16 @@ impl<'a> Pinned<'a> {
     /// # Safety
     /// The place is not used after the guard is dropped.
     pub unsafe fn enter(op: Op, cell: Ref<'a>) -> Result<(Pinned<'a>, Ref<'a>), Error> {
-        let guard = Box::into_raw(Box::new(cell.enter(op, false)?));
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Pinned::new(cell.enter(op, false)?) })
+    }
+
+    /// # Safety
+    /// As above.
+    pub unsafe fn new<A>(guard: Guard<'a>) -> (Pinned<'a>, Place<'a, A>) {
+        let guard = Box::into_raw(Box::new(guard));
         // SAFETY: the box was just made.
-        Ok((Pinned(guard), unsafe { &*guard }.content()))
+        (Pinned(guard), unsafe { &*guard }.content())
     }
 }
 
@@ -146,43 +156,63 @@ impl Drop for Pinned<'_> {
 /// The cells that a [`Comparison`](crate::Comparison) has entered. They stay entered until this is
 /// dropped, so the handles into them can be kept, and a lock that is met again gives the same content.
 #[derive(Default)]
-pub struct Guards<'a>(RefCell<Held<'a>>);
+pub struct Guards<'a> {
+    held: RefCell<Held<'a>>,
+    /// What was entered before, and stays entered for longer.
+    outer: Option<&'a dyn Holds>,
+}
 
 #[derive(Default)]
 struct Held<'a> {
     /// In the order of entry, since a cell may lie in the content of an earlier one.
-    guards: ManuallyDrop<Vec<(Pinned<'a>, Ref<'a>)>>,
-    positions: BTreeMap<Identity, usize>,
+    guards: ManuallyDrop<Vec<Pinned<'a>>>,
+    contents: BTreeMap<Identity, Ref<'a>>,
+}
+
+/// Keeps cells entered for as long as it is borrowed.
+pub(super) trait Holds {
+    /// The content of such a cell, with only the marks that are its own.
+    fn content_of(&self, cell: Identity) -> Option<Ref<'_>>;
+}
+
+impl Holds for Guards<'_> {
+    fn content_of(&self, cell: Identity) -> Option<Ref<'_>> {
+        self.held.borrow().contents.get(&cell).copied().or_else(|| self.outer?.content_of(cell))
+    }
 }
 
 impl<'a> Guards<'a> {
+    pub(super) fn within(outer: &'a dyn Holds) -> Guards<'a> {
+        Guards { held: RefCell::default(), outer: Some(outer) }
+    }
+
     /// # Safety
     /// `cell` is valid for `'a`, or until `self` drops a guard that it came from.
     pub(super) unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
-        let held = &mut *self.0.borrow_mut();
-        let position = *held.positions.entry(cell.identity()).or_insert(held.guards.len());
-        if position == held.guards.len() {
-            // Another way to the cell may have other marks, so the content gets only those that are its own.
-            let mark = Mark::root(
-                cell.mark.bits()
-                    & (marks::SHARED | marks::BORROWED | marks::UNALIGNED | marks::COPYABLE),
-            );
-            // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
-            // guards are dropped first. What is returned borrows `self`.
-            let entered = unsafe { Pinned::enter(op, Place { mark, life: PhantomData, ..cell }) };
-            held.guards.push(entered.map_err(|error| {
-                held.positions.remove(&cell.identity());
-                error.marked(cell.mark)
-            })?);
+        if let Some(content) = self.content_of(cell.identity()) {
+            return Ok(content.reached_through(cell));
         }
-        let (content, way) =
-            (held.guards[position].1, cell.mark.without(marks::UNALIGNED | marks::COPYABLE));
-        let mark = if content.has(marks::PRIVATE) {
-            way.then(content.mark)
-        } else {
-            way.with(content.mark.bits())
-        };
-        Ok(Place { mark, ..content })
+        // Another way to the cell may have other marks, so the content gets only those that are its own.
+        let own = marks::SHARED | marks::BORROWED | marks::UNALIGNED | marks::COPYABLE;
+        let bare = Place { mark: Mark::root(cell.mark.bits() & own), life: PhantomData, ..cell };
+        // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
+        // guards are dropped first. What is returned borrows `self`.
+        let (guard, content) =
+            unsafe { Pinned::enter(op, bare) }.map_err(|error| error.marked(cell.mark))?;
+        let held = &mut *self.held.borrow_mut();
+        held.guards.push(guard);
+        held.contents.insert(cell.identity(), content);
+        Ok(content.reached_through(cell))
+    }
+}
+
+impl Ref<'_> {
+    /// The content of a cell, with the marks of one way to that cell.
+    pub(super) fn reached_through(self, cell: Ref<'_>) -> Self {
+        let way = cell.mark.without(marks::UNALIGNED | marks::COPYABLE);
+        let mark =
+            if self.has(marks::PRIVATE) { way.then(self.mark) } else { way.with(self.mark.bits()) };
+        Place { mark, ..self }
     }
 }
 
@@ -197,6 +227,6 @@ impl Drop for Held<'_> {
 
 impl fmt::Debug for Guards<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Guards({})", self.0.borrow().guards.len())
+        write!(f, "Guards({})", self.held.borrow().guards.len())
     }
 }

@@ -6,11 +6,12 @@
 use core::fmt;
 
 use super::fields::LentFields;
+use super::guard::Holds;
 use super::scalar::{are_plainly_equal, equal_prefix};
 use super::{Elements, Entries, Guards, Located, Map, Ref, Shared};
 use crate::error::{Error, ErrorKind, Op};
 use crate::reflect::{Describe, Own, Reflect};
-use crate::table::{Kind, PointerKind, Record, Shape, marks};
+use crate::table::{Follow, Kind, PointerKind, Record, Shape, Type, marks};
 
 /// The invariants: both places are valid for the `'a` of `guards`, or came from its guards. With
 /// `same_type`, they have the very same type, lifetimes included.
@@ -28,7 +29,7 @@ struct Proof<'g> {
 }
 
 /// [`Guards`] without its own lifetime.
-trait Enter {
+trait Enter: Holds {
     /// # Safety
     /// As for [`Guards::enter`].
     unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error>;
@@ -67,6 +68,14 @@ impl<'a> Sides<'a> {
         }
     }
 
+    /// The types of the two, or of what they are handles on.
+    pub(crate) fn types(self) -> alloc::vec::Vec<&'static Type> {
+        let is_handle = |side: &Ref<'_>| matches!(side.ty.shape, Shape::Pointer(pointer) if matches!(pointer.follow, Follow::Handle(_)));
+        [self.left, self.right]
+            .map(|side| side.follow().filter(|_| is_handle(&side)).unwrap_or(side).ty)
+            .into()
+    }
+
     #[inline]
     pub(crate) fn of_places(left: Ref<'a>, right: Ref<'a>) -> Sides<'a> {
         Sides { left, right, same_type: false }
@@ -96,6 +105,17 @@ impl<'g> Pair<'g> {
     #[inline(always)]
     pub fn right(&self) -> Ref<'g> {
         self.right
+    }
+
+    /// The same pair with guards of its own, so that the cells under it are left when `then` ends.
+    pub fn nested<T>(&self, then: impl FnOnce(Pair<'_>) -> T) -> T {
+        let guards = Guards::within(self.proof.guards);
+        then(Pair { proof: Proof { guards: &guards, ..self.proof }, ..*self })
+    }
+
+    /// The content of a cell that this pair's guards have entered.
+    pub fn entered(&self, cell: Ref<'_>) -> Option<Ref<'g>> {
+        self.proof.guards.content_of(cell.identity()).map(|content| content.reached_through(cell))
     }
 
     /// Whether two scalars or strings of one kind are equal.
@@ -165,7 +185,7 @@ impl<'g> Pair<'g> {
         if proof.same_type
             && let Shape::Pointer(pointer) = &ty.shape
         {
-            proof.same_type = matches!(pointer.follow, crate::table::Follow::Direct)
+            proof.same_type = matches!(pointer.follow, Follow::Direct)
                 || !matches!(pointer.elem.get().shape, Shape::Interface(_));
         }
         Ok(match (open(self.left)?, open(self.right)?) {

@@ -324,6 +324,9 @@ impl<'a, A> Place<'a, A> {
                 Follow::Weak(_) => return None,
             }
         };
+        if ty.has(flags::LIFETIME_FREE) {
+            mark = mark.without(marks::BORROWED);
+        }
         Some(Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData })
     }
 

@@ -12,7 +12,9 @@ const UNTAKEABLE: u16 = marks::PRIVATE | marks::BORROWED;
 impl<A> Place<'_, A> {
     /// Whether a caller that names the type may take the value.
     pub fn can_be_named(&self) -> bool {
-        !self.named_site().mark.has(UNTAKEABLE) && !self.is_unaligned() && self.ty.is_sized()
+        self.named_site().deny(&"", UNTAKEABLE).is_ok()
+            && !self.is_unaligned()
+            && self.ty.is_sized()
     }
 
     /// The address of an aligned `T`. Both types are `'static` and have one id.
@@ -44,6 +46,14 @@ impl<'a> Ref<'a> {
     pub fn downcast<T: 'static>(self, op: Op) -> Result<&'a T, Error> {
         // SAFETY: `typed` gives an aligned `T`, and the place is valid for `'a`.
         self.typed(op, 0).map(|typed| unsafe { &*typed })
+    }
+
+    /// Like [`downcast`](Self::downcast), and also under a private field if the value is plain data:
+    /// a caller could read all of that, and build its equal.
+    pub fn lend<T: 'static>(self, op: Op) -> Result<&'a T, Error> {
+        let lifts = self.has(marks::PRIVATE) && self.ty.is_plain_data(&mut alloc::vec::Vec::new());
+        let mark = self.mark.without(if lifts { marks::PRIVATE } else { 0 });
+        Place { mark, ..self }.downcast(op)
     }
 
     pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a I, Error> {

@@ -78,7 +78,7 @@ pub(super) fn reach<'v>(
 ) -> Result<Option<Value<'v>>, Error> {
     for &index in route {
         while matches!(value.kind(), Kind::Option | Kind::Pointer) {
-            if !value.ty().target_is_settable() {
+            if !value.ty().is_edited_in_place() {
                 let why = "an embedded struct behind a shared pointer cannot be merged";
                 return Err(value.0.site().refuse(LOAD, ErrorKind::NotSettable, why));
             } else if value.is_nil()? {

@@ -166,7 +166,7 @@ impl<'a> Load<'a> {
         };
 
         let builder = self.check(inner.builder())?;
-        if self.builder.ty().target_is_settable() {
+        if self.builder.ty().is_edited_in_place() && !self.builder.ty().shares_target() {
             self.loader.edits.push(Edit::EnterElem);
             self.part(builder, Some(&inner), trail).deserialize(from)?;
             self.loader.edits.push(Edit::Leave);

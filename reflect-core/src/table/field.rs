@@ -215,6 +215,12 @@ impl Record {
             && self.fields().zip(other.fields()).all(|(a, b)| is_same(a.name(), b.name()))
     }
 
+    /// Whether the two are of one type, and list the same.
+    pub(crate) fn is_same(self, other: Record) -> bool {
+        self.owner == other.owner
+            && (core::ptr::eq(self.raw, other.raw) || self.lists_the_same(other))
+    }
+
     /// Whether this is a tuple struct or a tuple variant with one field.
     pub(crate) fn is_newtype(self) -> bool {
         self.style() == Style::Tuple && self.num_field() == 1 && !self.has_skipped_fields()

@@ -1,5 +1,7 @@
 //! What follows from the types that a type is made of.
 
+use alloc::vec::Vec;
+
 use super::{Kind, PointerKind, Shape, Type, flags};
 
 impl Type {
@@ -30,21 +32,71 @@ impl Type {
         }
     }
 
-    /// Whether an exclusive handle to this pointer, option or cell can set what it holds.
-    #[cfg(feature = "serde")]
-    pub(crate) fn target_is_settable(&self) -> bool {
+    /// Whether an edit of what this pointer, option or cell holds can be made where it lies. An `Rc`
+    /// or an `Arc` counts, since it can be given a target of its own first.
+    pub(crate) fn is_edited_in_place(&self) -> bool {
         match self.shape {
             Shape::Pointer(pointer) => {
                 let is_handle = matches!(pointer.follow, super::Follow::Handle(_));
-                pointer.kind == PointerKind::Unique && !pointer.pinned && !is_handle
+                let is_unique =
+                    pointer.kind == PointerKind::Unique && !pointer.pinned && !is_handle;
+                is_unique || self.traits().owners.is_some()
             }
             _ => true,
         }
     }
 
+    /// Whether this is a dynamic value, such as JSON's: an enum around its list or its map.
+    pub(crate) fn is_dynamic(&self) -> bool {
+        self.has_frank_debug() && self.kind == Kind::Enum
+    }
+
+    /// Whether other pointers may lead to this one's target.
+    #[inline]
+    pub(crate) fn shares_target(&self) -> bool {
+        matches!(self.pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak))
+    }
+
     /// Whether building and dropping one runs no user's code.
     pub(crate) fn is_std_leaf(&self) -> bool {
         self.kind.is_basic() || self.has(flags::STD_LEAF)
+    }
+
+    /// Whether it has no cell, no shared part, and nothing that a user could not build. `known` are
+    /// the types that have been asked already.
+    pub(crate) fn is_plain_data(&'static self, known: &mut Vec<&'static Type>) -> bool {
+        if known.contains(&self) {
+            return true;
+        }
+        known.push(self);
+        let is_open = match self.kind {
+            Kind::Opaque => self.has(flags::STD_LEAF) && self.traits().clone.is_some(),
+            Kind::Struct | Kind::Tuple | Kind::Enum => {
+                self.records().all(|record| record.raw.form.buildable)
+            }
+            Kind::Cell | Kind::Interface => false,
+            _ if self.pointer_kind() == Some(PointerKind::Shared) => {
+                self.unsized_target().kind == Kind::String
+            }
+            kind => kind.is_basic() || self.has(flags::OWNING),
+        };
+        is_open && self.parts().all(|part| part.is_plain_data(known))
+    }
+
+    /// Whether a value may hold a cell, which may be `behind_shared` pointers or only in itself.
+    pub(crate) fn may_hold_cell(&'static self, behind_shared: bool) -> bool {
+        let (mut found, mut next) = (alloc::vec![self], 0);
+        while let Some(&ty) = found.get(next) {
+            if behind_shared || !ty.shares_target() {
+                if matches!(ty.kind, Kind::Cell | Kind::Interface) {
+                    return true;
+                }
+                let new: Vec<_> = ty.parts().filter(|part| !found.contains(part)).collect();
+                found.extend(new);
+            }
+            next += 1;
+        }
+        false
     }
 
     /// Whether the table proves that the type is `'static`, whatever handle led to it.

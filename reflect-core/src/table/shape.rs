@@ -218,7 +218,7 @@ pub(crate) enum Follow {
 pub(crate) struct CellTable {
     pub elem: Link,
     pub kind: CellKind,
-    /// Never blocks.
+    /// Never blocks. A once cell is never asked to write.
     pub enter: unsafe fn(Addr, write: bool) -> Entered,
     /// Gives null for an empty once cell.
     pub get_mut: unsafe fn(Addr) -> Addr,
@@ -234,8 +234,6 @@ pub(crate) enum Entered {
     Copied(Stash),
     Busy,
     Empty,
-    /// It has no guard for writing.
-    Refused,
 }
 
 /// A `dyn` type marked as an interface.

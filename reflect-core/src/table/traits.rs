@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{Addr, Method};
+use super::{Addr, Erased, Method};
 
 /// `Debug::fmt` or `Display::fmt`.
 pub type FormatFn = unsafe fn(Addr, &mut fmt::Formatter<'_>) -> fmt::Result;
@@ -23,6 +23,16 @@ pub type SerializeFn = core::convert::Infallible;
 /// See [`SerializeFn`].
 #[cfg(not(feature = "serde"))]
 pub type DeserializeFn = core::convert::Infallible;
+
+/// Who has the target of a counted pointer.
+pub enum Owners {
+    /// This pointer alone, so the target may be written.
+    One(Erased),
+    /// Other strong pointers too.
+    Several,
+    /// A `Weak` too.
+    Watched,
+}
 
 /// Each function takes the address of a live, aligned value, or of room for one. For an unsized
 /// type it takes the address of the value's pointer.
@@ -48,6 +58,8 @@ pub struct Traits {
     pub serialize: Option<SerializeFn>,
     /// `DeserializeOwned`.
     pub deserialize: Option<DeserializeFn>,
+    /// For an `Rc` or an `Arc`, who else has its target. It borrows the pointer mutably.
+    pub owners: Option<unsafe fn(Addr) -> Owners>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
     pub at_fault: Option<fn() -> &'static str>,
     /// Whether this is a leaf that the derive could not ask for its traits.
@@ -68,6 +80,7 @@ impl Traits {
         parse: None,
         serialize: None,
         deserialize: None,
+        owners: None,
         at_fault: None,
         is_unasked: false,
         rest: (),

@@ -3,8 +3,9 @@
 use core::fmt;
 
 use super::{Value, ValueMut};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::ptr;
+use crate::table::CellKind;
 
 /// Keeps a cell or a lock entered for reading, or holds a copy of what has no guard.
 pub struct Guard<'a>(ptr::Guard<'a>);
@@ -56,7 +57,13 @@ impl<'a> Value<'a> {
     /// Enters an exported `RefCell` or lock for writing, as its own `&self` methods could. It never
     /// blocks.
     pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
-        self.0.enter(&"borrow_mut", true).map(|guard| GuardMut(Guard(guard)))
+        let op = &"borrow_mut";
+        if let (Some(CellKind::Cell | CellKind::Atomic), true) =
+            (self.ty().cell_kind(), self.is_exported())
+        {
+            return Err(self.0.site().refuse(op, ErrorKind::Guarded, ptr::NO_GUARD));
+        }
+        self.0.enter(op, true).map(|guard| GuardMut(Guard(guard)))
     }
 
     /// Whether this is a lock whose holder panicked.

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use crate::ptr::{Identity, Ref};
-use crate::table::{CellKind, PointerKind, Type};
+use crate::table::{CellKind, Type};
 
 /// So many of the outermost targets are searched one by one.
 const SCANNED: usize = 24;
@@ -84,9 +84,7 @@ impl Ancestors {
     /// Notes the step from a value of type `parent` to its only part, under `depth` open values.
     pub fn step(&mut self, parent: &Type, part: &Ref<'_>, depth: usize) -> Option<Cycle> {
         self.locks += usize::from(parent.cell_kind() == Some(CellKind::Mutex));
-        if !matches!(parent.pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak))
-            || part.ty().kind().is_basic()
-        {
+        if !parent.shares_target() || part.ty().kind().is_basic() {
             return None;
         }
         let new = Ancestor { value: part.identity(), depth, locks: self.locks };

@@ -5,34 +5,40 @@
 mod ancestors;
 mod cursor;
 mod equal;
+mod mismatch;
 mod pairs;
+mod seen;
 mod single;
 mod visitor;
 
 pub use ancestors::Cycle;
 pub use cursor::Cursor;
 pub use equal::deep_equal;
-pub use pairs::{Comparison, Level, Mismatch, Part};
+pub(crate) use mismatch::Halt;
+pub use mismatch::{Level, Mismatch, Part};
+pub use pairs::Comparison;
+pub(crate) use pairs::{Positions, Stops};
+pub(crate) use seen::{Seen, Targets};
 pub use visitor::{Absent, Node, Visitor};
 
 /// Where on the stack a walk began. It recurses until it has used its share, however large its frames
 /// are in this build.
 #[derive(Clone, Copy)]
-struct StackBase(usize);
+pub(crate) struct StackBase(usize);
 
 impl StackBase {
     /// Two walks inside one another, and the calls of their visitors, fit a 128 KiB stack.
     const SHARE: usize = 32 << 10;
 
     #[inline(always)]
-    fn here() -> StackBase {
+    pub fn here() -> StackBase {
         // An empty local, which an address sanitizer leaves on the real stack.
         let local = ();
         StackBase(&raw const local as usize)
     }
 
     #[inline(always)]
-    fn is_far(self) -> bool {
+    pub fn is_far(self) -> bool {
         StackBase::here().0.wrapping_sub(self.0).wrapping_add(Self::SHARE) > 2 * Self::SHARE
     }
 }

@@ -4,20 +4,19 @@
 //! as it returns, so the way to a mismatch costs nothing until there is one.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
+use core::any::TypeId;
 use core::fmt;
 
-use super::StackBase;
+use super::{Halt, Level, Mismatch, Part, Seen, StackBase, Targets};
 use crate::error::{Error, ErrorKind, Op};
-use crate::ptr::{
-    ElementPairs, EntryPair, EntryPairs, Guards, Identity, Located, Pair, Ref, Sides,
-};
-use crate::table::{CellKind, Field, Kind, PointerKind, Shape};
+use crate::ptr::{ElementPairs, EntryPair, EntryPairs, Guards, Located, Pair, Ref, Sides};
+use crate::table::{CellKind, Kind, Shape};
 use crate::value::Value;
 
 /// The places where two values do not match, in order, by the rules of
-/// [`deep_equal`](crate::deep_equal). What differs in a shared target comes once.
+/// [`deep_equal`](crate::deep_equal). What differs in a shared target comes once. Elements are
+/// paired by position; [`Differences`](crate::Differences) aligns them, and takes options.
 ///
 /// ```
 /// use reflect_core::{Comparison, Guards, Mismatch, Part, Sides};
@@ -31,24 +30,33 @@ use crate::value::Value;
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct Comparison<'g> {
-    root: Pair<'g>,
+    pub(crate) root: Pair<'g>,
     /// The pair to compare before the frames go on.
     start: Option<Pair<'g>>,
     /// The pairs that are open, outermost first.
     frames: Vec<Frame<'g>>,
     /// How many of them have not moved since the mismatch before this one.
     unmoved: usize,
-    /// Pairs of shared targets that are being compared, or were.
-    seen: BTreeSet<[Identity; 2]>,
-    found: Option<Mismatch<'g>>,
-    pub(super) goal: Goal,
-    stops_at_locks: bool,
+    pub(crate) seen: Seen,
+    found: Option<Halt<'g>>,
+    pub(crate) goal: Goal,
+    pub(crate) stops: Stops<'g>,
     /// Of the call to `next` that is running.
     base: StackBase,
 }
 
+/// Where a comparison gives a [`Halt`] that is no mismatch.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stops<'g> {
+    pub types: &'g [TypeId],
+    /// Other than the outermost pair.
+    pub locks: bool,
+    /// Then it also goes into a target that both sides share, to meet every pointer.
+    pub repeats: bool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Goal {
+pub(crate) enum Goal {
     /// Each mismatch, with the way to it.
     All,
     /// Only whether there is one.
@@ -57,50 +65,8 @@ pub(super) enum Goal {
     Equal,
 }
 
-/// How two values fail to match at one place.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Mismatch<'g> {
-    /// Two leaves differ, or two values differ in their type, their variant or in holding anything.
-    Differ(Value<'g>, Value<'g>),
-    /// An element, or a map's value, that only the left has.
-    Removed(Value<'g>),
-    /// An element, or a map's value, that only the right has.
-    Added(Value<'g>),
-    /// The two cannot be compared, for this reason.
-    Unknown(Value<'g>, Value<'g>, Error),
-    /// Two locks that were not entered; see [`Comparison::stop_at_locks`].
-    Locks(Value<'g>, Value<'g>),
-}
-
-/// A pair that a mismatch lies inside of.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Level<'g> {
-    /// The left value.
-    pub left: Value<'g>,
-    /// The right value.
-    pub right: Value<'g>,
-    /// Where in them the mismatch lies.
-    pub part: Part<'g>,
-}
-
-/// The step from a pair to a part of it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Part<'g> {
-    /// A field of both.
-    Field(Field),
-    /// The position of an element on the left and on the right, where it has one.
-    Element(Option<usize>, Option<usize>),
-    /// A key, with the position of its entry: on the left, unless only the right has it.
-    Entry(Value<'g>, usize),
-    /// What a pointer, an option or a cell holds.
-    Content,
-}
-
 /// The position of an element on each side.
-type Positions = (Option<usize>, Option<usize>);
+pub(crate) type Positions = (Option<usize>, Option<usize>);
 
 struct Frame<'g> {
     pair: Pair<'g>,
@@ -135,17 +101,20 @@ impl<'g> Comparison<'g> {
     /// Starts before the first mismatch. The cells that it enters stay entered in `guards`.
     #[inline]
     pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>) -> Self {
-        let root = Pair::new(guards, sides);
-        let (frames, seen) = (Vec::new(), BTreeSet::new());
+        Comparison::of(Pair::new(guards, sides))
+    }
+
+    #[inline]
+    pub(crate) fn of(root: Pair<'g>) -> Self {
         Comparison {
             root,
             start: Some(root),
-            frames,
+            frames: Vec::new(),
             unmoved: 0,
-            seen,
+            seen: Seen::default(),
             found: None,
             goal: Goal::All,
-            stops_at_locks: false,
+            stops: Stops::default(),
             base: StackBase(0),
         }
     }
@@ -157,7 +126,7 @@ impl<'g> Comparison<'g> {
 
     /// How many of those, from the outermost, were at the same part for the mismatch before it. The
     /// next one is the same pair as it was then, at a later part.
-    pub fn unmoved(&self) -> usize {
+    pub(crate) fn unmoved(&self) -> usize {
         self.unmoved
     }
 
@@ -184,7 +153,7 @@ impl<'g> Comparison<'g> {
 
     /// Has each shared target that is open now compared again, where another way leads to it after
     /// it has ended. That suits a caller that has passed over a mismatch because of the way to it.
-    pub fn compare_again(&mut self) {
+    pub(crate) fn compare_again(&mut self) {
         for frame in &mut self.frames {
             if let State::Content { is_repeated } = &mut frame.state {
                 *is_repeated = true;
@@ -192,23 +161,35 @@ impl<'g> Comparison<'g> {
         }
     }
 
-    fn forget(&mut self, Frame { pair, state }: &Frame<'g>) {
-        if let State::Content { .. } = state
-            && let Ok(Ok(targets)) = pair.contents(self.op())
-        {
-            self.seen.remove(&[targets.left().identity(), targets.right().identity()]);
+    fn forget(&mut self, frame: &Frame<'g>) {
+        if let Some(targets) = self.shared_targets(frame) {
+            self.seen.pairs.remove(&targets);
         }
     }
 
-    /// Gives each pair of locks as [`Mismatch::Locks`], and does not enter them. That lets a caller run
-    /// users' code between mismatches, which might wait for a lock that was still entered.
-    pub fn stop_at_locks(self) -> Self {
-        Comparison { stops_at_locks: true, ..self }
+    fn shared_targets(&self, Frame { pair, .. }: &Frame<'g>) -> Option<Targets> {
+        let targets = pair.left().ty().shares_target().then(|| pair.contents(self.op()));
+        Some(targets?.ok()?.ok()?.identities())
+    }
+
+    /// The targets of the pair at this depth, if it is of shared pointers.
+    pub(crate) fn shared_targets_at(&self, depth: usize) -> Option<Targets> {
+        self.shared_targets(self.frames.get(depth)?)
+    }
+
+    pub(crate) fn pair_at(&self, depth: usize) -> Pair<'g> {
+        self.frames[depth].pair
+    }
+
+    /// Hands what it has seen to a comparison of some pair under this one.
+    pub(crate) fn lend_seen(&mut self) -> Seen {
+        self.seen.root.get_or_insert(self.root.identities());
+        core::mem::take(&mut self.seen)
     }
 
     /// Says which elements to compare next in the lists at this depth, after the part that they are
     /// at. `None` on one side makes the other element added or removed.
-    pub fn pair_elements(
+    pub(crate) fn pair_elements(
         &mut self,
         depth: usize,
         pairs: impl Iterator<Item = (Option<usize>, Option<usize>)> + 'g,
@@ -218,13 +199,24 @@ impl<'g> Comparison<'g> {
         }
     }
 
+    /// Starts with these elements of the outermost pair, which is of lists.
+    pub(crate) fn start_with(&mut self, pairs: impl Iterator<Item = Positions> + 'g) {
+        let state = State::Element((None, None), Some(Box::new(pairs)));
+        self.frames.extend(self.start.take().map(|pair| Frame { pair, state }));
+    }
+
     fn op(&self) -> Op {
         if self.goal == Goal::Equal { &"equal" } else { &"deep_equal" }
     }
 
     #[cold]
     fn report(&mut self, mismatch: Mismatch<'g>) -> Flow {
-        self.found = Some(mismatch);
+        self.halt(Halt::Mismatch(mismatch))
+    }
+
+    #[cold]
+    fn halt(&mut self, halt: Halt<'g>) -> Flow {
+        self.found = Some(halt);
         Err(Paused)
     }
 
@@ -261,13 +253,16 @@ impl<'g> Comparison<'g> {
         if self.base.is_far() {
             self.start = Some(*pair);
             return Err(Paused);
+        } else if !self.stops.types.is_empty() && self.stops.types.contains(&left.ty().id()) {
+            return self.halt(Halt::Judged(*pair));
         } else if left.is_unaligned()
             || right.is_unaligned()
             || left.ty().kind() != right.ty().kind()
         {
             return self.irregular(pair);
         }
-        if left.ty().has_frank_debug() && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
+        let is_frank = left.ty().has_frank_debug() && self.stops.types.is_empty();
+        if is_frank && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
             return Ok(());
         }
         match left.ty().shape {
@@ -312,17 +307,18 @@ impl<'g> Comparison<'g> {
             Kind::Pointer | Kind::Interface => self.contents(pair),
             _ if is_shallow => self.refuse(pair, "it is not comparable; use `deep_equal`"),
             Kind::Func => self.verdict(pair, false),
-            _ if left.is(&right) => Ok(()),
+            _ if left.is(&right) && !self.stops.repeats => Ok(()),
             Kind::Slice => self.list(pair),
             Kind::Map | Kind::Set => self.map(pair),
             Kind::Cell
-                if self.stops_at_locks
+                if self.stops.locks
                     && matches!(
                         left.ty().cell_kind(),
                         Some(CellKind::Mutex | CellKind::RwLock)
-                    ) =>
+                    )
+                    && !left.is(&self.root.left()) =>
             {
-                self.report(Mismatch::Locks(Value(left), Value(right)))
+                self.halt(Halt::Locks(*pair))
             }
             Kind::Cell => self.contents(pair),
             _ => self.refuse(pair, "channels cannot be compared"),
@@ -335,7 +331,7 @@ impl<'g> Comparison<'g> {
         let Some(fields) = &mut pair.fields(&mut located) else { return self.unlike(pair) };
         let len = fields.record().num_field();
         loop {
-            index = fields.skip_equal(index);
+            index = if self.stops.types.is_empty() { fields.skip_equal(index) } else { index };
             if index == len {
                 return Ok(());
             } else if self.compare(&fields.at(index)).is_err() {
@@ -371,8 +367,8 @@ impl<'g> Comparison<'g> {
 
     fn by_position(&mut self, pair: &Pair<'g>, lists: &ElementPairs<'g>, first: usize) -> Flow {
         let [left, right] = lists.sides().map(|side| side.len());
-        let (mut index, is_plain) =
-            (first, matches!(lists.sides()[0].elem().shape, Shape::Leaf | Shape::Record(_)));
+        let is_plain = matches!(lists.sides()[0].elem().shape, Shape::Leaf | Shape::Record(_));
+        let (mut index, is_plain) = (first, is_plain && self.stops.types.is_empty());
         loop {
             index = if is_plain { lists.skip_equal(index) } else { index };
             if index >= left.max(right) {
@@ -436,28 +432,24 @@ impl<'g> Comparison<'g> {
             Err(error) => return self.unknown(pair, error),
         };
         let (left, right) = (targets.left(), targets.right());
-        let is_shared = matches!(
-            pair.left().ty().pointer_kind(),
-            Some(PointerKind::Shared | PointerKind::Weak)
-        );
-        let flow = match pair.left().ty().kind() != Kind::Option
-            && self.goal != Goal::Equal
+        let ty = pair.left().ty();
+        if self.goal != Goal::Equal
+            && ty.kind() != Kind::Option
             && left.is(&right)
+            && !self.stops.repeats
         {
-            true => Ok(()),
-            false if is_shared && self.was_seen(left, right) => Ok(()),
-            false if left.ty() != right.ty() => self.verdict(&targets, false),
-            false => self.compare(&targets),
+            return Ok(());
+        } else if ty.shares_target()
+            && (targets.identities() == self.root.identities() || self.seen.meet(&targets))
+        {
+            return if self.stops.repeats { self.halt(Halt::Again(*pair)) } else { Ok(()) };
+        }
+        let flow = if left.ty() == right.ty() {
+            self.compare(&targets)
+        } else {
+            self.verdict(&targets, false)
         };
         flow.or_else(|Paused| self.save(pair, State::Content { is_repeated: false }, true))
-    }
-
-    fn was_seen(&mut self, left: Ref<'g>, right: Ref<'g>) -> bool {
-        // Comparing a small leaf again is quicker than remembering it.
-        let is_small =
-            left.scalar().is_some() && left.as_str().is_none_or(|text| text.len() < 1024);
-        let is_root = left.is(&self.root.left()) && right.is(&self.root.right());
-        !is_small && (is_root || !self.seen.insert([left.identity(), right.identity()]))
     }
 
     /// Goes on after the part that a frame was at.
@@ -483,12 +475,8 @@ impl<'g> Comparison<'g> {
             _ => Ok(()),
         }
     }
-}
 
-impl<'g> Iterator for Comparison<'g> {
-    type Item = Mismatch<'g>;
-
-    fn next(&mut self) -> Option<Mismatch<'g>> {
+    pub(crate) fn next_halt(&mut self) -> Option<Halt<'g>> {
         (self.unmoved, self.base) = (self.frames.len(), StackBase::here());
         while self.found.is_none() {
             let (start, outer) = (self.start.take(), self.frames.len());
@@ -504,6 +492,18 @@ impl<'g> Iterator for Comparison<'g> {
             self.unmoved = self.unmoved.min(outer);
         }
         self.found.take()
+    }
+}
+
+impl<'g> Iterator for Comparison<'g> {
+    type Item = Mismatch<'g>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Mismatch<'g>> {
+        match self.next_halt()? {
+            Halt::Mismatch(mismatch) => Some(mismatch),
+            _ => unreachable!("no stop was asked for"),
+        }
     }
 }
 

@@ -1,20 +1,37 @@
 //! Differences between two strings.
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use similar::{DiffTag, group_diff_ops};
+use reflect_core::{Differences, Guards, Part, Rules, Sides};
 
 use super::Change;
-use super::align::{edits, hash};
-use crate::pretty;
+use super::text::{quoted, shown_from};
 
 /// The equal lines shown around a change.
 const CONTEXT: usize = 2;
 const MAX_LINES: usize = 200;
-/// The equal bytes shown before the first difference in a long line.
-const LEAD: usize = 60;
+
+/// The lines of each side that a run of changes covers.
+type Hunk = [Range<usize>; 2];
+
+fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let (guards, rules, mut hunks) = (Guards::default(), Rules::new(), Vec::<Hunk>::new());
+    let mut differences = Differences::new(&guards, Sides::new(old, new), &rules);
+    while differences.next().is_some() {
+        let Part::Element(left, right) = differences.level(0).part else { continue };
+        let ends = hunks.last().map_or([0, 0], |[old, new]| [old.end, new.end]);
+        let equal = left.map_or_else(|| right.unwrap_or(0) - ends[1], |at| at - ends[0]);
+        if equal > 0 || hunks.is_empty() {
+            hunks.push(ends.map(|end| end + equal..end + equal));
+        }
+        let runs = hunks.last_mut().into_iter().flatten();
+        runs.zip([left, right]).for_each(|(run, line)| run.end += usize::from(line.is_some()));
+    }
+    hunks
+}
 
 pub(super) fn strings(left: &str, right: &str) -> Change {
     let [old, new] = [left, right].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
@@ -26,43 +43,24 @@ pub(super) fn strings(left: &str, right: &str) -> Change {
     let mut add = |line: &dyn Fn() -> String| {
         if lines.len() < MAX_LINES { lines.push(line()) } else { more += 1 }
     };
-    let hashes =
-        |lines: &[&str]| lines.iter().map(|line| hash(line.as_bytes())).collect::<Vec<_>>();
-    for group in group_diff_ops(edits(&hashes(&old), &hashes(&new)), CONTEXT) {
-        add(&|| format!("@ line {}", group[0].old_range().start + 1));
-        for (tag, removed, added) in group.iter().map(|edit| edit.as_tag_tuple()) {
+    for group in hunks(&old, &new).chunk_by(|a, b| b[0].start - a[0].end <= 2 * CONTEXT) {
+        let mut next = group[0][0].start.saturating_sub(CONTEXT);
+        add(&|| format!("@ line {}", next + 1));
+        let end = old.len().min(group[group.len() - 1][0].end + CONTEXT);
+        for [removed, added] in group.iter().cloned().chain([[end..end, 0..0]]) {
+            old[next..removed.start]
+                .iter()
+                .for_each(|line| add(&|| format!("  {}", quoted(line, 0))));
+            next = removed.end;
             let (removed, added) = (&old[removed], &new[added]);
-            if tag == DiffTag::Equal {
-                removed.iter().for_each(|line| add(&|| format!("  {}", quoted(line, 0))));
-                continue;
-            }
             for (sign, ours, theirs) in [('-', removed, added), ('+', added, removed)] {
                 for (index, line) in ours.iter().enumerate() {
-                    add(&|| {
-                        format!(
-                            "{sign} {}",
-                            quoted(
-                                line,
-                                theirs.get(index).map_or(0, |other| shown_from(line, other))
-                            )
-                        )
-                    });
+                    let from = || theirs.get(index).map_or(0, |other| shown_from(line, other));
+                    add(&|| format!("{sign} {}", quoted(line, from())));
                 }
             }
         }
     }
     lines.extend((more > 0).then(|| format!("  … {more} more lines")));
     Change::Lines(lines)
-}
-
-/// Where to start showing two lines, so that the limit on length does not hide their difference.
-fn shown_from(left: &str, right: &str) -> usize {
-    let same = left.bytes().zip(right.bytes()).take_while(|(a, b)| a == b).count();
-    if same > 2 * LEAD { left.floor_char_boundary(same - LEAD) } else { 0 }
-}
-
-/// In quotes, so that line endings and trailing spaces show.
-fn quoted(text: &str, from: usize) -> String {
-    let rest = pretty(&text[from..]).string_length(4 * LEAD).to_string();
-    if from == 0 { rest } else { format!("({from} bytes) …{rest}") }
 }

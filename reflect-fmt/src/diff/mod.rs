@@ -1,20 +1,23 @@
 //! Structural diffs: the public types, and how they are shown.
 
-mod align;
 mod lines;
+mod options;
+mod patch;
 mod search;
+mod text;
 mod tree;
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::{self, Vec};
 use core::fmt::{self, Display};
 use core::marker::PhantomData;
 
 use anstyle::Style;
+pub use patch::{Changes, changes};
 use reflect_core::__private::{__Finish, __Mixed, __Start};
 #[cfg(doc)]
 use reflect_core::Value;
-use reflect_core::{Describe, Path, Reflect, Sides};
+use reflect_core::{Describe, Reflect, Rules, Sides};
 use search::{Limits, search};
 
 use crate::pretty::theme;
@@ -22,12 +25,16 @@ use crate::pretty::theme;
 /// The differences that `Display` lists. It counts the rest.
 const MAX_SHOWN: usize = 100;
 
-/// Two values to compare; see [`diff`].
+/// Two values to compare, and the options; see [`diff`].
+///
+/// In an option's path, `[*]` stands for any index or key, and `""` for the value itself. A path that
+/// is malformed, or that the type cannot have, is listed as a [`Change::Mistake`].
 #[derive(Clone)]
 #[must_use = "it compares nothing until it is shown or iterated"]
-pub struct Diff<'a> {
+pub struct Diff<'a, R = Rules<'static>> {
     sides: Sides<'a>,
-    ignored: Vec<Path>,
+    // A parameter, so that only a diff with a closure that borrows is held to that borrow.
+    rules: R,
     color: bool,
 }
 
@@ -76,6 +83,8 @@ pub enum Change {
     Hidden,
     /// The two could not be compared, for this reason.
     Unknown(String),
+    /// An option can never apply, for this reason.
+    Mistake(String),
 }
 
 /// Lists where two values differ. Neither needs `PartialEq` or `Debug`.
@@ -85,16 +94,16 @@ pub enum Change {
 /// assert_eq!(reflect_fmt::diff(&before, &after).to_string(), "0: 1 -> 2\n1[1]: added \"b\"");
 /// ```
 pub fn diff<'a, T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Diff<'a> {
-    Diff { sides: Sides::new(left, right), ignored: Vec::new(), color: false }
+    Diff::of(Sides::new(left, right))
 }
 
 impl<'a> Diff<'a> {
-    /// Leaves out a path and all under it. `[*]` stands for any index or key.
-    pub fn ignore(mut self, path: &str) -> Self {
-        self.ignored.extend(Path::parse(path));
-        self
+    fn of(sides: Sides<'a>) -> Self {
+        Diff { sides, rules: Rules::new(), color: false }
     }
+}
 
+impl<'a> Diff<'a, Rules<'_>> {
     /// Turns colour on or off. It starts off.
     pub fn color(self, color: bool) -> Self {
         Diff { color, ..self }
@@ -108,18 +117,36 @@ impl<'a> Diff<'a> {
     /// Up to `limit` differences, and how many there are in all.
     fn first(&self, limit: usize) -> (Vec<Difference>, usize) {
         let report =
-            search(self.sides, &self.ignored, Limits { counted: usize::MAX, described: limit });
-        let len = report.len;
-        (report.into_differences(), len)
+            search(self.sides, &self.rules, Limits { counted: usize::MAX, described: limit });
+        let mistakes = self.rules.mistakes(self.sides);
+        let len = mistakes.len() + report.len;
+        let changes = mistakes.iter().map(|mistake| Change::Mistake(mistake.to_string()));
+        let first = changes.map(|change| Difference { path: String::new(), key: None, change });
+        (first.chain(report.into_differences()).collect(), len)
     }
 
-    /// Whether there is no difference.
+    /// Whether the two are known to be equal.
     pub fn is_empty(&self) -> bool {
-        search(self.sides, &self.ignored, Limits { counted: 1, described: 0 }).len == 0
+        self.rules.mistakes(self.sides).is_empty()
+            && search(self.sides, &self.rules, Limits { counted: 1, described: 0 }).len == 0
+    }
+
+    /// Panics with the differences, if there are any.
+    #[track_caller]
+    pub fn assert_empty(&self) {
+        self.assert(&|f| f.write_str("left and right differ"));
+    }
+
+    /// The values are compared once, since another thread may change them.
+    #[track_caller]
+    fn assert(&self, message: &dyn Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
+        let (shown, len) = self.first(MAX_SHOWN);
+        let text = fmt::from_fn(|f| write_all(&shown, len, self.color, f));
+        assert!(len == 0, "assertion failed: {}\n{text}", fmt::from_fn(message));
     }
 }
 
-impl<'a> IntoIterator for Diff<'a> {
+impl<'a> IntoIterator for Diff<'a, Rules<'_>> {
     type Item = Difference;
     type IntoIter = Differences<'a>;
 
@@ -128,7 +155,7 @@ impl<'a> IntoIterator for Diff<'a> {
     }
 }
 
-impl<'a> IntoIterator for &Diff<'a> {
+impl<'a> IntoIterator for &Diff<'a, Rules<'_>> {
     type Item = Difference;
     type IntoIter = Differences<'a>;
 
@@ -138,21 +165,31 @@ impl<'a> IntoIterator for &Diff<'a> {
 }
 
 /// One difference to a line, and nothing if there is none.
-impl Display for Diff<'_> {
+impl Display for Diff<'_, Rules<'_>> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (shown, len) = self.first(MAX_SHOWN);
-        for (index, difference) in shown.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { "\n" })?;
-            difference.write(self.color, f)?;
-        }
-        match len - shown.len() {
-            0 => Ok(()),
-            more => write!(f, "\n… {more} more"),
-        }
+        write_all(&shown, len, self.color, f)
     }
 }
 
-impl fmt::Debug for Diff<'_> {
+/// `len` counts those that are not shown too.
+fn write_all(
+    shown: &[Difference],
+    len: usize,
+    color: bool,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    for (index, difference) in shown.iter().enumerate() {
+        f.write_str(if index == 0 { "" } else { "\n" })?;
+        difference.write(color, f)?;
+    }
+    match len.saturating_sub(shown.len()) {
+        0 => Ok(()),
+        more => write!(f, "\n… {more} more"),
+    }
+}
+
+impl fmt::Debug for Diff<'_, Rules<'_>> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
     }
@@ -173,6 +210,7 @@ impl Difference {
             Change::Removed(value) => write!(f, "removed {old}{value}{old:#}"),
             Change::Hidden => f.write_str("differs, and is hidden"),
             Change::Unknown(why) => write!(f, "cannot be compared: {why}"),
+            Change::Mistake(why) => f.write_str(why),
             Change::Lines(lines) => {
                 f.write_str("lines differ")?;
                 lines.iter().try_for_each(|line| {
@@ -194,7 +232,7 @@ impl Display for Difference {
     }
 }
 
-/// Panics with the [`diff`](crate::diff()) of two values, if they differ. Their type must reflect or
+/// Panics with the [`diff`](crate::diff()) of two values, if they differ or cannot be compared. Their type must reflect or
 /// have `Debug`, and needs no `PartialEq`. Like `assert_eq!`, it takes a message with arguments after them.
 ///
 /// ```
@@ -216,16 +254,11 @@ pub fn __diff<'a, T: ?Sized, End: __Finish<Description: Describe<T>>>(
     right: &'a T,
     _: impl FnOnce(__Start<T, __Mixed>) -> End,
 ) -> Diff<'a> {
-    Diff {
-        sides: Sides::described::<End::Description, T>(left, right),
-        ignored: Vec::new(),
-        color: false,
-    }
+    Diff::of(Sides::described::<End::Description, T>(left, right))
 }
 
 /// Panics if there is a difference.
 #[track_caller]
 pub fn __assert_equal(diff: Diff<'_>, message: &dyn Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
-    // A panic's message is a `String` that a test may catch, so it has no colour.
-    assert!(diff.is_empty(), "assertion failed: {}\n{diff}", fmt::from_fn(message));
+    diff.assert(message);
 }

@@ -2,12 +2,13 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
-use reflect_core::{Kind, Level, Part, Path, Step, Value};
+use reflect_core::{Error, Kind, Level, Part, Path, Step, Value};
 
-use super::{Change, Difference, lines};
+use super::text::{changed, masked, shown, unknown};
+use super::{Change, Difference};
 use crate::order::sorted;
 use crate::pretty::Pretty;
 
@@ -16,7 +17,10 @@ pub(super) enum Finding<'g> {
     Changed(Value<'g>, Value<'g>),
     Removed(Value<'g>),
     Added(Value<'g>),
-    Unknown(String),
+    /// Two values whose parts may not be shown.
+    Masked(Value<'g>, Value<'g>),
+    /// With the two, unless they may not be shown.
+    Unknown(Error, Option<[Value<'g>; 2]>),
     /// What differs inside two locks.
     Inside(Report),
 }
@@ -126,9 +130,10 @@ impl<'g> Tree<'g> {
             |value: &Value<'g>| shown(self.key(node).filter(|_| is_in_set).unwrap_or(*value));
         let change = match finding {
             Finding::Changed(left, right) => changed(*left, *right),
+            Finding::Masked(left, right) => masked(*left, *right),
             Finding::Removed(value) => Change::Removed(part(value)),
             Finding::Added(value) => Change::Added(part(value)),
-            Finding::Unknown(why) => Change::Unknown(why.clone()),
+            Finding::Unknown(error, values) => unknown(*error, *values),
             Finding::Inside(report) => return report.described.clone(),
         };
         vec![(Vec::new(), Difference { path: String::new(), key: None, change })]
@@ -158,7 +163,7 @@ impl<'g> Tree<'g> {
 }
 
 /// The step that a level takes in the left value or the right, or else in the one that has the part.
-pub(super) fn step(level: Level<'_>, on_right: bool) -> Option<Step<'_>> {
+fn step(level: Level<'_>, on_right: bool) -> Option<Step<'_>> {
     match level.part {
         Part::Field(field) => Some(Step::Field(field.name().into())),
         Part::Element(left, right) => {
@@ -181,29 +186,5 @@ pub(super) fn step(level: Level<'_>, on_right: bool) -> Option<Step<'_>> {
             }))
         }
         _ => None,
-    }
-}
-
-fn shown(value: Value<'_>) -> String {
-    Pretty::new(value).to_string()
-}
-
-fn changed(left: Value<'_>, right: Value<'_>) -> Change {
-    match (left.string(), right.string()) {
-        _ if left.is_hidden() || right.is_hidden() => Change::Hidden,
-        _ if left.ty() != right.ty() => {
-            let [old, new] =
-                [left, right].map(|value| format!("{} ({})", shown(value), value.ty()));
-            Change::Changed(old, new)
-        }
-        (Ok(old), Ok(new)) if !left.has_own_debug() && !right.has_own_debug() => {
-            lines::strings(old, new)
-        }
-        _ => match (shown(left), shown(right)) {
-            (old, new) if old == new && (!left.kind().is_scalar() || left.has_own_debug()) => {
-                Change::Hidden
-            }
-            (old, new) => Change::Changed(old, new),
-        },
     }
 }

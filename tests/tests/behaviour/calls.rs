@@ -403,7 +403,7 @@ fn values_are_cast_to_the_interfaces_that_they_list() {
         ],
         [WrongType; 2]
     );
-    assert_eq!(refusal(value_of_borrowed(&boxed).cast::<dyn Shape>()), Borrowed);
+    assert_eq!(value_of_borrowed(&boxed).cast::<dyn Shape>().unwrap().area(), 9.0);
     assert_eq!(value_of(&boxed).deep_copy().unwrap().take::<Box<dyn Shape>>().unwrap().area(), 9.0);
 }
 

@@ -108,7 +108,7 @@ fn paths_can_be_ignored() {
     };
     assert_eq!(paths(&["0[*][*].id"]), [r#"0["a]\""][0].email"#, "1"]);
     assert_eq!(paths(&[".0", "1"]), [""; 0]);
-    assert_eq!(paths(&["0[*][1]", "10"]).len(), 3);
+    assert_eq!(paths(&["0[*][1]"]).len(), 3);
 }
 
 #[test]

@@ -1,0 +1,129 @@
+//! Options that can never apply to a type, such as a path with a typo.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::Rules;
+use super::rules::{Effect, Typed};
+use super::scope::is_wildcard;
+use crate::error::{Cause, Error, ErrorKind, Op, Site, Snippet};
+use crate::path::Step;
+use crate::ptr::{Builder, Sides};
+use crate::reflect::type_of;
+use crate::table::{Kind, Mark, Type};
+
+/// An option that can never apply; see [`Rules::mistakes`]. Its `Display` names the cause.
+#[derive(Clone, Copy, Debug)]
+pub struct Mistake<'r> {
+    op: Op,
+    text: Option<&'r str>,
+    error: Error,
+}
+
+impl fmt::Display for Mistake<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.op)?;
+        self.text.iter().try_for_each(|text| write!(f, " of {text:?}"))?;
+        match self.error.kind() {
+            ErrorKind::Syntax if self.error.position().is_some() => write!(f, ": {}", self.error),
+            _ => write!(f, ": {}", self.error.cause()),
+        }
+    }
+}
+
+/// The types that a path may lead to: more than one past an enum, and none past a `dyn`, where
+/// anything may follow.
+type Types = Vec<&'static Type>;
+
+impl Rules<'_> {
+    /// The options that are malformed, or that no value of the type can meet. A comparison passes over them.
+    pub fn mistakes(&self, sides: Sides<'_>) -> Vec<Mistake<'_>> {
+        let mut mistakes = Vec::new();
+        for rule in &self.paths {
+            let checked = follow(sides.types(), &rule.path).map_err(|error| (&rule.path, error));
+            let checked = checked.and_then(|types| {
+                let Effect::Unordered(key) = &rule.effect else { return Ok(()) };
+                let elements = each(types, elements).map_err(|error| (&rule.path, error))?;
+                key.iter().try_for_each(|key| {
+                    follow(elements.clone(), key).map(drop).map_err(|error| (key, error))
+                })
+            });
+            if let Err((typed, error)) = checked {
+                mistakes.push(Mistake { op: rule.op, text: Some(&typed.text), error });
+            }
+        }
+        if self.tolerance < 0.0 || self.tolerance.is_nan() {
+            let why = Cause::Other(ErrorKind::InvalidRange, "it must be zero or more");
+            let op = &"tolerance";
+            mistakes.push(Mistake { op, text: None, error: type_of::<f64>().error(op, why) });
+        }
+        mistakes
+    }
+}
+
+fn follow(types: Types, path: &Typed) -> Result<Types, Error> {
+    let steps = path.parsed.as_ref().map_err(|error| *error)?.steps();
+    steps.iter().try_fold(types, |types, step| each(types, |ty| parts(ty, step)))
+}
+
+/// Takes a step from each type. It fails only if none has that step.
+fn each(
+    types: Types,
+    step: impl Fn(&'static Type) -> Result<Types, Error>,
+) -> Result<Types, Error> {
+    let (mut found, mut failure) = (Types::new(), None);
+    for mut ty in types {
+        while matches!(ty.kind(), Kind::Pointer | Kind::Option | Kind::Cell) {
+            ty = ty.elem()?;
+        }
+        if ty.kind() == Kind::Interface || ty.is_dynamic() {
+            return Ok(Types::new());
+        }
+        match step(ty) {
+            Ok(parts) => parts.into_iter().for_each(|part| {
+                if !found.contains(&part) {
+                    found.push(part);
+                }
+            }),
+            Err(error) => _ = failure.get_or_insert(error),
+        }
+    }
+    failure.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+}
+
+const PATH: Op = &"path";
+
+fn elements(ty: &'static Type) -> Result<Types, Error> {
+    match ty.kind() {
+        Kind::Array | Kind::Slice | Kind::Set | Kind::Map => Ok(vec![ty.elem()?]),
+        _ => Err(ty.wrong_kind(PATH, "a list")),
+    }
+}
+
+fn parts(ty: &'static Type, step: &Step<'_>) -> Result<Types, Error> {
+    match (step, ty.kind()) {
+        (Step::Field(name), Kind::Enum) => {
+            let found = ty.records().filter_map(|record| record.promoted(PATH, name).ok());
+            let types: Types = found.map(|field| field.ty()).collect();
+            let missing = || ty.error(PATH, Cause::NoField(Snippet::new(name), u16::MAX));
+            if types.is_empty() { Err(missing()) } else { Ok(types) }
+        }
+        (Step::Field(name), _) => Ok(vec![ty.field_by_name(name)?.ty()]),
+        (Step::Index(index), Kind::Array) if *index >= ty.len()? => {
+            Err(ty.error(PATH, Cause::Range { index: *index, len: ty.len()? }))
+        }
+        (Step::Index(_), Kind::Array | Kind::Slice) => elements(ty),
+        (Step::Key(text) | Step::Text(text), Kind::Map | Kind::Set) if !is_wildcard(step) => {
+            let key = ty.key()?;
+            if key.kind() == Kind::Enum {
+                key.variant_by_name(text)?;
+            } else if let Some(builder) = Builder::of_std(Site { ty: key, mark: Mark::NONE }) {
+                builder.parse(text)?;
+            }
+            elements(ty)
+        }
+        (_, Kind::Array | Kind::Slice) if !is_wildcard(step) => Err(ty.wrong_kind(PATH, "a map")),
+        _ => elements(ty),
+    }
+}

@@ -1,0 +1,228 @@
+//! Turning differences into a patch: finding the place that each can be made at, and copying its values.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+
+use super::{Content, Item, Note, Turn, Way, What};
+use crate::compare::{Differences, Rules};
+use crate::copy::{Copier, Manner};
+use crate::error::{Error, ErrorKind, Op};
+use crate::ptr::{Guards, Identity, Owned, Sides};
+use crate::table::{Kind, PointerKind, Shape, marks};
+use crate::value::Value;
+use crate::walk::{Level, Mismatch, Part, Targets};
+
+const BETWEEN: Op = &"between";
+
+/// A place on the way to a difference. The first is the root.
+struct Node<'g> {
+    outer: usize,
+    /// The pair that this is a part of.
+    level: Option<Level<'g>>,
+    /// If that pair is of shared pointers.
+    targets: Option<Targets>,
+    /// The outermost pointer since the last cell whose target cannot be edited where it lies.
+    barrier: Option<usize>,
+    /// What differs here, and not in a part.
+    found: Option<Mismatch<'g>>,
+    /// Whether an edit under here would land outside a cell.
+    changes_outside_cell: bool,
+}
+
+pub(super) fn content(sides: Sides<'_>) -> Result<Content, Error> {
+    let (guards, rules) = (Guards::default(), Rules::new().equate_nan());
+    let mut differences = Differences::new(&guards, sides, &rules).by_every_way();
+    let mut nodes = find(&mut differences)?;
+
+    // A target that one side shares and the other does not would change for too many pointers.
+    let mut partners = [BTreeMap::new(), BTreeMap::new()];
+    for targets in &differences.seen().pairs {
+        (0..2).for_each(|side| *partners[side].entry(targets[side]).or_insert(0) += 1);
+    }
+    let is_split =
+        |targets: Targets| (0..2).any(|side| partners[side].get(&targets[side]) > Some(&1));
+    for index in (1..nodes.len()).rev() {
+        let Node { outer, targets, changes_outside_cell, .. } = nodes[index];
+        if targets.is_some_and(is_split) {
+            replace_whole(&mut nodes, index);
+        }
+        let in_cell = nodes[index].level.is_some_and(|level| level.left.kind() == Kind::Cell);
+        nodes[outer].changes_outside_cell |= changes_outside_cell && !in_cell;
+    }
+
+    let mut copier = Copier::new(Manner::Patch);
+    copier.pair = Some(differences.root());
+    let content = copy(&nodes, &mut copier)?;
+
+    let unequal = differences.seen().pairs.iter().filter(|targets| targets[0] != targets[1]);
+    let inner = unequal.flatten().copied().chain(differences.root().identities());
+    let inner: BTreeSet<_> = inner.chain(copier.shared.keys().map(|key| key.0)).collect();
+    match copier.watched.iter().find(|watched| inner.contains(&watched.0)) {
+        Some((_, site)) => {
+            let why = "it leads back into the value, so a copy of it would lead to the wrong one; \
+                       mark its field `skip`, and link it again after `apply`";
+            Err(site.refuse(BETWEEN, ErrorKind::Cycle, why))
+        }
+        None => Ok(content),
+    }
+}
+
+/// Makes the pair that a node is a part of differ as a whole.
+fn replace_whole(nodes: &mut [Node<'_>], part: usize) {
+    let (outer, level) = (nodes[part].outer, nodes[part].level.expect("the root is no part"));
+    nodes[outer].found = Some(Mismatch::Differ(level.left, level.right));
+    nodes[outer].changes_outside_cell = true;
+}
+
+fn find<'g>(differences: &mut Differences<'g>) -> Result<Vec<Node<'g>>, Error> {
+    let root = Node {
+        outer: 0,
+        level: None,
+        targets: None,
+        barrier: None,
+        found: None,
+        changes_outside_cell: false,
+    };
+    let (mut nodes, mut open) = (alloc::vec![root], alloc::vec![0]);
+    while let Some(mismatch) = differences.next() {
+        open.truncate(differences.unmoved() + 1);
+        for depth in open.len() - 1..differences.depth() {
+            let (outer, level) = (open[depth], differences.level(depth));
+            let barrier = match level.left.ty() {
+                ty if ty.kind() == Kind::Cell => None,
+                ty => nodes[outer].barrier.or((!ty.is_edited_in_place()).then_some(nodes.len())),
+            };
+            let targets = differences.shared_targets_at(depth);
+            open.push(nodes.len());
+            nodes.push(Node {
+                outer,
+                level: Some(level),
+                targets,
+                barrier,
+                found: None,
+                changes_outside_cell: false,
+            });
+        }
+        let value = match mismatch {
+            Mismatch::Unknown(.., error) => return Err(error.during(BETWEEN)),
+            Mismatch::Differ(value, _) | Mismatch::Locks(value, _) => value,
+            Mismatch::Removed(value) | Mismatch::Added(value) => value,
+        };
+        let index = open[open.len() - 1];
+        (nodes[index].found, nodes[index].changes_outside_cell) = (Some(mismatch), true);
+        if let Some(part) = widened(&nodes, &open, value)? {
+            replace_whole(&mut nodes, part);
+        }
+    }
+    Ok(nodes)
+}
+
+/// If the last of `open` cannot be edited by itself, a part of the pair that must be replaced.
+fn widened(nodes: &[Node<'_>], open: &[usize], value: Value<'_>) -> Result<Option<usize>, Error> {
+    let level = |index: usize| nodes[index].level;
+    if let Err(error) = value.0.site().deny(BETWEEN, marks::PRIVATE) {
+        // Another crate's value type, such as an `OrderedFloat`, can be replaced whole.
+        let exported = open.iter().rfind(|&&at| level(at).is_some_and(|it| it.left.is_exported()));
+        let is_value = |at: &&usize| level(**at).is_some_and(|it| it.left.ty().has_frank_debug());
+        return exported
+            .filter(is_value)
+            .map(|&at| Some(nodes[at].barrier.unwrap_or(at)))
+            .ok_or(error);
+    }
+    let index = open[open.len() - 1];
+    let Some(outer) = level(index).map(|level| level.left.ty()) else { return Ok(None) };
+    let is_resized = matches!(nodes[index].found, Some(Mismatch::Added(_) | Mismatch::Removed(_)));
+    Ok(match outer.shape {
+        _ if nodes[index].barrier.is_some() => nodes[index].barrier,
+        Shape::Pointer(_) => Some(index),
+        Shape::Slice { .. } if is_resized => Some(nodes[index].outer),
+        _ => None,
+    })
+}
+
+fn copy<'g>(nodes: &[Node<'g>], copier: &mut Copier<'g>) -> Result<Content, Error> {
+    let mut content = Content { notes: alloc::vec![Note::default()], ..Content::default() };
+    let mut copy = |value: Value<'_>| copier.copy(value).map_err(|error| error.during(BETWEEN));
+    // The way to each node that does not lie under a change.
+    let mut ways = Vec::with_capacity(nodes.len());
+    // For each pair of shared targets, whether all that differs there lies in cells.
+    let mut is_all_in_cells = BTreeMap::new();
+    for node in nodes {
+        let outer =
+            ways.get(node.outer).copied().flatten().filter(|_| nodes[node.outer].found.is_none());
+        let way = match (node.level, outer) {
+            (None, _) => Some(Way::ROOT),
+            (Some(level), Some(outer)) => Some(content.add_way(outer, level, &mut copy)?),
+            (Some(_), None) => None,
+        };
+        ways.push(way);
+        let (Some(way), found) = (way, node.found) else { continue };
+        is_all_in_cells.extend(node.targets.map(|targets| (targets, !node.changes_outside_cell)));
+        let what = match found {
+            Some(Mismatch::Differ(left, right)) => {
+                let targets = target(left).zip(target(right)).map(Targets::from);
+                let is_echo = targets.and_then(|it| is_all_in_cells.get(&it)) == Some(&true);
+                // The first way to the target writes its cells, and so this pointer needs no copy.
+                if is_echo && left.ty().pointer_kind() == Some(PointerKind::Weak) {
+                    continue;
+                }
+                match copy(left).and_then(|old| Ok([old, copy(right)?])) {
+                    Err(_) if is_echo => continue,
+                    values => What::Replaced { values: values?, is_echo },
+                }
+            }
+            Some(Mismatch::Removed(value)) => What::Only { side: 0, value: copy(value)? },
+            Some(Mismatch::Added(value)) => What::Only { side: 1, value: copy(value)? },
+            _ => continue,
+        };
+        if let (What::Only { .. }, Some(Level { left, right, part: Part::Element(..) })) =
+            (&what, node.level)
+        {
+            content
+                .lists
+                .insert(ways[node.outer].expect("it has a part"), [left.len()?, right.len()?]);
+        }
+        content.items.push(Item { way, what });
+    }
+    Ok(content)
+}
+
+/// What a shared pointer leads to.
+pub(super) fn target(pointer: Value<'_>) -> Option<Identity> {
+    let upgraded = |_| pointer.borrow().map(|guard| guard.value().identity());
+    pointer
+        .ty()
+        .shares_target()
+        .then(|| pointer.elem().map(Value::identity).or_else(upgraded).ok())?
+}
+
+impl Content {
+    fn add_way(
+        &mut self,
+        outer: Way,
+        Level { left, right, part }: Level<'_>,
+        copy: &mut dyn FnMut(Value<'_>) -> Result<Owned<'static>, Error>,
+    ) -> Result<Way, Error> {
+        let (turn, position) = match (part, left.record()) {
+            (Part::Field(field), Some(record)) => {
+                let index = record.position(field.name()).expect("it is a field of the left");
+                (Turn::Field(record, index), 0)
+            }
+            (Part::Element(left, right), _) => {
+                (Turn::Element([left.or(right), right.or(left)].map(Option::unwrap_or_default)), 0)
+            }
+            (Part::Entry(key, position), _) => (Turn::Key(Rc::new(copy(key)?)), position),
+            _ => (Turn::Content, 0),
+        };
+        let may_mask = |side: Value<'_>| side.has_own_debug() && !side.ty().has_frank_debug();
+        self.notes.push(Note {
+            position,
+            is_in_set: left.kind() == Kind::Set,
+            is_lent: !left.ty().is_edited_in_place(),
+            is_hidden: left.is_hidden() || right.is_hidden(),
+            may_be_masked: may_mask(left) || may_mask(right),
+        });
+        Ok(self.ways.add(outer, turn))
+    }
+}

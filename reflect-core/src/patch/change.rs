@@ -1,0 +1,151 @@
+//! One change of a patch, as data and as text.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{Item, Note, Patch, Turn, What};
+use crate::path::{Path, Step};
+use crate::value::{Value, View};
+
+/// One change that a [`Patch`] makes. Its `Display` has the path and, where they are scalars or strings
+/// that may be shown, the values. `reflect_fmt::changes` shows any value.
+#[derive(Clone, Copy)]
+pub struct Change<'p> {
+    pub(super) patch: &'p Patch,
+    pub(super) item: &'p Item,
+}
+
+impl<'p> Change<'p> {
+    fn turns(self) -> Vec<(&'p Turn, Note)> {
+        let content = &*self.patch.content;
+        let mut turns: Vec<_> = content
+            .ways
+            .upward(self.item.way)
+            .map(|(way, turn)| (turn, content.notes[way.0]))
+            .collect();
+        turns.reverse();
+        turns
+    }
+
+    fn spell(self, turns: &[(&Turn, Note)]) -> Path {
+        let side = if self.before().is_none() { 1 - self.patch.from } else { self.patch.from };
+        let steps = turns.iter().filter_map(|(turn, note)| match turn {
+            Turn::Field(record, index) => Some(Step::Field(record.at(*index).name().into())),
+            Turn::Element(at) => Some(Step::Index(at[side])),
+            Turn::Key(key) => {
+                Some(spelling(key.value(), *note).unwrap_or(Step::Entry(note.position)))
+            }
+            Turn::Content => None,
+        });
+        steps.collect()
+    }
+
+    /// Where it is: in the new value for what is added, and otherwise in the old.
+    pub fn path(self) -> Path {
+        self.spell(&self.turns())
+    }
+
+    /// The last key on the way that the path names only by its entry's position, as in `[#2]`.
+    pub fn key(self) -> Option<Value<'p>> {
+        self.turns().into_iter().rev().find_map(|(turn, note)| match turn {
+            Turn::Key(key) if !note.is_in_set && spelling(key.value(), note).is_none() => {
+                Some(key.value())
+            }
+            _ => None,
+        })
+    }
+
+    /// If its values must not be shown, as much of the path as may be.
+    ///
+    /// That is so under a `redact` field. It is also so inside a value whose `Debug` is not
+    /// `reflect_fmt`'s: only that whole value could prove that its `Debug` masks nothing.
+    pub fn hidden_at(self) -> Option<Path> {
+        let (turns, mut is_masked) = (self.turns(), false);
+        let end = turns.iter().position(|(turn, note)| {
+            is_masked |= note.may_be_masked;
+            note.is_hidden || (is_masked && matches!(turn, Turn::Key(_)))
+        });
+        let is_secret =
+            self.before().into_iter().chain(self.after()).any(|value| value.is_hidden());
+        (end.is_some() || is_masked || is_secret)
+            .then(|| self.spell(&turns[..end.unwrap_or(turns.len())]))
+    }
+
+    fn on(self, wanted: usize) -> Option<Value<'p>> {
+        let content = &*self.patch.content;
+        match (&self.item.what, content.ways.split(self.item.way)) {
+            (What::Replaced { values, .. }, _) => Some(values[wanted].value()),
+            (What::Only { side, .. }, _) if *side != wanted => None,
+            (_, Some((_, Turn::Key(key)))) if content.notes[self.item.way.0].is_in_set => {
+                Some(key.value())
+            }
+            (What::Only { value, .. }, _) => Some(value.value()),
+        }
+    }
+
+    /// The value that it replaces or removes.
+    pub fn before(self) -> Option<Value<'p>> {
+        self.on(self.patch.from)
+    }
+
+    /// The value that it sets or adds.
+    pub fn after(self) -> Option<Value<'p>> {
+        self.on(1 - self.patch.from)
+    }
+}
+
+/// A key's own `Debug` may mask even the name of a variant.
+fn spelling(key: Value<'_>, note: Note) -> Option<Step<'static>> {
+    Step::for_key(key).filter(|_| !note.is_in_set && !key.has_own_debug()).map(Step::into_owned)
+}
+
+fn brief(value: Value<'_>) -> impl fmt::Display {
+    fmt::from_fn(move |f| match (value.view(), value.integer(), value.string()) {
+        _ if value.has_own_debug() || Value(value.0.unsized_target()).is_hidden() => {
+            f.write_str("..")
+        }
+        (_, Some(number), _) => write!(f, "{number}"),
+        (.., Ok(text)) => write!(f, "{text:?}"),
+        (View::F32(number), ..) => write!(f, "{number:?}"),
+        (View::F64(number), ..) => write!(f, "{number:?}"),
+        (View::Bool(truth), ..) => write!(f, "{truth}"),
+        (View::Char(c), ..) => write!(f, "{c:?}"),
+        _ => f.write_str(".."),
+    })
+}
+
+impl fmt::Display for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hidden = self.hidden_at();
+        let path = hidden.clone().unwrap_or_else(|| self.path());
+        write!(f, "{path}{}", if path.steps().is_empty() { "" } else { ": " })?;
+        match (self.before().map(brief), self.after().map(brief)) {
+            _ if hidden.is_some() => f.write_str("differs, and is hidden"),
+            (Some(old), Some(new)) => write!(f, "{old} -> {new}"),
+            (Some(old), None) => write!(f, "removed {old}"),
+            (_, new) => new.iter().try_for_each(|new| write!(f, "added {new}")),
+        }
+    }
+}
+
+/// One [`Change`] to a line.
+impl fmt::Display for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = self.changes().enumerate();
+        lines.try_for_each(|(index, change)| {
+            write!(f, "{}{change}", if index == 0 { "" } else { "\n" })
+        })
+    }
+}
+
+impl fmt::Debug for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.changes()).finish()
+    }
+}
