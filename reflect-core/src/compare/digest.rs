@@ -28,8 +28,9 @@ pub(super) struct Digest {
     pub hash: u64,
     /// Whether a float under a tolerance, or a type with a judge, was left out of that.
     pub is_partial: bool,
-    /// The greatest such float. Equal values are within the tolerance here too.
-    pub float: Option<f64>,
+    /// A weighted sum of such floats, and the sum of the weights. The sums of equal values differ by
+    /// no more than the tolerance times that.
+    pub floats: [f64; 2],
     /// Of what was left out as well, which most often is equal too.
     pub exact: u64,
 }
@@ -64,7 +65,8 @@ impl Digest {
         self.hash = self.hash.wrapping_add(mix(place, part.hash));
         self.exact = self.exact.wrapping_add(mix(place, part.exact));
         self.is_partial |= part.is_partial;
-        self.float = self.float.into_iter().chain(part.float).reduce(f64::max);
+        let weight = 1.0 + f64::from(place as u8) / 256.0;
+        self.floats = [0, 1].map(|at| self.floats[at] + weight * part.floats[at]);
     }
 }
 
@@ -93,7 +95,7 @@ impl<'d, 'g> Digester<'d, 'g> {
             None => self.composite(value, scope, depth),
         };
         match !self.rules.judged.is_empty() && self.rules.judged.contains(&value.ty().id()) {
-            true => Digest { hash: 0, is_partial: true, float: None, ..digest },
+            true => Digest { hash: 0, is_partial: true, floats: [0.0; 2], ..digest },
             false => digest,
         }
     }
@@ -101,9 +103,9 @@ impl<'d, 'g> Digester<'d, 'g> {
     fn scalar(&self, scalar: Scalar<'_>) -> Digest {
         let float = |number: f64, other: f64| {
             let exact = mix(of_float(number), of_float(other).rotate_left(32));
-            let float = Some(number).filter(|number| !number.is_nan());
+            let floats = [if number.is_finite() { number } else { 0.0 }, 1.0];
             match self.rules.tolerance > 0.0 {
-                true => Digest { hash: 0, is_partial: true, float, exact },
+                true => Digest { hash: 0, is_partial: true, floats, exact },
                 false => Digest::of(exact),
             }
         };

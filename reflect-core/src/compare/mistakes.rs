@@ -80,7 +80,9 @@ fn each(
         if ty.kind() == Kind::Interface || ty.is_dynamic() {
             return Ok(Types::new());
         }
-        match step(ty) {
+        let why = "a set's elements are matched by their own `Eq`, so no option reaches inside one";
+        let in_set = || Err(ty.error(PATH, Cause::Other(ErrorKind::WrongKind, why)));
+        match if ty.is::<()>() { in_set() } else { step(ty) } {
             Ok(parts) => parts.into_iter().for_each(|part| {
                 if !found.contains(&part) {
                     found.push(part);
@@ -96,7 +98,8 @@ const PATH: Op = &"path";
 
 fn elements(ty: &'static Type) -> Result<Types, Error> {
     match ty.kind() {
-        Kind::Array | Kind::Slice | Kind::Set | Kind::Map => Ok(vec![ty.elem()?]),
+        Kind::Array | Kind::Slice | Kind::Map => Ok(vec![ty.elem()?]),
+        Kind::Set => Ok(vec![type_of::<()>()]),
         _ => Err(ty.wrong_kind(PATH, "a list")),
     }
 }

@@ -141,6 +141,13 @@ impl<'r> Rules<'r> {
         match left.kind() {
             _ if left.ty() != right.ty() => false,
             Kind::Func => left.pointer().ok() == right.pointer().ok(),
+            #[cfg(feature = "serde_json")]
+            Kind::Opaque => {
+                let float = |side: Value<'_>| {
+                    side.0.lend::<serde_json::Number>(&"").ok().filter(|it| it.is_f64())?.as_f64()
+                };
+                float(left).zip(float(right)).is_some_and(|(a, b)| is_near(a, b))
+            }
             Kind::F32 | Kind::F64 => {
                 left.float().ok().zip(right.float().ok()).is_some_and(|(a, b)| is_near(a, b))
             }

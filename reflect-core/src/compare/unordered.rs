@@ -60,8 +60,8 @@ impl<'g> Lists<'_, 'g> {
             digests
         });
         let (mut partners, tolerance) = (BTreeMap::new(), self.differences.rules.tolerance);
-        let exact = Shelf::new(&digests, |digest| (digest.exact, None), 0.0);
-        let loose = Shelf::new(&digests, |digest| (digest.hash, digest.float), tolerance);
+        let exact = Shelf::new(&digests, |digest| (digest.exact, [0.0; 2]), 0.0);
+        let loose = Shelf::new(&digests, |digest| (digest.hash, digest.floats), tolerance);
         let is_partial = digests[0].iter().any(|digest| digest.is_partial);
         let judged = !self.differences.rules.judged.is_empty();
 
@@ -127,32 +127,29 @@ type Entry = (u64, i64, usize);
 /// An order of the elements in which those that may be equal are neighbours.
 struct Shelf<'s> {
     digests: &'s [Vec<Digest>; 2],
-    label: fn(&Digest) -> (u64, Option<f64>),
+    label: fn(&Digest) -> (u64, [f64; 2]),
     tolerance: f64,
 }
 
 impl<'s> Shelf<'s> {
     fn new(
         digests: &'s [Vec<Digest>; 2],
-        label: fn(&Digest) -> (u64, Option<f64>),
+        label: fn(&Digest) -> (u64, [f64; 2]),
         tolerance: f64,
     ) -> Self {
         Shelf { digests, label, tolerance }
     }
 
-    fn shifted(&self, side: usize, at: usize, shift: fn(f64, f64) -> f64) -> (u64, i64) {
-        let (hash, float) = (self.label)(&self.digests[side][at]);
-        let shifted =
-            float.map_or(
-                0.0,
-                |float| if float.is_finite() { shift(float, self.tolerance) } else { float },
-            );
-        let bits = (shifted + 0.0).to_bits() as i64;
+    /// The hash and the sum, moved to the bottom or the top of its tolerance by a `sign` that is not zero.
+    fn shifted(&self, side: usize, at: usize, sign: f64) -> (u64, i64) {
+        let (hash, [sum, weight]) = (self.label)(&self.digests[side][at]);
+        let shift = sign * (self.tolerance * weight + sum.abs() * f64::EPSILON) * 1.001;
+        let bits = (sum + if shift.is_nan() { 0.0 } else { shift } + 0.0).to_bits() as i64;
         (hash, if bits < 0 { bits ^ i64::MAX } else { bits })
     }
 
     fn entry(&self, side: usize, at: usize) -> Entry {
-        let (hash, float) = self.shifted(side, at, |float, _| float);
+        let (hash, float) = self.shifted(side, at, 0.0);
         (hash, float, at)
     }
 
@@ -172,9 +169,7 @@ impl<'s> Shelf<'s> {
         stock: &'n BTreeSet<Entry>,
         left: usize,
     ) -> impl Iterator<Item = usize> + use<'n> {
-        let (hash, least) =
-            self.shifted(0, left, |float, tolerance| (float - tolerance).next_down());
-        let (_, most) = self.shifted(0, left, |float, tolerance| (float + tolerance).next_up());
-        stock.range((hash, least, 0)..=(hash, most, usize::MAX)).map(|entry| entry.2)
+        let [(hash, least), (_, most)] = [-1.0, 1.0].map(|sign| self.shifted(0, left, sign));
+        stock.range((hash, least, 0)..=(hash, most.max(least), usize::MAX)).map(|entry| entry.2)
     }
 }

@@ -30,24 +30,22 @@ struct Node<'g> {
     changes_outside_cell: bool,
 }
 
+impl Node<'_> {
+    /// Whether this is a misaligned field, which can only be replaced.
+    fn is_packed(&self) -> bool {
+        matches!(self.level, Some(Level { part: Part::Field(field), .. }) if field.marks() & marks::UNALIGNED != 0)
+    }
+}
+
 pub(super) fn content(sides: Sides<'_>) -> Result<Content, Error> {
     let (guards, rules) = (Guards::default(), Rules::new().equate_nan());
     let mut differences = Differences::new(&guards, sides, &rules).by_every_way();
     let mut nodes = find(&mut differences)?;
 
-    // A target that one side shares and the other does not would change for too many pointers.
-    let mut partners = [BTreeMap::new(), BTreeMap::new()];
-    for targets in &differences.seen().pairs {
-        (0..2).for_each(|side| *partners[side].entry(targets[side]).or_insert(0) += 1);
-    }
-    let is_split =
-        |targets: Targets| (0..2).any(|side| partners[side].get(&targets[side]) > Some(&1));
+    mend_sharing(&mut nodes, &differences);
     for index in (1..nodes.len()).rev() {
-        let Node { outer, targets, changes_outside_cell, .. } = nodes[index];
-        if targets.is_some_and(is_split) {
-            replace_whole(&mut nodes, index);
-        }
-        let in_cell = nodes[index].level.is_some_and(|level| level.left.kind() == Kind::Cell);
+        let Node { outer, level, changes_outside_cell, .. } = nodes[index];
+        let in_cell = level.is_some_and(|level| level.left.kind() == Kind::Cell);
         nodes[outer].changes_outside_cell |= changes_outside_cell && !in_cell;
     }
 
@@ -65,6 +63,38 @@ pub(super) fn content(sides: Sides<'_>) -> Result<Content, Error> {
             Err(site.refuse(BETWEEN, ErrorKind::Cycle, why))
         }
         None => Ok(content),
+    }
+}
+
+/// Replaces each pointer whose target cannot be edited, since the sides do not share it in one way.
+fn mend_sharing(nodes: &mut [Node<'_>], differences: &Differences<'_>) {
+    // For each target, the number of pairs that have it on each side.
+    let mut partners = BTreeMap::<Identity, [usize; 2]>::new();
+    for targets in &differences.seen().pairs {
+        (0..2).for_each(|side| partners.entry(targets[side]).or_default()[side] += 1);
+    }
+    let mut differing = BTreeMap::<(usize, Identity), Vec<usize>>::new();
+    for (index, targets) in
+        nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.targets?)))
+    {
+        (0..2).for_each(|side| differing.entry((side, targets[side])).or_default().push(index));
+    }
+    for ((side, target), ways) in differing {
+        let counts = partners.get(&target).copied().unwrap_or_default();
+        let partner = |way: usize| {
+            nodes[way].level.map(|it| [it.right, it.left][side].0).expect("it has targets")
+        };
+        let rules = Rules::new().equate_nan();
+        let is_as_first = |&way: &usize| {
+            differences
+                .root()
+                .beside(partner(ways[0]), partner(way), |pair| Differences::are_equal(pair, &rules))
+        };
+        // If every way wants the same of it, the first can make the edit for all.
+        let is_agreed = counts[1 - side] == 0
+            && counts[side] <= ways.len()
+            && ways[1..].iter().all(is_as_first);
+        ways[usize::from(is_agreed)..].iter().for_each(|&way| replace_whole(nodes, way));
     }
 }
 
@@ -91,7 +121,10 @@ fn find<'g>(differences: &mut Differences<'g>) -> Result<Vec<Node<'g>>, Error> {
             let (outer, level) = (open[depth], differences.level(depth));
             let barrier = match level.left.ty() {
                 ty if ty.kind() == Kind::Cell => None,
-                ty => nodes[outer].barrier.or((!ty.is_edited_in_place()).then_some(nodes.len())),
+                ty => {
+                    let is_closed = !ty.is_edited_in_place() || nodes[outer].is_packed();
+                    nodes[outer].barrier.or(is_closed.then_some(nodes.len()))
+                }
             };
             let targets = differences.shared_targets_at(depth);
             open.push(nodes.len());
@@ -133,9 +166,10 @@ fn widened(nodes: &[Node<'_>], open: &[usize], value: Value<'_>) -> Result<Optio
     let index = open[open.len() - 1];
     let Some(outer) = level(index).map(|level| level.left.ty()) else { return Ok(None) };
     let is_resized = matches!(nodes[index].found, Some(Mismatch::Added(_) | Mismatch::Removed(_)));
+    let is_same_sized_type = matches!(nodes[index].found, Some(Mismatch::Differ(a, b)) if a.ty() == b.ty() && a.ty().is_sized());
     Ok(match outer.shape {
         _ if nodes[index].barrier.is_some() => nodes[index].barrier,
-        Shape::Pointer(_) => Some(index),
+        Shape::Pointer(_) if outer.shares_target() || !is_same_sized_type => Some(index),
         Shape::Slice { .. } if is_resized => Some(nodes[index].outer),
         _ => None,
     })
@@ -146,7 +180,7 @@ fn copy<'g>(nodes: &[Node<'g>], copier: &mut Copier<'g>) -> Result<Content, Erro
     let mut copy = |value: Value<'_>| copier.copy(value).map_err(|error| error.during(BETWEEN));
     // The way to each node that does not lie under a change.
     let mut ways = Vec::with_capacity(nodes.len());
-    // For each pair of shared targets, whether all that differs there lies in cells.
+    // For each shared target that is edited, whether all of that lies in cells.
     let mut is_all_in_cells = BTreeMap::new();
     for node in nodes {
         let outer =
@@ -158,11 +192,12 @@ fn copy<'g>(nodes: &[Node<'g>], copier: &mut Copier<'g>) -> Result<Content, Erro
         };
         ways.push(way);
         let (Some(way), found) = (way, node.found) else { continue };
-        is_all_in_cells.extend(node.targets.map(|targets| (targets, !node.changes_outside_cell)));
+        let targets = node.targets.into_iter().flatten();
+        is_all_in_cells.extend(targets.map(|target| (target, !node.changes_outside_cell)));
         let what = match found {
             Some(Mismatch::Differ(left, right)) => {
-                let targets = target(left).zip(target(right)).map(Targets::from);
-                let is_echo = targets.and_then(|it| is_all_in_cells.get(&it)) == Some(&true);
+                let mut targets = [left, right].into_iter().filter_map(target);
+                let is_echo = targets.any(|it| is_all_in_cells.get(&it) == Some(&true));
                 // The first way to the target writes its cells, and so this pointer needs no copy.
                 if is_echo && left.ty().pointer_kind() == Some(PointerKind::Weak) {
                     continue;
@@ -221,7 +256,9 @@ impl Content {
             is_in_set: left.kind() == Kind::Set,
             is_lent: !left.ty().is_edited_in_place(),
             is_hidden: left.is_hidden() || right.is_hidden(),
-            may_be_masked: may_mask(left) || may_mask(right),
+            may_be_masked: may_mask(left)
+                || may_mask(right)
+                || matches!(part, Part::Field(field) if field.ty().format_masks()),
         });
         Ok(self.ways.add(outer, turn))
     }

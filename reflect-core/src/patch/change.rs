@@ -30,6 +30,7 @@ impl<'p> Change<'p> {
     fn spell(self, turns: &[(&Turn, Note)]) -> Path {
         let side = if self.before().is_none() { 1 - self.patch.from } else { self.patch.from };
         let steps = turns.iter().filter_map(|(turn, note)| match turn {
+            Turn::Field(record, _) if record.owner().is_dynamic() => None,
             Turn::Field(record, index) => Some(Step::Field(record.at(*index).name().into())),
             Turn::Element(at) => Some(Step::Index(at[side])),
             Turn::Key(key) => {

@@ -133,8 +133,9 @@ impl Patch {
     /// Each old value must still be there, each new key must be absent, and a list that gains or loses
     /// an element must have its old length. Otherwise the error is [`ErrorKind::Conflict`].
     ///
-    /// A shared cell or lock is written in place, so all of its owners see the change. Any other part
-    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`.
+    /// A shared cell, lock or atomic is written in place, so all of its owners see the change. Any other part
+    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. An atomic
+    /// has no lock, so another thread may write to it between the check and the change.
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
         if target.ty() != self.ty {
             return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));

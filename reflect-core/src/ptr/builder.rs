@@ -252,7 +252,11 @@ impl Builder {
             _ => return Err(self.site().wrong_kind(op, "an option, a pointer or a cell")),
         };
         let (elem, is_dyn) = (self.ty.elem()?, self.ty.kind == Kind::Interface);
-        if is_dyn && ty.itab(elem).is_none() {
+        if elem.is::<dyn crate::reflect::Any>() {
+            let why =
+                "only code that names the type can make a `dyn Any`; use an interface of your own";
+            return Err(self.site().refuse(op, ErrorKind::NotBuildable, why));
+        } else if is_dyn && ty.itab(elem).is_none() {
             return Err(ty.error(op, Cause::NotImplemented(elem)));
         }
         content.check_fits(op, if is_dyn { ty } else { elem }, self.mark)?;

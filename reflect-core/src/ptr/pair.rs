@@ -113,6 +113,11 @@ impl<'g> Pair<'g> {
         then(Pair { proof: Proof { guards: &guards, ..self.proof }, ..*self })
     }
 
+    /// A pair of any two places, which can read the cells that this pair's guards have entered.
+    pub fn beside<T>(&self, left: Ref<'_>, right: Ref<'_>, then: impl FnOnce(Pair<'_>) -> T) -> T {
+        then(Pair::new(&Guards::within(self.proof.guards), Sides::of_places(left, right)))
+    }
+
     /// The content of a cell that this pair's guards have entered.
     pub fn entered(&self, cell: Ref<'_>) -> Option<Ref<'g>> {
         self.proof.guards.content_of(cell.identity()).map(|content| content.reached_through(cell))

@@ -46,8 +46,9 @@ impl Type {
         }
     }
 
-    /// Whether this is a dynamic value, such as JSON's: an enum around its list or its map.
-    pub(crate) fn is_dynamic(&self) -> bool {
+    /// Whether this is a dynamic value, such as JSON's: an enum that a path passes through to its list
+    /// or its map.
+    pub fn is_dynamic(&self) -> bool {
         self.has_frank_debug() && self.kind == Kind::Enum
     }
 

@@ -1,8 +1,8 @@
 //! What a diff takes for equal.
 
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 
-use reflect_core::{Rules, Value};
+use reflect_core::{Absent, ErrorKind, Node, Rules, Scalar, Value, Visitor};
 
 use super::Diff;
 use crate::debug;
@@ -56,12 +56,35 @@ impl<'a, 'r> Diff<'a, Rules<'r>> {
         self.ruled(|rules| rules.with(is_equal))
     }
 
-    /// Takes two `T`s for equal if their `Debug` texts are. A redacted one has no text, and so cannot be
-    /// compared in this way.
+    /// Takes two `T`s for equal if their `Debug` texts are. One that has a redacted part or a held lock
+    /// has no whole text, and so cannot be compared in this way.
     pub fn by_debug<T: ?Sized + 'static>(self) -> Self {
-        let text = |value: Value<'_>| (!value.is_hidden()).then(|| debug(&value).to_string());
-        self.ruled(|rules| {
-            rules.with_values::<T>(move |left, right| Some(text(left)? == text(right)?))
-        })
+        self.ruled(|rules| rules.with_values::<T>(|left, right| Some(text(left)? == text(right)?)))
+    }
+}
+
+fn text(value: Value<'_>) -> Option<String> {
+    let (text, mut gaps) = (debug(&value).to_string(), Gaps(false));
+    value.walk(&mut gaps);
+    (!gaps.0).then_some(text)
+}
+
+/// Whether a printer would put a marker in place of some part.
+struct Gaps(bool);
+
+impl Visitor for Gaps {
+    type Level = ();
+
+    fn scalar(&mut self, _: Scalar<'_>, _: &Value<'_>) {}
+
+    fn open(&mut self, _: Node, _: &Value<'_>) -> Option<()> {
+        (!self.0).then_some(())
+    }
+
+    fn absent(&mut self, why: Absent, _: &Value<'_>) {
+        self.0 |= match why {
+            Absent::Refused(error) => error.kind() != ErrorKind::Nil,
+            _ => !matches!(why, Absent::Cycle(_)),
+        };
     }
 }

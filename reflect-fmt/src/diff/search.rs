@@ -64,10 +64,10 @@ fn finding<'g>(
         Mismatch::Added(value) => Some(Finding::Added(value)),
         Mismatch::Unknown(left, right, error) => Some(Finding::Unknown(error, Some([left, right]))),
         // Another thread may have made them equal since the first look.
-        Mismatch::Locks(..) => differences
+        Mismatch::Locks(_, right) => differences
             .inside_locks(|inner| report(inner, masking, limits))
             .filter(|inner| inner.len > 0)
-            .map(Finding::Inside),
+            .map(|inner| Finding::Inside(inner, right)),
         _ => None,
     }
 }

@@ -99,7 +99,9 @@ fn bytes(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
 pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> Change {
     let mend = match error.kind() {
         ErrorKind::WouldBlock => "release it first, or `ignore` its path",
-        ErrorKind::Unexported => "or compare it with `by_debug` in place of `with`",
+        ErrorKind::Unexported | ErrorKind::Borrowed => {
+            "or compare it with `by_debug` in place of `with`"
+        }
         _ if values.is_none_or(|[left, _]| left.is_hidden()) => {
             "compare it with `diff(..).with::<T>(..)`, or `ignore` its path"
         }

@@ -1,11 +1,12 @@
 //! The differences that were found, with the ways to them, and their text.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use reflect_core::{Error, Kind, Level, Part, Path, Step, Value};
+use reflect_core::{Error, Identity, Kind, Level, Part, Path, Step, Value};
 
 use super::text::{changed, masked, shown, unknown};
 use super::{Change, Difference};
@@ -21,15 +22,17 @@ pub(super) enum Finding<'g> {
     Masked(Value<'g>, Value<'g>),
     /// With the two, unless they may not be shown.
     Unknown(Error, Option<[Value<'g>; 2]>),
-    /// What differs inside two locks.
-    Inside(Report),
+    /// What differs inside two locks, and the right one.
+    Inside(Report, Value<'g>),
 }
+
+/// A difference with its steps, last first, in place of its path.
+type Located = (Vec<Step<'static>>, Difference);
 
 /// How many differences there are, with the first of them.
 pub(super) struct Report {
     pub len: usize,
-    /// Each with its steps, last first, in place of its path.
-    described: Vec<(Vec<Step<'static>>, Difference)>,
+    described: Vec<Located>,
 }
 
 impl Report {
@@ -81,7 +84,7 @@ impl<'g> Tree<'g> {
 
     pub fn record(&mut self, node: usize, finding: Option<Finding<'g>>) {
         let Some(finding) = finding else { return };
-        self.findings += if let Finding::Inside(report) = &finding { report.len } else { 1 };
+        self.findings += if let Finding::Inside(report, _) = &finding { report.len } else { 1 };
         self.node(node).finding = Some(Box::new(finding));
     }
 
@@ -89,13 +92,17 @@ impl<'g> Tree<'g> {
     pub fn report(&self, limit: usize) -> Report {
         let (mut described, mut waiting) =
             (Vec::new(), if self.findings > 0 { vec![Tree::ROOT] } else { vec![] });
+        let mut places = Places::new();
         while described.len() < limit
             && let Some(index) = waiting.pop()
         {
             let (node, first) = (&self.nodes[index], waiting.len());
             let inner = node.finding.iter().flat_map(|finding| self.describe(index, finding));
-            described
-                .extend(inner.take(limit - described.len()).map(|found| self.locate(index, found)));
+            described.extend(
+                inner
+                    .take(limit - described.len())
+                    .map(|found| self.locate(index, found, &mut places)),
+            );
             match node
                 .children
                 .iter()
@@ -119,11 +126,7 @@ impl<'g> Tree<'g> {
         }
     }
 
-    fn describe(
-        &self,
-        node: usize,
-        finding: &Finding<'g>,
-    ) -> Vec<(Vec<Step<'static>>, Difference)> {
+    fn describe(&self, node: usize, finding: &Finding<'g>) -> Vec<Located> {
         let is_in_set =
             self.nodes[node].way.is_some_and(|(_, level)| level.left.kind() == Kind::Set);
         let part =
@@ -134,7 +137,7 @@ impl<'g> Tree<'g> {
             Finding::Removed(value) => Change::Removed(part(value)),
             Finding::Added(value) => Change::Added(part(value)),
             Finding::Unknown(error, values) => unknown(*error, *values),
-            Finding::Inside(report) => return report.described.clone(),
+            Finding::Inside(report, _) => return report.described.clone(),
         };
         vec![(Vec::new(), Difference { path: String::new(), key: None, change })]
     }
@@ -143,48 +146,57 @@ impl<'g> Tree<'g> {
     fn locate(
         &self,
         node: usize,
-        (mut steps, mut difference): (Vec<Step<'static>>, Difference),
-    ) -> (Vec<Step<'static>>, Difference) {
+        (mut steps, mut difference): Located,
+        places: &mut Places,
+    ) -> Located {
+        let is_added = matches!(difference.change, Change::Added(_));
+        let mut inner = match self.nodes[node].finding.as_deref() {
+            Some(Finding::Inside(_, right)) => Some(*right),
+            _ => None,
+        };
         for (_, level) in
             core::iter::successors(self.nodes[node].way, |&(parent, _)| self.nodes[parent].way)
         {
-            let step = step(level, matches!(difference.change, Change::Added(_)));
-            if let (Some(Step::Entry(_)), Part::Entry(key, _), Kind::Map) =
-                (&step, level.part, level.left.kind())
-            {
-                difference
-                    .key
-                    .get_or_insert_with(|| Pretty::new(key).width(usize::MAX).to_string());
-            }
+            let step = match level.part {
+                Part::Field(field) if !level.left.ty().is_dynamic() => {
+                    Some(Step::Field(field.name().into()))
+                }
+                Part::Element(left, right) => {
+                    if is_added { right.or(left) } else { left.or(right) }.map(Step::Index)
+                }
+                Part::Entry(key, position) => {
+                    Some(spelling(level.left, key).unwrap_or_else(|| {
+                        if level.left.kind() == Kind::Map {
+                            difference.key.get_or_insert_with(|| {
+                                Pretty::new(key).width(usize::MAX).to_string()
+                            });
+                        }
+                        let in_right = inner
+                            .filter(|_| is_added)
+                            .and_then(|it| place(level.right, it, places));
+                        Step::Entry(in_right.unwrap_or(position))
+                    }))
+                }
+                _ => None,
+            };
             steps.extend(step.map(Step::into_owned));
+            inner = Some(level.right);
         }
         (steps, difference)
     }
 }
 
-/// The step that a level takes in the left value or the right, or else in the one that has the part.
-fn step(level: Level<'_>, on_right: bool) -> Option<Step<'_>> {
-    match level.part {
-        Part::Field(field) => Some(Step::Field(field.name().into())),
-        Part::Element(left, right) => {
-            if on_right { right.or(left) } else { left.or(right) }.map(Step::Index)
-        }
-        Part::Entry(key, position) => {
-            // Its own `Debug` may mask even the name of a variant.
-            let is_masked = key.variant().is_ok_and(|variant| shown(key) != variant.name());
-            let spelt = Step::for_key(key).filter(|_| !is_masked && level.left.kind() == Kind::Map);
-            let in_right = || {
-                level
-                    .right
-                    .map_keys()
-                    .ok()?
-                    .position(|other| other.deep_equal(key).unwrap_or(false))
-            };
-            let may_differ = on_right && level.left.kind() == Kind::Map;
-            Some(spelt.unwrap_or_else(|| {
-                Step::Entry(may_differ.then(in_right).flatten().unwrap_or(position))
-            }))
-        }
-        _ => None,
-    }
+fn spelling<'v>(map: Value<'_>, key: Value<'v>) -> Option<Step<'v>> {
+    // Its own `Debug` may mask even the name of a variant.
+    let is_masked = key.variant().is_ok_and(|variant| shown(key) != variant.name());
+    Step::for_key(key).filter(|_| !is_masked && map.kind() == Kind::Map)
+}
+
+/// For each map that was asked about, the position of each of its values.
+type Places = BTreeMap<Identity, BTreeMap<Identity, usize>>;
+
+fn place(map: Value<'_>, value: Value<'_>, places: &mut Places) -> Option<usize> {
+    let all =
+        || map.map_range().into_iter().flatten().map(|entry| entry.1.identity()).zip(0..).collect();
+    places.entry(map.identity()).or_insert_with(all).get(&value.identity()).copied()
 }

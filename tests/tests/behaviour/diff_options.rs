@@ -270,3 +270,12 @@ fn long_lists_are_compared_whatever_their_order() {
     diff(&sorted, &shuffled).unordered("").assert_empty();
     assert!(diff(&sorted, &shuffled).to_string().ends_with(" more"));
 }
+
+#[test]
+fn our_own_markers_are_no_text_to_compare() {
+    let (a, b) = ((Mutex::new(1),), (Mutex::new(2),));
+    let _held = (a.0.lock(), b.0.lock());
+    assert!(!diff(&a, &b).by_debug::<(Mutex<i32>,)>().is_empty());
+    let set = std::collections::BTreeSet::from([(1, 2)]);
+    assert!(diff(&set, &set).ignore("[*].0").to_string().contains("matched by their own `Eq`"));
+}

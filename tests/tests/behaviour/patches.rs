@@ -309,3 +309,37 @@ fn a_patch_prints_as_a_diff_does_and_hides_what_that_hides() {
         assert_eq!(changes(&patch).beside(value).to_string(), diff(&old, &new).to_string());
     }
 }
+
+#[test]
+fn a_lock_with_two_ways_to_it_keeps_its_owners() {
+    let (worker, loaded) = (Arc::new(RwLock::new(10)), || Arc::new(RwLock::new(99)));
+    let mut live = (worker.clone(), worker.clone());
+    let patch = Patch::between(&live, &(loaded(), loaded())).unwrap();
+    patch.apply(value_of_mut(&mut live)).unwrap();
+    assert!(Arc::ptr_eq(&live.0, &live.1) && *worker.read().unwrap() == 99);
+    patch.inverse().apply(value_of_mut(&mut live)).unwrap();
+    assert!(Arc::ptr_eq(&live.1, &worker) && *worker.read().unwrap() == 10);
+}
+
+#[test]
+fn a_goal_that_shares_cells_with_the_target_is_left_alone() {
+    let cells = |numbers: [u8; 3]| Vec::from(numbers.map(|n| Rc::new(RefCell::new(n))));
+    let mut live = cells([1, 2, 3]);
+    let goal: Vec<_> = live.iter().rev().cloned().collect();
+    Patch::between(&live, &goal).unwrap().apply(value_of_mut(&mut live)).unwrap();
+    assert_eq!([live, goal], [cells([3, 2, 1]), cells([3, 2, 1])]);
+}
+
+#[test]
+fn packed_formatted_and_any_fields_are_patched() {
+    #[derive(Reflect)]
+    #[repr(C, packed)]
+    struct Packed(pub u8, pub Option<u32>);
+    there_and_back(|| Packed(0, Some(1)), &Packed(0, Some(2)));
+    there_and_back(|| Box::new(1u8) as Box<dyn reflect_core::Any>, &(Box::new(2u8) as _));
+
+    #[derive(Reflect)]
+    struct Token(#[reflect(format = "{:.2}")] pub String);
+    let patch = Patch::between(&Token("abOLD".into()), &Token("abNEW".into())).unwrap();
+    assert_eq!(changes(&patch).to_string(), "0: differs, and is hidden");
+}
