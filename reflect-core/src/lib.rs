@@ -58,6 +58,8 @@ mod compare;
 
 mod patch;
 
+mod registry;
+
 #[cfg(feature = "serde")]
 pub mod serde;
 
@@ -83,6 +85,7 @@ pub use reflect::{Any, Describe, Own, Reflect, type_of};
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]
 pub use reflect_derive::{interface, methods};
+pub use registry::{Registry, RegistryError};
 pub use table::{
     CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerKind, PromotedField, Record,
     Signature, Style, Type, Variant,

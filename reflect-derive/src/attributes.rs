@@ -77,6 +77,8 @@ pub struct Attributes {
     /// The name of each `reflect` attribute, as it was written.
     given: Vec<(&'static str, Ident)>,
     pub tags: Vec<(String, LitStr)>,
+    /// The keys and values in `#[serde(..)]`.
+    pub serde: Vec<(String, String)>,
     pub implements: Vec<Path>,
     without: Vec<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
@@ -108,6 +110,7 @@ impl Attributes {
                     });
                     errors.keep(listed);
                 }
+                ("serde", _) => crate::serde_notes::read(attr, &mut parsed.serde),
                 ("doc", Meta::NameValue(doc)) => parsed.docs.push(doc_line(&doc.value)),
                 ("default", Meta::Path(_)) => parsed.is_default = true,
                 ("allow" | "expect", Meta::List(list)) => {

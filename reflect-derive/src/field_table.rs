@@ -16,10 +16,10 @@ pub type Probed = (&'static str, &'static str);
 pub const DISPLAY: Probed = ("Display", "display");
 pub const DEFAULT: Probed = ("Default", "default");
 pub const CLONE: Probed = ("Clone", "clone");
-/// What any leaf is asked for, besides `Display`.
-pub const READING: [Probed; 3] = [("PartialEq", "eq"), CLONE, ("Serialize", "serialize")];
-/// What a `'static` leaf is also asked for, besides `Default`.
-pub const MAKING: [Probed; 2] = [("FromStr", "parse"), ("Deserialize", "deserialize")];
+pub const EQ: Probed = ("PartialEq", "eq");
+pub const PARSE: Probed = ("FromStr", "parse");
+pub const SERIALIZE: Probed = ("Serialize", "serialize");
+pub const DESERIALIZE: Probed = ("Deserialize", "deserialize");
 
 /// How many more types, and how many more leaves, the names in a field may stand for.
 const SPARE_STEPS: usize = 8;
@@ -71,8 +71,9 @@ impl Context<'_> {
             return table;
         }
         // Only the parent sees the traits of a generic type's concrete form.
-        let (base, found) =
-            (quote!(__Probe::<#name>::TABLE), probes(name, &[DISPLAY, DEFAULT], self.attrs));
+        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, DESERIALIZE];
+        let asked = &asked[..if hint.to_string() == "__Static" { 5 } else { 3 }];
+        let (base, found) = (quote!(__Probe::<#name>::TABLE), probes(name, asked, self.attrs));
         quote!(__lent(#table, &__with_merged(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }))))
     }
 
@@ -91,13 +92,9 @@ impl Context<'_> {
             true => (0, 1),
             false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
         };
-        let making =
-            if self.is_field { [DEFAULT, MAKING[0], MAKING[1]].to_vec() } else { Vec::new() };
-        let traits = [DISPLAY]
-            .into_iter()
-            .chain(READING)
-            .chain(making)
-            .filter(|(name, _)| self.attrs.probes(name));
+        let making = [DEFAULT, PARSE, DESERIALIZE].into_iter().filter(|_| self.is_field);
+        let traits = [DISPLAY, EQ, CLONE, SERIALIZE].into_iter().chain(making);
+        let traits = traits.filter(|(name, _)| self.attrs.probes(name));
         let questions: Vec<_> =
             traits.map(|(_, field)| quote::format_ident!("__{field}")).collect();
         let steps = std::iter::repeat_n(quote!(.__step()), steps);

@@ -4,11 +4,11 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{CLONE, DEFAULT, DISPLAY, MAKING, READING, probes};
+use crate::field_table::{CLONE, DEFAULT, DISPLAY, EQ, PARSE, probes};
 use crate::model::Item;
 use crate::syntax::{ends, located_at};
 use crate::tables::Tables;
-use crate::{bounds, reach, remote};
+use crate::{bounds, reach, remote, serde_notes};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
     let (item, checked) = Item::new(input);
@@ -101,10 +101,11 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
         if hides_debug { quote!(__None) } else { quote!(__foreign(#ours, __Probe::<Self>::DEBUG)) };
     let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
     // A walk can compare any other type, and copy it unless a field is private or skipped.
-    traits.extend(READING.into_iter().chain(MAKING).filter(|_| opaque && !generic));
-    let is_closed = !item.records.iter().all(|record| record.is_buildable(item));
-    traits.extend((is_closed && !opaque && !generic).then_some(CLONE));
-    traits.retain(|(name, _)| !secret || !["Display", "Serialize"].contains(name));
+    let is_closed = opaque || !item.records.iter().all(|record| record.is_buildable(item));
+    let concrete = [Some(PARSE), opaque.then_some(EQ), is_closed.then_some(CLONE)];
+    traits.extend(concrete.into_iter().flatten().filter(|_| !generic));
+    traits.retain(|&asked| !secret || asked != DISPLAY);
+    let base = serde_notes::base_traits(item);
     let traits = probes(&quote!(Self), &traits, &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
@@ -131,7 +132,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             has_secret: #secret,
             is_remote: #is_remote,
             is_transparent: #is_transparent,
-            traits: &__Traits { debug: #debug, #traits ..__Traits::NONE },
+            traits: &__Traits { debug: #debug, #traits ..#base },
             extras: #extras,
             body: #body,
         }

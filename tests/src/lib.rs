@@ -105,4 +105,7 @@ mod manual {
 
     #[doc = include_str!("../../docs/printing.md")]
     struct Printing;
+
+    #[doc = include_str!("../../docs/serde.md")]
+    struct Serde;
 }

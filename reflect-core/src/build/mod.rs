@@ -38,6 +38,12 @@ impl Builder {
         self.ty().variant_by_name(name).map_err(|error| error.marked(self.site().mark))
     }
 
+    /// The builder for what lies behind any pointers and options.
+    #[cfg(feature = "serde")]
+    pub(crate) fn pointee(self) -> Result<Builder, Error> {
+        if self.ty().pointee() == self.ty() { Ok(self) } else { self.elem()?.pointee() }
+    }
+
     /// The builder for the elements of a list or a set, or of the slice that a pointer holds.
     pub(crate) fn element(self) -> Result<Builder, Error> {
         if self.ty().unsized_target() == self.ty() { self.elem() } else { self.elem()?.elem() }

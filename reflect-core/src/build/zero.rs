@@ -34,7 +34,7 @@ impl ValueMut<'_> {
             (Kind::Option, _) => {
                 Err(builder.site().error(op, Cause::NoVariant(Snippet::new(name))))
             }
-            _ => builder.zero_fields(op, builder.variant(name)?.record(), MAX_DEPTH),
+            _ => builder.zero_record(builder.variant(name)?.record()),
         })
     }
 }
@@ -65,6 +65,11 @@ impl Builder {
             (Kind::Pointer | Kind::Cell, ..) => self.wrap(self.elem()?.zero_within(depth)?),
             _ => Err(none()),
         }
+    }
+
+    /// This struct or variant, with a zero in each field.
+    pub(crate) fn zero_record(self, record: Record) -> Result<Owned<'static>, Error> {
+        self.zero_fields(&"zero", record, MAX_DEPTH)
     }
 
     fn zero_fields(self, op: Op, record: Record, depth: usize) -> Result<Owned<'static>, Error> {

@@ -85,12 +85,7 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
         None if header.hides_debug => flags::LOST_DEBUG,
         _ => 0,
     };
-    let traits = match traits {
-        Traits {
-            debug: None, display: None, default: None, methods: None, clone: None, ..
-        } => None,
-        _ => Some(traits),
-    };
+    let traits = if traits.is_bare() { None } else { Some(traits) };
     Type {
         kind,
         flags: by_parameters

@@ -238,6 +238,9 @@ pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
             own.display
         },
         default: if own.default.is_none() { found.default } else { own.default },
+        parse: if own.parse.is_none() { found.parse } else { own.parse },
+        serialize: if own.serialize.is_none() { found.serialize } else { own.serialize },
+        deserialize: if own.deserialize.is_none() { found.deserialize } else { own.deserialize },
         ..own
     }
 }
@@ -258,5 +261,11 @@ pub const fn __lent(base: &'static Type, better: &'static __Lent) -> &'static Ty
     match &better.0 {
         Some(better) => better,
         None => base,
+    }
+}
+
+impl __Lent {
+    pub const fn __get(&'static self) -> Option<&'static Type> {
+        self.0.as_ref()
     }
 }

@@ -4,6 +4,8 @@
 mod around;
 mod containers;
 mod declare;
+#[cfg(feature = "serde")]
+mod derived;
 mod dynamic;
 mod format;
 mod generics;
@@ -38,6 +40,8 @@ pub mod support {
     };
     pub use super::thunk::*;
     pub use crate::reflect::Dynamic as __Dynamic;
+    #[cfg(feature = "serde")]
+    pub use crate::table::SerdeNotes as __SerdeNotes;
     pub use crate::table::marks::{
         EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE,
         REDACTED as __REDACTED, UNEXPORTED as __UNEXPORTED,
@@ -48,7 +52,7 @@ pub mod support {
         RawField as __Field, RawRecord as __Record, Row as __Row, Style as __Style,
         Thunk as __Thunk, Traits as __Traits, Type as __Type,
     };
-    pub use crate::{__if_docs, __search};
+    pub use crate::{__if_docs, __if_serde, __search};
     pub use alloc::string::String as __String;
     pub use core::marker::PhantomData as __PhantomData;
     pub use core::option::Option::{None as __None, Some as __Some};
@@ -72,6 +76,21 @@ macro_rules! __if_docs {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_docs {
+    ($with:tt { $($without:tt)* }) => { $($without)* };
+}
+
+/// The same for the `serde` feature.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ({ $($with:tt)* } $without:tt) => { $($with)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
     ($with:tt { $($without:tt)* }) => { $($without)* };
 }
 

@@ -79,7 +79,7 @@ probes! {
     CLONE: unsafe fn(Addr, Addr) = shims::clone::<T>(), if T: [Clone + 'static];
     PARSE: unsafe fn(&str, Addr) -> bool = shims::parse::<T>(), if T: [FromStr + 'static];
     #[cfg(feature = "serde")]
-    SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize + 'static];
+    SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize];
     #[cfg(feature = "serde")]
     DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];

@@ -39,7 +39,7 @@ shims! {
     clone: unsafe fn(Addr, Addr) = write_clone => fn(&T, &mut MaybeUninit<T>), where T: Clone;
     parse: unsafe fn(&str, Addr) -> bool = write_parsed => fn(&str, &mut MaybeUninit<T>) -> bool, where T: FromStr;
     #[cfg(feature = "serde")]
-    deserialize: crate::table::DeserializeFn = write_deserialized
+    load: crate::table::LoadFn = write_deserialized
         => fn(&mut dyn erased_serde::Deserializer<'_>, &mut MaybeUninit<T>) -> Result<(), erased_serde::Error>,
         where T: serde::de::DeserializeOwned;
 }
@@ -65,6 +65,11 @@ fn write_deserialized<T: serde::de::DeserializeOwned>(
 ) -> Result<(), erased_serde::Error> {
     out.write(erased_serde::deserialize(from)?);
     Ok(())
+}
+
+#[cfg(feature = "serde")]
+pub(crate) const fn deserialize<T: serde::de::DeserializeOwned>() -> crate::table::DeserializeFn {
+    crate::table::DeserializeFn { load: load::<T>(), is_derived: super::derived::is_derived::<T> }
 }
 
 #[cfg(feature = "serde")]

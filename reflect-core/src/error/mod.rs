@@ -4,7 +4,6 @@ mod message;
 mod nearest;
 mod snippet;
 
-#[cfg(feature = "serde")]
 pub(crate) use nearest::Suggestion;
 pub(crate) use snippet::Snippet;
 
@@ -191,6 +190,12 @@ impl Error {
             &mut self.origin;
         (*word, self.owner) = (mark.word, mark.owner);
         self
+    }
+
+    /// The same error, with no word of the value that it was given.
+    #[cfg(feature = "serde")]
+    pub(crate) fn discreet(self) -> Error {
+        self.marked(self.mark().with(marks::REDACTED))
     }
 
     fn mark(&self) -> Mark {

@@ -13,8 +13,9 @@ pub(crate) struct Suggestion<'a> {
 
 const MAX_LISTED: usize = 8;
 
-impl fmt::Display for Suggestion<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl<'a> Suggestion<'a> {
+    /// The name that was most likely meant, if any is near.
+    pub fn nearest(&self) -> Option<&'a str> {
         let (typed, allowed) = (self.typed.as_str(), self.typed.as_str().len().div_ceil(3));
         // Text that was cut is held against as much of each name.
         let kept = if self.typed.is_cut() { typed.len() } else { usize::MAX };
@@ -23,9 +24,13 @@ impl fmt::Display for Suggestion<'_> {
             starts.filter(|(start, _)| start.len().abs_diff(typed.len()) <= allowed);
         let nearest =
             near_in_length.map(|(start, name)| (distance(typed, start), name)).min_by_key(|n| n.0);
-        if let Some((distance, name)) = nearest
-            && distance <= allowed
-        {
+        nearest.filter(|&(distance, _)| distance <= allowed).map(|(_, &name)| name)
+    }
+}
+
+impl fmt::Display for Suggestion<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(name) = self.nearest() {
             return write!(f, "; did you mean `{name}`?");
         }
         for (index, name) in self.names.iter().take(MAX_LISTED).enumerate() {

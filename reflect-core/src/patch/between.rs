@@ -252,7 +252,9 @@ impl Content {
         };
         let may_mask = |side: Value<'_>| side.has_own_debug() && !side.ty().has_frank_debug();
         self.notes.push(Note {
+            ty: Some(left.ty()),
             position,
+            is_empty: [left, right].map(|side| side.is_empty().unwrap_or(false)),
             is_in_set: left.kind() == Kind::Set,
             is_lent: !left.ty().is_edited_in_place(),
             is_hidden: left.is_hidden() || right.is_hidden(),

@@ -12,11 +12,11 @@ use crate::value::{Value, View};
 #[derive(Clone, Copy)]
 pub struct Change<'p> {
     pub(super) patch: &'p Patch,
-    pub(super) item: &'p Item,
+    pub(crate) item: &'p Item,
 }
 
 impl<'p> Change<'p> {
-    fn turns(self) -> Vec<(&'p Turn, Note)> {
+    pub(crate) fn turns(self) -> Vec<(&'p Turn, Note)> {
         let content = &*self.patch.content;
         let mut turns: Vec<_> = content
             .ways

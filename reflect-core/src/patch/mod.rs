@@ -60,9 +60,15 @@ pub(crate) struct Content {
 /// What is kept of the value that a way's last turn is taken from.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Note {
+    /// `None` for the root, which has no turn.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub ty: Option<&'static Type>,
     /// Of a map's entry.
     pub position: usize,
     pub is_in_set: bool,
+    /// Whether it is an empty list or map, on each side.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub is_empty: [bool; 2],
     /// Whether it is a pointer that does not own its target.
     pub is_lent: bool,
     pub is_hidden: bool,
@@ -140,7 +146,7 @@ impl Patch {
         if target.ty() != self.ty {
             return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));
         }
-        let mut transaction = Transaction::new(APPLY, target.0, Patience::default())?;
+        let mut transaction = Transaction::new(APPLY, target.0, Patience::NONE)?;
         transaction.side = self.from;
         let edits = self.edits(&mut transaction)?;
         transaction.commit(&self.content.ways, edits)

@@ -68,6 +68,15 @@ impl<'a> Transaction<'a> {
         self.go(ways, way).map(|_| Value(self.descent.last()))
     }
 
+    /// Visits what a pointer, an option or a cell holds, and says whether that is anything.
+    #[cfg(feature = "serde")]
+    pub fn visit_content(&mut self, ways: &Ways, way: Way) -> Result<bool, Error> {
+        match self.go(ways, way) {
+            Err(error) if error.kind() == ErrorKind::Conflict => Ok(false),
+            entered => entered.map(|_| true),
+        }
+    }
+
     /// Whether a way that was visited has passed through a pointer to this target.
     pub fn has_passed(&self, target: Identity) -> bool {
         self.passed.contains(&target)

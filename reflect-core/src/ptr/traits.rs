@@ -89,7 +89,7 @@ impl Builder {
         self,
         from: &mut dyn erased_serde::Deserializer<'_>,
     ) -> Option<Result<Owned<'static>, erased_serde::Error>> {
-        let (deserialize, mut failure) = (self.ty.traits().deserialize?, None);
+        let (deserialize, mut failure) = (self.ty.traits().deserialize?.load, None);
         // SAFETY: only a sized type has the function, and a builder's is `'static`. It writes a value unless it fails.
         let value = unsafe {
             Owned::fill(self.ty, self.site().mark.bits(), |to| {

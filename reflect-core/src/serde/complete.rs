@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 
 use serde::de::Error as DeError;
 
-use super::Codec;
-use super::edits::{Edit, apply};
-use super::load::LOAD;
+use super::attributes::{Attributes, Direction};
+use super::load::{Existing, LOAD, Loader};
 use super::load_record::Fields;
-use crate::{Builder, Error, ErrorKind, Kind, Owned, Record, Value};
+use super::plan::Plan;
+use crate::patch::{Edit, Turn, Way};
+use crate::{Builder, Error, Kind, Owned, Record};
 
 /// What the input gave for a field: all of it, or some fields of the struct that it embeds.
 enum Given {
@@ -21,11 +22,11 @@ enum Given {
 
 type Givens = BTreeMap<usize, Given>;
 
-impl Fields<'_, '_> {
-    #[inline]
-    pub(super) fn complete<E: DeError>(self) -> Result<(), E> {
+impl Fields<'_, '_, '_> {
+    #[inline(never)]
+    pub(super) fn complete<E: DeError>(&mut self) -> Result<(), E> {
         let loader = &mut *self.load.loader;
-        if self.plan.is_direct
+        if self.plan.is_plain
             && self.in_order == self.plan.slots.len()
             && self.record.raw().form.buildable
             && self.existing.is_none()
@@ -35,130 +36,173 @@ impl Fields<'_, '_> {
                 self.load.builder.assemble(LOAD, self.record, &mut loader.parts, self.first_part);
             return self.load.finish(built);
         }
-        self.complete_from_some()
+        match self.complete_from_some() {
+            Ok(built) => built.map_or(Ok(()), |built| self.load.finish(Ok(built))),
+            Err(cause) => Err(self.load.fail(cause)),
+        }
     }
 
+    /// Gives the new record, unless there is one to merge into.
     #[inline(never)]
-    fn complete_from_some<E: DeError>(self) -> Result<(), E> {
-        let (loader, mut givens) = (&mut *self.load.loader, Givens::new());
-        for (number, value) in
-            loader.slots.drain(self.first_slot..).zip(loader.parts.drain(self.first_part..))
-        {
-            give(&mut givens, &self.plan.slots[number].route, value);
-        }
-        let codec = loader.codec;
-        match self.existing {
-            Some(&existing) => codec
-                .edit(existing, givens, &mut loader.edits)
-                .map_err(|cause| self.load.fail(cause)),
-            None => match codec.fill(self.load.builder, self.record, givens) {
-                Ok(built) => self.load.finish(Ok(built)),
-                Err(cause) => Err(self.load.fail(cause)),
-            },
-        }
-    }
-}
-
-fn give(givens: &mut Givens, route: &[usize], value: Owned<'static>) {
-    if route.len() == 1 {
-        givens.insert(route[0], Given::Whole(value));
-    } else if let Given::Fields(inner) =
-        givens.entry(route[0]).or_insert(Given::Fields(Givens::new()))
-    {
-        give(inner, &route[1..], value);
-    }
-}
-
-/// Follows a route in an existing value, and adds the edits that lead there. `None` where an
-/// embedded option holds nothing.
-pub(super) fn reach<'v>(
-    mut value: Value<'v>,
-    route: &[usize],
-    edits: &mut Vec<Edit>,
-) -> Result<Option<Value<'v>>, Error> {
-    for &index in route {
-        while matches!(value.kind(), Kind::Option | Kind::Pointer) {
-            if !value.ty().is_edited_in_place() {
-                let why = "an embedded struct behind a shared pointer cannot be merged";
-                return Err(value.0.site().refuse(LOAD, ErrorKind::NotSettable, why));
-            } else if value.is_nil()? {
-                return Ok(None);
+    fn complete_from_some(&mut self) -> Result<Option<Owned<'static>>, String> {
+        let (loader, plan, mut givens) = (&mut *self.load.loader, self.plan, Givens::new());
+        let rest = plan.rest.zip(self.unusual.as_mut().and_then(|unusual| unusual.rest.take()));
+        let given =
+            loader.slots.drain(self.first_slot..).zip(loader.parts.drain(self.first_part..));
+        for (number, value) in given.chain(rest) {
+            if !give(&mut givens, &plan.slots[number].route, value) {
+                return Err(format!(
+                    "the key `{}` is given beside the entries of its map",
+                    plan.slots[number].name
+                ));
             }
-            value = value.elem()?;
-            edits.push(Edit::EnterElem);
         }
-        value = value.field(index)?;
-        edits.push(Edit::EnterField(index));
+        let filler = &mut Filler { loader, plan, route: Vec::new() };
+        match self.existing {
+            Some(&existing) => filler.edit(existing, givens).map(|()| None),
+            None => filler.fill(self.load.builder, self.record, givens).map(Some),
+        }
     }
-    Ok(Some(value))
+}
+
+/// Returns false if the field has a value already.
+fn give(givens: &mut Givens, route: &[usize], value: Owned<'static>) -> bool {
+    if route.len() == 1 {
+        return givens.insert(route[0], Given::Whole(value)).is_none();
+    }
+    match givens.entry(route[0]).or_insert(Given::Fields(Givens::new())) {
+        Given::Fields(inner) => give(inner, &route[1..], value),
+        Given::Whole(_) => false,
+    }
+}
+
+impl Loader<'_> {
+    /// Follows a route in an existing value. `None` where an embedded option holds nothing.
+    pub(super) fn reach<'v>(
+        &mut self,
+        mut at: Existing<'v>,
+        route: &[usize],
+    ) -> Result<Option<Existing<'v>>, Error> {
+        for &index in route {
+            while matches!(at.value.kind(), Kind::Option | Kind::Pointer) {
+                if at.value.is_nil()? {
+                    return Ok(None);
+                }
+                at = self.under(at.way, Turn::Content, at.value.elem()?);
+            }
+            let record = at.value.0.fields(LOAD)?.record();
+            at = self.under(at.way, Turn::Field(record, index), at.value.field(index)?);
+        }
+        Ok(Some(at))
+    }
 }
 
 fn explain(error: Error) -> String {
     error.cause().to_string()
 }
 
-impl Codec {
+struct Filler<'f, 'c> {
+    loader: &'f mut Loader<'c>,
+    /// Of the outermost record, and the route from there to the one at hand.
+    plan: &'static Plan,
+    route: Vec<usize>,
+}
+
+impl Filler<'_, '_> {
+    fn within<T>(&mut self, index: usize, then: impl FnOnce(&mut Self) -> T) -> T {
+        self.route.push(index);
+        let result = then(self);
+        self.route.pop();
+        result
+    }
+
     /// Adds the edits that put `givens` into a record, or into the one that it points to.
-    fn edit(
-        self,
-        existing: Value<'_>,
-        givens: Givens,
-        edits: &mut Vec<Edit>,
-    ) -> Result<(), String> {
+    fn edit(&mut self, existing: Existing<'_>, givens: Givens) -> Result<(), String> {
         for (index, given) in givens {
-            let first = edits.len();
-            let field =
-                reach(existing, &[index], edits).map_err(explain)?.expect("the caller saw a value");
-            let entered = edits.len() - first;
-            match given {
-                Given::Whole(value) => edits.push(Edit::Set(value)),
-                Given::Fields(inner) if field.0.pointee(LOAD).is_ok() => {
-                    self.edit(field, inner, edits)?
+            let field = self
+                .loader
+                .reach(existing, &[index])
+                .map_err(explain)?
+                .expect("the caller saw a value");
+            let value = match given {
+                Given::Whole(value) => value,
+                Given::Fields(inner) if field.value.0.pointee(LOAD).is_ok() => {
+                    self.within(index, |this| this.edit(field, inner))?;
+                    continue;
                 }
-                Given::Fields(inner) => edits
-                    .push(Edit::Set(self.fill_embedded(field.builder().map_err(explain)?, inner)?)),
-            }
-            edits.extend((0..entered).map(|_| Edit::Leave));
+                Given::Fields(inner) => {
+                    let builder = field.value.builder().map_err(explain)?;
+                    self.within(index, |this| this.fill_embedded(builder, inner))?
+                }
+            };
+            self.loader.edits.push((field.way, Edit::Set(value)));
         }
         Ok(())
     }
 
     /// A new record: its `Default` with `givens` put in, or else `givens` and what may be left out.
     fn fill(
-        self,
+        &mut self,
         builder: Builder,
         record: Record,
         mut givens: Givens,
     ) -> Result<Owned<'static>, String> {
-        if record.variant().is_none()
-            && let Some(mut default) = builder.empty(true)
+        let follows_serde = self.loader.codec.follows_serde(builder.ty());
+        let uses_default = !follows_serde
+            || Attributes::of_type(builder.ty(), Direction::Load).get("default") == Some("");
+        if let Some(mut default) =
+            (record.variant().is_none() && uses_default).then(|| builder.empty(true)).flatten()
         {
-            let mut edits = Vec::new();
-            self.edit(default.value(), givens, &mut edits)?;
-            return apply(default.value_mut(), edits).map(|()| default).map_err(explain);
+            let first = self.loader.edits.len();
+            self.edit(Existing { value: default.value(), way: Way::ROOT }, givens)?;
+            return self.loader.commit_from(first, &mut default).map(|()| default).map_err(explain);
         }
         builder.check_buildable(LOAD, record).map_err(|error| {
             format!("{}, or give `{}` a `Default`", explain(error), builder.ty())
         })?;
         let mut parts = Vec::new();
-        for (index, field) in record.fields().enumerate() {
+        for index in 0..record.num_field() {
             let part = builder.part(LOAD, record, index).map_err(explain)?;
-            parts.push(match (givens.remove(&index), self.slot(field)) {
-                (Some(Given::Whole(value)), _) => value,
-                (Some(Given::Fields(inner)), _) => self.fill_embedded(part, inner)?,
-                (None, Some(slot)) if !slot.omit_empty && field.ty().kind() != Kind::Option => {
-                    match slot.flattens() {
-                        true => self.fill_embedded(part, Givens::new())?,
-                        false => return Err(format!("the key `{}` is missing", slot.name)),
-                    }
-                }
-                (None, _) => part.zero().map_err(explain)?,
-            });
+            let default = Attributes::of_field(record, index, Direction::Load)
+                .get("default")
+                .filter(|_| follows_serde);
+            parts.push(self.within(index, |this| match givens.remove(&index) {
+                Some(Given::Whole(value)) => Ok(value),
+                Some(Given::Fields(inner)) => this.fill_embedded(part, inner),
+                None => this.missing(part, default),
+            })?);
         }
         builder.assemble(LOAD, record, &mut parts, 0).map_err(explain)
     }
 
-    fn fill_embedded(self, builder: Builder, givens: Givens) -> Result<Owned<'static>, String> {
+    /// The value of a field that the input left out. `default` is what serde's attribute of that name says.
+    fn missing(&mut self, part: Builder, default: Option<&str>) -> Result<Owned<'static>, String> {
+        let slot = self.plan.slots.iter().find(|slot| slot.route.starts_with(&self.route));
+        let is_optional = default == Some("") || part.ty().holds_option();
+        match slot {
+            _ if default.is_some_and(|function| !function.is_empty()) => Err(format!(
+                "the key `{}` is missing, and its default is its author's code",
+                slot.map_or("", |slot| slot.name)
+            )),
+            Some(slot) if !is_optional && slot.route != self.route => {
+                self.fill_embedded(part, Givens::new())
+            }
+            Some(slot)
+                if !(is_optional
+                    || slot.is_rest
+                    || (slot.may_be_omitted() && !slot.may_be_skipped)) =>
+            {
+                Err(format!("the key `{}` is missing", slot.name))
+            }
+            _ => part.zero().map_err(explain),
+        }
+    }
+
+    fn fill_embedded(
+        &mut self,
+        builder: Builder,
+        givens: Givens,
+    ) -> Result<Owned<'static>, String> {
         match builder.ty().record() {
             Some(record) => self.fill(builder, record, givens),
             None => builder

@@ -1,106 +1,249 @@
-//! Loading: what to ask a format for, by kind, and containers.
+//! Loading: what to ask a format for, by kind, and what to say when that fails.
 
-use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use core::fmt::{self, Display};
+use core::fmt::Display;
 
-use serde::de::{DeserializeSeed, Deserializer, Error as DeError, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error as DeError};
+use serde_path_to_error::Segment;
 
-use super::edits::{Edit, apply};
-use super::trail::{Step, Trail};
-use super::{Codec, LoadError};
-use crate::{Builder, CellKind, Error, Kind, Owned, PointerKind, Value};
+use super::author::{By, Inside};
+use super::format::Format;
+use super::load_container::Container;
+use super::trail::{Trail, without_input};
+use super::{Choices, LoadError, MAX_DEPTH};
+use crate::build::Collector;
+use crate::patch::{Edit, Transaction, Turn, Way, Ways};
+use crate::{Builder, CellKind, Error, ErrorKind, Kind, Owned, Value};
 
 pub(super) const LOAD: crate::error::Op = &"load";
 
-pub(super) struct Loader {
-    pub codec: Codec,
+pub(super) struct Loader<'c> {
+    pub codec: Choices<'c>,
+    pub format: Format,
     /// Finished values that wait for their parent.
     pub parts: Vec<Owned<'static>>,
     /// For each part that is a field, which slot of its record it fills.
     pub slots: Vec<usize>,
-    pub edits: Vec<Edit>,
+    /// The lists and maps that are open.
+    pub collectors: Vec<Collector>,
+    /// The pointers whose targets are being built.
+    pointers: Vec<Builder>,
+    pub ways: Ways,
+    pub edits: Vec<(Way, Edit)>,
+    /// Whether the scalar that comes next may be given as text.
+    pub reads_text: bool,
+    /// Of the outermost type. If that has a secret, a slip may have moved it anywhere in the input.
+    inside: Inside,
     /// The innermost failure, before any format has added its own words or quoted the input.
     failure: Option<LoadError>,
 }
 
-impl Loader {
-    pub fn new(codec: Codec) -> Loader {
-        Loader { codec, parts: Vec::new(), slots: Vec::new(), edits: Vec::new(), failure: None }
+/// A value to merge into.
+#[derive(Clone, Copy)]
+pub(super) struct Existing<'a> {
+    pub value: Value<'a>,
+    pub way: Way,
+}
+
+impl<'c> Loader<'c> {
+    pub fn new(codec: Choices<'c>, root: &'static crate::Type, format: Format) -> Self {
+        let (parts, slots, collectors, pointers, ways, edits) = Default::default();
+        Loader {
+            codec,
+            format,
+            parts,
+            slots,
+            collectors,
+            pointers,
+            ways,
+            edits,
+            reads_text: false,
+            inside: codec.author(root).inside,
+            failure: None,
+        }
     }
 
-    pub fn load_root<'de, D: Deserializer<'de>>(
+    /// Whether no error may quote the input.
+    pub fn is_discreet(&self) -> bool {
+        self.inside.secret
+    }
+
+    /// Runs a load that has no parent.
+    pub fn run<T, E: Display>(
         &mut self,
         builder: Builder,
-        existing: Option<Value<'_>>,
-        from: D,
-    ) -> Result<(), LoadError> {
-        let loaded =
-            Load { loader: self, builder, existing: existing.as_ref(), trail: &Trail::ROOT }
-                .deserialize(from);
-        loaded.map_err(|error| self.failure.take().unwrap_or_else(|| Trail::ROOT.error(&error)))
+        existing: Option<Existing<'_>>,
+        load: impl FnOnce(&mut Load<'_, 'c>) -> Result<T, E>,
+    ) -> Result<T, LoadError> {
+        let mut root =
+            Load { loader: self, builder, existing: existing.as_ref(), trail: &Trail::ROOT };
+        let loaded = load(&mut root).inspect_err(|error| root.blame(error));
+        loaded.map_err(|_| self.failure.take().expect("the error was blamed"))
+    }
+
+    /// Runs a load that may fail without ending this one.
+    pub fn attempt<T, E>(
+        &mut self,
+        load: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, Option<LoadError>> {
+        load(self).map_err(|_| self.failure.take())
+    }
+
+    pub fn restore(&mut self, failure: Option<LoadError>) {
+        self.failure = failure;
     }
 
     #[inline]
     pub fn pop(&mut self) -> Owned<'static> {
         self.parts.pop().expect("a load that ends well leaves a value")
     }
+
+    /// Makes the edits from this one on, whose ways start at a new value.
+    pub fn commit_from(&mut self, first: usize, value: &mut Owned<'_>) -> Result<(), Error> {
+        Transaction::new(LOAD, value.as_mut(), self.codec.patience)?
+            .commit(&self.ways, self.edits.split_off(first))
+    }
+
+    /// A part of an existing value.
+    pub fn under<'v>(&mut self, outer: Way, turn: Turn, value: Value<'v>) -> Existing<'v> {
+        Existing { value, way: self.ways.add(outer, turn) }
+    }
 }
 
 /// Reads one value. With `existing` it adds edits to that, and otherwise it adds one part.
-pub(super) struct Load<'a> {
-    pub loader: &'a mut Loader,
+pub(super) struct Load<'a, 'c> {
+    pub loader: &'a mut Loader<'c>,
     pub builder: Builder,
-    pub existing: Option<&'a Value<'a>>,
+    pub existing: Option<&'a Existing<'a>>,
     pub trail: &'a Trail<'a>,
 }
 
-impl<'de> DeserializeSeed<'de> for Load<'_> {
+/// It is passed by reference, since a format moves a seed through several frames.
+impl<'de> DeserializeSeed<'de> for &mut Load<'_, '_> {
     type Value = ();
 
     #[inline]
-    fn deserialize<D: Deserializer<'de>>(mut self, from: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
         let loaded = if self.builder.ty().kind().is_basic() {
             self.leaf(from)
         } else {
             self.composite(from)
         };
-        loaded.inspect_err(|error| self.blame(error))
+        if let Err(error) = &loaded {
+            self.blame(error);
+        }
+        loaded
     }
 }
 
-impl<'a> Load<'a> {
+/// How a value that is no scalar is read.
+enum Manner {
+    Own,
+    Whole,
+    Leaf,
+    Record,
+    Variant,
+    Optional,
+    Array,
+    List,
+    Map,
+    Content,
+    Interface,
+}
+
+impl<'c> Load<'_, 'c> {
     /// The load of a part of this value, which does not merge unless it is told to.
     #[inline]
     pub fn part<'p>(
         &'p mut self,
         builder: Builder,
-        existing: Option<&'p Value<'p>>,
+        existing: Option<&'p Existing<'p>>,
         trail: &'p Trail<'p>,
-    ) -> Load<'p> {
+    ) -> Load<'p, 'c> {
         Load { loader: self.loader, builder, existing, trail }
     }
 
+    /// Keeps a cause that is not in our words, and so may quote the input.
     #[cold]
-    fn blame(&mut self, cause: &dyn Display) {
-        let hidden = self.builder.is_redacted();
-        self.loader.failure.get_or_insert_with(|| match hidden {
+    pub fn blame(&mut self, cause: &dyn Display) {
+        self.blame_under("", cause);
+    }
+
+    /// The same, for what a type's own impl said of a place under this one.
+    #[cold]
+    pub fn blame_input(&mut self, below: &serde_path_to_error::Path, cause: &dyn Display) {
+        let is_discreet = self.loader.is_discreet();
+        let mut path = String::new();
+        for segment in below {
+            match segment {
+                Segment::Seq { index } => path += &format!("[{index}]"),
+                Segment::Map { key: name } | Segment::Enum { variant: name }
+                    if !is_discreet || self.loader.codec.knows_name(self.builder.ty(), name) =>
+                {
+                    path += &format!("{}{name}", if path.is_empty() { "" } else { "." });
+                }
+                _ => path += "[..]",
+            }
+        }
+        self.blame_under(&path, cause);
+    }
+
+    fn blame_under(&mut self, below: &str, cause: &dyn Display) {
+        if self.loader.failure.is_none() {
+            let cause = cause.to_string();
+            let is_discreet = self.loader.is_discreet();
+            self.keep(
+                below,
+                &if is_discreet { without_input(&cause, self.builder.ty()) } else { cause },
+            );
+        }
+    }
+
+    fn keep(&mut self, below: &str, cause: &dyn Display) {
+        self.loader.failure.get_or_insert_with(|| match self.builder.is_redacted() {
             true => self
                 .trail
                 .error(&format_args!("the hidden value is not a valid {}", self.builder.ty())),
-            false => self.trail.error(cause),
+            false => self.trail.error_under(below, cause),
         });
     }
 
+    /// Fails with a cause that quotes no input.
     #[cold]
     pub fn fail<E: DeError>(&mut self, cause: impl Display) -> E {
-        self.blame(&cause);
+        self.keep("", &cause);
         E::custom("the load failed")
+    }
+
+    #[cold]
+    fn refuse<E: DeError>(&mut self, error: &Error) -> E {
+        let inside = self.loader.inside;
+        let is_discreet = if error.kind() == ErrorKind::Overflow && !self.loader.reads_text {
+            inside.secret_number
+        } else {
+            inside.secret
+        };
+        self.fail(if is_discreet { error.discreet() } else { *error }.cause())
     }
 
     #[inline]
     pub fn check<T, E: DeError>(&mut self, result: Result<T, Error>) -> Result<T, E> {
-        result.map_err(|error| self.fail(error.cause()))
+        match result {
+            Ok(value) => Ok(value),
+            Err(ref error) => Err(self.refuse(error)),
+        }
+    }
+
+    /// Comes before a record, a list or a map.
+    #[inline]
+    pub fn open<E: DeError>(&mut self) -> Result<(), E> {
+        if !self.trail.reaches(MAX_DEPTH + 2) {
+            return Ok(());
+        }
+        self.loader.failure.get_or_insert_with(|| self.trail.too_deep());
+        Err(self.fail(""))
     }
 
     /// Ends the load with a whole new value.
@@ -109,170 +252,82 @@ impl<'a> Load<'a> {
         let value = self.check(value)?;
         match self.existing {
             None => self.loader.parts.push(value),
-            Some(_) => self.loader.edits.push(Edit::Set(value)),
+            Some(existing) => self.loader.edits.push((existing.way, Edit::Set(value))),
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn composite<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        if self.trail.is_too_deep() {
-            self.loader.failure.get_or_insert_with(|| self.trail.too_deep());
-            return Err(self.fail(""));
-        }
+    fn manner(&mut self) -> Result<Manner, &'static str> {
         let ty = self.builder.ty();
-        match ty.unsized_target().kind() {
-            _ if ty.has_frank_debug() && ty.traits().deserialize.is_some() => self.opaque(from),
-            Kind::String => self.leaf(from),
-            Kind::Struct | Kind::Tuple => self.record(from),
-            Kind::Enum => self.variant(from),
-            Kind::Option => from.deserialize_option(Container(self)),
-            Kind::Cell if ty.cell_kind() == Some(CellKind::Once) => {
-                from.deserialize_option(Container(self))
+        if ty.traits.is_some_and(|traits| traits.deserialize.is_some() || traits.serde.is_some()) {
+            let author = self.loader.codec.author(ty);
+            match &author.builds {
+                By::Refused(why) => return Err(why),
+                By::OwnImpl
+                    if self.existing.is_none()
+                        || ty.records().len() == 0
+                        || ty.has_frank_debug() =>
+                {
+                    return Ok(Manner::Own);
+                }
+                By::OwnImpl if !author.is_open => return Ok(Manner::Whole),
+                _ => {}
             }
-            Kind::Array => from.deserialize_tuple(ty.len().unwrap_or(0), Container(self)),
-            Kind::Slice | Kind::Set => from.deserialize_seq(Container(self)),
-            Kind::Map => from.deserialize_map(Container(self)),
-            Kind::Pointer | Kind::Cell | Kind::Interface
-                if ty.pointer_kind() != Some(PointerKind::Weak) =>
-            {
-                self.content(from)
-            }
-            _ => self.opaque(from),
         }
-    }
-
-    /// Loads what an option, a pointer or a cell holds.
-    fn content<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let (trail, existing) =
-            (self.trail, self.existing.copied().filter(|existing| existing.can_addr()));
-        let guard = existing
-            .filter(|existing| existing.kind() == Kind::Cell)
-            .and_then(|cell| cell.borrow().ok());
-        let inner = guard.as_ref().map(|guard| guard.value()).or_else(|| existing?.elem().ok());
-        let inner = inner.filter(|inner| {
-            inner.ty().is_sized() && (merges(*inner) || self.builder.ty().kind() == Kind::Interface)
-        });
-        let Some(inner) = inner else {
-            if self.builder.ty().kind() == Kind::Interface {
-                return Err(
-                    self.fail("an interface can be loaded only into a value that it already holds")
-                );
+        Ok(match ty.unsized_target().kind() {
+            Kind::Interface => Manner::Interface,
+            kind if kind.is_basic() => Manner::Leaf,
+            Kind::Struct | Kind::Tuple => Manner::Record,
+            Kind::Enum => Manner::Variant,
+            Kind::Option => Manner::Optional,
+            Kind::Cell if ty.cell_kind() == Some(CellKind::Once) => Manner::Optional,
+            Kind::Array => Manner::Array,
+            Kind::Slice | Kind::Set => Manner::List,
+            Kind::Map => Manner::Map,
+            Kind::Pointer | Kind::Cell if ty.pointer_kind() != Some(crate::PointerKind::Weak) => {
+                Manner::Content
             }
-            let elem = self.check(self.builder.elem())?;
-            self.part(elem, None, trail).deserialize(from)?;
-            let content = self.loader.pop();
-            return self.finish(self.builder.wrap(content));
-        };
-
-        let builder = self.check(inner.builder())?;
-        if self.builder.ty().is_edited_in_place() && !self.builder.ty().shares_target() {
-            self.loader.edits.push(Edit::EnterElem);
-            self.part(builder, Some(&inner), trail).deserialize(from)?;
-            self.loader.edits.push(Edit::Leave);
-            return Ok(());
-        }
-        // Others may share the target, so a changed copy takes its place.
-        let (mut copy, first) = (self.check(inner.deep_copy())?, self.loader.edits.len());
-        self.part(builder, Some(&copy.value()), trail).deserialize(from)?;
-        let applied = apply(copy.value_mut(), self.loader.edits.split_off(first));
-        self.finish(applied.and_then(|()| self.builder.wrap(copy)))
-    }
-}
-
-/// Whether loading into the value keeps any of it.
-fn merges(value: Value<'_>) -> bool {
-    !matches!(
-        value.ty().unsized_target().kind(),
-        Kind::Array | Kind::Slice | Kind::Set | Kind::Opaque
-    ) && !value.kind().is_basic()
-}
-
-struct Container<'l, 'a>(&'l mut Load<'a>);
-
-impl Container<'_, '_> {
-    fn is_optional(&self) -> bool {
-        matches!(self.0.builder.ty().kind(), Kind::Option | Kind::Cell)
-    }
-}
-
-impl<'de> Visitor<'de> for Container<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ty = self.0.builder.ty();
-        f.write_str(match ty.kind() {
-            Kind::Map => "a map",
-            Kind::Option | Kind::Cell => "an optional value",
-            _ => "a list",
+            _ => Manner::Own,
         })
     }
 
-    fn visit_none<E: DeError>(self) -> Result<(), E> {
-        match self.0.builder.empty(false).filter(|_| self.is_optional()) {
-            Some(nil) => self.0.finish(Ok(nil)),
-            None => Err(E::invalid_type(serde::de::Unexpected::Unit, &self)),
-        }
+    /// Goes on to the target of a pointer that is being built, which saves a level of recursion.
+    #[inline(never)]
+    fn peel(&mut self) -> Option<()> {
+        (self.existing.is_none() && matches!(self.manner(), Ok(Manner::Content))).then_some(())?;
+        self.loader.pointers.push(self.builder);
+        self.builder = self.builder.elem().expect("a pointer has a target");
+        Some(())
     }
 
-    fn visit_unit<E: DeError>(self) -> Result<(), E> {
-        self.visit_none()
+    #[inline(never)]
+    fn unpeel<E: DeError>(&mut self) -> Result<(), E> {
+        self.builder = self.loader.pointers.pop().expect("it was peeled");
+        self.wrap_last()
     }
 
-    fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        match self.is_optional() {
-            true => self.0.content(from),
-            false => Err(D::Error::invalid_type(serde::de::Unexpected::Option, &self)),
-        }
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
-        let (load, mut failed, mut index) = (self.0, None, 0);
-        let (builder, trail) = (load.builder, load.trail);
-        let elem = load.check(builder.element())?;
-        let mut next = || {
-            let read =
-                from.next_element_seed(load.part(elem, None, &trail.then(Step::Index(index))));
-            index += 1;
-            read.unwrap_or_else(|error| failed.replace(error).and(None))
-                .map(|()| Ok(load.loader.pop()))
+    #[inline(never)]
+    fn composite<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
+        let is_peeled = self.builder.ty().kind() == Kind::Pointer && self.peel().is_some();
+        let loaded = match self.manner() {
+            Ok(Manner::Own) => self.opaque(from),
+            Ok(Manner::Whole) => self.whole(from),
+            Ok(Manner::Leaf) => self.leaf(from),
+            Ok(Manner::Record) => self.record(from),
+            Ok(Manner::Variant) => self.variant(from),
+            Ok(Manner::Optional) => from.deserialize_option(Container(self)),
+            Ok(Manner::Array) => from.deserialize_tuple(self.array_len(), Container(self)),
+            Ok(Manner::List) => from.deserialize_seq(Container(self)),
+            Ok(Manner::Map) => from.deserialize_map(Container(self)),
+            Ok(Manner::Content) => self.content(from),
+            Ok(Manner::Interface) => self.interface(from),
+            Err(why) => Err(self.fail(why)),
         };
-        let list = builder.collect(LOAD, &mut core::iter::from_fn(&mut next));
-        failed.map_or_else(|| load.finish(list), Err)
+        if is_peeled && loaded.is_ok() { self.unpeel() } else { loaded }
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
-        let (builder, trail) = (self.0.builder, self.0.trail);
-        if builder.ty().kind() != Kind::Map {
-            return Err(A::Error::invalid_type(serde::de::Unexpected::Map, &self));
-        }
-        let (load, mut merged) = (self.0, BTreeSet::new());
-        let (keys, values) = (load.check(builder.key())?, load.check(builder.elem())?);
-        let existing = load.existing.copied().filter(|map| map.can_addr());
-        let mut fresh = if existing.is_none() { Some(load.check(builder.zero())?) } else { None };
-        while from.next_key_seed(load.part(keys, None, &trail.then(Step::Silent)))?.is_some() {
-            let key = load.loader.pop();
-            let (shown, at) = (key.value(), load.loader.edits.len());
-            let old = existing.and_then(|map| map.map_index(shown).ok());
-            if old.is_some_and(|old| old.ty().size() > 0 && !merged.insert(old.identity())) {
-                return Err(load
-                    .part(values, None, &trail.then(Step::Key(&shown)))
-                    .fail("the key is given twice"));
-            }
-            // Its `EnterKey` waits here until the key is no longer needed for errors.
-            load.loader.edits.extend(old.map(|_| Edit::Leave));
-            from.next_value_seed(load.part(values, old.as_ref(), &trail.then(Step::Key(&shown))))?;
-            if old.is_some() {
-                let leave = core::mem::replace(&mut load.loader.edits[at], Edit::EnterKey(key));
-                load.loader.edits.push(leave);
-                continue;
-            }
-            let value = load.loader.pop();
-            match &mut fresh {
-                Some(map) => load.check(map.value_mut().set_map_index_owned(key, value))?,
-                None => load.loader.edits.push(Edit::Insert(key, value)),
-            }
-        }
-        fresh.map_or(Ok(()), |map| load.finish(Ok(map)))
+    fn array_len(&self) -> usize {
+        self.builder.ty().len().unwrap_or(0)
     }
 }

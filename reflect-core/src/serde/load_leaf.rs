@@ -8,10 +8,11 @@ use super::load::{LOAD, Load};
 use crate::ptr::Integer;
 use crate::{Kind, Owned};
 
-impl Load<'_> {
+impl Load<'_, '_> {
     #[inline]
     pub(super) fn leaf<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         match self.builder.ty().kind() {
+            _ if self.loader.reads_text => self.quoted(from),
             Kind::I8 => from.deserialize_i8(Leaf(self)),
             Kind::I16 => from.deserialize_i16(Leaf(self)),
             Kind::I32 => from.deserialize_i32(Leaf(self)),
@@ -31,12 +32,33 @@ impl Load<'_> {
         }
     }
 
+    /// Go's `string`: a number or a `bool` as text, or as itself.
+    #[inline(never)]
+    fn quoted<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
+        from.deserialize_any(Leaf(self))
+    }
+
+    /// Builds the value by its own `Deserialize`.
     #[inline(never)]
     pub(super) fn opaque<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let ty = self.builder.ty();
-        match self.builder.own_deserialize(&mut <dyn erased_serde::Deserializer>::erase(from)) {
-            Some(Ok(value)) => self.finish(Ok(value)),
-            Some(Err(error)) => Err(self.fail(error)),
+        let value = self.own(from)?;
+        self.finish(Ok(value))
+    }
+
+    pub(super) fn own<'de, D: Deserializer<'de>>(
+        &mut self,
+        from: D,
+    ) -> Result<Owned<'static>, D::Error> {
+        let (ty, mut track) = (self.builder.ty(), serde_path_to_error::Track::new());
+        let from = serde_path_to_error::Deserializer::new(from, &mut track);
+        let loaded =
+            self.builder.own_deserialize(&mut <dyn erased_serde::Deserializer>::erase(from));
+        match loaded {
+            Some(Ok(value)) => Ok(value),
+            Some(Err(error)) => {
+                self.blame_input(&track.path(), &error);
+                Err(self.fail(""))
+            }
             None => Err(self.fail(format_args!(
                 "`{ty}` neither reflects nor has `Deserialize`; tag its field `-`"
             ))),
@@ -44,9 +66,9 @@ impl Load<'_> {
     }
 }
 
-struct Leaf<'l, 'a>(&'l mut Load<'a>);
+struct Leaf<'l, 'a, 'c>(&'l mut Load<'a, 'c>);
 
-impl Leaf<'_, '_> {
+impl Leaf<'_, '_, '_> {
     #[inline]
     fn kind(&self) -> Kind {
         self.0.builder.ty().kind()
@@ -96,7 +118,7 @@ macro_rules! integers {
     )*};
 }
 
-impl Visitor<'_> for Leaf<'_, '_> {
+impl Visitor<'_> for Leaf<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -117,7 +139,7 @@ impl Visitor<'_> for Leaf<'_, '_> {
     #[inline]
     fn visit_f64<E: DeError>(self, number: f64) -> Result<(), E> {
         match self.0.builder.ty().overflow_float(number) {
-            Ok(true) => Err(self.0.fail(format_args!("{number:e} does not fit f32"))),
+            Ok(true) => Err(self.0.fail("the number does not fit f32")),
             Ok(false) if self.kind() == Kind::F32 => self.0.finish(Ok(Owned::new(number as f32))),
             _ => self.exactly(Kind::F64, Owned::new(number), Unexpected::Float(number)),
         }
@@ -127,6 +149,8 @@ impl Visitor<'_> for Leaf<'_, '_> {
     fn visit_str<E: DeError>(self, text: &str) -> Result<(), E> {
         if !self.kind().is_scalar() {
             return self.0.finish(self.0.builder.text(LOAD, text));
+        } else if self.0.loader.reads_text && self.kind() != Kind::Char {
+            return self.0.finish(self.0.builder.parse(text));
         }
         match text.parse::<char>() {
             Ok(only) => self.exactly(Kind::Char, Owned::new(only), Unexpected::Str(text)),

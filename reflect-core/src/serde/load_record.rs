@@ -1,79 +1,132 @@
 //! Loading structs, tuples and variants.
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error as DeError, IgnoredAny, MapAccess, SeqAccess,
-    VariantAccess, Visitor,
+    Unexpected, VariantAccess, Visitor,
 };
 
-use super::edits::Edit;
-use super::load::{LOAD, Load};
-use super::plan::Plan;
+use super::attributes::Direction;
+use super::load::{Existing, LOAD, Load};
+use super::plan::{Names, Plan};
 use super::trail::{Step, Trail};
 use crate::error::{Snippet, Suggestion};
-use crate::{Builder, Kind, Record, Style, Value, Variant};
+use crate::{Builder, Identity, Kind, Record, Style};
 
-impl Load<'_> {
-    fn plan<E: DeError>(&mut self, variant: Option<Variant>) -> Result<&'static Plan, E> {
-        self.loader.codec.plan(self.builder.ty(), variant).map_err(|cause| self.fail(cause))
-    }
-
+impl Load<'_, '_> {
+    #[inline(never)]
     pub(super) fn record<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         let ty = self.builder.ty();
-        let record = self.check(ty.struct_record(LOAD))?;
-        let fields = Fields::new(self, record, None)?;
-        let names = &fields.plan.names;
-        match record.style() {
-            Style::Named => from.deserialize_struct(ty.name(), names, fields),
-            Style::Unit => from.deserialize_unit_struct(ty.name(), fields),
-            Style::Tuple if ty.kind() == Kind::Tuple && names.is_empty() => {
-                from.deserialize_unit(fields)
-            }
-            Style::Tuple if ty.kind() == Kind::Tuple => from.deserialize_tuple(names.len(), fields),
-            Style::Tuple if fields.record.is_newtype() => {
-                from.deserialize_newtype_struct(ty.name(), fields)
-            }
-            Style::Tuple => from.deserialize_tuple_struct(ty.name(), names.len(), fields),
+        let fields = &mut Fields::new(self, ty.record().expect("a struct or a tuple has one"))?;
+        let (name, names) = (fields.plan.names.of_type, &fields.plan.names.all);
+        match fields.record.style() {
+            _ if fields.plan.is_transparent => fields.deserialize(from),
+            _ if fields.plan.is_newtype => from.deserialize_newtype_struct(name, fields),
+            Style::Named if fields.is_flattened() => from.deserialize_map(fields),
+            Style::Named => from.deserialize_struct(name, names, fields),
+            Style::Unit => from.deserialize_unit_struct(name, fields),
+            _ if ty.kind() == Kind::Tuple && names.is_empty() => from.deserialize_unit(fields),
+            _ if ty.kind() == Kind::Tuple => from.deserialize_tuple(names.len(), fields),
+            Style::Tuple => from.deserialize_tuple_struct(name, names.len(), fields),
         }
     }
 
+    #[inline(never)]
     pub(super) fn variant<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let plan = self.plan(None)?;
-        from.deserialize_enum(self.builder.ty().name(), &plan.names, Variants(self, plan))
+        let names = &self.loader.codec.variants(self.builder.ty(), Direction::Load).names;
+        from.deserialize_enum(names.of_type, &names.all, Variants(self))
+    }
+
+    /// A name that is far from every known one may be a secret that has slipped.
+    #[cold]
+    pub(super) fn unknown<E: DeError>(&mut self, what: &str, name: &str, known: &[&str]) -> E {
+        let suggestion = Suggestion { typed: Snippet::new(name), names: known };
+        match self.loader.is_discreet() && suggestion.nearest().is_none() {
+            true => self.fail(format_args!("unknown {what}{suggestion}")),
+            false => self.fail(format_args!("unknown {what} `{}`{suggestion}", suggestion.typed)),
+        }
+    }
+
+    /// Refuses a key that names no slot, unless such keys are allowed.
+    #[cold]
+    pub(super) fn check_unknown_key<E: DeError>(
+        &mut self,
+        key: &str,
+        plan: &Plan,
+    ) -> Result<(), E> {
+        match plan.unwritten.iter().find(|slot| slot.name == key && !slot.field.is_exported()) {
+            _ if self.loader.codec.allow_unknown_keys => Ok(()),
+            Some(slot) => Err(self.fail(format_args!(
+                "the field `{}` is not exported, so it cannot be loaded",
+                slot.name
+            ))),
+            None => Err(self.unknown("key", key, &plan.names.usable())),
+        }
+    }
+
+    /// The builder for the field at the end of a route.
+    pub(super) fn builder_at(
+        &self,
+        record: Record,
+        route: &[usize],
+    ) -> Result<Builder, crate::Error> {
+        let first = self.builder.part(LOAD, record, route[0])?;
+        route[1..].iter().try_fold(first, |outer, &index| outer.pointee()?.field(index))
     }
 }
 
 /// Reads the fields of one record.
-pub(super) struct Fields<'l, 'a> {
-    pub load: &'l mut Load<'a>,
+pub(super) struct Fields<'l, 'a, 'c> {
+    pub load: &'l mut Load<'a, 'c>,
     pub record: Record,
     pub plan: &'static Plan,
     /// The value to merge into, if it is in this variant.
-    pub existing: Option<&'a Value<'a>>,
+    pub existing: Option<&'a Existing<'a>>,
     /// Where this record's entries start in the loader's `parts` and `slots`.
     pub first_part: usize,
     pub first_slot: usize,
     /// How many slots have come in order from the first.
     pub in_order: usize,
-    /// Which slots were read, once one has come out of order.
-    seen: Vec<bool>,
+    pub unusual: Option<Box<Unusual>>,
 }
 
-impl<'l, 'a> Fields<'l, 'a> {
-    #[inline]
-    fn new<E: DeError>(
-        load: &'l mut Load<'a>,
-        record: Record,
-        variant: Option<Variant>,
-    ) -> Result<Self, E> {
-        let (plan, first_part, first_slot) =
-            (load.plan(variant)?, load.loader.parts.len(), load.loader.slots.len());
-        let in_variant = |value: &&Value<'_>| {
-            variant.is_none_or(|wanted| value.variant().is_ok_and(|v| v.index() == wanted.index()))
-        };
-        let existing = load.existing.filter(in_variant);
+/// What few records need.
+#[derive(Default)]
+pub(super) struct Unusual {
+    /// Which slots were read, once one has come out of order.
+    seen: Vec<bool>,
+    /// The key that was read last, if it is for the embedded map.
+    key: String,
+    /// That map, while it is new; or else those of its values that were merged into.
+    pub rest: Option<crate::Owned<'static>>,
+    merged: BTreeSet<Identity>,
+}
+
+/// What a key stands for.
+#[derive(Clone, Copy)]
+enum Key {
+    Slot(usize),
+    Rest,
+    Ignored,
+}
+
+impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
+    #[inline(never)]
+    fn new<E: DeError>(load: &'l mut Load<'a, 'c>, record: Record) -> Result<Self, E> {
+        let plan =
+            load.loader.codec.plan(record, Direction::Load).map_err(|cause| load.fail(cause))?;
+        if record.num_field() > 0 {
+            load.open()?;
+        }
+        let (first_part, first_slot) = (load.loader.parts.len(), load.loader.slots.len());
+        let existing =
+            load.existing.filter(|it| it.value.record().is_some_and(|found| found.is_same(record)));
         Ok(Fields {
             load,
             record,
@@ -82,110 +135,185 @@ impl<'l, 'a> Fields<'l, 'a> {
             first_part,
             first_slot,
             in_order: 0,
-            seen: Vec::new(),
+            unusual: None,
         })
+    }
+
+    fn is_flattened(&self) -> bool {
+        self.plan.rest.is_some() && self.load.loader.format.names_fields
     }
 
     #[inline]
     fn is_repeated(&mut self, number: usize) -> bool {
-        if number == self.in_order && self.seen.is_empty() {
+        if number == self.in_order && self.unusual.is_none() {
             self.in_order += 1;
             return false;
         }
-        self.seen.resize(self.plan.slots.len(), false);
-        number < self.in_order || core::mem::replace(&mut self.seen[number], true)
+        let seen = &mut self.unusual.get_or_insert_default().seen;
+        seen.resize(self.plan.slots.len(), false);
+        number < self.in_order || core::mem::replace(&mut seen[number], true)
     }
 
-    /// Loads one slot with `read`, which says whether the input had a value for it.
+    /// Loads one slot.
     #[inline]
-    fn read<E: DeError>(
-        &mut self,
-        number: usize,
-        read: impl FnOnce(Load<'_>) -> Result<bool, E>,
-    ) -> Result<bool, E> {
+    fn read<'de, D: Deserializer<'de>>(&mut self, number: usize, from: D) -> Result<(), D::Error> {
         let (slot, outer) = (&self.plan.slots[number], self.load.trail);
-        let trail =
-            outer.then(if self.record.is_newtype() { Step::Silent } else { Step::Name(slot.name) });
-        if self.existing.is_some() || slot.route.len() > 1 {
-            return self.read_by_route(number, &trail, read);
+        let trail = match self.plan.is_newtype {
+            true if self.load.builder.ty().kind() == Kind::Enum => *outer,
+            true => outer.then(Step::Silent),
+            false => outer.then(Step::Name(slot.name)),
+        };
+        if self.existing.is_some() || !self.plan.is_plain {
+            return self.read_unusual(number, &trail, from);
         }
-        let builder = self.load.builder.part(LOAD, self.record, slot.route[0]);
-        let builder = self.load.check(builder)?;
+        let builder = self.start_slot(number)?;
+        self.load.part(builder, None, &trail).deserialize(from)
+    }
+
+    #[inline]
+    fn start_slot<E: DeError>(&mut self, number: usize) -> Result<Builder, E> {
         self.load.loader.slots.push(number);
-        read(self.load.part(builder, None, &trail))
+        self.load.check(self.load.builder.part(LOAD, self.record, number))
+    }
+
+    /// The builder for a slot, and what to merge it into.
+    #[inline(never)]
+    fn locate<E: DeError>(&mut self, number: usize) -> Result<(Builder, Option<Existing<'a>>), E> {
+        let route = &self.plan.slots[number].route;
+        let builder = self.load.check(self.load.builder_at(self.record, route))?;
+        let reached = self.existing.map(|&existing| self.load.loader.reach(existing, route));
+        Ok((builder, self.load.check(reached.transpose())?.flatten()))
     }
 
     #[inline(never)]
-    fn read_by_route<E: DeError>(
+    fn read_unusual<'de, D: Deserializer<'de>>(
         &mut self,
         number: usize,
         trail: &Trail<'_>,
-        read: impl FnOnce(Load<'_>) -> Result<bool, E>,
-    ) -> Result<bool, E> {
-        let route = &self.plan.slots[number].route;
-        let builder = self.builder_at(route);
-        let builder = self.load.check(builder)?;
-        let first_edit = self.load.loader.edits.len();
-        let reached = self
-            .existing
-            .map(|&existing| super::complete::reach(existing, route, &mut self.load.loader.edits));
-        let existing = self.load.check(reached.transpose())?.flatten();
-        if existing.is_none() {
-            self.load.loader.edits.truncate(first_edit);
-            self.load.loader.slots.push(number);
+        from: D,
+    ) -> Result<(), D::Error> {
+        let (slot, (builder, existing)) = (&self.plan.slots[number], self.locate(number)?);
+        if slot.needs_code {
+            return self.read_by_owner(number, existing, trail, from);
         }
-        let entered = self.load.loader.edits.len() - first_edit;
-        let given = read(self.load.part(builder, existing.as_ref(), trail))?;
-        self.load.loader.edits.extend((0..entered).map(|_| Edit::Leave));
-        Ok(given)
+        let (may_be_null, parts) = (self.prepare(slot), self.load.loader.parts.len());
+        let load = &mut self.load.part(builder, existing.as_ref(), trail);
+        if may_be_null {
+            from.deserialize_option(UnlessNull(load))
+        } else {
+            load.deserialize(from)
+        }?;
+        let loader = &mut *self.load.loader;
+        loader.reads_text = false;
+        loader.slots.extend((loader.parts.len() > parts).then_some(number));
+        Ok(())
     }
 
-    fn builder_at(&self, route: &[usize]) -> Result<Builder, crate::Error> {
-        let first = self.load.builder.part(LOAD, self.record, route[0])?;
-        route[1..].iter().try_fold(first, |mut outer, &index| {
-            while outer.ty().record().is_none() {
-                outer = outer.elem()?;
-            }
-            outer.field(index)
+    /// Says whether `null` stands for a value that was not written, as it does where there is no name
+    /// to leave out.
+    fn prepare(&mut self, slot: &super::slot::Slot) -> bool {
+        let is_for_people = self.load.loader.format.is_for_people;
+        self.load.loader.reads_text = slot.is_quoted && is_for_people;
+        let is_positional = self.record.style() == Style::Tuple || self.plan.is_newtype;
+        let may_be_omitted = slot.may_be_omitted() && slot.field.ty().kind() != Kind::Option;
+        is_for_people && is_positional && (slot.is_secret || may_be_omitted)
+    }
+
+    /// Loads the value of a key that belongs to the embedded map.
+    #[inline(never)]
+    fn read_rest<'de, A: MapAccess<'de>>(&mut self, from: &mut A) -> Result<(), A::Error> {
+        let (builder, existing) = self.locate(self.plan.rest.expect("the key is for it"))?;
+        let (unusual, trail) = (self.unusual.get_or_insert_default(), self.load.trail);
+        let mut map = self.load.part(builder, existing.as_ref(), trail);
+        let keys = map.check(builder.key())?;
+        let key = map.key_from_text(keys, &unusual.key)?;
+        if existing.is_some() {
+            map.loader.parts.push(key);
+            return map.entry(&mut unusual.merged, |value| from.next_value_seed(value));
+        }
+        let (shown, values) = (key.value(), map.check(builder.elem())?);
+        let step = if map.loader.is_discreet() { Step::HiddenKey } else { Step::Key(&shown) };
+        from.next_value_seed(&mut map.part(values, None, &trail.then(step)))?;
+        let mut rest = unusual.rest.take().map_or_else(|| map.check(builder.zero()), Ok)?;
+        let inserted = rest.value_mut().set_map_index_owned(key, map.loader.pop());
+        unusual.rest = Some(rest);
+        map.check(inserted)
+    }
+
+    #[inline(never)]
+    fn next_key<'de, A: MapAccess<'de>>(&mut self, from: &mut A) -> Result<Option<Key>, A::Error> {
+        let (names, is_text) = (&self.plan.names, self.is_flattened());
+        from.next_key_seed(Identifier {
+            is_text,
+            then: |key: Name<'_>| self.key::<Failed>(&key.text(names)),
         })
     }
 
-    /// The slot that a key names, or `None` if it is to be ignored.
     #[inline]
-    fn slot_named<E: DeError>(&mut self, key: &str) -> Result<Option<usize>, E> {
-        let is_next = self
-            .plan
-            .names
-            .get(self.in_order)
-            .is_some_and(|next| crate::table::same(next.as_bytes(), key.as_bytes()));
-        match if is_next { Some(self.in_order) } else { self.plan.find(key) } {
-            Some(number) if self.is_repeated(number) => {
-                Err(self.load.fail(format_args!("the key `{key}` is given twice")))
-            }
-            None if !self.load.loader.codec.allow_unknown_keys => Err(self.unknown(key)),
-            found => Ok(found),
-        }
-    }
-
-    #[cold]
-    fn unknown<E: DeError>(&mut self, key: &str) -> E {
-        let is_private =
-            self.record.fields().any(|field| field.name() == key && !field.is_exported());
-        match is_private {
-            true => self
+    fn key<E: DeError>(&mut self, key: &str) -> Result<Key, E> {
+        let is_next = self.plan.is_plain
+            && self
+                .plan
+                .names
+                .all
+                .get(self.in_order)
+                .is_some_and(|next| crate::table::same(next.as_bytes(), key.as_bytes()));
+        match if is_next { Some(self.in_order) } else { self.plan.names.find(key) } {
+            Some(number) if self.is_repeated(number) => Err(self
                 .load
-                .fail(format_args!("the field `{key}` is not exported, so it cannot be loaded")),
-            false => self.load.fail(unknown("key", key, self.plan)),
+                .fail(format_args!("the key `{}` is given twice", self.plan.names.all[number]))),
+            Some(number) => Ok(Key::Slot(number)),
+            None if self.is_flattened() && !self.is_withheld(key) => {
+                self.unusual.get_or_insert_default().key = key.into();
+                Ok(Key::Rest)
+            }
+            None => self.load.check_unknown_key(key, self.plan).map(|()| Key::Ignored),
         }
+    }
+
+    /// Whether serde's derive would take the key for a field that we may not load.
+    fn is_withheld(&self, key: &str) -> bool {
+        self.load.loader.codec.follows_serde(self.record.owner())
+            && self.plan.unwritten.iter().any(|slot| slot.name == key)
     }
 }
 
-fn unknown(what: &str, name: &str, plan: &Plan) -> alloc::string::String {
-    let name = Snippet::new(name);
-    alloc::format!("unknown {what} `{name}`{}", Suggestion { typed: name, names: &plan.names })
+/// One slot, as a seed.
+struct Slot<'f, 'l, 'a, 'c>(&'f mut Fields<'l, 'a, 'c>, usize);
+
+impl<'de> DeserializeSeed<'de> for Slot<'_, '_, '_, '_> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        self.0.read(self.1, from)
+    }
 }
 
-impl<'de> Visitor<'de> for Fields<'_, '_> {
+/// Loads a value, unless the input has `null` in its place.
+struct UnlessNull<'l, 'a, 'c>(&'l mut Load<'a, 'c>);
+
+impl<'de> Visitor<'de> for UnlessNull<'_, '_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0.builder.ty())
+    }
+
+    fn visit_none<E: DeError>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_unit<E: DeError>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        self.0.deserialize(from)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Fields<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -197,7 +325,7 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
 
     fn visit_unit<E: DeError>(self) -> Result<(), E> {
         if self.record.style() == Style::Named || !self.plan.slots.is_empty() {
-            return Err(E::invalid_type(serde::de::Unexpected::Unit, &self));
+            return Err(E::invalid_type(Unexpected::Unit, &self));
         }
         self.complete()
     }
@@ -206,40 +334,38 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
         self.deserialize(from)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut from: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
         while self.in_order < self.plan.slots.len() {
-            if !self.read(self.in_order, |load| Ok(from.next_element_seed(load)?.is_some()))? {
-                return Err(A::Error::invalid_length(self.in_order, &self));
+            let number = self.in_order;
+            if from.next_element_seed(Slot(self, number))?.is_none() {
+                return Err(A::Error::invalid_length(number, &self));
             }
             self.in_order += 1;
         }
         self.complete()
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut from: A) -> Result<(), A::Error> {
-        while let Some(found) =
-            from.next_key_seed(Identifier(self.plan, |key: &str| self.slot_named::<Failed>(key)))?
-        {
-            match found {
-                Some(number) => {
-                    _ = self.read(number, |load| from.next_value_seed(load).map(|()| true))?
-                }
-                None => _ = from.next_value::<IgnoredAny>()?,
-            }
+    fn visit_map<A: MapAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
+        while let Some(key) = self.next_key(&mut from)? {
+            match key {
+                Key::Slot(number) => from.next_value_seed(Slot(self, number)),
+                Key::Rest => self.read_rest(&mut from),
+                Key::Ignored => from.next_value::<IgnoredAny>().map(drop),
+            }?;
         }
         self.complete()
     }
 }
 
-/// The content of a newtype.
-impl<'de> DeserializeSeed<'de> for Fields<'_, '_> {
+/// The content of a newtype, or of a variant that embeds a map.
+impl<'de> DeserializeSeed<'de> for &mut Fields<'_, '_, '_> {
     type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(mut self, from: D) -> Result<(), D::Error> {
-        if self.plan.slots.len() != 1 {
-            return Err(self.load.fail("it does not have exactly one field to load"));
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        if !self.plan.is_newtype {
+            return from.deserialize_map(self);
         }
-        self.read(0, |load| load.deserialize(from).map(|()| true))?;
+        self.read(0, from)?;
         self.in_order = 1;
         self.complete()
     }
@@ -248,10 +374,33 @@ impl<'de> DeserializeSeed<'de> for Fields<'_, '_> {
 /// An error whose cause the loader has already kept.
 type Failed = serde::de::value::Error;
 
-/// Reads a field's or a variant's name, or its number in the plan, and hands the name on.
-struct Identifier<F>(&'static Plan, F);
+#[derive(Clone, Copy)]
+enum Name<'n> {
+    Text(&'n str),
+    Number(usize),
+}
 
-impl<'de, T, F: FnOnce(&str) -> Result<T, Failed>> DeserializeSeed<'de> for Identifier<F> {
+impl<'n> Name<'n> {
+    #[inline]
+    fn text(self, names: &Names) -> alloc::borrow::Cow<'n, str> {
+        match self {
+            Name::Text(text) => text.into(),
+            Name::Number(number) => names
+                .all
+                .get(number)
+                .map_or_else(|| format!("#{number}").into(), |&name| name.into()),
+        }
+    }
+}
+
+/// Reads a field's or a variant's name, or its number, and hands that on.
+struct Identifier<F> {
+    /// Whether a number is a map's key, and so stands for its digits.
+    is_text: bool,
+    then: F,
+}
+
+impl<'de, T, F: FnOnce(Name<'_>) -> Result<T, Failed>> DeserializeSeed<'de> for Identifier<F> {
     type Value = T;
 
     #[inline]
@@ -260,7 +409,7 @@ impl<'de, T, F: FnOnce(&str) -> Result<T, Failed>> DeserializeSeed<'de> for Iden
     }
 }
 
-impl<T, F: FnOnce(&str) -> Result<T, Failed>> Visitor<'_> for Identifier<F> {
+impl<T, F: FnOnce(Name<'_>) -> Result<T, Failed>> Visitor<'_> for Identifier<F> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -269,24 +418,60 @@ impl<T, F: FnOnce(&str) -> Result<T, Failed>> Visitor<'_> for Identifier<F> {
 
     #[inline]
     fn visit_str<E: DeError>(self, name: &str) -> Result<T, E> {
-        self.1(name).map_err(E::custom)
+        (self.then)(Name::Text(name)).map_err(E::custom)
     }
 
     fn visit_bytes<E: DeError>(self, name: &[u8]) -> Result<T, E> {
-        self.visit_str(&alloc::string::String::from_utf8_lossy(name))
+        self.visit_str(&String::from_utf8_lossy(name))
     }
 
     fn visit_u64<E: DeError>(self, number: u64) -> Result<T, E> {
-        match usize::try_from(number).ok().and_then(|number| self.0.names.get(number)) {
-            Some(name) => self.visit_str(name),
-            None => self.visit_str(&alloc::format!("#{number}")),
+        match usize::try_from(number) {
+            Ok(number) if !self.is_text => (self.then)(Name::Number(number)).map_err(E::custom),
+            _ => self.visit_str(&format!("{number}")),
         }
     }
 }
 
-struct Variants<'l, 'a>(&'l mut Load<'a>, &'static Plan);
+struct Variants<'l, 'a, 'c>(&'l mut Load<'a, 'c>);
 
-impl<'de> Visitor<'de> for Variants<'_, '_> {
+impl<'a> Load<'a, '_> {
+    #[inline(never)]
+    fn read_variant<'de, A: EnumAccess<'de>>(
+        &mut self,
+        from: A,
+    ) -> Result<(usize, A::Variant), A::Error> {
+        from.variant_seed(Identifier {
+            is_text: false,
+            then: |name: Name<'_>| self.find_variant(name),
+        })
+    }
+
+    #[inline(never)]
+    fn start_variant(&self, index: usize, trail: &mut Trail<'a>) -> Record {
+        let ty = self.builder.ty();
+        *trail = self
+            .trail
+            .then(Step::Name(self.loader.codec.variants(ty, Direction::Load).names.all[index]));
+        ty.record_at(index).expect("its name was found")
+    }
+
+    fn find_variant(&mut self, name: Name<'_>) -> Result<usize, Failed> {
+        let variants = self.loader.codec.variants(self.builder.ty(), Direction::Load);
+        let (names, text) = (&variants.names, name.text(&variants.names));
+        let found = match (name, names.all_named(&text)) {
+            // A number tells apart two variants of one name.
+            (Name::Number(number), same) => same.iter().find(|entry| entry.1 == number),
+            (_, [first, ..]) if let Some(why) = &variants.refusals[first.1] => {
+                return Err(self.fail(why));
+            }
+            (_, same) => same.first(),
+        };
+        found.map(|entry| entry.1).ok_or_else(|| self.unknown("variant", &text, &names.usable()))
+    }
+}
+
+impl<'de> Visitor<'de> for Variants<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -294,22 +479,22 @@ impl<'de> Visitor<'de> for Variants<'_, '_> {
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, from: A) -> Result<(), A::Error> {
-        let Variants(load, plan) = self;
-        let Load { builder, existing, trail, .. } = *load;
-        let (variant, content) = from.variant_seed(Identifier(plan, |name: &str| {
-            let found = plan.find(name).and_then(|index| builder.ty().variant(index).ok());
-            found
-                .filter(|&variant| load.loader.codec.variant_name(variant).is_some())
-                .ok_or_else(|| load.fail(unknown("variant", name, plan)))
-        }))?;
-        let trail = trail.then(Step::Name(plan.names[variant.index()]));
-        let mut load = load.part(builder, existing, &trail);
-        let fields = Fields::new(&mut load, variant.record(), Some(variant))?;
-        match variant.style() {
-            Style::Unit => content.unit_variant().and_then(|()| fields.complete()),
-            Style::Named => content.struct_variant(&fields.plan.names, fields),
-            Style::Tuple if fields.record.is_newtype() => content.newtype_variant_seed(fields),
-            Style::Tuple => content.tuple_variant(fields.plan.names.len(), fields),
+        let (index, content) = self.0.read_variant(from)?;
+        let (mut trail, builder, existing) = (*self.0.trail, self.0.builder, self.0.existing);
+        let record = self.0.start_variant(index, &mut trail);
+        let mut load = self.0.part(builder, existing, &trail);
+        Fields::new(&mut load, record)?.read_content(content)
+    }
+}
+
+impl Fields<'_, '_, '_> {
+    #[inline]
+    fn read_content<'de, A: VariantAccess<'de>>(&mut self, content: A) -> Result<(), A::Error> {
+        match self.record.style() {
+            Style::Unit => content.unit_variant().and_then(|()| self.complete()),
+            _ if self.plan.is_newtype || self.is_flattened() => content.newtype_variant_seed(self),
+            Style::Named => content.struct_variant(&self.plan.names.all, self),
+            Style::Tuple => content.tuple_variant(self.plan.slots.len(), self),
         }
     }
 }

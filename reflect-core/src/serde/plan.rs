@@ -1,236 +1,285 @@
-//! Which fields a format sees, and under which names.
-//!
-//! serde wants a record's names as one `'static` slice, and they depend on the tag key. So a plan
-//! is made on first use and kept for good: one for each record and key that a program uses.
+//! Which fields and variants a format sees, and under which names.
 
-use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use once_cell::race::OnceBox;
+use super::Choices;
+use super::attributes::{self, Attributes, Direction};
+use super::cache::Cache;
+use super::slot::Slot;
+use crate::{Field, Kind, Record, Style, Type};
 
-use super::Codec;
-use crate::{Field, Kind, Record, Style, Type, Value, Variant};
-
-/// An exported field that is not tagged `-`.
-pub(super) struct Slot {
-    pub name: &'static str,
-    pub field: Field,
-    /// The field indices that lead to it: more than one if it is embedded.
-    pub route: Vec<usize>,
-    pub omit_empty: bool,
-    /// Whether the tag gave the name.
-    named: bool,
-}
-
+/// The fields of a struct, a tuple or a variant, with those that it flattens.
 #[derive(Default)]
 pub(super) struct Plan {
     pub slots: Vec<Slot>,
-    /// The name of each slot, or for an enum of each variant.
-    pub names: Vec<&'static str>,
+    pub names: Names,
+    /// The fields that are private or tagged `-`, which a type's own impl knows all the same.
+    pub unwritten: Vec<Slot>,
+    /// The embedded fields whose names others have taken.
+    pub shadowed: Vec<Slot>,
+    /// The route to each embedded option or pointer.
+    pub embedded: Vec<Vec<usize>>,
+    /// The slot of a map that takes the keys which name no field.
+    pub rest: Option<usize>,
     /// Whether the slots are the record's own fields, all of them and in order.
     pub is_direct: bool,
-    /// Whether a slot may be left out of what is written.
-    pub may_omit: bool,
-    /// The slots' numbers, in the order of their names.
-    by_name: Vec<usize>,
+    /// Whether it is direct, and each slot is always written as it is.
+    pub is_plain: bool,
+    /// Whether its one slot stands for it, in a wrapper or bare.
+    pub is_newtype: bool,
+    pub is_transparent: bool,
+    /// False if it flattens something whose keys only its author's code knows.
+    pub is_whole: bool,
 }
 
-struct Entry {
-    owner: &'static Type,
-    variant: Option<usize>,
-    tag: &'static str,
-    plan: Result<Plan, String>,
-    next: OnceBox<Entry>,
+/// The names of a record's slots, or of an enum's variants.
+#[derive(Default)]
+pub(super) struct Names {
+    pub all: Vec<&'static str>,
+    /// The type's own.
+    pub of_type: &'static str,
+    /// Each name or alias with its number, in order.
+    sorted: Vec<(&'static str, usize)>,
 }
 
-impl Codec {
-    /// The plan of a struct, a tuple, a variant or an enum as a whole.
+impl Names {
+    fn new(
+        ty: &'static Type,
+        codec: &Choices<'_>,
+        direction: Direction,
+        all: Vec<&'static str>,
+        mut sorted: Vec<(&'static str, usize)>,
+    ) -> Names {
+        sorted.sort_unstable();
+        sorted.dedup();
+        let renamed =
+            Attributes::of_type(ty, direction).get("rename").filter(|_| codec.follows_serde(ty));
+        Names { all, of_type: renamed.unwrap_or(ty.name()), sorted }
+    }
+
+    /// The numbers that have this name. Only variants can share one.
+    pub fn all_named(&self, name: &str) -> &[(&'static str, usize)] {
+        let rest = &self.sorted[self.sorted.partition_point(|entry| entry.0 < name)..];
+        &rest[..rest.iter().take_while(|entry| entry.0 == name).count()]
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.all_named(name).first().map(|entry| entry.1)
+    }
+
+    /// Those that input may use.
+    pub fn usable(&self) -> Vec<&'static str> {
+        let own =
+            |&(number, name): &(usize, &&str)| self.sorted.binary_search(&(name, number)).is_ok();
+        self.all.iter().enumerate().filter(own).map(|(_, &name)| name).collect()
+    }
+}
+
+pub(super) struct Variants {
+    pub names: Names,
+    /// For each variant, why it cannot be written or loaded by its name.
+    pub refusals: Vec<Option<String>>,
+}
+
+impl Choices<'_> {
     #[inline]
     pub(super) fn plan(
         &self,
-        owner: &'static Type,
-        variant: Option<Variant>,
+        record: Record,
+        direction: Direction,
     ) -> Result<&'static Plan, &'static str> {
-        static PLANS: [OnceBox<Entry>; 1024] = [const { OnceBox::new() }; _];
-        let index = variant.map(Variant::index);
-        let mut link = &PLANS[(core::ptr::from_ref(owner).addr() / 8)
-            .wrapping_add(index.unwrap_or(0))
-            % PLANS.len()];
-        loop {
-            let entry = link.get_or_init(|| self.entry(owner, variant));
-            if core::ptr::eq(entry.owner, owner)
-                && entry.variant == index
-                && (core::ptr::eq(entry.tag, self.tag) || entry.tag == self.tag)
-            {
-                return entry.plan.as_ref().map_err(String::as_str);
-            }
-            link = &entry.next;
-        }
+        static PLANS: Cache<Result<Plan, String>> = Cache::new();
+        let number = 2 * record.variant().map_or(0, |variant| variant.index()) + direction as usize;
+        let plan = PLANS.get(self, record.owner(), number, || self.make_plan(record, direction));
+        plan.as_ref().map_err(String::as_str)
+    }
+
+    #[inline]
+    pub(super) fn variants(&self, ty: &'static Type, direction: Direction) -> &'static Variants {
+        static VARIANTS: Cache<Variants> = Cache::new();
+        VARIANTS.get(self, ty, direction as usize, || self.name_variants(ty, direction))
     }
 
     #[cold]
-    fn entry(&self, owner: &'static Type, variant: Option<Variant>) -> Box<Entry> {
-        let plan = match variant.map(Variant::record).or(owner.record()) {
-            Some(record) => self.plan_record(owner, record),
-            None => {
-                let names = owner
-                    .variants()
+    fn name_variants(&self, ty: &'static Type, direction: Direction) -> Variants {
+        let (mut all, mut sorted, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
+        for variant in ty.variants().into_iter().flatten() {
+            let (record, tag) = (variant.record(), variant.tag(self.tag).unwrap_or(""));
+            let (name, options) = tag.split_once(',').unwrap_or((tag, ""));
+            let (name, own) = match name.trim() {
+                _ if self.follows_serde(ty) => (
+                    attributes::variant_name(record, direction),
+                    Attributes::of_record(record, direction),
+                ),
+                "" => (variant.name(), Attributes::default()),
+                name => (name, Attributes::default()),
+            };
+            let is_skipped = tag == "-" || own.has("skip");
+            all.push(name);
+            sorted.extend(
+                [name]
                     .into_iter()
-                    .flatten()
-                    .map(|variant| self.variant_name(variant).unwrap_or("-"));
-                Ok(Plan { names: names.collect(), ..Plan::default() }.indexed())
-            }
-        };
-        Box::new(Entry {
-            owner,
-            variant: variant.map(Variant::index),
-            tag: self.tag,
-            plan,
-            next: OnceBox::new(),
-        })
+                    .chain(own.all("alias"))
+                    .filter(|_| !is_skipped)
+                    .map(|name| (name, variant.index())),
+            );
+            refusals.push(match options.trim() {
+                _ if is_skipped => Some("the variant is skipped, or tagged `-`".into()),
+                "" => None,
+                options => Some(format!(
+                    "the tag of `{record:?}` has the option `{options}`, and a variant takes none"
+                )),
+            });
+        }
+        let names = Names::new(ty, self, direction, all, sorted);
+        for (name, refusal) in
+            names.all.iter().zip(&mut refusals).filter(|(name, _)| names.all_named(name).len() > 1)
+        {
+            refusal.get_or_insert(format!("`{ty}` has two variants named `{name}`; rename one"));
+        }
+        Variants { names, refusals }
     }
 
-    fn plan_record(&self, owner: &'static Type, record: Record) -> Result<Plan, String> {
-        let mut slots = Vec::new();
-        self.gather(record, &[], &[owner], &mut slots)?;
-        drop_shadowed(owner, &mut slots)?;
-        let is_direct = slots.len() == record.num_field()
-            && slots.iter().enumerate().all(|(index, slot)| slot.route == [index]);
-        let may_omit = slots.iter().any(|slot| {
-            slot.omit_empty
-                || slot.field.is_redacted()
-                || slot.field.ty().is_secret()
-                || slot.route.len() > 1
-        });
-        Ok(Plan {
-            names: slots.iter().map(|slot| slot.name).collect(),
-            slots,
-            is_direct,
-            may_omit,
-            by_name: Vec::new(),
+    #[cold]
+    fn make_plan(&self, record: Record, direction: Direction) -> Result<Plan, String> {
+        let (owner, mut plan) = (record.owner(), Plan { is_whole: true, ..Plan::default() });
+        let follows_serde = self.follows_serde(owner);
+        self.gather(record, (&[], &[owner]), (follows_serde, direction), &mut plan)?;
+        shadow(owner, &mut plan)?;
+        plan.is_transparent =
+            follows_serde && Attributes::of_type(owner, direction).has("transparent");
+        if plan.is_transparent {
+            plan.slots.retain(|slot| slot.field.ty().name() != "PhantomData");
         }
-        .indexed())
+        // An embedded option is `Some` when it is loaded only if a key of its own was written.
+        for route in &plan.embedded {
+            let mut under = plan.slots.iter_mut().filter(|slot| slot.route.starts_with(route));
+            under.find(|slot| !slot.is_secret).into_iter().for_each(Slot::always_write);
+        }
+
+        let slots = &plan.slots;
+        let mut maps = (0..slots.len()).filter(|&number| slots[number].is_rest);
+        plan.rest = maps.next();
+        if maps.next().is_some() {
+            return Err(format!(
+                "`{owner}` embeds two maps, so no key could tell which is its own"
+            ));
+        }
+        plan.is_newtype = slots.len() == 1
+            && (plan.is_transparent || record.is_newtype())
+            && owner.kind() != Kind::Tuple;
+        plan.is_direct = slots.len() == record.num_field()
+            && slots.iter().enumerate().all(|(at, slot)| slot.route == [at]);
+        plan.is_plain = plan.is_direct && slots.iter().all(Slot::is_plain);
+        let sorted = slots.iter().enumerate().filter(|(_, slot)| !(slot.is_rest && follows_serde));
+        let sorted = sorted.flat_map(|(at, slot)| {
+            slot.aliases.iter().chain([&slot.name]).map(move |&name| (name, at))
+        });
+        plan.names = Names::new(
+            owner,
+            self,
+            direction,
+            slots.iter().map(|slot| slot.name).collect(),
+            sorted.collect(),
+        );
+        Ok(plan)
     }
 
     /// `within` ends with the record's own type.
     fn gather(
         &self,
         record: Record,
-        route: &[usize],
-        within: &[&'static Type],
-        slots: &mut Vec<Slot>,
+        (route, within): (&[usize], &[&'static Type]),
+        (follows_serde, direction): (bool, Direction),
+        plan: &mut Plan,
     ) -> Result<(), String> {
-        let owner = within[within.len() - 1];
         if (record.has_skipped_fields() || record.num_field() > 0)
             && !record.fields().any(Field::is_exported)
         {
-            return Err(format!(
-                "`{owner}` exports none of its fields; make them `pub`, or mark them `#[reflect(export)]`"
-            ));
+            if !follows_serde {
+                let owner = record.owner();
+                return Err(format!(
+                    "`{owner}` exports none of its fields; make them `pub`, or mark them `#[reflect(export)]`"
+                ));
+            }
+            plan.is_whole = false;
         }
         for (index, field) in record.fields().enumerate() {
-            let Some(slot) = self.slot(field) else { continue };
-            let (ty, route) = (field.ty().pointee(), [route, &[index]].concat());
-            // A struct that embeds itself keeps its name, so that nothing is lost.
-            match ty.record() {
+            let route = [route, &[index]].concat();
+            let slot = match follows_serde {
+                true => Slot::by_attributes(record, index, direction),
+                false => Some(Slot::by_tag(record, index, self.tag)?),
+            };
+            let (Some(mut slot), ty) = (slot, field.ty().pointee()) else { continue };
+            slot.route = route;
+            // A struct that embeds itself keeps its name, and so does one that only its own impls know.
+            let is_own = self.follows_serde(ty);
+            let is_written = || {
+                let has_code =
+                    attributes::any_part_has(ty, &["with", "serialize_with", "deserialize_with"]);
+                follows_serde
+                    || (!has_code && (ty.traits().serialize.is_none() || self.writes_as_tables(ty)))
+            };
+            let is_open = || !is_own || (self.can_load_parts(ty) && is_written());
+            match ty.record().filter(|inner| inner.style() == Style::Named && !within.contains(&ty))
+            {
+                _ if !field.is_exported() || self.is_dashed(field) => plan.unwritten.push(slot),
                 Some(inner)
-                    if record.style() == Style::Named
-                        && slot.flattens()
-                        && !within.contains(&ty) =>
+                    if slot.is_flattened && !slot.needs_code && !slot.is_secret && is_open() =>
                 {
-                    self.gather(inner, &route, &[within, &[ty]].concat(), slots)?;
+                    plan.embedded.extend(field.ty().holds_option().then(|| slot.route.clone()));
+                    self.gather(
+                        inner,
+                        (&slot.route, &[within, &[ty]].concat()),
+                        (is_own, direction),
+                        plan,
+                    )?;
                 }
-                _ => slots.push(Slot { route, ..slot }),
+                _ => {
+                    slot.is_rest =
+                        slot.is_flattened && field.ty().kind() == Kind::Map && !slot.needs_code;
+                    plan.is_whole &= !(follows_serde && slot.is_flattened && !slot.is_rest);
+                    plan.slots.push(slot);
+                }
             }
         }
         Ok(())
     }
-
-    /// The field's slot, with no route.
-    pub(super) fn slot(&self, field: Field) -> Option<Slot> {
-        let (name, options) =
-            split(field.tag(self.tag).unwrap_or("")).filter(|_| field.is_exported())?;
-        let (omit_empty, named) =
-            (options.split(',').any(|option| option.trim() == "omitempty"), !name.is_empty());
-        Some(Slot {
-            name: if named { name } else { field.name() },
-            field,
-            route: Vec::new(),
-            omit_empty,
-            named,
-        })
-    }
-
-    /// `None` if the variant is tagged `-`.
-    #[inline]
-    pub(super) fn variant_name(&self, variant: Variant) -> Option<&'static str> {
-        let Some(tag) = variant.tag(self.tag) else { return Some(variant.name()) };
-        split(tag).map(|(name, _)| if name.is_empty() { variant.name() } else { name })
-    }
 }
 
-/// The name and the options of a tag, unless it is `-`.
-fn split(tag: &'static str) -> Option<(&'static str, &'static str)> {
-    let (name, options) = tag.split_once(',').unwrap_or((tag, ""));
-    (tag != "-").then(|| (name.trim(), options))
+impl Choices<'_> {
+    /// The record's own fields that serde's derive writes, private or not.
+    pub(super) fn derived_slots(&self, record: Record) -> &'static [Slot] {
+        static SLOTS: Cache<Vec<Slot>> = Cache::new();
+        let slot = |index| {
+            let mut slot = Slot::by_attributes(record, index, Direction::Write)?;
+            slot.route.push(index);
+            Some(slot)
+        };
+        let number = record.variant().map_or(0, |variant| variant.index());
+        SLOTS.get(self, record.owner(), number, || {
+            (0..record.num_field()).filter_map(slot).collect()
+        })
+    }
 }
 
 /// The shallowest slot of a name wins, then one that its tag named. Go drops a tie silently.
-fn drop_shadowed(owner: &Type, slots: &mut Vec<Slot>) -> Result<(), String> {
-    let rank = |slot: &Slot| (slot.route.len(), !slot.named);
+fn shadow(owner: &Type, plan: &mut Plan) -> Result<(), String> {
+    let rank = |slot: &Slot| (slot.route.len(), !slot.is_named);
     let mut best = BTreeMap::new();
-    for slot in &*slots {
+    for slot in &plan.slots {
         best.entry(slot.name)
             .and_modify(|best| *best = rank(slot).min(*best))
             .or_insert(rank(slot));
     }
-    slots.retain(|slot| rank(slot) == best[slot.name]);
-    match slots.iter().find(|slot| best.remove(slot.name).is_none()) {
+    plan.shadowed = plan.slots.extract_if(.., |slot| rank(slot) != best[slot.name]).collect();
+    match plan.slots.iter().find(|slot| best.remove(slot.name).is_none()) {
         Some(tie) => {
             Err(format!("`{owner}` has two fields named `{}`; rename one with a tag", tie.name))
         }
         None => Ok(()),
-    }
-}
-
-impl Plan {
-    fn indexed(mut self) -> Plan {
-        self.by_name = (0..self.names.len()).collect();
-        self.by_name.sort_by_key(|&number| self.names[number]);
-        self
-    }
-
-    /// The number of the slot or the variant with this name.
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.by_name
-            .binary_search_by_key(&name, |&number| self.names[number])
-            .ok()
-            .map(|at| self.by_name[at])
-    }
-}
-
-impl Slot {
-    /// As in Go, an embedded struct is flattened unless its tag names it.
-    pub fn flattens(&self) -> bool {
-        let ty = self.field.ty().pointee();
-        self.field.is_embedded()
-            && !self.named
-            && ty.kind() == Kind::Struct
-            && ty.style() == Some(Style::Named)
-    }
-
-    #[inline]
-    pub fn is_written(&self, value: Value<'_>) -> bool {
-        !(value.is_redacted() || value.ty().is_secret() || (self.omit_empty && is_empty(value)))
-    }
-}
-
-fn is_empty(value: Value<'_>) -> bool {
-    match value.kind() {
-        Kind::Struct | Kind::Tuple | Kind::Enum | Kind::Opaque | Kind::Cell => false,
-        _ => value.is_empty().unwrap_or_else(|_| value.is_zero()),
     }
 }

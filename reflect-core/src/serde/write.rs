@@ -2,49 +2,88 @@
 
 use core::fmt::Display;
 
-use serde::ser::{
-    Error as _, SerializeMap, SerializeSeq, SerializeStruct, SerializeStructVariant,
-    SerializeTuple, SerializeTupleStruct, SerializeTupleVariant,
-};
+use serde::ser::{Error as _, SerializeMap, SerializeSeq, SerializeTuple};
 use serde::{Serialize, Serializer};
 
-use super::Codec;
-use super::plan::Plan;
+use super::Choices;
+use super::author::By;
+use super::content::capture;
+use super::format::Format;
+use super::prune::Pruner;
 use super::trail::{Step, Trail};
 use crate::table::marks;
-use crate::{
-    CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Scalar, Style, Value, Variant, View,
-};
+use crate::{Any, CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Scalar, Value, View};
 
-type Fields<'a> = crate::ptr::Fields<'a, crate::ptr::Shared>;
+pub(super) const NAME_THE_FIELDS: &str =
+    "use a format that writes field names, and if this one does, say so with `Codec::field_names`";
 
-pub(super) struct Root<'a> {
-    pub codec: Codec,
-    pub value: Value<'a>,
+/// A value to write, before its format is known.
+pub(super) struct Root<'r, 'v> {
+    codec: Choices<'r>,
+    value: Value<'v>,
+    mode: Mode,
 }
 
-impl Serialize for Root<'_> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.value.0.site().deny(&"serialize", marks::UNEXPORTED).map_err(S::Error::custom)?;
-        if self.value.is_redacted() {
-            return Err(S::Error::custom("the value is `redact`, so it is never written"));
-        }
-        Node { codec: &self.codec, value: self.value, trail: Trail::ROOT }.serialize(to)
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Public,
+    /// Also without the private fields that a type's own impl writes.
+    Exported,
+    /// All that own impls write, secrets included, for use inside this module.
+    Whole,
+    /// As `Whole`, but the outermost type goes by its tables.
+    ByParts,
+}
+
+impl<'r, 'v> Root<'r, 'v> {
+    pub fn new(codec: Choices<'r>, value: Value<'v>, mode: Mode) -> Self {
+        Root { codec, value, mode }
     }
 }
 
-struct Node<'a> {
-    codec: &'a Codec,
-    value: Value<'a>,
-    trail: Trail<'a>,
+impl<'r> Choices<'r> {
+    pub(super) fn unpruned<'v>(self, value: Value<'v>) -> Root<'r, 'v> {
+        Root::new(self, value, Mode::Whole)
+    }
+}
+
+impl Serialize for Root<'_, '_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if let Mode::Public | Mode::Exported = self.mode {
+            self.value.0.site().deny(&"serialize", marks::UNEXPORTED).map_err(S::Error::custom)?;
+            if self.value.is_redacted() {
+                return Err(S::Error::custom("the value is `redact`, so it is never written"));
+            }
+        }
+        let codec = self.codec.started();
+        let writer = &Writer {
+            format: Format::of::<S::Error>(&codec, to.is_human_readable()),
+            codec,
+            mode: self.mode,
+        };
+        let node = Node { writer, value: self.value, trail: &Trail::ROOT };
+        if self.mode == Mode::ByParts { node.parts(to) } else { node.serialize(to) }
+    }
+}
+
+pub(super) struct Writer<'a> {
+    pub codec: Choices<'a>,
+    pub format: Format,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub writer: &'a Writer<'a>,
+    pub value: Value<'a>,
+    pub trail: &'a Trail<'a>,
 }
 
 impl Serialize for Node<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match self.value.0.scalar() {
-            // What a format cannot leave out, such as a newtype's content, is written as nothing.
-            _ if self.value.is_redacted() => to.serialize_none(),
+            _ if self.value.is_redacted() => self.placeholder(to),
             Some(scalar) => self.scalar(scalar, to),
             None => self.composite(to),
         }
@@ -54,7 +93,7 @@ impl Serialize for Node<'_> {
 impl<'a> Node<'a> {
     #[inline]
     fn scalar<S: Serializer>(&self, scalar: Scalar<'_>, to: S) -> Result<S::Ok, S::Error> {
-        let kind = self.value.kind();
+        let (kind, has_nan) = (self.value.kind(), self.writer.format.has_nan);
         match scalar {
             Scalar::Int(number) => match kind {
                 Kind::I8 => to.serialize_i8(number as i8),
@@ -70,8 +109,11 @@ impl<'a> Node<'a> {
             },
             Scalar::Int128(number) => to.serialize_i128(number),
             Scalar::Uint128(number) => to.serialize_u128(number),
-            Scalar::F32(number) => to.serialize_f32(number),
-            Scalar::F64(number) => to.serialize_f64(number),
+            Scalar::F32(number) if has_nan || number.is_finite() => to.serialize_f32(number),
+            Scalar::F64(number) if has_nan || number.is_finite() => to.serialize_f64(number),
+            Scalar::F32(_) | Scalar::F64(_) => {
+                Err(self.fail("this format has no NaN or infinity; tag the field `string`"))
+            }
             Scalar::Complex64(parts) => parts.serialize(to),
             Scalar::Complex128(parts) => parts.serialize(to),
             Scalar::Bool(value) => to.serialize_bool(value),
@@ -80,9 +122,18 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Stands for a secret that has a position, such as a newtype's content.
+    #[cold]
+    pub fn placeholder<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self.writer.format.is_for_people {
+            true => to.serialize_none(),
+            false => Err(self.fail("a secret is never written, and this format cannot leave out a part that has no name")),
+        }
+    }
+
     #[inline]
-    fn child<'c>(&'c self, value: Value<'c>, step: Step<'c>) -> Node<'c> {
-        Node { codec: self.codec, value, trail: self.trail.then(step) }
+    pub fn part<'c>(&'c self, value: Value<'c>, trail: &'c Trail<'c>) -> Node<'c> {
+        Node { writer: self.writer, value, trail }
     }
 
     /// The content of a pointer, an option or a cell, which is no level of nesting.
@@ -93,66 +144,121 @@ impl<'a> Node<'a> {
         {
             value = target;
         }
-        // Only interfaces can form a loop with nothing else in it.
-        if self.value.kind() == Kind::Interface {
-            self.child(value, Step::Silent)
-        } else {
-            Node { value, ..*self }
-        }
+        Node { value, ..*self }
     }
 
     #[cold]
-    fn fail<E: serde::ser::Error>(&self, cause: impl Display) -> E {
+    pub fn fail<E: serde::ser::Error>(&self, cause: impl Display) -> E {
         E::custom(self.trail.error(&cause))
+    }
+
+    /// Comes before a record, a list or a map.
+    #[inline]
+    pub fn open<E: serde::ser::Error>(&self) -> Result<(), E> {
+        if self.trail.reaches(self.writer.format.max_depth) {
+            Err(E::custom(self.trail.too_deep()))
+        } else {
+            Ok(())
+        }
     }
 
     // Each level of nesting has this frame on the stack, so the work is in functions of its own.
     #[inline(never)]
     fn composite<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        if self.trail.is_too_deep() {
-            return Err(S::Error::custom(self.trail.too_deep()));
+        let ty = self.value.ty();
+        if ty.traits.is_none_or(|traits| traits.serialize.is_none() && traits.serde.is_none())
+            || !self.value.can_addr()
+        {
+            return self.parts(to);
         }
-        match &self.value.view() {
-            _ if self.value.ty().has_frank_debug() && self.value.0.own_serialize().is_some() => {
-                self.opaque(to)
-            }
-            View::Struct(fields) => self.structure(to, &fields.fields),
-            View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
-            View::Option(None) => to.serialize_none(),
-            View::Option(Some(payload)) => to.serialize_some(&self.content(*payload)),
-            View::Pointer(target) if target.is_redacted() => {
-                Err(self.fail("a secret is never written, and only a field can be left out; tag the field around it `-`"))
-            }
-            View::Pointer(target) => self.content(*target).serialize(to),
-            View::List(elements) => self.list(to, elements),
-            View::Set(entries) => self.set(to, entries),
-            View::Map(entries) => self.map(to, entries),
-            View::Guarded => self.guarded(to),
-            _ => self.opaque(to),
+        match &self.writer.codec.author(ty).writes {
+            By::Tables => self.parts(to),
+            By::OwnImpl => self.own(to),
+            By::Refused(why) => Err(self.fail(why)),
         }
     }
 
-    fn opaque<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let ty = self.value.ty();
-        match self.value.0.own_serialize() {
-            Some(own) => own.serialize(to),
-            None => Err(self.fail(format_args!(
-                "`{ty}` neither reflects nor has `Serialize`; tag its field `-`"
-            ))),
+    #[inline]
+    fn parts<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.value.view() {
+            View::Struct(fields) => self.structure(to, &fields.fields),
+            View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
+            View::Option(None) => to.serialize_none(),
+            View::Option(Some(payload)) => self.some(to, *payload),
+            View::Pointer(target) if target.is_redacted() => {
+                Err(self.fail("a secret is never written, and only a field can be left out; tag the field around it `-`"))
+            }
+            View::Pointer(target) if self.value.kind() == Kind::Interface => self.interface(to, *target),
+            View::Pointer(target) => self.content(*target).serialize(to),
+            View::List(elements) => self.list(to, elements),
+            View::Set(entries) => self.sequence(to, entries.len(), entries.iter().map(|(key, _)| key)),
+            View::Map(entries) => self.map(to, entries),
+            View::Guarded => self.guarded(to),
+            _ => {
+                let ty = self.value.ty();
+                Err(self.fail(format_args!("`{ty}` neither reflects nor has `Serialize`; tag its field `-`")))
+            }
         }
+    }
+
+    /// By the type's own `Serialize`, and without what must stay hidden.
+    #[inline(never)]
+    fn own<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Writer { codec, format, mode } = self.writer;
+        let own = self.value.0.own_serialize().expect("an aligned value has its table's impl");
+        let (inside, hides_private) =
+            (codec.author(self.value.ty()).inside, *mode == Mode::Exported);
+        let has_hidden =
+            codec.has_hidden_part(self.value).map_err(|error| self.fail(error.cause()))?;
+        let may_hide = has_hidden || (inside.lock && (inside.secret || inside.dashed));
+        if !matches!(mode, Mode::Public | Mode::Exported)
+            || !(may_hide || (hides_private && inside.private))
+        {
+            return own.serialize(to);
+        }
+        let mut data = capture(own, format.is_for_people).map_err(|why| self.fail(why))?;
+        let pruner = Pruner { codec, format: *format, hides_private, is_live: false };
+        pruner.prune(&mut data, self.value).map_err(|why| self.fail(why))?;
+        data.serialize(to)
+    }
+
+    fn some<S: Serializer>(&self, to: S, payload: Value<'_>) -> Result<S::Ok, S::Error> {
+        if !payload.kind().is_basic()
+            && !self.writer.format.nests_options
+            && is_null(payload, self.writer)
+        {
+            return Err(self.fail(
+                "this format writes `Some` of nothing as it writes `None`; use an enum of your own",
+            ));
+        }
+        to.serialize_some(&self.content(payload))
+    }
+
+    /// The concrete value, under the name of its type.
+    fn interface<S: Serializer>(&self, to: S, target: Value<'_>) -> Result<S::Ok, S::Error> {
+        self.open()?;
+        let (codec, ty) = (&self.writer.codec, target.ty());
+        if !codec.names_type_of(self.value.ty()) {
+            return self.part(target, &self.trail.then(Step::Silent)).serialize(to);
+        }
+        let Some(name) = codec.name_of(ty) else {
+            return Err(self.fail(format_args!(
+                "`{ty}` could not be loaded by name; add it to the codec's `Registry`"
+            )));
+        };
+        let mut map = to.serialize_map(Some(1))?;
+        map.serialize_entry(name, &self.part(target, &self.trail.then(Step::Name(name))))?;
+        map.end()
     }
 
     fn list<S: Serializer>(&self, to: S, elements: &Elements<'a>) -> Result<S::Ok, S::Error> {
         if self.value.kind() != Kind::Array {
             return self.sequence(to, elements.len(), elements.clone());
         }
+        self.open()?;
         let mut tuple = to.serialize_tuple(elements.len())?;
         self.each_element(elements.clone(), |element| tuple.serialize_element(element))?;
         tuple.end()
-    }
-
-    fn set<S: Serializer>(&self, to: S, entries: &Entries<'a>) -> Result<S::Ok, S::Error> {
-        self.sequence(to, entries.len(), entries.iter().map(|(key, _)| key))
     }
 
     fn each_element<E>(
@@ -160,9 +266,9 @@ impl<'a> Node<'a> {
         elements: impl Iterator<Item = Value<'a>>,
         mut write: impl FnMut(&Node<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        elements
-            .enumerate()
-            .try_for_each(|(at, element)| write(&self.child(element, Step::Index(at))))
+        elements.enumerate().try_for_each(|(at, element)| {
+            write(&self.part(element, &self.trail.then(Step::Index(at))))
+        })
     }
 
     fn sequence<S: Serializer>(
@@ -171,20 +277,35 @@ impl<'a> Node<'a> {
         len: usize,
         elements: impl Iterator<Item = Value<'a>>,
     ) -> Result<S::Ok, S::Error> {
+        self.open()?;
         let mut sequence = to.serialize_seq(Some(len))?;
         self.each_element(elements, |element| sequence.serialize_element(element))?;
         sequence.end()
     }
 
     fn map<S: Serializer>(&self, to: S, entries: &Entries<'a>) -> Result<S::Ok, S::Error> {
+        self.open()?;
         let mut map = to.serialize_map(Some(entries.len()))?;
-        for (key, value) in entries.iter() {
-            map.serialize_entry(
-                &self.child(key, Step::Silent),
-                &self.child(value, Step::Key(&key)),
-            )?;
-        }
+        entries.iter().try_for_each(|(key, value)| self.entry(&mut map, key, value))?;
         map.end()
+    }
+
+    pub fn entry<M: SerializeMap>(
+        &self,
+        map: &mut M,
+        key: Value<'_>,
+        value: Value<'_>,
+    ) -> Result<(), M::Error> {
+        let (silent, keyed) = (self.trail.then(Step::Silent), self.trail.then(Step::Key(&key)));
+        if !self.writer.format.has_null
+            && value.kind() == Kind::Option
+            && is_null(value, self.writer)
+        {
+            return Err(self
+                .part(value, &keyed)
+                .fail("this format would leave out an entry that is `None`"));
+        }
+        map.serialize_entry(&self.part(key, &silent), &self.part(value, &keyed))
     }
 
     fn guarded<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
@@ -192,149 +313,54 @@ impl<'a> Node<'a> {
         let optional = aligned
             && (ty.pointer_kind() == Some(PointerKind::Weak)
                 || ty.cell_kind() == Some(CellKind::Once));
-        match self.value.borrow() {
-            Ok(guard) if optional => to.serialize_some(&self.content(guard.value())),
+        match self.writer.codec.patience.retry(|| self.value.borrow()) {
+            Ok(guard) if optional => self.some(to, guard.value()),
             Ok(guard) => self.content(guard.value()).serialize(to),
             Err(error) if error.kind() == ErrorKind::Nil => to.serialize_none(),
-            Err(error) => Err(self.fail(format_args!("{}, or is part of a cycle", error.cause()))),
+            Err(error) => Err(self.fail(format_args!(
+                "{}, or is part of a cycle; `Codec::wait` waits for a lock",
+                error.cause()
+            ))),
         }
-    }
-
-    /// Visits each slot, with its value if that is written.
-    #[inline]
-    fn each_slot<E>(
-        &self,
-        fields: &Fields<'_>,
-        plan: &Plan,
-        mut visit: impl FnMut(&'static str, Option<&Node<'_>>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut fields = *fields;
-        if plan.is_direct && !plan.may_omit {
-            for (index, &name) in plan.names.iter().enumerate() {
-                visit(name, Some(&self.child(Value(fields.at(index)), Step::Name(name))))?;
-            }
-            return Ok(());
-        }
-        for slot in &plan.slots {
-            let place = match slot.route[..] {
-                [index] => Some(fields.at(index)),
-                _ => fields.base().field_by_index(&"", &mut slot.route.iter().copied()).ok(),
-            };
-            match place.map(Value).filter(|&value| slot.is_written(value)) {
-                Some(value) => visit(slot.name, Some(&self.child(value, Step::Name(slot.name))))?,
-                None => visit(slot.name, None)?,
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn count_written(&self, fields: &Fields<'_>, plan: &Plan) -> usize {
-        let mut omitted = 0;
-        if plan.may_omit {
-            _ = self.each_slot(fields, plan, |_, node| {
-                omitted += usize::from(node.is_none());
-                Ok::<(), ()>(())
-            });
-        }
-        plan.slots.len() - omitted
-    }
-
-    /// The content of a one-field tuple struct or variant.
-    fn newtype<'c>(&'c self, fields: &Fields<'c>) -> Option<Node<'c>> {
-        fields.record().is_newtype().then(|| self.child(Value({ *fields }.at(0)), Step::Silent))
     }
 }
 
-/// Writes the slots by name, or by position. There a hidden one keeps its place, so that those after
-/// it do not shift.
-macro_rules! write_slots {
-    ($node:expr, $fields:ident, $plan:ident, $start:expr, named) => {{
-        let mut out = $start?;
-        $node.each_slot($fields, $plan, |name, node| match node {
-            Some(node) => out.serialize_field(name, node),
-            None => out.skip_field(name),
-        })?;
-        out.end()
-    }};
-    ($node:expr, $fields:ident, $plan:ident, $start:expr, $write:ident) => {{
-        let mut out = $start?;
-        $node.each_slot($fields, $plan, |_, node| match node {
-            Some(node) => out.$write(node),
-            None => out.$write(&None::<()>),
-        })?;
-        out.end()
-    }};
-}
-
-impl Node<'_> {
-    fn structure<S: Serializer>(&self, to: S, fields: &Fields<'_>) -> Result<S::Ok, S::Error> {
-        let ty = self.value.ty();
-        let plan = self.codec.plan(ty, None).map_err(|cause| self.fail(cause))?;
-        let (name, len) = (ty.name(), plan.slots.len());
-        match ty.style() {
-            Some(Style::Named) => write_slots!(
-                self,
-                fields,
-                plan,
-                to.serialize_struct(name, self.count_written(fields, plan)),
-                named
-            ),
-            Some(Style::Unit) => to.serialize_unit_struct(name),
-            _ if ty.kind() == Kind::Tuple && len == 0 => to.serialize_unit(),
-            _ if ty.kind() == Kind::Tuple => {
-                write_slots!(self, fields, plan, to.serialize_tuple(len), serialize_element)
-            }
-            _ => match self.newtype(fields) {
-                Some(only) => to.serialize_newtype_struct(name, &only),
-                None => write_slots!(
-                    self,
-                    fields,
-                    plan,
-                    to.serialize_tuple_struct(name, len),
-                    serialize_field
-                ),
-            },
-        }
+impl<'r> Choices<'r> {
+    /// The name that a type is written under, if a load could find it by one.
+    pub(super) fn name_of(&self, ty: &'static crate::Type) -> Option<&'r str> {
+        self.registry.map_or(ty.listed_name(), |registry| registry.name_of(ty))
     }
 
-    fn variant<S: Serializer>(
-        &self,
-        to: S,
-        fields: &Fields<'_>,
-        variant: Variant,
-    ) -> Result<S::Ok, S::Error> {
-        let (ty, index) = (self.value.ty(), variant.index() as u32);
-        let name = self
-            .codec
-            .variant_name(variant)
-            .ok_or_else(|| self.fail("the variant is tagged `-`"))?;
-        if variant.style() == Style::Unit {
-            return to.serialize_unit_variant(ty.name(), index, name);
+    /// Whether the value behind this `dyn` pointer is written under its type's name.
+    pub(super) fn names_type_of(&self, pointer: &'static crate::Type) -> bool {
+        let is_handle = pointer.pkg_path() == "reflect_core";
+        let is_any = || {
+            pointer
+                .elem()
+                .is_ok_and(|elem| elem.pkg_path() == <dyn Any as crate::Reflect>::TYPE.pkg_path())
+        };
+        !is_handle && (self.registry.is_some() || !(self.by_tables || is_any()))
+    }
+}
+
+/// Whether the tables write the value as `None` or as a unit.
+pub(super) fn is_null(value: Value<'_>, writer: &Writer<'_>) -> bool {
+    match value.view() {
+        View::Option(None) => true,
+        View::Pointer(target) if value.kind() == Kind::Pointer => is_null(target, writer),
+        View::Struct(mut fields)
+            if value.ty().traits().serialize.is_none() || writer.codec.by_tables =>
+        {
+            let record = fields.fields.record();
+            let is_unit = record.style() == crate::Style::Unit || value.ty().is::<()>();
+            let is_wrapper = record.is_newtype() && value.kind() == Kind::Struct;
+            is_unit
+                || (is_wrapper
+                    && fields.any(|(_, only)| !only.is_redacted() && is_null(only, writer)))
         }
-        let plan = self.codec.plan(ty, Some(variant)).map_err(|cause| self.fail(cause))?;
-        let within = self.child(self.value, Step::Name(name));
-        match (variant.style(), within.newtype(fields)) {
-            (Style::Named, _) => {
-                let len = self.count_written(fields, plan);
-                write_slots!(
-                    within,
-                    fields,
-                    plan,
-                    to.serialize_struct_variant(ty.name(), index, name, len),
-                    named
-                )
-            }
-            (_, Some(only)) => to.serialize_newtype_variant(ty.name(), index, name, &only),
-            (_, None) => {
-                write_slots!(
-                    within,
-                    fields,
-                    plan,
-                    to.serialize_tuple_variant(ty.name(), index, name, plan.slots.len()),
-                    serialize_field
-                )
-            }
-        }
+        View::Guarded => value
+            .borrow()
+            .map_or_else(|error| error.kind() == ErrorKind::Nil, |it| is_null(it.value(), writer)),
+        _ => false,
     }
 }

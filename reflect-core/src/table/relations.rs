@@ -20,6 +20,13 @@ impl Type {
         }
     }
 
+    /// Whether there is an option on the way to [`pointee`](Self::pointee).
+    #[cfg(feature = "serde")]
+    pub(crate) fn holds_option(&'static self) -> bool {
+        self.kind == Kind::Option
+            || (self.kind == Kind::Pointer && self.elem_type().is_some_and(Type::holds_option))
+    }
+
     /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the type itself.
     pub(crate) fn unsized_target(&'static self) -> &'static Type {
         match (self.kind, &self.shape) {
@@ -84,20 +91,26 @@ impl Type {
         is_open && self.parts().all(|part| part.is_plain_data(known))
     }
 
-    /// Whether a value may hold a cell, which may be `behind_shared` pointers or only in itself.
-    pub(crate) fn may_hold_cell(&'static self, behind_shared: bool) -> bool {
+    /// This type, and each one that it leads to through those that `opens`.
+    pub(crate) fn reachable(&'static self, opens: impl Fn(&Type) -> bool) -> Vec<&'static Type> {
         let (mut found, mut next) = (alloc::vec![self], 0);
         while let Some(&ty) = found.get(next) {
-            if behind_shared || !ty.shares_target() {
-                if matches!(ty.kind, Kind::Cell | Kind::Interface) {
-                    return true;
+            for part in ty.parts().filter(|_| opens(ty)) {
+                if !found.iter().any(|known| *known == part && known.kind == part.kind) {
+                    found.push(part);
                 }
-                let new: Vec<_> = ty.parts().filter(|part| !found.contains(part)).collect();
-                found.extend(new);
             }
             next += 1;
         }
-        false
+        found
+    }
+
+    /// Whether a value may hold a cell, which may be `behind_shared` pointers or only in itself.
+    pub(crate) fn may_hold_cell(&'static self, behind_shared: bool) -> bool {
+        let opens = |ty: &Type| behind_shared || !ty.shares_target();
+        self.reachable(opens)
+            .iter()
+            .any(|ty| matches!(ty.kind, Kind::Cell | Kind::Interface) && opens(ty))
     }
 
     /// Whether the table proves that the type is `'static`, whatever handle led to it.

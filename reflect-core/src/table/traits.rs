@@ -11,10 +11,29 @@ pub type FormatFn = unsafe fn(Addr, &mut fmt::Formatter<'_>) -> fmt::Result;
 #[cfg(feature = "serde")]
 pub type SerializeFn = unsafe fn(Addr) -> *const dyn erased_serde::Serialize;
 
-/// Writes a value unless it fails.
+/// A type's `Deserialize`.
 #[cfg(feature = "serde")]
-pub type DeserializeFn =
+#[derive(Clone, Copy)]
+pub struct DeserializeFn {
+    /// Writes a value unless it fails.
+    pub(crate) load: LoadFn,
+    /// Whether serde's derive wrote it, and it reads the type's own fields or variants.
+    pub(crate) is_derived: fn() -> bool,
+}
+
+#[cfg(feature = "serde")]
+pub(crate) type LoadFn =
     unsafe fn(&mut dyn erased_serde::Deserializer<'_>, Addr) -> Result<(), erased_serde::Error>;
+
+/// What only the `serde` module reads of a derived type.
+#[cfg(feature = "serde")]
+pub struct SerdeNotes {
+    /// Each `#[serde(..)]` item as the number of its variant, that of its field, its key and its value,
+    /// with a NUL after each. Numbers count from one, and zero is for none.
+    pub attributes: &'static str,
+    /// For a generic type, its table with `u8` for each type argument, which has that form's serde impls.
+    pub sample: Option<fn() -> Option<&'static super::Type>>,
+}
 
 /// The derive names these fields whatever the features, since it sees only the host's.
 #[cfg(not(feature = "serde"))]
@@ -58,6 +77,9 @@ pub struct Traits {
     pub serialize: Option<SerializeFn>,
     /// `DeserializeOwned`.
     pub deserialize: Option<DeserializeFn>,
+    /// What serde's attributes say.
+    #[cfg(feature = "serde")]
+    pub serde: Option<&'static SerdeNotes>,
     /// For an `Rc` or an `Arc`, who else has its target. It borrows the pointer mutably.
     pub owners: Option<unsafe fn(Addr) -> Owners>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
@@ -69,6 +91,26 @@ pub struct Traits {
 }
 
 impl Traits {
+    /// Whether it has none of those that a derived type's header asks for.
+    pub(crate) const fn is_bare(&self) -> bool {
+        #[cfg(feature = "serde")]
+        if self.serialize.is_some() || self.deserialize.is_some() || self.serde.is_some() {
+            return false;
+        }
+        matches!(
+            self,
+            Traits {
+                debug: None,
+                display: None,
+                default: None,
+                methods: None,
+                clone: None,
+                parse: None,
+                ..
+            }
+        )
+    }
+
     /// No trait at all.
     pub const NONE: Traits = Traits {
         debug: None,
@@ -80,6 +122,8 @@ impl Traits {
         parse: None,
         serialize: None,
         deserialize: None,
+        #[cfg(feature = "serde")]
+        serde: None,
         owners: None,
         at_fault: None,
         is_unasked: false,

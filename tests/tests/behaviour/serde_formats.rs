@@ -31,6 +31,8 @@ reflect_tests::random_types! {
     struct Document { node: Node, optional: Option<u8> }
 }
 
+const TABLES: Codec = Codec::new().by_tables();
+
 fn shown<T: std::fmt::Debug, E>(result: Result<T, E>) -> Option<String> {
     result.ok().map(|value| format!("{value:?}"))
 }
@@ -40,11 +42,16 @@ fn three_formats_agree_with_serdes_derive_both_ways() {
     let (mut rng, mut compared) = (Rng::with_seed(5), [0; 3]);
     macro_rules! compare {
         ($format:literal, $document:ident, $write:path, $read:path, $input:ident => $deserializer:expr) => {
-            assert_eq!($write(&value_of(&$document)).ok(), $write(&$document).ok());
+            // JSON has no NaN, so we refuse what serde's derive would lose.
+            let ours = $write(&TABLES.serializable(value_of(&$document)));
+            if ours.as_ref().is_err_and(|error| error.to_string().contains("NaN")) {
+                continue;
+            }
+            assert_eq!(ours.ok(), $write(&$document).ok());
             if let Ok(written) = $write(&$document) {
                 let $input = &written;
                 let theirs = shown($read(&written).map(|document: Document| document));
-                let ours = from_deserializer::<Document, _>($deserializer);
+                let ours = TABLES.build::<Document, _>($deserializer);
                 assert_eq!(shown(ours.as_ref()), theirs, "{written:?} {:?}", ours.as_ref().err());
                 compared[$format] += usize::from(theirs.is_some());
             }
@@ -52,9 +59,9 @@ fn three_formats_agree_with_serdes_derive_both_ways() {
     }
     for _ in 0..1500 {
         let document = Document::random(&mut rng, 4);
-        compare!(0, document, serde_json::to_string, serde_json::from_str, text => &mut serde_json::Deserializer::from_str(text));
         compare!(1, document, toml::to_string, toml::from_str, text => toml::Deserializer::parse(text).unwrap());
         compare!(2, document, postcard::to_stdvec, postcard::from_bytes, bytes => &mut postcard::Deserializer::from_bytes(bytes));
+        compare!(0, document, serde_json::to_string, serde_json::from_str, text => &mut serde_json::Deserializer::from_str(text));
     }
     assert!(compared.iter().all(|&count| count > 500), "{compared:?}");
 }
@@ -175,7 +182,8 @@ struct Replica {
 #[test]
 fn embed_flattens() {
     let mut replica: Replica = load(r#"{"port":1,"id":2,"host":"h"}"#).unwrap();
-    assert_eq!(json(&replica), serde_json::to_string(&replica).unwrap());
+    let by_tables = serde_json::to_string(&TABLES.serializable(value_of(&replica))).unwrap();
+    assert_eq!(by_tables, serde_json::to_string(&replica).unwrap());
     assert_eq!(
         message(merge(&mut replica, r#"{"port":9,"zone":1}"#)),
         "the key `weight` is missing"
@@ -183,9 +191,9 @@ fn embed_flattens() {
     merge(&mut replica, r#"{"weight":3,"host":"g"}"#).unwrap();
     merge(&mut replica, r#"{"zone":4}"#).unwrap();
     assert_eq!(json(&replica), r#"{"id":2,"host":"g","port":1,"weight":3,"zone":4}"#);
-    let bytes = postcard::to_stdvec(&value_of(&replica)).unwrap();
+    let bytes = postcard::to_stdvec(&TABLES.serializable(value_of(&replica))).unwrap();
     assert_equal!(
-        from_deserializer::<Replica, _>(&mut postcard::Deserializer::from_bytes(&bytes)).unwrap(),
+        TABLES.build::<Replica, _>(&mut postcard::Deserializer::from_bytes(&bytes)).unwrap(),
         replica
     );
 
@@ -203,7 +211,7 @@ fn embed_flattens() {
         pub b: Server,
     }
     assert_eq!(
-        json(&Shadows { server: replica.server, port: true }),
+        json(&Shadows { server: Server { port: 0, ..replica.server }, port: true }),
         r#"{"host":"g","port":true}"#
     );
     assert!(message(load::<Ties>("{}")).contains("has two fields named `host`"));
