@@ -5,9 +5,10 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use reflect_core::serde::Codec;
-use reflect_core::{Kind, Reflect, Value, ValueMut, value_of, value_of_mut};
-use reflect_fmt::{diff, pretty, printf};
+use clap::{Arg, ArgAction, Command};
+use reflect_core::serde::{Codec, LoadError};
+use reflect_core::{Field, Kind, Reflect, Value, ValueMut, value_of, value_of_mut};
+use reflect_fmt::{diff, pretty, sprintf};
 
 #[derive(Reflect)]
 enum Level {
@@ -64,24 +65,27 @@ fn load_file(config: ValueMut<'_>, path: &str) -> Outcome {
     if malformed {
         return Err("it is not UTF-8".into());
     }
+    let located = |error: LoadError| match error.line() {
+        Some(line) => format!("line {line}: {error}"),
+        None => error.to_string(),
+    };
     if path.to_lowercase().ends_with(".json") {
         let mut json = serde_json::Deserializer::from_str(&text);
-        Codec::new().merge(config, &mut json)?;
+        Codec::new().merge(config, &mut json).map_err(located)?;
         return Ok(json.end()?);
     }
     // toml's own message quotes the line, which may hold a secret.
-    let line = |error: &toml::de::Error| {
-        error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1
-    };
-    let toml = toml::Deserializer::parse(&text)
-        .map_err(|error| format!("line {}: {}", line(&error), error.message()))?;
-    Ok(Codec::new().merge(config, toml)?)
+    let toml = toml::Deserializer::parse(&text).map_err(|error| {
+        let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+        format!("line {line}: {}", error.message())
+    })?;
+    Ok(Codec::new().merge(config, toml).map_err(located)?)
 }
 
 fn load_environment(config: ValueMut<'_>) -> Outcome {
     for (field, mut value) in config.fields()? {
         match field.tag("env").map(|name| (name, env::var(name))) {
-            Some((name, Ok(text))) => {
+            Some((name, Ok(text))) if !text.is_empty() => {
                 value.parse(&text).map_err(|error| format!("{name}: {error}"))?
             }
             Some((name, Err(env::VarError::NotUnicode(_)))) => {
@@ -94,48 +98,47 @@ fn load_environment(config: ValueMut<'_>) -> Outcome {
     Ok(())
 }
 
-fn print_help(prefix: &str, defaults: Value<'_>) -> Outcome {
-    for (field, value) in defaults.fields()? {
+/// A line for each setting, with its doc comment and its default.
+fn settings(prefix: &str, defaults: Value<'_>) -> String {
+    let describe = |(field, value): (Field, Value<'_>)| {
         let path = format!("{prefix}{}", field.name());
         if value.kind() == Kind::Struct {
-            print_help(&format!("{path}."), value)?;
-            continue;
+            return settings(&format!("{path}."), value);
         }
         let variable = field.tag("env").map(|name| format!(" (${name})")).unwrap_or_default();
-        printf!(
+        sprintf!(
             "  %-18s %s%s\n%21sDefault: %s\n",
             path,
             field.doc(),
             variable,
             "",
             pretty(&value).to_string()
-        );
-    }
-    Ok(())
+        )
+    };
+    defaults.fields().into_iter().flatten().map(describe).collect()
 }
 
 fn run() -> Outcome {
-    let (mut files, mut settings, mut arguments) = (Vec::new(), Vec::new(), env::args().skip(1));
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            "--help" | "-h" => {
-                println!("usage: config [FILE.toml | FILE.json] [--set PATH=VALUE]...\n");
-                return print_help("", value_of(&defaults()));
-            }
-            "--set" => settings.push(arguments.next().unwrap_or_default()),
-            _ => files.push(argument),
-        }
-    }
-
     let mut config = defaults();
-    for file in &files {
+    let set = Arg::new("set").long("set").value_name("PATH=VALUE").action(ArgAction::Append);
+    let arguments = Command::new("config")
+        .arg(Arg::new("FILE").num_args(..).help("A .toml or .json file"))
+        .arg(set.help("Changes one setting"))
+        .after_help(format!("Settings:\n{}", settings("", value_of(&config))))
+        .get_matches();
+
+    for file in arguments.get_many::<String>("FILE").into_iter().flatten() {
+        // A setting without its `--set` may hold a secret.
+        if file.contains('=') && !fs::exists(file)? {
+            return Err("a setting needs `--set` before it".into());
+        }
         load_file(value_of_mut(&mut config), file)
             .map_err(|error| format!("{}: {error}", file.escape_debug()))?;
     }
     load_environment(value_of_mut(&mut config))?;
-    for setting in &settings {
+    for setting in arguments.get_many::<String>("set").into_iter().flatten() {
         let (path, text) = setting.split_once('=').ok_or("`--set` takes PATH=VALUE")?;
-        value_of_mut(&mut config).path(path)?.parse(text)?;
+        value_of_mut(&mut config).parse_at(path, text)?;
     }
 
     pretty(&config).print();

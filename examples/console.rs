@@ -12,7 +12,7 @@ use reflect_fmt::pretty;
 const HELP: &str = "\
 get [PATH]                   show a value
 set PATH VALUE               change one
-call PATH.METHOD [ARG ...]   call a method; an argument that is no scalar or string is a path
+call PATH.METHOD [ARG ...]   call a method; an argument that has no form as text is a path
 type [PATH]                  show a value's type, fields and methods";
 
 #[derive(Reflect)]
@@ -68,12 +68,13 @@ fn describe(value: Value<'_>) -> String {
 
 fn call(mut root: ValueMut<'_>, target: &str, words: &[&str]) -> Outcome {
     let (path, name) = target.rsplit_once('.').unwrap_or(("", target));
-    let method = root
-        .reborrow()
-        .with_path(path, |on| on.method_by_name(name).map(|bound| bound.method()))??;
+    let parameters = root.reborrow().with_path(path, |on| {
+        let method = on.method_by_name(name)?;
+        (0..words.len()).map(|index| method.parameter(index)).collect::<Result<Vec<_>, _>>()
+    })??;
     let mut arguments = Vec::new();
-    for (index, word) in words.iter().enumerate() {
-        arguments.push(match method.signature().parse_argument(index, word) {
+    for (parameter, word) in parameters.into_iter().zip(words) {
+        arguments.push(match parameter.parse(word) {
             Err(error) if error.kind() == reflect_core::ErrorKind::WrongKind => {
                 root.as_value().with_path(word, |value| value.deep_copy())??
             }

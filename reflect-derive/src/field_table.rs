@@ -72,7 +72,13 @@ impl Context<'_> {
         }
         // Only the parent sees the traits of a generic type's concrete form.
         let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, DESERIALIZE];
-        let asked = &asked[..if hint.to_string() == "__Static" { 5 } else { 3 }];
+        let asked = &asked[..if hint.to_string() == "__Static"
+            && !mentions(ty, &|_, is_lifetime| is_lifetime)
+        {
+            5
+        } else {
+            3
+        }];
         let (base, found) = (quote!(__Probe::<#name>::TABLE), probes(name, asked, self.attrs));
         quote!(__lent(#table, &__with_merged(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }))))
     }

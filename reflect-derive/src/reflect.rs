@@ -105,7 +105,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let concrete = [Some(PARSE), opaque.then_some(EQ), is_closed.then_some(CLONE)];
     traits.extend(concrete.into_iter().flatten().filter(|_| !generic));
     traits.retain(|&asked| !secret || asked != DISPLAY);
-    let base = serde_notes::base_traits(item);
+    let base = serde_notes::base_traits(item, tables);
     let traits = probes(&quote!(Self), &traits, &item.attrs);
     let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
     let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);

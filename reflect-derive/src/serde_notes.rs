@@ -1,12 +1,13 @@
 //! What the `serde` module needs of a derived type: its serde impls, and what `#[serde(..)]` says.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, GenericParam, LitStr, Token};
+use syn::{Attribute, GenericParam, LitStr, Token, TypeParamBound, WherePredicate};
 
 use crate::field_table::{DESERIALIZE, SERIALIZE, probes};
-use crate::model::Item;
+use crate::model::{Field, Item};
+use crate::tables::Tables;
 
 /// The keys and values of one `#[serde(..)]`. Its mistakes are for serde's derive to report.
 pub fn read(attr: &Attribute, items: &mut Vec<(String, String)>) {
@@ -28,16 +29,38 @@ pub fn read(attr: &Attribute, items: &mut Vec<(String, String)>) {
 }
 
 /// The traits that a header's own are added to.
-pub fn base_traits(item: &Item<'_>) -> TokenStream {
+pub fn base_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     // With a lifetime, asking whether it can be loaded from any input is a borrow error, and not a no.
-    let asked =
-        &[SERIALIZE, DESERIALIZE][..if item.generics.lifetimes().count() > 0 { 1 } else { 2 }];
-    let (own, core) = (probes(&quote!(Self), asked, &item.attrs), item.attrs.core());
-    let (attributes, sample) =
-        (attributes(item), sample(item, |ty| probes(ty, asked, &item.attrs)));
-    let notes = (!attributes.is_empty() || sample.is_some()).then(|| {
-        let sample = sample.unwrap_or(quote!(__None));
-        quote!(serde: __Some(&__SerdeNotes { attributes: #attributes, sample: #sample }),)
+    let is_bound = item
+        .attrs
+        .serde
+        .iter()
+        .any(|(key, value)| key.starts_with("bound") && value.contains("'static"));
+    let may_borrow = is_bound || item.generics.lifetimes().count() > 0;
+    let asked = &[SERIALIZE, DESERIALIZE][..if may_borrow { 1 } else { 2 }];
+    let (own, core, sample) =
+        (probes(&quote!(Self), asked, &item.attrs), item.attrs.core(), sample(item));
+
+    let is_unseen = |field: &&Field<'_>| {
+        field.attrs.has("skip") && !field.attrs.serde.iter().any(|item| item.0 == "skip")
+    };
+    let unseen: Vec<_> = item
+        .all_fields()
+        .filter(is_unseen)
+        .map(|field| tables.pasted.borrow_mut().field(field.ty))
+        .collect();
+    let borrows = sample
+        .as_ref()
+        .filter(|_| may_borrow && item.attrs.probes("Deserialize"))
+        .map(|ty| quote!(__Probe::<#ty>::BORROWS));
+    let table = sample.filter(|_| item.has_type_params()).map(|ty| {
+        let (base, found) = (quote!(__Probe::<#ty>::TABLE), probes(&ty, asked, &item.attrs));
+        quote!(__Some(|| const { &__with_merged(#base, &const { __merge(#base, __Traits { #found ..__Traits::NONE }) }) }.__get()))
+    });
+    let attributes = attributes(item);
+    let notes = (!attributes.is_empty() || !unseen.is_empty() || borrows.is_some() || table.is_some()).then(|| {
+        let [borrows, table] = [borrows, table].map(|given| given.unwrap_or(quote!(__None)));
+        quote!(serde: __Some(&__SerdeNotes { attributes: #attributes, unseen: &[#(__Probe::<#unseen>::LINK),*], borrows: #borrows, sample: #table }),)
     });
     quote!(#core::__private::__if_serde!({ __Traits { #own #notes ..__Traits::NONE } } { __Traits::NONE }))
 }
@@ -59,23 +82,54 @@ fn attributes(item: &Item<'_>) -> String {
     rows.into_iter().map(row).collect()
 }
 
-/// A generic impl asks more than the table can, so only a concrete form shows that there is one.
-fn sample(item: &Item<'_>, ask: impl Fn(&TokenStream) -> TokenStream) -> Option<TokenStream> {
-    let has_only_types = item.generics.const_params().count() == 0;
-    if !item.has_type_params()
-        || item.has_bounds()
-        || !has_only_types
-        || item.attrs.remote.is_some()
-    {
-        return None;
-    }
-    let argument = |param: &GenericParam| match param {
-        GenericParam::Lifetime(_) => quote!('static),
-        _ => quote!(::core::primitive::u8),
+/// Traits that `u8` has.
+const EVERYDAY: [&str; 18] = [
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Deserialize",
+    "DeserializeOwned",
+    "Display",
+    "Eq",
+    "FromStr",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Reflect",
+    "Send",
+    "Serialize",
+    "Sized",
+    "Sync",
+];
+
+/// A concrete form of the type, if its bounds allow one. A generic impl asks more than the table can,
+/// so only such a form shows that there is one.
+fn sample(item: &Item<'_>) -> Option<TokenStream> {
+    let is_met = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {
+            last.arguments.is_none() && EVERYDAY.iter().any(|name| last.ident == name)
+        }),
+        _ => true,
     };
-    let ty = item.subject_as(&item.generics.params.iter().map(argument).collect::<Vec<_>>());
-    let (base, found) = (quote!(__Probe::<#ty>::TABLE), ask(&ty));
-    Some(quote!(__Some(|| const {
-        &__with_merged(#base, &const { __merge(#base, __Traits { #found ..__Traits::NONE }) })
-    }.__get())))
+    let is_plain = |predicate: &WherePredicate| match predicate {
+        WherePredicate::Type(it) => {
+            let name = it.bounded_ty.to_token_stream().to_string();
+            item.generics.type_params().any(|param| param.ident == name)
+                && it.bounds.iter().all(is_met)
+        }
+        _ => true,
+    };
+    let argument = |param: &GenericParam| match param {
+        GenericParam::Lifetime(_) => Some(quote!('static)),
+        GenericParam::Type(param) => {
+            param.bounds.iter().all(is_met).then(|| quote!(::core::primitive::u8))
+        }
+        GenericParam::Const(_) => None,
+    };
+    let predicates = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let arguments: Vec<_> = item.generics.params.iter().map(argument).collect::<Option<_>>()?;
+    (item.attrs.remote.is_none() && predicates.into_iter().all(is_plain))
+        .then(|| item.subject_as(&arguments))
 }

@@ -131,7 +131,7 @@ fn config_layers_its_sources_and_hides_secrets() {
     let configure = |path: &str| {
         run(
             "config",
-            &[path, "--set", "servers[0].port=443", "--set", "log=error"],
+            &[path, "--set", "servers[0].port=443", "--set=log=error"],
             &[("APP_LOG", "Info"), ("APP_DB_URL", "from env")],
             "",
         )
@@ -143,14 +143,15 @@ fn config_layers_its_sources_and_hides_secrets() {
             .into_iter()
             .for_each(|saved| assert_eq!(configure(&file(name, saved)), clean));
     }
+    assert_eq!(run("config", &[], &[("APP_LOG", "")], ""), run("config", &[], &[], ""));
     insta::assert_snapshot!("config_help", run("config", &["--help"], &[], "").0);
 }
 
 #[test]
 fn config_names_the_cause_of_bad_input() {
     let port = "[[servers]]\nhost = 'a'\nport = 70000";
-    let cases: [(&[&str], &str); 7] = [
-        (&[&file("port.toml", port)], "servers[0].port: 70000 does not fit u16"),
+    let cases: [(&[&str], &str); 9] = [
+        (&[&file("port.toml", port)], "line 3: servers[0].port: 70000 does not fit u16"),
         (
             &[&file("typo.json", r#"{"databse": {}}"#)],
             "unknown key `databse`; did you mean `database`?",
@@ -162,7 +163,9 @@ fn config_names_the_cause_of_bad_input() {
         ),
         (&[&file("latin1.toml", b"log = '\xe9'")], "it is not UTF-8"),
         (&["--set", "log=Loud"], "no variant `Loud`; there is `Error`, `Info`, `Debug`"),
-        (&["--set"], "takes PATH=VALUE"),
+        (&["--set", "log"], "takes PATH=VALUE"),
+        (&["database.password=hunter2"], "needs `--set`"),
+        (&["--sett=database.password=hunter2"], "unexpected argument"),
     ];
     for (arguments, cause) in cases {
         let (output, succeeded) = run("config", arguments, &[], "");
@@ -182,4 +185,75 @@ fn validate() {
         validate(br#"{"name": "a"}"#),
         ("error: the key `members` is missing\n".into(), false)
     );
+}
+
+#[test]
+fn template() {
+    let render = |text: &str| run("template", &[&file("page.txt", text)], &[], "");
+    let (sample, succeeded) = run("template", &[], &[], "");
+    assert!(succeeded, "{sample}");
+    insta::assert_snapshot!(sample);
+    let pages = [
+        ("{{.first.total}} {{.first.discounted 50}} {{.first.discounted .rebate}}", "9 4.5 8.1"),
+        ("{{range .items}}[{{.name}}{{if .note}}!{{else}}.{{end}}]{{end}}", "[Tea!][Cup.]"),
+        ("{{.customer.greet \"Good day}}\"}}", "Good day}}, Ada"),
+        (
+            "{{.customer}} {{.customer.card}} {{.customer.card[0]}}",
+            "{Ada <redacted>} <redacted> <redacted>",
+        ),
+        ("100% %d {x}", "100% %d {x}"),
+    ];
+    for (page, text) in pages {
+        assert_eq!(render(page), (text.into(), true));
+    }
+    let mistakes = [
+        ("\n{{.custmer}}", "line 2: "),
+        ("{{.custmer}}", "did you mean `customer`?"),
+        ("{{.first.discounted 300}}", "300 does not fit u8"),
+        ("{{if .customer.card}}x{{end}}", "is `redact`"),
+        ("{{.customer.greet .customer.card}}", "is `redact`"),
+        ("{{.margin}}", "is not exported"),
+        ("{{range .items}}", "has no `{{end}}`"),
+    ];
+    for (page, cause) in mistakes {
+        let (output, succeeded) = render(page);
+        assert!(!succeeded && output.contains(cause) && !output.contains("4111"), "{output}");
+    }
+}
+
+#[test]
+fn scene() {
+    let text = std::fs::read_to_string("../examples/scene.json").unwrap();
+    let session = [
+        ("set shapes[0].radius 2", "shapes[0].radius: 1.0 -> 2.0"),
+        ("add Rectangle {\"width\": 1, \"height\": 1}", "shapes[2]: added Rectangle"),
+        ("remove 1", "shapes[1]: removed Rectangle"),
+        ("set shapes[0].radius wide", "is not a valid f64"),
+        ("add Cricle {}", "did you mean `Circle`?"),
+        ("undo", "shapes[1]: added Rectangle"),
+        ("undo", "shapes[2]: removed Rectangle"),
+        ("redo", "shapes[2]: added Rectangle"),
+        ("set notes.by Ada", "notes[\"by\"]: added \"Ada\""),
+        ("redo", "nothing to redo"),
+        ("save", "saved"),
+    ];
+    for saved in as_saved(&text) {
+        let path = file("scene.json", saved);
+        let (output, succeeded) =
+            run("scene", &[&path], &[], &session.map(|(line, _)| line).join("\r\n"));
+        let rest =
+            session.iter().try_fold(&*output, |rest, (_, answer)| Some(rest.split_once(answer)?.1));
+        assert!(succeeded && rest.is_some(), "{output}");
+        let shapes = serde_json::json!([
+            {"Circle": {"radius": 2.0}},
+            {"Rectangle": {"width": 2.0, "height": 3.5}},
+            {"Rectangle": {"width": 1.0, "height": 1.0}},
+        ]);
+        let saved: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        assert_eq!(
+            saved,
+            serde_json::json!({"name": "Café", "shapes": shapes, "notes": {"by": "Ada"}})
+        );
+    }
 }

@@ -4,8 +4,10 @@ use alloc::vec::Vec;
 
 use super::MAX_DEPTH;
 use crate::error::{Cause, Error, ErrorKind, Site, Snippet};
+#[cfg(feature = "std")]
+use crate::ptr::Ref;
 use crate::ptr::{Builder, Integer, Owned};
-use crate::table::{Kind, Mark, Signature, Type};
+use crate::table::{Kind, Mark, Signature, Type, Variant};
 use crate::value::ValueMut;
 
 impl ValueMut<'_> {
@@ -26,15 +28,11 @@ impl ValueMut<'_> {
 
 impl Signature {
     /// Reads the argument at `index` from text, as [`Builder::parse`] does, if it is a scalar or a
-    /// string. A signature gives no right to build any other type, which may be private.
+    /// string. Only a bound method gives the right to build any other type, which may be private.
     pub fn parse_argument(&self, index: usize, text: &str) -> Result<Owned<'static>, Error> {
         let (op, len) = (&"parse_argument", self.params.len());
-        let ty = match self.params.last() {
-            Some(last) if self.variadic && index >= len - 1 => last.ty.elem()?,
-            _ => {
-                self.params.get(index).ok_or(self.result.error(op, Cause::Range { index, len }))?.ty
-            }
-        };
+        let ty =
+            self.argument_type(index).ok_or(self.result.error(op, Cause::Range { index, len }))?;
         match Builder::of_std(Site { ty, mark: Mark::NONE }) {
             _ if ty.kind() == Kind::String => Builder::of::<alloc::string::String>().parse(text),
             Some(builder) if ty.kind().is_scalar() => builder.parse(text),
@@ -46,13 +44,16 @@ impl Signature {
 impl Builder {
     /// Reads a value from text as a person types it:
     ///
+    /// - a type that has its own `FromStr` goes through that, and through nothing else;
     /// - a string is the text itself, and so is a `char`;
-    /// - an integer may have a sign, `_` between digits, and a `0x`, `0o` or `0b` prefix;
+    /// - a number may have `_` between digits, and an integer a `0x`, `0o` or `0b` prefix;
     /// - a `bool` is `true`, `yes`, `on` or `1`, or their opposites, in any case;
-    /// - an enum is the name of a variant without fields, in any case if that is not ambiguous;
+    /// - a `Duration` is like `30s`, `1m30s` or `1.5h`;
+    /// - an enum is the name of a variant without fields, in Rust or in its `json` tag or serde's
+    ///   attributes, and in any case if that is not ambiguous;
+    /// - a list, an array or a set is its elements with commas between them, as in `a, b`;
     /// - an `Option` is `None` for no text at all, and otherwise holds the value;
-    /// - a pointer, a cell or a one-field tuple struct holds the value;
-    /// - an opaque type goes through its `FromStr`.
+    /// - a pointer, a cell or a one-field tuple struct holds the value.
     ///
     /// Space around anything but a string or a `char` is ignored.
     pub fn parse(self, text: &str) -> Result<Owned<'static>, Error> {
@@ -65,26 +66,32 @@ impl Builder {
         let invalid = || self.site().error(op, Cause::Unparsable(Snippet::new(text)));
         let depth = depth.checked_sub(1).ok_or_else(invalid)?;
         let parsed = match ty.unsized_target().kind() {
-            _ if ty.has_frank_debug()
-                && let Some(as_typed) = self.own_parse(text) =>
-            {
+            _ if let Some(as_typed) = self.own_parse(text) => {
                 as_typed.or_else(|| self.own_parse(trimmed)?)
+            }
+            #[cfg(feature = "std")]
+            Kind::Opaque if ty.is::<core::time::Duration>() => {
+                let why =
+                    Cause::Other(ErrorKind::Syntax, "a duration has units, as in `30s` or `1m30s`");
+                Some(Owned::new(
+                    humantime::parse_duration(trimmed).map_err(|_| self.site().error(op, why))?,
+                ))
+            }
+            #[cfg(feature = "std")]
+            Kind::Opaque
+                if let Some(path) =
+                    self.point_to_copy(op, Ref::new(std::path::Path::new(text))) =>
+            {
+                Some(path?)
             }
             Kind::String => return self.text(op, text),
             kind if kind.is_int() || kind.is_uint() => return self.parse_integer(trimmed),
-            Kind::F32 => trimmed
-                .parse::<f32>()
-                .ok()
-                .filter(|n| n.is_finite() || !has_digit(text))
-                .map(Owned::new),
-            Kind::F64 => trimmed
-                .parse::<f64>()
-                .ok()
-                .filter(|n| n.is_finite() || !has_digit(text))
-                .map(Owned::new),
+            Kind::F32 => parse_float(trimmed, f32::is_finite).map(Owned::new),
+            Kind::F64 => parse_float(trimmed, f64::is_finite).map(Owned::new),
             Kind::Bool => parse_bool(trimmed).map(Owned::new),
             Kind::Char => text.parse::<char>().or_else(|_| trimmed.parse()).ok().map(Owned::new),
             Kind::Enum => return self.parse_variant(trimmed),
+            Kind::Array | Kind::Slice | Kind::Set => return self.parse_list(trimmed, depth),
             Kind::Option if text.is_empty() || (trimmed.is_empty() && !is_text(ty)) => {
                 return self.zero();
             }
@@ -95,10 +102,12 @@ impl Builder {
                 return self.from_fields([self.field(0)?.parse_within(text, depth)?]);
             }
             _ => {
-                let as_typed = self.own_parse(text).ok_or_else(|| {
-                    self.site().error(op, Cause::Kind("a scalar, a string, an enum or an option"))
-                })?;
-                as_typed.or_else(|| self.own_parse(trimmed)?)
+                return Err(self.site().error(
+                    op,
+                    Cause::Kind(
+                        "a scalar, a string, an enum, a list, an option, or a type with `FromStr`",
+                    ),
+                ));
             }
         };
         self.accept(op, parsed.ok_or_else(invalid)?)
@@ -134,12 +143,48 @@ impl Builder {
         )
     }
 
+    fn parse_list(self, text: &str, depth: usize) -> Result<Owned<'static>, Error> {
+        let (op, element) = (&"parse", self.element()?);
+        let ambiguous = |why| Err(self.site().error(op, Cause::Other(ErrorKind::Syntax, why)));
+        let kind = element.ty().pointee().kind();
+        let is_number = kind.is_int() || kind.is_uint() || kind.is_float();
+        let bare =
+            text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| is_number);
+        let words = bare.unwrap_or(text).trim().split_terminator(',');
+        if matches!(kind, Kind::Array | Kind::Slice | Kind::Set)
+            && element.ty().traits().parse.is_none()
+        {
+            return ambiguous(
+                "commas cannot tell where the lists in a list end; set each by its index",
+            );
+        } else if is_number
+            && words
+                .clone()
+                .skip(1)
+                .any(|word| matches!(word.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9', ..]))
+        {
+            return ambiguous("a comma may part a list or mark thousands; write `1, 0` or `1_000`");
+        }
+        self.collect(op, &mut words.map(|word| element.parse_within(word.trim(), depth)))
+    }
+
     fn parse_variant(self, name: &str) -> Result<Owned<'static>, Error> {
-        let variant = self.variant(name).or_else(|error| {
-            let mut alike =
-                self.ty().variants()?.filter(|variant| variant.name().eq_ignore_ascii_case(name));
-            alike.next().filter(|_| alike.next().is_none()).ok_or(error)
-        })?;
+        let named = |is_same: fn(&str, &str) -> bool| -> Result<Vec<_>, Error> {
+            Ok(self
+                .ty()
+                .variants()?
+                .filter(|&variant| answers_to(variant, &|own| is_same(own, name)))
+                .collect())
+        };
+        let exact = named(|a, b| a == b)?;
+        let variant = match (&exact[..], &named(str::eq_ignore_ascii_case)?[..]) {
+            ([only], _) | ([], [only]) => *only,
+            ([], _) => self.variant(name)?,
+            _ => {
+                let why = "two variants answer to that name; rename one";
+                return Err(self.site().refuse(&"parse", ErrorKind::Ambiguous, why));
+            }
+        };
         if variant.num_field() > 0 {
             return Err(self.site().error(
                 &"parse",
@@ -153,8 +198,35 @@ impl Builder {
     }
 }
 
-fn has_digit(text: &str) -> bool {
-    text.contains(|c: char| c.is_ascii_digit())
+/// Whether any of a variant's names passes the test.
+fn answers_to(variant: Variant, test: &dyn Fn(&str) -> bool) -> bool {
+    #[cfg(feature = "serde")]
+    {
+        use crate::table::serde_attributes::{Attributes, Direction, variant_name};
+        let record = variant.record();
+        if test(&variant_name(record, Direction::Load))
+            || Attributes::of_record(record, Direction::Load).all("alias").any(test)
+        {
+            return true;
+        }
+    }
+    let tagged =
+        variant.tag("json").filter(|&tag| tag != "-").and_then(|tag| tag.split(',').next());
+    test(variant.name()) || tagged.is_some_and(|name| !name.is_empty() && test(name))
+}
+
+/// A finite number that is too large is no infinity.
+fn parse_float<F: core::str::FromStr + Copy>(text: &str, is_finite: fn(F) -> bool) -> Option<F> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let parts_digits =
+        |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
+    let number = match text.contains('_') {
+        true => {
+            text.match_indices('_').all(parts_digits).then(|| text.replace('_', "").parse().ok())?
+        }
+        false => text.parse().ok(),
+    };
+    number.filter(|&number| is_finite(number) || !text.contains(is_digit))
 }
 
 fn is_text(ty: &'static Type) -> bool {

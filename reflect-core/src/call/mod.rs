@@ -5,7 +5,7 @@ mod arguments;
 pub use arguments::Arg;
 
 use crate::error::{Error, ErrorKind};
-use crate::ptr::{Callee, Exclusive, Owned, Place, Shared};
+use crate::ptr::{Builder, Callee, Exclusive, Owned, Place, Shared};
 use crate::table::{Method, Passing, Type};
 use crate::value::{Value, ValueMut};
 
@@ -144,6 +144,13 @@ macro_rules! methods {
             /// The method's name and signature.
             pub fn method(&self) -> &'static Method {
                 self.1
+            }
+
+            /// The builder for the argument at this position, so that it can come from text or from
+            /// a serde format. For a `&T` it builds the `T`, and for a `&str` a `String`. A variadic
+            /// method has one for each element.
+            pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
+                self.0.parameter(index)
             }
         }
 

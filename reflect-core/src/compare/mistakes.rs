@@ -112,6 +112,7 @@ fn parts(ty: &'static Type, step: &Step<'_>) -> Result<Types, Error> {
             let missing = || ty.error(PATH, Cause::NoField(Snippet::new(name), u16::MAX));
             if types.is_empty() { Err(missing()) } else { Ok(types) }
         }
+        (Step::Field(_), Kind::Map) => elements(ty),
         (Step::Field(name), _) => Ok(vec![ty.field_by_name(name)?.ty()]),
         (Step::Index(index), Kind::Array) if *index >= ty.len()? => {
             Err(ty.error(PATH, Cause::Range { index: *index, len: ty.len()? }))

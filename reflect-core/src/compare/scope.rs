@@ -1,12 +1,11 @@
 //! Which of the paths in the rules lead through a place.
 
-use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use super::Rules;
 use super::rules::Effect;
 use crate::path::{Path, Step, reads_as};
-use crate::table::{Field, Kind};
+use crate::table::Field;
 use crate::value::Value;
 use crate::walk::Part;
 
@@ -95,13 +94,9 @@ fn rest<'r>(
         (Part::Element(left, right), Some(step)) => {
             left.or(right).map(Step::Index).as_ref() == Some(step)
         }
-        (Part::Entry(key, position), Some(step)) => match step {
-            Step::Entry(wanted) => *wanted == position,
-            Step::Field(name) => parent.kind() == Kind::Map && reads_as(key, name),
-            Step::Key(text) | Step::Text(text) => reads_as(key, text),
-            Step::Index(number) => reads_as(key, &number.to_string()),
-            Step::Char(c) => reads_as(key, c.encode_utf8(&mut [0; 4])),
-        },
+        (Part::Entry(key, position), Some(step)) => {
+            step.key_text().map_or(*step == Step::Entry(position), |text| reads_as(key, &text))
+        }
     };
     steps.get(1..).filter(|_| is_taken)
 }

@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::error::{Cause, Error, ErrorKind, Op};
+use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
 use crate::ptr::{Builder, Integer, Owned, Scalar};
 use crate::reflect::Reflect;
 use crate::table::{Field, Kind, Type, marks};
@@ -91,6 +91,19 @@ impl Value<'_> {
         Builder::of::<T>().convert(self)?.take()
     }
 
+    /// The value as a `T`, by the rules of [`Builder::convert_checked`].
+    ///
+    /// ```
+    /// use reflect_core::value_of;
+    ///
+    /// assert_eq!(value_of(&30.0).convert_checked::<u8>()?, 30);
+    /// assert!(value_of(&300).convert_checked::<u8>().is_err());
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    pub fn convert_checked<T: Reflect + 'static>(self) -> Result<T, Error> {
+        Builder::of::<T>().convert_checked(self)?.take()
+    }
+
     /// Whether [`convert`](Value::convert) would succeed.
     pub fn can_convert<T: Reflect + 'static>(self) -> bool {
         Builder::of::<T>().convert(self).is_ok()
@@ -109,6 +122,16 @@ impl Builder {
     ///
     /// A number that is no character gives U+FFFD, and bytes that are not UTF-8 give an error.
     pub fn convert(self, value: Value<'_>) -> Result<Owned<'static>, Error> {
+        self.converted(value, false)
+    }
+
+    /// Like [`convert`](Self::convert), and refuses to lose anything: a number that does not fit or has
+    /// a fraction, a list that is too long, and an integer as a string. Only an `f32` rounds a float.
+    pub fn convert_checked(self, value: Value<'_>) -> Result<Owned<'static>, Error> {
+        self.converted(value, true)
+    }
+
+    fn converted(self, value: Value<'_>, is_checked: bool) -> Result<Owned<'static>, Error> {
         value.0.site().deny(CONVERT, marks::PRIVATE)?;
         let (from, to) = (value.ty(), self.ty());
         let rule = from
@@ -116,12 +139,51 @@ impl Builder {
             .ok_or_else(|| value.0.site().error(CONVERT, Cause::NoConversion(to)))?;
         let builder = self.hidden_if(value.0.mark());
         builder
-            .apply(rule, value)
+            .apply(rule, value, is_checked)
+            .and_then(|converted| {
+                if is_checked { builder.check(rule, value, converted) } else { Ok(converted) }
+            })
             .and_then(|converted| builder.accept(CONVERT, converted))
             .map_err(|error| error.during(CONVERT))
     }
 
-    fn apply(self, rule: Conversion, value: Value<'_>) -> Result<Owned<'static>, Error> {
+    fn check(
+        self,
+        rule: Conversion,
+        value: Value<'_>,
+        converted: Owned<'static>,
+    ) -> Result<Owned<'static>, Error> {
+        let (site, result) = (self.site(), converted.value());
+        match rule {
+            Conversion::Number if !is_same_number(value, result) => Err(site.error(
+                CONVERT,
+                match whole(value) {
+                    Some(number) => number.overflow(),
+                    None => Cause::Overflow(Snippet::of(format_args!("{:?}", value.float()?))),
+                },
+            )),
+            Conversion::Complex
+                if value.complex().and_then(|(re, im)| self.ty().overflow_complex(re, im))? =>
+            {
+                Err(site.refuse(CONVERT, ErrorKind::Overflow, "a part of the number does not fit"))
+            }
+            Conversion::CodePoint if value.kind() != Kind::Char => {
+                Err(value.0.site().error(CONVERT, Cause::NoConversion(self.ty())))
+            }
+            Conversion::List if value.len()? != result.len()? => {
+                Err(site
+                    .error(CONVERT, Cause::Arity { given: value.len()?, wanted: result.len()? }))
+            }
+            _ => Ok(converted),
+        }
+    }
+
+    fn apply(
+        self,
+        rule: Conversion,
+        value: Value<'_>,
+        is_checked: bool,
+    ) -> Result<Owned<'static>, Error> {
         match rule {
             Conversion::Copy => value.deep_copy(),
             Conversion::Number => self.number(value),
@@ -164,8 +226,8 @@ impl Builder {
                 let copies = value.fields()?.map(|(_, field)| field.deep_copy());
                 self.from_fields(copies.collect::<Result<Vec<_>, _>>()?)
             }
-            Conversion::Wrap => self.from_fields([self.field(0)?.convert(value)?]),
-            Conversion::Unwrap => self.convert(value.field(0)?),
+            Conversion::Wrap => self.from_fields([self.field(0)?.converted(value, is_checked)?]),
+            Conversion::Unwrap => self.converted(value.field(0)?, is_checked),
         }
     }
 
@@ -195,6 +257,24 @@ impl Builder {
 
 fn whole(value: Value<'_>) -> Option<Integer> {
     value.integer().or_else(|| Some(Integer::Unsigned(value.char().ok()?.into())))
+}
+
+fn is_same_number(before: Value<'_>, after: Value<'_>) -> bool {
+    // A sign and a magnitude hold any integer, and any whole float below 2^128.
+    let exact = |value: Value<'_>| match (whole(value), value.float()) {
+        (Some(Integer::Signed(number)), _) => Some((number < 0, number.unsigned_abs())),
+        (Some(Integer::Unsigned(number)), _) => Some((false, number)),
+        (None, float) => {
+            let is_whole = |float: &f64| {
+                float.abs() < u128::MAX as f64 && float.abs() as u128 as f64 == float.abs()
+            };
+            float.ok().filter(is_whole).map(|float| (float < 0.0, float.abs() as u128))
+        }
+    };
+    match (before.float(), after.float()) {
+        (Ok(before), Ok(after)) => before.is_finite() == after.is_finite(),
+        _ => exact(before).is_some() && exact(before) == exact(after),
+    }
 }
 
 fn character(value: Value<'_>) -> char {

@@ -4,11 +4,11 @@ use core::any::{TypeId, type_name};
 use core::cell::Cell;
 
 use serde::de::value::Error;
-use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
 
 /// The derive hands the input straight to a `__Visitor` that makes the type itself. Were that name to
 /// change, every impl would count as hand-written, which is the safe side.
-pub(super) fn is_derived<T: DeserializeOwned>() -> bool {
+pub(super) fn is_derived<T: Deserialize<'static>>() -> bool {
     let asked = Cell::new(None);
     drop(T::deserialize(Spy(&asked)));
     asked

@@ -82,6 +82,8 @@ probes! {
     SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize];
     #[cfg(feature = "serde")]
     DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
+    #[cfg(feature = "serde")]
+    BORROWS: fn() -> bool = super::derived::is_derived::<T>, if T: [serde::Deserialize<'static>];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
     LINK: fn() -> &'static Type = type_of::<T>, if T: [Reflect + ?Sized];
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];

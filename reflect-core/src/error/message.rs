@@ -14,7 +14,7 @@ impl fmt::Display for Error {
             Origin::Argument { param, .. } => write!(f, "`call`, parameter `{param}`,"),
             Origin::Path { position, .. } => write!(f, "`path` at byte {position}"),
         }?;
-        if !matches!(self.cause, Cause::Other(ErrorKind::Syntax, _)) {
+        if !(matches!(self.cause, Cause::Other(ErrorKind::Syntax, _)) && self.ty.is::<str>()) {
             write!(f, " on `{}`", self.ty)?;
         }
         if let Some(field) = self.mark().field()

@@ -80,16 +80,16 @@ impl<'a> Mut<'a> {
     #[inline(never)]
     fn any_step(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
         let mut place = self.pointee(PATH)?;
-        let is_dynamic = place.ty().is_dynamic();
-        if is_dynamic
-            && !matches!(step, Step::Field(name) if name == "0")
+        let is_variant_field = matches!(step, Step::Field(name) if name == "0");
+        if place.ty().is_dynamic()
+            && !is_variant_field
             && place.record().is_some_and(|record| record.is_newtype())
         {
             place = place.elem(PATH)?;
         }
         let is_map = matches!(place.ty().kind(), Kind::Map | Kind::Set);
         match step {
-            Step::Field(name) if is_dynamic && is_map => place.lookup(name, None),
+            Step::Field(name) if place.ty().kind() == Kind::Map => place.lookup(name, None),
             Step::Field(name) => place.field_by_name(PATH, name),
             Step::Index(index) if is_map => {
                 place.lookup(Snippet::of(format_args!("{index}")).as_str(), None)

@@ -12,7 +12,7 @@ use crate::value::{Value, View};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step<'a> {
-    /// `.name` or `.0`: a field of a struct, a tuple or the active variant.
+    /// `.name` or `.0`: a field of a struct, a tuple or the active variant, or a map's value for that key.
     Field(Cow<'a, str>),
     /// `[3]`: an element, or a map's value for that number.
     Index(usize),
@@ -53,6 +53,16 @@ impl<'a> Step<'a> {
             Step::Text(key) => Step::Text(key.into_owned().into()),
             Step::Char(key) => Step::Char(key),
             Step::Entry(position) => Step::Entry(position),
+        }
+    }
+
+    /// The text of the key that this step names in a map.
+    pub(crate) fn key_text(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Step::Field(text) | Step::Key(text) | Step::Text(text) => Some(Cow::Borrowed(text)),
+            Step::Index(number) => Some(number.to_string().into()),
+            Step::Char(c) => Some(c.to_string().into()),
+            Step::Entry(_) => None,
         }
     }
 

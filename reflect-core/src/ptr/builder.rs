@@ -62,7 +62,7 @@ impl Mut<'_> {
 
 impl Builder {
     #[inline]
-    fn new(ty: &'static Type, mark: Mark) -> Builder {
+    pub(super) fn new(ty: &'static Type, mark: Mark) -> Builder {
         let secret = if ty.has(flags::SECRET_TARGET) { marks::REDACTED } else { 0 };
         Builder { ty, mark: mark.without(!marks::REDACTED).with(secret) }
     }

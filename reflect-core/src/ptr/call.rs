@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
 use super::room::Room;
-use super::{Buffer, Mut, Owned, Place, Ref, Shared};
+use super::{Buffer, Builder, Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{
-    Erased, Kind, Mark, Method, Param, Passing, Ptr, Shape, Signature, Thunk, flags, marks,
+    Erased, Kind, Mark, Method, Param, Passing, Ptr, Shape, Signature, Thunk, Type, flags, marks,
 };
 
 /// The most parameters that a reflected method may have.
@@ -88,6 +88,26 @@ impl<'a, A> Callee<'a, A> {
         &self.place
     }
 
+    /// The builder for the argument at `index`. Whoever may call may make the arguments.
+    pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
+        let (op, site, ty) = (&"parameter", self.place.site(), self.signature.argument_type(index));
+        let ty =
+            ty.ok_or(site.error(op, Cause::Range { index, len: self.signature.params.len() }))?;
+        match ty.kind {
+            _ if ty.is_sized() => Ok(Builder::new(ty, Mark::NONE)),
+            Kind::String => Ok(Builder::of::<alloc::string::String>()),
+            #[cfg(feature = "std")]
+            _ if ty.is::<std::path::Path>() => {
+                Ok(Builder::of::<alloc::boxed::Box<std::path::Path>>())
+            }
+            Kind::Slice if let Some(list) = list_of(ty.elem()?) => Ok(list),
+            _ => Err(ty.error(
+                op,
+                Cause::Other(ErrorKind::Unsized, "build a value of a concrete type, and lend that"),
+            )),
+        }
+    }
+
     /// Calls it if each argument is a scalar that the thunk can read where it lies.
     #[inline]
     pub fn call_with_scalars<'r>(
@@ -162,6 +182,15 @@ impl<A> Place<'_, A> {
             && !self.has(marks::PRIVATE | marks::UNALIGNED)
             && self.ty == param.ty
     }
+}
+
+/// A `Vec` of one of std's everyday types. No other list has a table unless the program names it.
+fn list_of(elem: &Type) -> Option<Builder> {
+    macro_rules! among {
+        ($($ty:ty),*) => { [$(Builder::of::<Vec<$ty>>()),*] };
+    }
+    let lists = among!(alloc::string::String, bool, u8, i32, u32, i64, u64, usize, f32, f64);
+    lists.into_iter().find(|list| list.ty().elem_type() == Some(elem))
 }
 
 fn check_borrow(place: &Mut<'_>, param: &Param) -> Result<(), Error> {

@@ -9,6 +9,7 @@ use super::attributes::{self, Attributes, Direction};
 use super::cache::Cache;
 use super::content::capture;
 use super::plan::Plan;
+use super::slot::Slot;
 use super::write::{Mode, Root};
 use crate::table::flags;
 use crate::{Builder, CellKind, Field, Kind, Record, Style, Type};
@@ -53,6 +54,8 @@ pub(super) struct Inside {
     pub private: bool,
     /// A field that is never written, or never loaded.
     pub skipped: bool,
+    /// A field that the tables skip.
+    pub unseen: bool,
 }
 
 /// The attributes of a type that put its author's code, or another layout, between it and its data.
@@ -106,8 +109,12 @@ impl Choices<'_> {
     pub(super) fn follows_serde(&self, ty: &'static Type) -> bool {
         let has_impl =
             |ty: &Type| ty.traits().serialize.is_some() || ty.traits().deserialize.is_some();
+        let borrows = ty.traits().serde.is_some_and(|notes| notes.borrows.is_some());
         !self.by_tables
-            && (has_impl(ty) || attributes::has_any(ty) || sample(ty).is_some_and(has_impl))
+            && (has_impl(ty)
+                || borrows
+                || attributes::has_any(ty)
+                || sample(ty).is_some_and(has_impl))
     }
 
     pub(super) fn is_dashed(&self, field: Field) -> bool {
@@ -148,7 +155,19 @@ impl Choices<'_> {
                     || ty.records().any(|it| !it.raw().form.buildable)
             }
         };
+        // Only a struct can have a field set through its own impls.
+        let is_generic = |field: Field| {
+            field
+                .ty()
+                .reachable(|ty| ty.traits().deserialize.is_none())
+                .iter()
+                .any(|ty| sample(ty).is_some() && ty.traits().deserialize.is_none())
+        };
+        let has_generic_part = ty.traits().deserialize.is_some()
+            && ty.style() != Some(Style::Named)
+            && ty.records().flat_map(Record::fields).any(is_generic);
         is_derived
+            && !has_generic_part
             && !needs_code
             && !OWN_FORM.iter().any(|key| own.has(key))
             && ty
@@ -179,6 +198,16 @@ impl Choices<'_> {
                 .deserialize
                 .is_none_or(|it| (it.is_derived)() || own.has("transparent")),
         });
+        let borrows = ty
+            .traits()
+            .serde
+            .and_then(|notes| notes.borrows)
+            .filter(|_| direction == Direction::Load);
+        if borrows.is_some_and(|is_derived| !is_derived() && !own.has("transparent")) {
+            return Err(format!(
+                "`{ty}` has a lifetime, so its own `Deserialize` cannot be called; derive that for a type around it"
+            ));
+        }
         let is_own_form = OWN_FORM.iter().any(|key| own.has(key) && !other_way.contains(key));
         if is_as_sampled && !is_own_form && !ty.records().any(has_code) {
             return Ok(());
@@ -224,6 +253,23 @@ impl Choices<'_> {
             && verdicts.all(|agrees| agrees)
     }
 
+    /// Whether a field that the tables skip may hold a secret, which no walk could find.
+    pub(super) fn skips_secret(&self, ty: &Type) -> bool {
+        unseen(ty).any(|unseen| self.author(unseen).inside.secret)
+    }
+
+    /// Whether a field is set through its struct's own impls, which alone can call what it needs.
+    pub(super) fn goes_by_owner(&self, owner: &Type, slot: &Slot) -> bool {
+        let is_out_of_reach = || {
+            let parts = slot.field.ty().reachable(|ty| ty.traits().deserialize.is_none());
+            parts.iter().any(|ty| {
+                ty.traits().serde.is_some() && matches!(self.author(ty).builds, By::Refused(_))
+            })
+        };
+        let is_own = !self.by_tables && owner.traits().deserialize.is_some();
+        slot.needs_code || (is_own && slot.is_out_of_reach.get_or_init(is_out_of_reach))
+    }
+
     /// Whether a field or a variant of the type has this name.
     pub(super) fn has_field(&self, ty: &'static Type, name: &str) -> bool {
         let has = |plan: &Plan| {
@@ -261,6 +307,8 @@ impl Choices<'_> {
                 !self.by_tables && Attributes::of_type(ty, Direction::Write).has("into");
             for record in ty.records().filter(|_| !ty.has_frank_debug()) {
                 inside.skipped |= record.has_skipped_fields();
+                inside.unseen |= record.has_skipped_fields();
+                inside.private |= record.has_skipped_fields();
                 for field in record.fields() {
                     inside.dashed |= self.is_dashed(field);
                     inside.private |=
@@ -270,6 +318,7 @@ impl Choices<'_> {
             }
             inside.skipped |=
                 attributes::any_part_has(ty, &["skip", "skip_serializing", "skip_deserializing"]);
+            parts.extend(unseen(ty).map(|it| (it, is_secret)));
             for part in parts {
                 if !found.iter().any(|known| {
                     known.0 == part.0 && (known.0.kind(), known.1) == (part.0.kind(), part.1)
@@ -281,6 +330,11 @@ impl Choices<'_> {
         }
         inside
     }
+}
+
+/// The types of the fields that serde writes and the tables skip.
+pub(super) fn unseen(ty: &Type) -> impl Iterator<Item = &'static Type> {
+    ty.traits().serde.into_iter().flat_map(|notes| notes.unseen).flatten().map(|link| link())
 }
 
 fn sample(ty: &Type) -> Option<&'static Type> {

@@ -49,6 +49,7 @@ impl Visitor for Search<'_> {
         match node {
             _ if self.skips_next => return None,
             Node::Leaf if !value.ty().has_frank_display() => self.note(shows_marker(*value)),
+            Node::Record(_) => self.note(self.codec.skips_secret(value.ty())),
             _ => {}
         }
         self.note(value.is_redacted());

@@ -11,7 +11,7 @@ use serde_path_to_error::Segment;
 use super::author::{By, Inside};
 use super::format::Format;
 use super::load_container::Container;
-use super::trail::{Trail, without_input};
+use super::trail::{Trail, line_in, without_input};
 use super::{Choices, LoadError, MAX_DEPTH};
 use crate::build::Collector;
 use crate::patch::{Edit, Transaction, Turn, Way, Ways};
@@ -34,6 +34,8 @@ pub(super) struct Loader<'c> {
     pub edits: Vec<(Way, Edit)>,
     /// Whether the scalar that comes next may be given as text.
     pub reads_text: bool,
+    /// Whether the input for a field is all of it, as in a patch, and is not merged with what is there.
+    pub is_complete: bool,
     /// Of the outermost type. If that has a secret, a slip may have moved it anywhere in the input.
     inside: Inside,
     /// The innermost failure, before any format has added its own words or quoted the input.
@@ -60,6 +62,7 @@ impl<'c> Loader<'c> {
             ways,
             edits,
             reads_text: false,
+            is_complete: false,
             inside: codec.author(root).inside,
             failure: None,
         }
@@ -80,7 +83,10 @@ impl<'c> Loader<'c> {
         let mut root =
             Load { loader: self, builder, existing: existing.as_ref(), trail: &Trail::ROOT };
         let loaded = load(&mut root).inspect_err(|error| root.blame(error));
-        loaded.map_err(|_| self.failure.take().expect("the error was blamed"))
+        loaded.map_err(|error| LoadError {
+            line: line_in(&error.to_string()),
+            ..self.failure.take().expect("the error was blamed")
+        })
     }
 
     /// Runs a load that may fail without ending this one.

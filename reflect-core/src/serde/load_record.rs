@@ -193,7 +193,7 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
         from: D,
     ) -> Result<(), D::Error> {
         let (slot, (builder, existing)) = (&self.plan.slots[number], self.locate(number)?);
-        if slot.needs_code {
+        if self.load.loader.codec.goes_by_owner(self.record.owner(), slot) {
             return self.read_by_owner(number, existing, trail, from);
         }
         let (may_be_null, parts) = (self.prepare(slot), self.load.loader.parts.len());

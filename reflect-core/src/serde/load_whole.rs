@@ -7,14 +7,15 @@ use alloc::string::{String, ToString};
 
 use serde::de::{DeserializeSeed, Deserializer, Error as DeError};
 
-use super::attributes::{self, Attributes, Direction};
+use super::author::Tagging;
 use super::content::{Json, buffer, capture, to_json};
 use super::load::{Existing, Load};
 use super::load_record::Fields;
+use super::loss::{has_keys, left_out};
 use super::trail::Trail;
 use super::{Choices, LoadError};
 use crate::copy::{Copier, Manner};
-use crate::{Owned, Style, Value};
+use crate::{Owned, Value};
 
 impl Choices<'_> {
     /// All that a value's own `Serialize` writes.
@@ -56,98 +57,99 @@ impl Load<'_, '_> {
 
     #[inline(never)]
     pub(super) fn whole<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let old = self.existing.expect("only a merge has parts to keep").value;
-        if !self.loader.format.is_for_people
-            || !old.ty().reachable(|ty| !ty.has_frank_debug()).iter().any(|&ty| has_keys(ty))
-        {
+        let (old, format) =
+            (self.existing.expect("only a merge has parts to keep").value, self.loader.format);
+        if !has_keys(old.ty()) || !(format.is_for_people || format.names_fields) {
             let new = self.own(from)?;
             return self.replace(old, new, None);
+        } else if !format.is_for_people {
+            let ty = old.ty();
+            return Err(self.fail(format_args!("only its own `Deserialize` can load a `{ty}`, which in a binary format could reset what is left out")));
         }
         let input = buffer(from)?;
         let alone = self.attempt_own(&input);
-        let is_other_variant =
-            |new: &Owned<'_>| new.value().variant_name().ok() != old.variant_name().ok();
-        let below = self
-            .loader
-            .codec
-            .own_json(old)
-            .ok()
-            .filter(|below| below.is_object() && input.is_object());
-        let Some(mut both) = below.filter(|_| !alone.as_ref().is_ok_and(is_other_variant)) else {
-            let new = alone.map_err(|failure| self.give_up(failure))?;
-            return self.replace(old, new, Some(&input));
+        let variant = |value: Value<'_>| value.variant_name().ok();
+        let is_other = alone.as_ref().is_ok_and(|new| variant(new.value()) != variant(old));
+        let is_untagged =
+            old.record().is_some_and(|record| Tagging::of(record) == Tagging::Untagged);
+        let below = match old.ty().traits().serialize.is_some()
+            && input.is_object()
+            && (is_untagged || !is_other)
+        {
+            true => Some(self.loader.codec.own_json(old).map_err(|why| self.fail(why))?)
+                .filter(Json::is_object),
+            false => None,
         };
-        lay_over(&mut both, input.clone());
-        match (self.attempt_own(&both), alone) {
-            (Ok(new), _) => self.replace(old, new, None),
-            // An alias in the input is a second key for its field.
-            (Err(Some(failure)), Ok(new)) if failure.cause.starts_with("duplicate field") => {
-                self.replace(old, new, Some(&input))
+        // Without a tag, the variant stays if it takes every key.
+        let takes_all = |this: &Self, new: &Owned<'_>| {
+            let written = this.loader.codec.own_json(new.value()).unwrap_or_default();
+            input
+                .as_object()
+                .into_iter()
+                .flatten()
+                .all(|(key, value)| value.is_null() || written.get(key).is_some())
+        };
+        match (below.map(|below| self.attempt_over(below, &input)), alone) {
+            (Some(Ok(new)), _) if !is_other || takes_all(self, &new) => {
+                self.replace(old, new, None)
             }
-            (Err(failure), _) => Err(self.give_up(failure)),
+            (Some(Err(failure)), _) if !is_other => Err(self.give_up(failure)),
+            (_, Ok(new)) => self.replace(old, new, Some(&input)),
+            (_, Err(failure)) => Err(self.give_up(failure)),
         }
     }
 
-    /// Sets a new value, unless that would lose a part of the old one. `input` is all that it was made of.
+    fn attempt_over(
+        &mut self,
+        mut below: Json,
+        input: &Json,
+    ) -> Result<Owned<'static>, Option<LoadError>> {
+        loop {
+            let mut both = below.clone();
+            lay_over(&mut both, input.clone());
+            let failure = match self.attempt_own(&both) {
+                Err(Some(failure)) => failure,
+                other => return other,
+            };
+            // An alias in the input is a second key for its field.
+            let twice = failure
+                .cause
+                .strip_prefix("duplicate field `")
+                .and_then(|rest| rest.split('`').next());
+            let is_here = failure.path == self.trail.error(&"").path;
+            twice
+                .filter(|_| is_here)
+                .and_then(|key| below.as_object_mut()?.remove(key))
+                .ok_or(failure)?;
+        }
+    }
+
+    /// Sets a new value, unless that would lose a part of the old one. `input` is all that it was made
+    /// of, if the old one had no share in it.
     pub(super) fn replace<E: DeError>(
         &mut self,
         old: Value<'_>,
         new: Owned<'static>,
         input: Option<&Json>,
     ) -> Result<(), E> {
-        let is_same = |record: &crate::Record| {
-            new.value().record().is_some_and(|other| other.is_same(*record))
-        };
-        let Some(record) = old.record().filter(is_same) else { return self.finish(Ok(new)) };
-        for (index, (field, before)) in old.fields().into_iter().flatten().enumerate() {
-            let own = Attributes::of_field(record, index, Direction::Load);
-            let mut names =
-                own.all("alias").chain([attributes::field_name(record, index, Direction::Load)]);
-            let is_absent = input
-                .is_some_and(|input| input.is_object() && !names.any(|name| has_key(input, name)));
-            let is_unwritten = input.is_none()
-                && Attributes::of_field(record, index, Direction::Write).has("skip");
-            let is_left_out = own.has("skip")
-                || (record.style() == Style::Named
-                    && field.is_exported()
-                    && !own.has("flatten")
-                    && (is_absent || is_unwritten));
-            let is_kept = || {
-                new.value().field(index).and_then(|after| after.deep_equal(before)).unwrap_or(false)
-            };
-            let why = match () {
-                () if is_left_out && !is_kept() => "be reset",
-                () if holds_shared_cell(before) => "be cut off from its other owners",
-                () => continue,
-            };
-            let (ty, name) = (old.ty(), field.name());
-            return Err(self.fail(format_args!(
-                "only its own `Deserialize` can load a `{ty}`, and its field `{name}` would {why}"
-            )));
+        if old.record().zip(new.value().record()).is_some_and(|(a, b)| a.is_same(b)) {
+            let codec = self.loader.codec;
+            let reloaded = has_keys(old.ty())
+                .then(|| codec.own_json(old).ok())
+                .flatten()
+                .and_then(|json| self.attempt_own(&json).ok());
+            let lost = input.and_then(|input| left_out(old, new.value(), input));
+            let lost =
+                lost.or_else(|| codec.loss(old, reloaded.as_ref().map(Owned::value), new.value()));
+            if let Some(why) = lost {
+                return Err(self.fail(format_args!(
+                    "only its own `Deserialize` can load a `{}`, and {why}",
+                    old.ty()
+                )));
+            }
         }
         self.finish(Ok(new))
     }
-}
-
-/// Whether input for a value of this type can leave something out.
-fn has_keys(ty: &'static crate::Type) -> bool {
-    !ty.has_frank_debug() && ty.records().any(|record| record.style() == Style::Named)
-}
-
-/// Whether an object has this key, itself or in the one that a variant's tag leads to.
-fn has_key(input: &Json, key: &str) -> bool {
-    input.get(key).is_some()
-        || input
-            .as_object()
-            .is_some_and(|all| all.len() <= 2 && all.values().any(|inner| inner.get(key).is_some()))
-}
-
-fn holds_shared_cell(value: Value<'_>) -> bool {
-    let is_container =
-        |ty: &crate::Type| matches!(ty.kind(), crate::Kind::Slice | crate::Kind::Map);
-    let types = value.ty().reachable(|ty| !is_container(ty));
-    !value.is_nil().unwrap_or(false)
-        && types.iter().any(|ty| ty.shares_target() && ty.may_hold_cell(true))
 }
 
 impl Fields<'_, '_, '_> {
@@ -188,20 +190,29 @@ impl Load<'_, '_> {
                 owner.ty()
             ))
         })?;
+        let (builder, trail, before) =
+            (self.builder, self.trail.outer(), Json::Object(members.clone()));
         match input {
-            Some(input) => members.insert(key.into(), input),
-            None => members.remove(key),
-        };
-        let (builder, trail) = (self.builder, self.trail.outer());
-        let new = self
-            .part(builder, None, trail)
-            .own(&Json::Object(members))
-            .map_err(|_| self.fail(""))?;
-        let copy = new
-            .value()
-            .field_by_index(route)
-            .and_then(|value| Copier::new(Manner::Sharing).copy(value));
-        let copy = self.check(copy)?;
+            Some(input) if self.loader.is_complete => _ = members.insert(key.into(), input),
+            Some(input) => lay_over(members.entry(key).or_insert(Json::Null), input),
+            None => _ = members.remove(key),
+        }
+        let mut whole = self.part(builder, None, trail);
+        let reloaded = whole.attempt_own(&before).ok();
+        let new = whole.own(&Json::Object(members)).map_err(|_| self.fail(""))?;
+        let (old, after) = (
+            self.check(owner.field_by_index(route))?,
+            self.check(new.value().field_by_index(route))?,
+        );
+        // A function may round what it writes, which is no loss in a value that is replaced whole.
+        let reloaded = reloaded
+            .as_ref()
+            .filter(|_| has_keys(old.ty()))
+            .and_then(|it| it.value().field_by_index(route).ok());
+        if let Some(why) = self.loader.codec.loss(old, reloaded, after) {
+            return Err(self.fail(format_args!("it is loaded by its author's code, and {why}")));
+        }
+        let copy = self.check(Copier::new(Manner::Sharing).copy(after))?;
         self.loader.edits.push((field, crate::patch::Edit::Set(copy)));
         Ok(())
     }

@@ -25,7 +25,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod attributes;
 mod author;
 mod cache;
 mod complete;
@@ -38,6 +37,7 @@ mod load_interface;
 mod load_leaf;
 mod load_record;
 mod load_whole;
+mod loss;
 mod patches;
 mod plan;
 mod prune;
@@ -56,6 +56,7 @@ use serde::de::{DeserializeSeed, Deserializer};
 use serde::{Serialize, Serializer};
 
 use crate::patch::{Patience, Transaction, Way};
+use crate::table::serde_attributes as attributes;
 use crate::{Builder, Owned, Patch, Reflect, Registry, Value, ValueMut};
 
 /// How deeply structs, enums and containers may nest. In JSON it is one fewer, which is all that
@@ -82,6 +83,7 @@ type Choices<'r> = Codec<Option<&'r Registry>>;
 pub struct LoadError {
     path: String,
     cause: String,
+    line: Option<usize>,
 }
 
 impl Default for Codec {
@@ -282,12 +284,17 @@ impl<'de> DeserializeSeed<'de> for ValueMut<'_> {
 
 impl LoadError {
     fn at(path: &str, cause: &str) -> LoadError {
-        LoadError { path: trail::tidy(path), cause: trail::tidy(cause) }
+        LoadError { path: trail::tidy(path), cause: trail::tidy(cause), line: None }
     }
 
     /// Where in the input, such as `servers[2].port`. It is empty at the top.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// The line of the input, counted from one, if the format's own error names it.
+    pub fn line(&self) -> Option<usize> {
+        self.line
     }
 
     /// What was wrong there.

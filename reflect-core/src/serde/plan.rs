@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::Choices;
 use super::attributes::{self, Attributes, Direction};
 use super::cache::Cache;
-use super::slot::Slot;
+use super::slot::{Slot, kept};
 use crate::{Field, Kind, Record, Style, Type};
 
 /// The fields of a struct, a tuple or a variant, with those that it flattens.
@@ -111,7 +111,7 @@ impl Choices<'_> {
             let (name, options) = tag.split_once(',').unwrap_or((tag, ""));
             let (name, own) = match name.trim() {
                 _ if self.follows_serde(ty) => (
-                    attributes::variant_name(record, direction),
+                    kept(attributes::variant_name(record, direction)),
                     Attributes::of_record(record, direction),
                 ),
                 "" => (variant.name(), Attributes::default()),

@@ -120,7 +120,7 @@ impl Pruner<'_> {
         let own = Attributes::of_type(value.ty(), Direction::Write);
         require(!own.has("into") && !Attributes::of_record(record, Direction::Write).has("with"))?;
         let tag = own.get("tag");
-        if record.num_field() == 0 && !self.is_live {
+        if record.num_field() == 0 && !record.has_skipped_fields() && !self.is_live {
             return Ok(());
         }
         match (Tagging::of(record), data) {
@@ -257,7 +257,13 @@ impl Pruner<'_> {
                 None if let Some(kept) = flattened.remove(&key) => {
                     Ok(kept.map(|kept| *data = kept).is_some())
                 }
-                None => require(tag == Some(&key) || record.has_skipped_fields()).map(|()| true),
+                None if tag == Some(&key) => Ok(true),
+                // It is a field that the tables skip.
+                None if self.hides_private || self.codec.skips_secret(value.ty()) => {
+                    require(record.has_skipped_fields() && self.format.names_columns)
+                        .map(|()| false)
+                }
+                None => require(record.has_skipped_fields()).map(|()| true),
             };
             stays.unwrap_or_else(|Unlike| {
                 outcome = Err(Unlike);

@@ -1,5 +1,6 @@
 //! How one field is written and loaded, by its tag or by serde's attributes.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -29,6 +30,8 @@ pub(super) struct Slot {
     pub may_be_skipped: bool,
     /// Whether it has serde's `default`.
     pub has_default: bool,
+    /// Whether it holds a generic type whose impls no table can call.
+    pub is_out_of_reach: OnceBool,
     omits_empty: bool,
     omits_zero: bool,
     /// Whether a load that misses it gives its zero, so that its zero may be left out.
@@ -50,6 +53,7 @@ impl Slot {
             needs_code: false,
             may_be_skipped: false,
             has_default: false,
+            is_out_of_reach: OnceBool::new(),
             omits_empty: false,
             omits_zero: false,
             loads_zero: OnceBool::new(),
@@ -98,7 +102,7 @@ impl Slot {
             may_be_skipped: condition.is_some(),
             omits_empty: condition
                 .is_some_and(|it| it.ends_with("::is_none") || it.ends_with("::is_empty")),
-            ..Slot::new(record.at(index), attributes::field_name(record, index, direction))
+            ..Slot::new(record.at(index), kept(attributes::field_name(record, index, direction)))
         };
         (!own.has("skip")).then_some(slot)
     }
@@ -144,6 +148,14 @@ pub(super) fn is_zero_by_default(owner: Value<'_>, route: &[usize]) -> bool {
         record = builder.and_then(|inner| inner.ty().record());
     }
     true
+}
+
+/// A name that lasts, as a plan does.
+pub(super) fn kept(name: Cow<'static, str>) -> &'static str {
+    match name {
+        Cow::Borrowed(name) => name,
+        Cow::Owned(name) => name.leak(),
+    }
 }
 
 fn can_be_quoted(ty: &Type) -> bool {

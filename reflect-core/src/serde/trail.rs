@@ -53,10 +53,8 @@ impl<'a> Trail<'a> {
         while let Some(outer) = start.outer.filter(|_| start.depth > 4) {
             start = outer;
         }
-        LoadError {
-            path: format!("{}…", start.path()),
-            cause: format!("it is a cycle, or nests more than {MAX_DEPTH} levels deep"),
-        }
+        let cause = format!("it is a cycle, or nests more than {MAX_DEPTH} levels deep");
+        LoadError::at(&format!("{}…", start.path()), &cause)
     }
 
     /// `below` is the rest of the path, as text. Both may quote the input.
@@ -101,6 +99,14 @@ pub(super) fn tidy(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// serde's errors have no position, but formats put theirs in words: first in TOML's, and otherwise last.
+pub(super) fn line_in(message: &str) -> Option<usize> {
+    let rest = message
+        .strip_prefix("TOML parse error at line ")
+        .or(message.rsplit_once(" at line ").map(|it| it.1))?;
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|&line| line > 0)
 }
 
 /// What can be kept of a message that is not ours, without any input that it may quote.

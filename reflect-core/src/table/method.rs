@@ -90,6 +90,14 @@ impl Signature {
         self.variadic
     }
 
+    /// The type of the argument at `index`, where a variadic slice is given element by element.
+    pub(crate) fn argument_type(&self, index: usize) -> Option<&'static Type> {
+        match self.params.last() {
+            Some(last) if self.variadic && index + 1 >= self.params.len() => last.ty.elem_type(),
+            _ => self.params.get(index).map(|param| param.ty),
+        }
+    }
+
     /// The number of parameters.
     pub const fn num_in(&self) -> usize {
         self.params.len()

@@ -10,6 +10,8 @@ mod method;
 mod names;
 mod promote;
 mod relations;
+#[cfg(feature = "serde")]
+pub(crate) mod serde_attributes;
 mod shape;
 mod traits;
 

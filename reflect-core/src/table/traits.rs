@@ -31,6 +31,10 @@ pub struct SerdeNotes {
     /// Each `#[serde(..)]` item as the number of its variant, that of its field, its key and its value,
     /// with a NUL after each. Numbers count from one, and zero is for none.
     pub attributes: &'static str,
+    /// The table of each field that only the tables skip, if it reflects.
+    pub unseen: &'static [Option<fn() -> &'static super::Type>],
+    /// For a type with a lifetime that has a `Deserialize`, whether that is derived.
+    pub borrows: Option<fn() -> bool>,
     /// For a generic type, its table with `u8` for each type argument, which has that form's serde impls.
     pub sample: Option<fn() -> Option<&'static super::Type>>,
 }

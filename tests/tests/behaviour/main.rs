@@ -33,6 +33,7 @@ mod patches;
 mod paths;
 mod pretty;
 mod privacy;
+mod run_time;
 mod scalars;
 mod serde_authors;
 mod serde_formats;

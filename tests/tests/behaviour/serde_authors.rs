@@ -412,3 +412,96 @@ fn an_error_quotes_no_input_where_there_is_a_secret() {
     let error = message(Codec::new().build::<Paging, _>(json!({"page": "\u{1b}".repeat(9000)})));
     assert!(error.len() < 500 && !error.contains('\u{1b}'));
 }
+
+#[test]
+fn a_merge_through_the_authors_code_loses_nothing() {
+    #[derive(Reflect, Serialize, Deserialize, Default, Debug, PartialEq)]
+    struct Inner {
+        pub a: u8,
+        #[serde(skip)]
+        pub cache: u8,
+        role: u8,
+    }
+    #[derive(Reflect, Serialize, Deserialize)]
+    #[serde(tag = "t")]
+    enum Tagged {
+        Nested { n: u8, inner: Inner },
+        Shared { n: u8, all: Vec<Arc<Mutex<u8>>> },
+    }
+    let nested = |cache| Tagged::Nested { n: 1, inner: Inner { cache, ..Inner::default() } };
+    let refusals = [
+        (nested(7), json!({"n": 2}), "`inner.cache` would be reset"),
+        (nested(0), json!({"inner": {"role": 9}}), "`inner.role` is not exported"),
+        (Tagged::Shared { n: 1, all: vec![Arc::default()] }, json!({"n": 2}), "cut off"),
+    ];
+    for (mut target, input, cause) in refusals {
+        let patched = Codec::new().merge_patch(value_of_mut(&mut target), &input);
+        for error in [message(patched), message(merge(&mut target, input))] {
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[derive(Reflect, Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Either<T> {
+        Full {
+            host: T,
+            #[serde(alias = "p")]
+            port: u8,
+        },
+        Short {
+            name: Option<u8>,
+        },
+    }
+    #[derive(Reflect, Serialize, Deserialize, Debug, PartialEq)]
+    struct Outer {
+        #[serde(deserialize_with = "BTreeMap::deserialize")]
+        pub map: BTreeMap<char, u8>,
+        pub direct: Either<bool>,
+        pub optional: Option<Either<bool>>,
+    }
+    let outer = |map: &[_], port| Outer {
+        map: map.iter().copied().collect(),
+        direct: Either::Full { host: true, port },
+        optional: Some(Either::Full { host: true, port }),
+    };
+    let mut target = outer(&[('a', 1)], 1);
+    merge(&mut target, json!({"map": {"b": 2}, "direct": {"port": 2}, "optional": {"port": 2}}))
+        .unwrap();
+    assert_eq!(target, outer(&[('a', 1), ('b', 2)], 2));
+    merge(&mut target, json!({"direct": {"name": 5}})).unwrap();
+    assert_eq!(target.direct, Either::Short { name: Some(5) });
+}
+
+#[test]
+fn what_the_tables_cannot_see_is_not_trusted() {
+    #[derive(Reflect, Serialize)]
+    struct Skips {
+        pub id: u8,
+        #[reflect(skip)]
+        pub login: Login,
+    }
+    assert_eq!(written(&Skips { id: 1, login: login() }).unwrap(), r#"{"id":1}"#);
+
+    #[derive(Reflect)]
+    struct Bounded<T: Clone> {
+        pub password: T,
+    }
+    impl<T: Clone + Serialize> Serialize for Bounded<T> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.serialize_str("***")
+        }
+    }
+    assert!(written(&Bounded { password: 1 }).is_err());
+
+    #[derive(Reflect)]
+    struct Checked<'a>(pub std::borrow::Cow<'a, str>);
+    impl<'de> Deserialize<'de> for Checked<'_> {
+        fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+            Err(serde::de::Error::custom("never"))
+        }
+    }
+    assert!(
+        message(Codec::new().build::<Checked<'static>, _>(json!("x"))).contains("has a lifetime")
+    );
+}

@@ -63,7 +63,7 @@ fn apply_json(
     target: ValueMut<'_>,
     patch: Json,
 ) -> Result<(), LoadError> {
-    loader.codec = loader.codec.started();
+    (loader.codec, loader.is_complete) = (loader.codec.started(), true);
     let is_secret = target.is_redacted();
     let transaction = Transaction::new(&"patch", target.0, loader.codec.patience)?;
     let sees_hidden = standard == Standard::MergePatch;

@@ -176,7 +176,10 @@ impl Editor<'_, '_> {
         }
         // Only the type's own impl knows which fields it writes, and how.
         let is_foreseen = matches!(author.builds, By::OwnImpl)
-            && !writes.slots.iter().any(|it| it.needs_code || it.may_be_skipped);
+            && !writes
+                .slots
+                .iter()
+                .any(|it| codec.goes_by_owner(record.owner(), it) || it.may_be_skipped);
         let mut written = match author.writes {
             By::OwnImpl if !is_foreseen => Some(self.written(spot)?),
             _ => None,
@@ -195,6 +198,7 @@ impl Editor<'_, '_> {
             let data = written
                 .as_mut()
                 .map(|all| all.as_object_mut().and_then(|all| all.remove(slot.name)));
+            let needs_code = codec.goes_by_owner(record.owner(), slot);
             let is_secret = slot.is_secret || field.value.is_redacted();
             let document = match data {
                 _ if slot.is_rest && !is_secret => {
@@ -202,7 +206,7 @@ impl Editor<'_, '_> {
                     continue;
                 }
                 _ if is_secret => Some(Document::live(Spot::of(field.way), true)),
-                Some(data) if slot.needs_code => data.map(Document::snapshot),
+                Some(data) if needs_code => data.map(Document::snapshot),
                 Some(None) if record.style() == Style::Named => None,
                 None if record.style() == Style::Named && slot.omits(field.value, value) => None,
                 _ if slot.is_quoted => Some(Document::snapshot(quoted(field.value))),
@@ -210,7 +214,7 @@ impl Editor<'_, '_> {
             };
             let loaded = loads.slots.iter().find(|loaded| loaded.route == slot.route);
             let goes_by_owner =
-                slot.needs_code || slot.is_quoted || loaded.is_none_or(|it| it.needs_code);
+                needs_code || slot.is_quoted || loaded.is_none_or(|it| it.needs_code);
             members.push((
                 slot.name.to_string(),
                 Member { document, way: field.way, slot: loaded.or(Some(slot)), goes_by_owner },

@@ -1,20 +1,21 @@
 //! What `#[serde(..)]` says of a type, a variant or a field.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::{Kind, Record, Type};
+use super::{Kind, Record, Type};
 
 /// serde's attributes may say one thing for writing and another for loading.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Write,
     Load,
 }
 
 /// The items on one type, variant or field that hold in one direction.
 #[derive(Default)]
-pub(super) struct Attributes(Vec<(&'static str, &'static str)>);
+pub(crate) struct Attributes(Vec<(&'static str, &'static str)>);
 
 /// Each item of a type, with the numbers of its variant and its field.
 fn items(ty: &Type) -> impl Iterator<Item = ([usize; 2], &'static str, &'static str)> {
@@ -25,12 +26,12 @@ fn items(ty: &Type) -> impl Iterator<Item = ([usize; 2], &'static str, &'static 
     })
 }
 
-pub(super) fn has_any(ty: &Type) -> bool {
+pub(crate) fn has_any(ty: &Type) -> bool {
     items(ty).next().is_some()
 }
 
 /// Whether any variant or field has one of these keys, in either direction.
-pub(super) fn any_part_has(ty: &Type, keys: &[&str]) -> bool {
+pub(crate) fn any_part_has(ty: &Type, keys: &[&str]) -> bool {
     items(ty).any(|(place, key, _)| place != [0, 0] && keys.contains(&key))
 }
 
@@ -79,46 +80,38 @@ fn number(record: Record) -> usize {
     record.variant().map_or(0, |variant| variant.index() + 1)
 }
 
-/// The name of a field in serde's data. It is kept for good, as a plan is.
-pub(super) fn field_name(record: Record, index: usize, direction: Direction) -> &'static str {
+/// The name of a field in serde's data.
+pub(crate) fn field_name(record: Record, index: usize, direction: Direction) -> Cow<'static, str> {
     let of_enum = || {
         let is_enum = record.owner().kind() == Kind::Enum;
         Attributes::of_type(record.owner(), direction).get("rename_all_fields").filter(|_| is_enum)
     };
-    let name = record.at(index).name();
-    let renamed = |rule| match rule {
-        "lowercase" | "snake_case" => name,
-        _ => in_case(rule, name.split('_')),
-    };
-    let rule = Attributes::of_record(record, direction).get("rename_all").or_else(of_enum);
-    Attributes::of_field(record, index, direction)
-        .get("rename")
-        .or_else(|| rule.map(renamed))
-        .unwrap_or(name)
+    let (name, given) =
+        (record.at(index).name(), Attributes::of_field(record, index, direction).get("rename"));
+    match (given, Attributes::of_record(record, direction).get("rename_all").or_else(of_enum)) {
+        (Some(given), _) => given.into(),
+        (_, None | Some("lowercase" | "snake_case")) => name.into(),
+        (_, Some(rule)) => in_case(rule, name.split('_')).into(),
+    }
 }
 
 /// The same for a variant.
-pub(super) fn variant_name(record: Record, direction: Direction) -> &'static str {
-    let name = record.name();
-    let renamed = |rule| match rule {
-        "lowercase" => name.to_ascii_lowercase().leak(),
-        "UPPERCASE" => name.to_ascii_uppercase().leak(),
-        "PascalCase" => name,
-        "camelCase" => in_case(rule, [name].into_iter()),
-        _ => {
+pub(crate) fn variant_name(record: Record, direction: Direction) -> Cow<'static, str> {
+    let (name, given) = (record.name(), Attributes::of_record(record, direction).get("rename"));
+    match (given, Attributes::of_type(record.owner(), direction).get("rename_all")) {
+        (Some(given), _) => given.into(),
+        (_, None | Some("PascalCase")) => name.into(),
+        (_, Some("lowercase")) => name.to_ascii_lowercase().into(),
+        (_, Some(rule @ ("UPPERCASE" | "camelCase"))) => in_case(rule, [name].into_iter()).into(),
+        (_, Some(rule)) => {
             let starts = name.char_indices().filter(|&(at, c)| at == 0 || c.is_uppercase());
             let starts: Vec<_> = starts.map(|(at, _)| at).chain([name.len()]).collect();
-            in_case(rule, starts.windows(2).map(|word| &name[word[0]..word[1]]))
+            in_case(rule, starts.windows(2).map(|word| &name[word[0]..word[1]])).into()
         }
-    };
-    let rule = Attributes::of_type(record.owner(), direction).get("rename_all");
-    Attributes::of_record(record, direction)
-        .get("rename")
-        .or_else(|| rule.map(renamed))
-        .unwrap_or(name)
+    }
 }
 
-fn in_case(rule: &str, words: impl Iterator<Item = &'static str>) -> &'static str {
+fn in_case(rule: &str, words: impl Iterator<Item = &'static str>) -> String {
     let with_first = |word: &str, change: fn(&mut str)| {
         let mut word = String::from(word);
         word.get_mut(..1).map(change);
@@ -132,5 +125,5 @@ fn in_case(rule: &str, words: impl Iterator<Item = &'static str>) -> &'static st
         _ => ("_", &str::to_ascii_uppercase),
     };
     let name = words.map(change).collect::<Vec<_>>().join(joint);
-    if rule == "camelCase" { with_first(&name, str::make_ascii_lowercase) } else { name }.leak()
+    if rule == "camelCase" { with_first(&name, str::make_ascii_lowercase) } else { name }
 }
