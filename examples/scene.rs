@@ -81,14 +81,11 @@ impl Editor {
     }
 
     fn show(&self) -> String {
-        let line = |(index, shape): (usize, &Box<dyn Shape>)| {
+        let shapes = self.scene.shapes.iter().enumerate();
+        let lines = shapes.map(|(index, shape)| {
             format!("\n{index}: {}, area {:.2}", pretty(shape), shape.area())
-        };
-        format!(
-            "{:?}{}",
-            self.scene.name,
-            self.scene.shapes.iter().enumerate().map(line).collect::<String>()
-        )
+        });
+        format!("{:?}{}", self.scene.name, lines.collect::<String>())
     }
 
     fn edit(&mut self, command: &str, target: &str, text: &str) -> Outcome<Patch> {

@@ -234,3 +234,15 @@ fn json_is_walked_indexed_and_edited() {
     assert_eq!(paths.len(), 3);
     assert!(paths.iter().all(|path| value_of(&after).path(path).is_ok()), "{paths:?}");
 }
+
+#[test]
+fn a_json_value_merges_as_a_map_does() {
+    let mut value = serde_json::json!({"a": {"b": 1, "c": [2]}, "d": 3});
+    let input = serde_json::json!({"a": {"c": [], "e": null}});
+    reflect_core::serde::Codec::new().merge(reflect_core::value_of_mut(&mut value), input).unwrap();
+    assert_eq!(value, serde_json::json!({"a": {"b": 1, "c": [], "e": null}, "d": 3}));
+    let nearly = serde_json::json!({"a": [1.0]});
+    let diff = |other| reflect_fmt::diff(&nearly, &other).tolerance(0.01).to_string();
+    assert_eq!(diff(serde_json::json!({"a": [1.001]})), "");
+    assert!(diff(serde_json::json!({"a": [2.0]})).starts_with("[\"a\"][0]: "));
+}

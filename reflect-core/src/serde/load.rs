@@ -269,6 +269,13 @@ impl<'c> Load<'_, 'c> {
         if ty.traits.is_some_and(|traits| traits.deserialize.is_some() || traits.serde.is_some()) {
             let author = self.loader.codec.author(ty);
             match &author.builds {
+                By::OwnImpl
+                    if ty.is_dynamic()
+                        && self.existing.is_some()
+                        && self.loader.format.is_for_people =>
+                {
+                    return Ok(Manner::Whole);
+                }
                 By::Refused(why) => return Err(why),
                 By::OwnImpl
                     if self.existing.is_none()

@@ -59,7 +59,9 @@ impl Load<'_, '_> {
     pub(super) fn whole<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         let (old, format) =
             (self.existing.expect("only a merge has parts to keep").value, self.loader.format);
-        if !has_keys(old.ty()) || !(format.is_for_people || format.names_fields) {
+        if !(has_keys(old.ty()) || old.ty().is_dynamic())
+            || !(format.is_for_people || format.names_fields)
+        {
             let new = self.own(from)?;
             return self.replace(old, new, None);
         } else if !format.is_for_people {

@@ -190,7 +190,7 @@ impl Node<'_> {
         }
         let is_lost = |slot: &&Slot| {
             at(fields, &slot.route).is_some_and(|it| {
-                !slot.is_secret && !(it.is_zero() && slot.is_zero_if_missing(owner))
+                !(slot.is_secret || (it.is_zero() && slot.is_zero_if_missing(owner)))
             })
         };
         plan.shadowed.iter().find(is_lost).map_or(Ok(()), |slot| {

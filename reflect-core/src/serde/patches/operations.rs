@@ -88,7 +88,10 @@ impl Editor<'_, '_> {
         match name {
             "add" => self.add(root, &path, Document::plain(value?)),
             "remove" => self.remove(root, &path).map(drop),
-            "replace" => self.find(root, &path).and_then(|found| Ok(found.replace(value?))),
+            "replace" => {
+                let value = value?;
+                self.find(root, &path).map(|found| found.replace(value))
+            }
             "test" => {
                 let found = self.find(root, &path)?;
                 let holds = is_equal(&self.json(found, false)?, &value?);
@@ -100,7 +103,7 @@ impl Editor<'_, '_> {
                 let from = tokens(&operation, "from")?;
                 let source = self.find(root, &from)?;
                 if let State::Secret = source.state {
-                    return Err(SECRET.into());
+                    Err(SECRET.into())
                 } else if name == "copy" {
                     let copy = Document { is_copy: true, ..source.clone() };
                     let count = Document::plain(self.json(&copy, false)?).measure()[0];
