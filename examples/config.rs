@@ -127,17 +127,20 @@ fn run() -> Outcome {
         .after_help(format!("Settings:\n{}", settings("", value_of(&config))))
         .get_matches();
 
+    let settings = arguments.get_many::<String>("set").into_iter().flatten();
+    let settings: Option<Vec<_>> = settings.map(|setting| setting.split_once('=')).collect();
+    let settings = settings.ok_or("`--set` takes PATH=VALUE")?;
     for file in arguments.get_many::<String>("FILE").into_iter().flatten() {
-        // A setting without its `--set` may hold a secret.
-        if file.contains('=') && !fs::exists(file)? {
-            return Err("a setting needs `--set` before it".into());
+        // A setting that has lost its `--set` or its quotes may hold a secret.
+        let is_like_file = [".toml", ".json"].iter().any(|end| file.to_lowercase().ends_with(end));
+        if (file.contains('=') || !is_like_file) && !fs::exists(file)? {
+            return Err("an argument is no file; a setting needs `--set` before it".into());
         }
         load_file(value_of_mut(&mut config), file)
             .map_err(|error| format!("{}: {error}", file.escape_debug()))?;
     }
     load_environment(value_of_mut(&mut config))?;
-    for setting in arguments.get_many::<String>("set").into_iter().flatten() {
-        let (path, text) = setting.split_once('=').ok_or("`--set` takes PATH=VALUE")?;
+    for (path, text) in settings {
         value_of_mut(&mut config).parse_at(path, text)?;
     }
 

@@ -93,7 +93,10 @@ impl Editor {
         let scene = value_of_mut(&mut self.scene);
         match command {
             "set" if !text.is_empty() => scene.parse_at(target, text)?,
-            "remove" => _ = scene.path("shapes")?.remove(target.parse()?)?,
+            "remove" => {
+                let index = target.parse().map_err(|_| "`remove` takes a shape's index")?;
+                scene.path("shapes")?.remove(index)?;
+            }
             "add" => {
                 let fields: serde_json::Value = serde_json::from_str(text)?;
                 let shape = Codec::new().build_with(self.registry.builder(target)?, fields)?;

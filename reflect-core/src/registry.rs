@@ -48,8 +48,11 @@ impl Type {
     pub(crate) fn listed_name(&'static self) -> Option<&'static str> {
         let tagged =
             self.tag("json").and_then(|tag| tag.split(',').next()).filter(|name| !name.is_empty());
-        let is_generic = !self.has(flags::LIFETIME_FREE) && self.full_name().contains('<');
-        tagged.or(Some(self.name())).filter(|name| !name.is_empty() && !is_generic)
+        tagged.or(Some(self.name())).filter(|name| !name.is_empty() && !self.is_generic())
+    }
+
+    pub(crate) fn is_generic(&'static self) -> bool {
+        !self.has(flags::LIFETIME_FREE) && self.full_name().contains('<')
     }
 }
 

@@ -150,7 +150,9 @@ fn config_layers_its_sources_and_hides_secrets() {
 #[test]
 fn config_names_the_cause_of_bad_input() {
     let port = "[[servers]]\nhost = 'a'\nport = 70000";
-    let cases: [(&[&str], &str); 9] = [
+    let cases: [(&[&str], &str); 11] = [
+        (&["--set", "database.password", "hunter2"], "takes PATH=VALUE"),
+        (&["--set", "database.password=a", "hunter2"], "needs `--set`"),
         (&[&file("port.toml", port)], "line 3: servers[0].port: 70000 does not fit u16"),
         (
             &[&file("typo.json", r#"{"databse": {}}"#)],

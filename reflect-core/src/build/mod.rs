@@ -5,6 +5,7 @@ mod parse;
 mod zero;
 
 pub(crate) use assemble::Collector;
+pub(crate) use parse::variants_named;
 
 use crate::error::Error;
 use crate::ptr::Builder;

@@ -45,6 +45,7 @@ impl Builder {
     /// Reads a value from text as a person types it:
     ///
     /// - a type that has its own `FromStr` goes through that, and through nothing else;
+    /// - so does one with serde's `from` or `try_from`, through its `Deserialize`;
     /// - a string is the text itself, and so is a `char`;
     /// - a number may have `_` between digits, and an integer a `0x`, `0o` or `0b` prefix;
     /// - a `bool` is `true`, `yes`, `on` or `1`, or their opposites, in any case;
@@ -53,7 +54,8 @@ impl Builder {
     ///   attributes, and in any case if that is not ambiguous;
     /// - a list, an array or a set is its elements with commas between them, as in `a, b`;
     /// - an `Option` is `None` for no text at all, and otherwise holds the value;
-    /// - a pointer, a cell or a one-field tuple struct holds the value.
+    /// - a pointer, a cell or a one-field tuple struct holds the value. A generic struct is refused,
+    ///   unless it is a field's own type and has `FromStr`: Rust shows that nowhere else.
     ///
     /// Space around anything but a string or a `char` is ignored.
     pub fn parse(self, text: &str) -> Result<Owned<'static>, Error> {
@@ -69,13 +71,11 @@ impl Builder {
             _ if let Some(as_typed) = self.own_parse(text) => {
                 as_typed.or_else(|| self.own_parse(trimmed)?)
             }
+            #[cfg(feature = "serde")]
+            _ if let Some(converted) = self.own_conversion(text, trimmed) => converted,
             #[cfg(feature = "std")]
             Kind::Opaque if ty.is::<core::time::Duration>() => {
-                let why =
-                    Cause::Other(ErrorKind::Syntax, "a duration has units, as in `30s` or `1m30s`");
-                Some(Owned::new(
-                    humantime::parse_duration(trimmed).map_err(|_| self.site().error(op, why))?,
-                ))
+                Some(Owned::new(parse_duration(trimmed).map_err(|why| self.site().error(op, why))?))
             }
             #[cfg(feature = "std")]
             Kind::Opaque
@@ -99,6 +99,11 @@ impl Builder {
                 return self.wrap(self.elem()?.parse_within(text, depth)?);
             }
             Kind::Struct if ty.record().is_some_and(|record| record.is_newtype()) => {
+                if ty.is_generic() {
+                    let why = "Rust hides whether this form of a generic type has `FromStr`; \
+                               set its field `.0`, or wrap it in a type that is not generic";
+                    return Err(self.site().refuse(op, ErrorKind::NotBuildable, why));
+                }
                 return self.from_fields([self.field(0)?.parse_within(text, depth)?]);
             }
             _ => {
@@ -111,6 +116,25 @@ impl Builder {
             }
         };
         self.accept(op, parsed.ok_or_else(invalid)?)
+    }
+
+    /// For a type that serde makes from another, gives its `Deserialize` the text, or the number in it.
+    #[cfg(feature = "serde")]
+    fn own_conversion(self, text: &str, trimmed: &str) -> Option<Option<Owned<'static>>> {
+        use crate::table::serde_attributes::{Attributes, Direction};
+        use serde_json::Value as Json;
+
+        let attributes = Attributes::of_type(self.ty(), Direction::Load);
+        (attributes.has("try_from") || attributes.has("from")).then_some(())?;
+        self.ty().traits().deserialize?;
+        let scalar = match Builder::of::<i64>().parse(trimmed).and_then(Owned::take::<i64>) {
+            Ok(integer) => Some(integer.into()),
+            Err(_) => trimmed.parse::<Json>().ok(),
+        };
+        let mut readings = [text, trimmed].map(Json::from).into_iter().chain(scalar);
+        Some(readings.find_map(|reading| {
+            self.own_deserialize(&mut <dyn erased_serde::Deserializer>::erase(reading))?.ok()
+        }))
     }
 
     fn parse_integer(self, text: &str) -> Result<Owned<'static>, Error> {
@@ -148,8 +172,13 @@ impl Builder {
         let ambiguous = |why| Err(self.site().error(op, Cause::Other(ErrorKind::Syntax, why)));
         let kind = element.ty().pointee().kind();
         let is_number = kind.is_int() || kind.is_uint() || kind.is_float();
-        let bare =
-            text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| is_number);
+        let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let bare = bare.filter(|bare| !bare.contains(['[', ']']));
+        if bare.is_some() && !(is_number || matches!(kind, Kind::Bool | Kind::Enum)) {
+            return ambiguous(
+                "the brackets may be part of the text; leave them out, or set each by its index",
+            );
+        }
         let words = bare.unwrap_or(text).trim().split_terminator(',');
         if matches!(kind, Kind::Array | Kind::Slice | Kind::Set)
             && element.ty().traits().parse.is_none()
@@ -169,17 +198,9 @@ impl Builder {
     }
 
     fn parse_variant(self, name: &str) -> Result<Owned<'static>, Error> {
-        let named = |is_same: fn(&str, &str) -> bool| -> Result<Vec<_>, Error> {
-            Ok(self
-                .ty()
-                .variants()?
-                .filter(|&variant| answers_to(variant, &|own| is_same(own, name)))
-                .collect())
-        };
-        let exact = named(|a, b| a == b)?;
-        let variant = match (&exact[..], &named(str::eq_ignore_ascii_case)?[..]) {
-            ([only], _) | ([], [only]) => *only,
-            ([], _) => self.variant(name)?,
+        let variant = match variants_named(self.ty(), name)[..] {
+            [only] => only,
+            [] => self.variant(name)?,
             _ => {
                 let why = "two variants answer to that name; rename one";
                 return Err(self.site().refuse(&"parse", ErrorKind::Ambiguous, why));
@@ -198,6 +219,16 @@ impl Builder {
     }
 }
 
+/// The variants that answer to exactly this name, or else to it in any case.
+pub(crate) fn variants_named(ty: &'static Type, name: &str) -> Vec<Variant> {
+    let named = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
+        let variants = ty.variants().into_iter().flatten();
+        variants.filter(|&variant| answers_to(variant, &|own| is_same(own, name))).collect()
+    };
+    let exact = named(|a, b| a == b);
+    if exact.is_empty() { named(str::eq_ignore_ascii_case) } else { exact }
+}
+
 /// Whether any of a variant's names passes the test.
 fn answers_to(variant: Variant, test: &dyn Fn(&str) -> bool) -> bool {
     #[cfg(feature = "serde")]
@@ -213,6 +244,29 @@ fn answers_to(variant: Variant, test: &dyn Fn(&str) -> bool) -> bool {
     let tagged =
         variant.tag("json").filter(|&tag| tag != "-").and_then(|tag| tag.split(',').next());
     test(variant.name()) || tagged.is_some_and(|name| !name.is_empty() && test(name))
+}
+
+#[cfg(feature = "std")]
+fn parse_duration(mut rest: &str) -> Result<core::time::Duration, Cause> {
+    let too_long = Cause::Overflow(Snippet::new(rest));
+    let mut total = core::time::Duration::ZERO;
+    // humantime can panic as it adds the terms up, so it gets one at a time.
+    loop {
+        let unit = rest.find(char::is_alphabetic).unwrap_or(rest.len());
+        let end =
+            rest[unit..].find(|c: char| c.is_ascii_digit()).map_or(rest.len(), |at| unit + at);
+        let term = humantime::parse_duration(&rest[..end]).map_err(|error| match error {
+            humantime::DurationError::NumberOverflow => too_long,
+            _ if rest.starts_with('-') => {
+                Cause::Other(ErrorKind::Syntax, "a duration cannot be negative")
+            }
+            _ => Cause::Other(ErrorKind::Syntax, "a duration has units, as in `30s` or `1m30s`"),
+        })?;
+        (total, rest) = (total.checked_add(term).ok_or(too_long)?, &rest[end..]);
+        if rest.is_empty() {
+            return Ok(total);
+        }
+    }
 }
 
 /// A finite number that is too large is no infinity.

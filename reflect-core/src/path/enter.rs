@@ -87,8 +87,12 @@ impl Entering<'_> {
             (Kind::Map, Some(key)) if missed.kind() == ErrorKind::NotFound => {
                 place.site().deny(PATH, marks::UNSETTABLE)?;
                 let map = place.as_ref().builder(PATH)?;
-                let (key, value) =
-                    (map.key()?.parse(&key)?, self.fresh(map.elem()?, index + 1, guards)?);
+                let key = map.key()?.parse(&key)?;
+                // The key's own `FromStr` may know a spelling that the step did not.
+                if let Some(entry) = place.reborrow().map(PATH)?.get(PATH, key.as_ref())? {
+                    return self.follow(entry, index + 1, guards);
+                }
+                let value = self.fresh(map.elem()?, index + 1, guards)?;
                 place.insert_entry(PATH, key, value)
             }
             _ => Err(missed),

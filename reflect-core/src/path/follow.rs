@@ -5,6 +5,7 @@ use alloc::string::ToString;
 
 use super::parse::Steps;
 use super::{PATH, Path, Step};
+use crate::build::variants_named;
 use crate::error::{Cause, Error, Site, Snippet};
 use crate::ptr::{Builder, Mut, Ref};
 use crate::reflect::type_of;
@@ -154,7 +155,15 @@ pub(crate) fn reads_as(mut key: Value<'_>, text: &str) -> bool {
             View::String(key) => return key == text,
             View::Pointer(inner) | View::Option(Some(inner)) => inner,
             View::Option(None) => return text.is_empty(),
-            View::Enum(variant, fields) => return variant.name() == text && fields.len() == 0,
+            View::Enum(_, fields) if fields.len() > 0 => return false,
+            View::Enum(variant, _) => {
+                return match key.ty().variant_by_name(text) {
+                    Ok(named) => named.index() == variant.index(),
+                    Err(_) => {
+                        matches!(variants_named(key.ty(), text)[..], [only] if only.index() == variant.index())
+                    }
+                };
+            }
             View::Struct(fields)
                 if fields.fields.record().is_newtype()
                     && let Ok(only) = key.field(0) =>

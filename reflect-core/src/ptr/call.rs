@@ -184,12 +184,28 @@ impl<A> Place<'_, A> {
     }
 }
 
-/// A `Vec` of one of std's everyday types. No other list has a table unless the program names it.
+/// A `Vec` of strings, or of scalars of up to 64 bits. No other list has a table unless the program names it.
 fn list_of(elem: &Type) -> Option<Builder> {
     macro_rules! among {
         ($($ty:ty),*) => { [$(Builder::of::<Vec<$ty>>()),*] };
     }
-    let lists = among!(alloc::string::String, bool, u8, i32, u32, i64, u64, usize, f32, f64);
+    let lists = among!(
+        alloc::string::String,
+        bool,
+        char,
+        i8,
+        u8,
+        i16,
+        u16,
+        i32,
+        u32,
+        i64,
+        u64,
+        isize,
+        usize,
+        f32,
+        f64
+    );
     lists.into_iter().find(|list| list.ty().elem_type() == Some(elem))
 }
 

@@ -94,6 +94,12 @@ impl<'de> Visitor<'de> for Named<'_, '_, '_> {
             let fits = |ty: &'static Type| is_any || ty.implements(interface);
             let listed = match registry.listed(&name) {
                 Ok(listed) if fits(listed.builder.ty()) => listed,
+                Ok(_) if interface.pkg_path() == <dyn Any as crate::Reflect>::TYPE.pkg_path() => {
+                    return Err(load.fail(format_args!(
+                        "no table says whether a type is `Send` or `Sync`, so none builds a `{interface}`; \
+                         hold a `dyn` of an `#[interface]` trait with those bounds"
+                    )));
+                }
                 Ok(listed) => {
                     let ty = listed.builder.ty();
                     return Err(load.fail(format_args!(

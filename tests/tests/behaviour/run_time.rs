@@ -292,3 +292,55 @@ fn setting_by_path_makes_what_is_missing_or_nothing() {
     );
     assert_equal!(config.deep[&1].as_ref().unwrap().borrow()[&'c'], circle(2));
 }
+
+#[test]
+fn another_spelling_of_a_key_reaches_the_same_entry() {
+    #[derive(Reflect, PartialEq, Eq, PartialOrd, Ord)]
+    enum Stage {
+        Live,
+    }
+    #[derive(Reflect, PartialEq, Eq, PartialOrd, Ord)]
+    enum Zone {
+        West,
+    }
+    impl std::str::FromStr for Zone {
+        type Err = ();
+        fn from_str(text: &str) -> Result<Zone, ()> {
+            (text == "w").then_some(Zone::West).ok_or(())
+        }
+    }
+    let mut maps =
+        (BTreeMap::from([(Stage::Live, (1, 2))]), BTreeMap::from([(Zone::West, (1, 2))]));
+    value_of_mut(&mut maps).parse_at(".0.live.1", "5").unwrap();
+    value_of_mut(&mut maps).parse_at(".1.w.1", "6").unwrap();
+    assert_eq!((maps.0[&Stage::Live], maps.1[&Zone::West]), ((1, 5), (1, 6)));
+    assert_eq!(reflect_core::value_of(&maps).path(".0.live.1").unwrap().int().unwrap(), 5);
+}
+
+#[test]
+fn parsing_never_passes_over_a_check_of_the_type() {
+    #[derive(Reflect)]
+    struct Percent<T>(pub T);
+    #[derive(Reflect, serde::Deserialize, Debug, PartialEq)]
+    #[serde(try_from = "u16")]
+    struct Port(u16);
+    impl TryFrom<u16> for Port {
+        type Error = &'static str;
+        fn try_from(number: u16) -> Result<Port, Self::Error> {
+            (number > 0).then_some(Port(number)).ok_or("zero")
+        }
+    }
+    assert!(parse::<Option<Percent<u8>>>("200").is_none());
+    assert_eq!([" 8_080", "0"].map(parse::<Port>), [Some(Port(8080)), None]);
+}
+
+#[test]
+fn a_bad_duration_or_list_names_its_cause() {
+    let why = |text| Builder::of::<Duration>().parse(text).unwrap_err().to_string();
+    assert!(why("18446744073709551615s 1000ms").contains("does not fit"));
+    assert!(why("-1s").contains("negative"));
+    assert!(why("1m 30").contains("has units"));
+    assert_eq!(parse::<Vec<String>>("[a, b]"), None);
+    assert_eq!(parse::<Vec<String>>("[a], [b]").unwrap(), ["[a]", "[b]"]);
+    assert_eq!(parse::<Vec<bool>>("[yes, no]").unwrap(), [true, false]);
+}
