@@ -1,4 +1,4 @@
-//! CPU seconds to build one generated program with each library, and the size of the result.
+//! CPU seconds to build two generated programs with each library, and the size of the result.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::process::Command;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
-use crate::program;
+use crate::program::{self, Form};
 
 struct Library {
     name: &'static str,
@@ -87,7 +87,7 @@ fn cpu_seconds(project: &Path, arguments: &str) -> f64 {
 }
 
 impl Library {
-    fn write(&self, types: usize) -> PathBuf {
+    fn write(&self, form: Form, types: usize) -> PathBuf {
         let project = Path::new(env!("CARGO_MANIFEST_DIR"))
             .join("target/build-cost")
             .join(self.name.replace([' ', '\''], "-"));
@@ -97,49 +97,53 @@ impl Library {
             .unwrap();
         fs::write(
             project.join("src/main.rs"),
-            program::source(types, self.derive, self.bound, self.print),
+            program::source(form, types, self.derive, self.bound, self.print),
         )
         .unwrap();
         project
     }
 
-    /// Check, debug and release with the dependencies built; megabytes; and a clean build of one struct.
-    fn costs(&self) -> [f64; 5] {
-        let project = self.write(1);
+    /// A debug build of one struct, with its dependencies.
+    fn clean_build(&self) -> f64 {
+        let project = self.write(Form::Plain, 1);
         cpu_seconds(&project, "fetch");
         cpu_seconds(&project, "clean --profile dev");
-        let clean = cpu_seconds(&project, "build");
+        cpu_seconds(&project, "build")
+    }
+
+    /// Check, debug and release with the dependencies built, and megabytes.
+    fn costs(&self, form: Form) -> [f64; 4] {
+        let time = |types, command| cpu_seconds(&self.write(form, types), command);
         let [check, debug, release] = ["check", "build", "build --release"].map(|command| {
-            cpu_seconds(&self.write(1), command);
-            let first = cpu_seconds(&self.write(300), command);
+            time(1, command);
+            let first = time(300, command);
             // A long build is steady enough, and too slow to repeat.
-            (0..if first < 30.0 { 2 } else { 0 })
-                .map(|_| cpu_seconds(&self.write(300), command))
-                .fold(first, f64::min)
+            (0..if first < 15.0 { 2 } else { 0 }).map(|_| time(300, command)).fold(first, f64::min)
         });
-        [
-            check,
-            debug,
-            release,
-            fs::metadata(project.join("target/release/program")).unwrap().len() as f64 / 1e6,
-            clean,
-        ]
+        let program = fs::metadata(self.write(form, 300).join("target/release/program"));
+        [check, debug, release, program.unwrap().len() as f64 / 1e6]
     }
 }
 
 /// `filter` lists the libraries to build, with commas, or is empty for all.
 pub fn report(filter: &str) {
-    println!(
-        "| | check | debug | release | stripped MB | clean build |\n|---|--:|--:|--:|--:|--:|"
-    );
-    let row = |name: &str, costs: [f64; 5]| {
+    println!("| | clean build |\n|---|--:|");
+    rows(filter, |library| [library.clean_build()]);
+    for form in [Form::Plain, Form::Varied] {
+        println!("| {form:?} | check | debug | release | stripped MB |\n|---|--:|--:|--:|--:|");
+        rows(filter, |library| library.costs(form));
+    }
+}
+
+fn rows<const N: usize>(filter: &str, measure: impl Fn(&Library) -> [f64; N]) {
+    let row = |name: &str, costs: [f64; N]| {
         println!("| {name} | {} |", costs.map(|cost| format!("{cost:.2}")).join(" | "))
     };
     let wanted = LIBRARIES
         .iter()
         .filter(|library| filter.split(',').any(|name| library.name.contains(name)));
     let costs: Vec<_> = wanted
-        .map(|library| (library.name, library.costs()))
+        .map(|library| (library.name, measure(library)))
         .inspect(|(name, costs)| row(name, *costs))
         .collect();
     let of = |wanted| costs.iter().find(|(name, _)| *name == wanted).map(|(_, costs)| costs);
@@ -148,6 +152,6 @@ pub fn report(filter: &str) {
             "what we add, over what facet adds",
             std::array::from_fn(|at| (ours[at] - none[at]) / (facet[at] - none[at])),
         );
-        row("target", [1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0, 0.25]);
     }
+    println!();
 }

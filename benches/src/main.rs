@@ -4,6 +4,7 @@
 //! first four. `chart` redraws the README's chart from that run's `speed`.
 
 mod build_cost;
+mod changes;
 mod chart;
 mod go;
 mod measure;

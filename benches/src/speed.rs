@@ -1,4 +1,4 @@
-//! The rows that have targets. Each peer goes its fastest ordinary way, and every handle, index and
+//! The rows that have peers. Each peer goes its fastest ordinary way, and every handle, index and
 //! name passes through `black_box`.
 
 use std::fmt::Write;

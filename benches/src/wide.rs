@@ -1,12 +1,13 @@
-//! Every other feature, at several sizes and on shapes that the targets do not cover. Where compiled
+//! Every other feature, at several sizes and on shapes that the peers' rows do not cover. Where compiled
 //! Rust can do the same, it runs beside us as `std`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
+use std::time::Duration;
 
-use reflect_core::{Path, deep_equal, type_of, value_of, value_of_mut};
+use reflect_core::{Builder, Path, Registry, deep_equal, type_of, value_of, value_of_mut};
 use reflect_fmt::{debug, diff, fprintf, pretty};
 
 use crate::measure::Cases;
@@ -23,6 +24,20 @@ macro_rules! twins {
 
             #[derive(Reflect, Debug)]
             pub struct Holder<T>(pub T);
+
+            #[derive(Reflect, Debug)]
+            pub enum Token<'a> {
+                Word(&'a str),
+                Quoted { text: std::borrow::Cow<'a, str>, escapes: &'a [u16] },
+            }
+
+            pub fn tokens(size: usize) -> Vec<Token<'static>> {
+                let token = |n: usize| match n % 3 {
+                    0 => Token::Quoted { text: n.to_string().into(), escapes: &[3, 14] },
+                    _ => Token::Word("borrowed"),
+                };
+                (0..size).map(token).collect()
+            }
 
             #[derive(Reflect, Debug)]
             pub struct Texts(pub Vec<String>);
@@ -64,6 +79,7 @@ pub fn cases() -> Cases {
     for size in [10, 10_000, 100_000] {
         containers(&mut cases, size);
         printers(&mut cases, size);
+        crate::changes::add(&mut cases, size);
     }
     cases
 }
@@ -95,12 +111,18 @@ fn small_values(cases: &mut Cases) {
     let (list, path, hasher) =
         (value_of(ours::list(10)), Path::parse("[7].at.x").unwrap(), RandomState::new());
     let mut slot = value_of_mut(leak(ours::record(1)));
+    let (account, mut registry) =
+        (leak(ours::Account { number: 1, owner: ours::record(1) }), Registry::new());
+    registry.add::<ours::Record>().unwrap().add::<ours::Account>().unwrap();
     macro_rules! alone {
         ($($row:literal, $operation:expr;)*) => {$(cases.repeat($row, "ours", move |_| u64::from($operation));)*};
     }
     alone! {
         "field by name, of 200", black_box(broad).field_by_name(black_box("field_number_150")).is_ok();
         "parse one of 5,000 variants", value_of_mut(black_box(&mut *long)).parse(black_box("Variant4321")).is_ok();
+        "parse a duration", Builder::of::<Duration>().parse(black_box("1m30s")).is_ok();
+        "set by path, from text", value_of_mut(black_box(&mut *account)).parse_at(black_box("owner.visits"), "8080").is_ok();
+        "find a type in a registry", registry.builder(black_box("Record")).is_ok();
         "set by type", black_box(&mut slot).reborrow().field(3).unwrap().set(black_box(7i64)).is_ok();
         "interface", black_box(record).field(3).unwrap().interface::<i64>().is_ok();
         "path with an index, for any type", black_box(list).at(&path).is_ok();
@@ -246,6 +268,7 @@ fn printers(cases: &mut Cases, size: usize) {
     let ordered = &*leak((0..size).map(|n| (n, n % 2 == 0)).collect::<BTreeMap<_, _>>());
     beside_std! {
         "{:?} of an enum tree", "{:?}", mine::expr(size), theirs::expr(size);
+        "{:?} of borrowed tokens", "{:?}", mine::tokens(size), theirs::tokens(size);
         "{:?} of text that is not ASCII", "{:?}", mine::Texts(texts()), theirs::Texts(texts());
         "{:?} of numbers", "{:?}", mine::Numbers(numbers()), theirs::Numbers(numbers());
         "{:?} of a map", "{:?}", debug(ordered), ordered;
