@@ -152,7 +152,7 @@ impl Editor<'_, '_> {
         let json = to_json(&capture(&Root::new(codec, value, mode), true)?)?;
         match json {
             Json::Object(tagged) if spot.is_body => {
-                Ok(tagged.into_values().next().unwrap_or_default())
+                Ok(tagged.into_iter().next().unwrap_or_default().1)
             }
             json => Ok(json),
         }
