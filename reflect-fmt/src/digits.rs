@@ -56,7 +56,7 @@ pub(crate) struct Digits {
 }
 
 /// An `f64` has no more significant digits, and no more decimals.
-const EXACT: usize = 1100;
+pub(crate) const EXACT: usize = 1100;
 
 impl Digits {
     pub fn shortest(&mut self, number: Float) {
@@ -76,13 +76,6 @@ impl Digits {
     pub fn significant(&mut self, number: Float, count: usize) {
         self.digits.clear();
         _ = write!(self.digits, "{:.*e}", count.min(EXACT) - 1, number.widened().abs());
-        self.normalise();
-    }
-
-    /// Rounded to `count` decimals.
-    pub fn decimals(&mut self, number: Float, count: usize) {
-        self.digits.clear();
-        _ = write!(self.digits, "{:.*}", count.min(EXACT), number.widened().abs());
         self.normalise();
     }
 

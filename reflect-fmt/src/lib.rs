@@ -71,4 +71,5 @@ pub mod __private {
     pub use crate::pretty::dbg::*;
     pub use crate::verbs::check::*;
     pub use crate::verbs::macros::*;
+    pub use crate::verbs::pieces::{__Piece, __pieces};
 }

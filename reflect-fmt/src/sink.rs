@@ -59,7 +59,9 @@ pub(crate) trait Text: Write + Sized {
             self.push(run);
             count -= run.len();
         }
-        self.push(run.split_at(count).0);
+        if count > 0 {
+            self.push(run.split_at(count).0);
+        }
     }
 }
 

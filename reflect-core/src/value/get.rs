@@ -150,6 +150,12 @@ impl<'a> Value<'a> {
         number.to().ok_or_else(|| self.0.site().refuse(op, ErrorKind::Overflow, why))
     }
 
+    /// A number, a `bool`, a `char` or a string, whichever this is. Like every getter, it reads what is redacted.
+    #[inline(always)]
+    pub fn scalar(&self) -> Option<Scalar<'a>> {
+        self.0.scalar()
+    }
+
     /// A signed integer, if it fits 64 bits.
     #[inline]
     pub fn int(self) -> Result<i64, Error> {

@@ -51,10 +51,13 @@ const fn check_count(count: Count, num_args: usize) {
     }
 }
 
-/// Refuses a malformed format, and a wrong number of arguments.
-pub const fn __check_format(format: &str, num_args: usize) {
-    let mut parser = Parser::new(format, num_args);
-    while let (_, Some(directive)) = parser.next() {
+/// Refuses a malformed format, and a wrong number of arguments. Gives the number of pieces.
+pub const fn __check_format(format: &str, num_args: usize) -> usize {
+    let (mut parser, mut num_pieces) = (Parser::new(format, num_args), 0);
+    loop {
+        let (text, directive) = parser.next();
+        num_pieces += (directive.is_some() || !text.is_empty()) as usize;
+        let Some(directive) = directive else { break };
         check_count(directive.width, num_args);
         check_count(directive.precision, num_args);
         let verb = Some(directive.verb);
@@ -77,6 +80,7 @@ pub const fn __check_format(format: &str, num_args: usize) {
         parser.first_extra().is_none(),
         "there are more arguments than verbs; add a `%v`, or remove an argument"
     );
+    num_pieces
 }
 
 const fn check_argument(

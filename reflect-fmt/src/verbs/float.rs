@@ -4,8 +4,8 @@ use alloc::string::String;
 use core::fmt::Write;
 use core::iter::repeat_n;
 
-use super::pen::Pen;
-use crate::digits::{Digits, Float};
+use super::pen::{Pen, ROOM};
+use crate::digits::{Digits, EXACT, Float};
 use crate::sink::Text;
 
 impl Pen<'_> {
@@ -34,6 +34,7 @@ impl Pen<'_> {
         }
         let mut text = core::mem::take(&mut self.scratch);
         text.clear();
+        text.reserve(ROOM);
         self.magnitude(number, verb, &mut text);
         let len = sign.len() + text.len();
         let zeros = if self.verb.flags.zero { self.verb.width.saturating_sub(len) } else { 0 };
@@ -68,8 +69,9 @@ impl Pen<'_> {
                 digits.scientific(precision.unwrap_or(6), text);
             }
             'f' | 'F' => {
-                digits.decimals(number, precision.unwrap_or(6));
-                digits.positional(precision.unwrap_or(6), text);
+                let count = precision.unwrap_or(6);
+                _ = write!(text, "{:.*}", count.min(EXACT), number.widened().abs());
+                text.extend(repeat_n('0', count.saturating_sub(EXACT)));
             }
             _ => digits.general(number, precision, text),
         }

@@ -53,17 +53,12 @@ impl Pen<'_> {
         if magnitude == 0 && self.verb.precision == Some(0) {
             return self.pad("", false);
         }
-        let (mut decimal, mut scratch) = (itoa::Buffer::new(), core::mem::take(&mut self.scratch));
-        scratch.clear();
-        let written = match verb {
-            'b' => write!(scratch, "{magnitude:b}"),
-            'o' | 'O' => write!(scratch, "{magnitude:o}"),
-            'x' => write!(scratch, "{magnitude:x}"),
-            'X' => write!(scratch, "{magnitude:X}"),
-            _ => Err(core::fmt::Error),
-        };
-        let digits = match (written, u64::try_from(magnitude)) {
-            (Ok(()), _) => &scratch,
+        let (mut decimal, mut room) = (itoa::Buffer::new(), [0; 128]);
+        let digits = match (verb, u64::try_from(magnitude)) {
+            ('b', _) => by_bits(magnitude, 1, b'a', &mut room),
+            ('o' | 'O', _) => by_bits(magnitude, 3, b'a', &mut room),
+            ('x', _) => by_bits(magnitude, 4, b'a', &mut room),
+            ('X', _) => by_bits(magnitude, 4, b'A', &mut room),
             (_, Ok(small)) => decimal.format(small),
             _ => decimal.format(magnitude),
         };
@@ -87,7 +82,6 @@ impl Pen<'_> {
             sink.push_zeros(zeros);
             sink.push(digits);
         });
-        self.scratch = scratch;
     }
 
     fn code_point(&mut self, number: Integer) {
@@ -107,4 +101,16 @@ impl Pen<'_> {
             text.extend(shown.into_iter().flat_map(|c| [' ', '\'', c, '\'']));
         });
     }
+}
+
+/// The digits in a base of so many bits, where `ten` is the letter for ten.
+#[inline]
+fn by_bits(mut number: u128, bits: u32, ten: u8, room: &mut [u8; 128]) -> &str {
+    let len = (number.checked_ilog2().unwrap_or(0) / bits + 1) as usize;
+    for place in room[..len].iter_mut().rev() {
+        let digit = number as u8 & ((1 << bits) - 1);
+        *place = if digit < 10 { b'0' + digit } else { ten + digit - 10 };
+        number >>= bits;
+    }
+    str::from_utf8(&room[..len]).expect("digits are ASCII")
 }

@@ -1,10 +1,11 @@
 //! The macros, and the writers that they print to.
 
+use alloc::string::String;
 use core::fmt;
 
 use reflect_core::Value;
 
-use super::write_formatted;
+use super::pieces::{__Piece, write_pieces};
 
 /// Go's `Sprintf`. The format is checked at compile time. The arguments are borrowed, and each must
 /// reflect or have `Debug`.
@@ -19,7 +20,7 @@ use super::write_formatted;
 #[macro_export]
 macro_rules! sprintf {
     ($format:expr $(, $argument:expr)* $(,)?) => {
-        $crate::__formatted!([$crate::sprintf] $format; []; 0; $($argument,)*)
+        $crate::__formatted!([$crate::__private::__sprintf] $format; []; 0; $($argument,)*)
     };
 }
 
@@ -71,7 +72,7 @@ macro_rules! sprintln {
     ($($argument:expr),* $(,)?) => { $crate::sprintln(&[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).0),*]) };
 }
 
-/// Numbers the arguments, checks the format, and hands both on.
+/// Numbers the arguments, checks and parses the format, and hands both on.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __formatted {
@@ -89,29 +90,41 @@ macro_rules! __formatted {
             const TEXT: &'static ::core::primitive::str = $format;
             const NUM_ARGS: ::core::primitive::usize = $count;
         }
-        const _: () = $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count);
-        $crate::__formatted!(@ $then <__Literal as $crate::__private::__Format>::TEXT,
+        $crate::__formatted!(@ $then
+            &const {
+                $crate::__private::__pieces::<
+                    __Literal,
+                    { $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count) },
+                >()
+            },
             &[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).__value::<__Literal, { $position }>()),*])
     }};
 }
 
 /// A format with its arguments.
-pub struct __Formatted<'a>(pub &'a str, pub &'a [Value<'a>]);
+pub struct __Formatted<'a>(pub &'a [__Piece], pub &'a [Value<'a>]);
 
 impl fmt::Display for __Formatted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_formatted(self.0, self.1, f)
+        write_pieces(self.0, self.1, f)
     }
+}
+
+/// Prints to a new string.
+pub fn __sprintf(format: &[__Piece], arguments: &[Value<'_>]) -> String {
+    let mut text = String::new();
+    _ = write_pieces(format, arguments, &mut text);
+    text
 }
 
 /// Prints through `print!`, which a test harness captures.
 #[cfg(feature = "std")]
-pub fn __printf(format: &str, arguments: &[Value<'_>]) {
+pub fn __printf(format: &[__Piece], arguments: &[Value<'_>]) {
     std::print!("{}", __Formatted(format, arguments));
 }
 
 /// Prints through `eprint!`.
 #[cfg(feature = "std")]
-pub fn __eprintf(format: &str, arguments: &[Value<'_>]) {
+pub fn __eprintf(format: &[__Piece], arguments: &[Value<'_>]) {
     std::eprint!("{}", __Formatted(format, arguments));
 }

@@ -7,6 +7,7 @@ mod integer;
 pub(crate) mod macros;
 mod parse;
 mod pen;
+pub(crate) mod pieces;
 mod printer;
 mod text;
 
@@ -57,7 +58,7 @@ fn join(
         if index > 0 && is_spaced(arguments[index - 1], argument) {
             printer.pen.sink.push(" ");
         }
-        printer.argument(argument);
+        printer.argument(&argument);
     }
     printer.pen.sink.push(end);
     _ = printer.pen.sink.flush();
@@ -91,7 +92,7 @@ fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -
         let (text, directive) = parser.next();
         printer.pen.sink.push(text);
         let Some(directive) = directive else { break };
-        run(&mut printer, directive, arguments);
+        run(&mut printer, &directive, arguments);
     }
     if let Some(first) = parser.first_extra() {
         printer.pen.verb = Verb::PLAIN;
@@ -102,7 +103,7 @@ fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -
                 if index == 0 { "%!(EXTRA " } else { ", " },
                 concrete(extra).ty()
             );
-            printer.argument(extra);
+            printer.argument(&extra);
         }
         printer.pen.sink.push(")");
     }
@@ -110,8 +111,8 @@ fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -
 }
 
 #[inline]
-fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>]) {
-    let Directive { mut flags, verb, .. } = directive;
+fn run(printer: &mut GoPrinter<'_>, directive: &Directive, arguments: &[Value<'_>]) {
+    let Directive { mut flags, verb, .. } = *directive;
     let sink = &mut printer.pen.sink;
     let width = count(directive.width, arguments).unwrap_or_else(|()| {
         sink.push("%!(BADWIDTH)");
@@ -133,8 +134,8 @@ fn run(printer: &mut GoPrinter<'_>, directive: Directive, arguments: &[Value<'_>
         Operand::Index(index) => {
             let [width, precision] =
                 [width, precision].map(|count| count.map(|count| count.unsigned_abs() as usize));
-            printer.pen.verb = Verb::new(verb, flags, width.unwrap_or(0), precision);
-            printer.argument(arguments[index]);
+            printer.pen.verb = Verb::new(verb, flags, width, precision);
+            printer.argument(&arguments[index]);
         }
     }
 }

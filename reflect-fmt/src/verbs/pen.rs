@@ -24,12 +24,18 @@ impl Verb {
     pub const PLAIN: Verb = Verb::new(
         'v',
         Flags { plus: false, minus: false, sharp: false, space: false, zero: false },
-        0,
+        None,
         None,
     );
 
     #[inline]
-    pub const fn new(verb: char, mut flags: Flags, width: usize, precision: Option<usize>) -> Verb {
+    pub const fn new(
+        verb: char,
+        mut flags: Flags,
+        width: Option<usize>,
+        precision: Option<usize>,
+    ) -> Verb {
+        let width = if let Some(width) = width { width } else { 0 };
         // Go reads the flags of `%w` as those of `%v`, before it refuses the verb.
         let is_v = verb == 'v' || verb == 'w';
         let (names, source) = (is_v && flags.plus, is_v && flags.sharp);
@@ -50,6 +56,9 @@ impl Verb {
         }
     }
 }
+
+/// Most scratch text is shorter, and so is allocated once.
+pub(super) const ROOM: usize = 64;
 
 /// Writes scalars under a verb.
 pub(super) struct Pen<'w> {
@@ -93,6 +102,7 @@ impl<'w> Pen<'w> {
     pub fn pad_composed(&mut self, may_zero: bool, compose: impl FnOnce(&mut String)) {
         let mut text = core::mem::take(&mut self.scratch);
         text.clear();
+        text.reserve(ROOM);
         compose(&mut text);
         self.pad(&text, may_zero);
         self.scratch = text;

@@ -6,7 +6,7 @@ use core::fmt::Write;
 
 use reflect_core::{
     Absent, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Style, Type, Value, Variant, View,
-    Visitor,
+    Visitor, type_of,
 };
 
 use super::class::Class;
@@ -56,14 +56,36 @@ impl<'w> GoPrinter<'w> {
         }
     }
 
-    pub fn argument(&mut self, argument: Value<'_>) {
+    /// Most arguments are a scalar or a `&str`, for which a walk would cost more than the text does.
+    #[inline(always)]
+    pub fn argument(&mut self, argument: &Value<'_>) {
+        let ty = argument.ty();
+        let is_bare = !(argument.is_redacted()
+            || ty.is_formatted()
+            || matches!(self.pen.verb.verb, 'T' | 'p'));
+        self.alias = Some(ty);
+        if is_bare && let Some(scalar) = argument.scalar() {
+            self.scalar(scalar, argument);
+        } else if is_bare
+            && ty == type_of::<&str>()
+            && let Ok(text) = argument.elem()
+            && let Some(scalar) = text.scalar()
+        {
+            self.scalar(scalar, &text);
+        } else {
+            self.any_argument(*argument);
+        }
+    }
+
+    #[inline(never)]
+    fn any_argument(&mut self, argument: Value<'_>) {
         let argument = concrete(argument);
         (self.points, self.alias, self.is_at_argument) = (false, None, true);
         match self.pen.verb.verb {
             'T' => self.pen.string(&argument.ty().to_string(), 's'),
             'p' => match address(argument) {
                 Some(address) => self.address(address, !self.pen.verb.flags.sharp),
-                None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(argument)),
+                None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(&argument)),
             },
             _ => foreign::print(argument, self),
         }
@@ -293,7 +315,7 @@ impl Printer for GoPrinter<'_> {
 impl Visitor for GoPrinter<'_> {
     type Level = Level;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         let pen = &mut self.pen;
         match (pen.verb.plain, scalar) {
