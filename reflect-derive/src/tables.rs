@@ -257,10 +257,16 @@ fn notes(attrs: &Attributes, core: Option<&TokenStream>) -> TokenStream {
 
 /// The same as `bucket` in `reflect-core`, which finds the names.
 fn bucket(name: &str, rows: usize) -> usize {
-    let (words, tail) = name.as_bytes().as_chunks::<8>();
-    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let bytes = name.as_bytes();
     let mix =
         |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = mix(words.iter().map(|&word| u64::from_le_bytes(word)).fold(0, mix), last);
+    let hash = if let Some(&last) = bytes.last_chunk() {
+        let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+        mix(words.fold(0, mix), u64::from_le_bytes(last))
+    } else if let (Some(&a), Some(&z)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        mix(0, u64::from(u32::from_le_bytes(a)) << 32 | u64::from(u32::from_le_bytes(z)))
+    } else {
+        mix(0, bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+    };
     (((hash >> 32) * rows as u64) >> 32) as usize
 }

@@ -221,6 +221,11 @@ impl Builder {
 
 /// The variants that answer to exactly this name, or else to it in any case.
 pub(crate) fn variants_named(ty: &'static Type, name: &str) -> Vec<Variant> {
+    // No other variant has a claim to a name that is this one's everywhere.
+    let only = ty.variant_position(name).and_then(|index| ty.variant(index).ok());
+    if let Some(only) = only.filter(|&only| !answers_to(only, &|own| own != name)) {
+        return alloc::vec![only];
+    }
     let named = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
         let variants = ty.variants().into_iter().flatten();
         variants.filter(|&variant| answers_to(variant, &|own| is_same(own, name))).collect()

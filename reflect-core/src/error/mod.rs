@@ -188,7 +188,7 @@ impl Error {
     pub(crate) fn marked(mut self, mark: Mark) -> Error {
         let (Origin::Call { word, .. } | Origin::Argument { word, .. } | Origin::Path { word, .. }) =
             &mut self.origin;
-        (*word, self.owner) = (mark.word, mark.owner);
+        (*word, self.owner) = (mark.word as u32, mark.owner);
         self
     }
 
@@ -201,19 +201,19 @@ impl Error {
     fn mark(&self) -> Mark {
         let (Origin::Call { word, .. } | Origin::Argument { word, .. } | Origin::Path { word, .. }) =
             self.origin;
-        Mark { owner: self.owner, word }
+        Mark { owner: self.owner, word: word as usize }
     }
 
     pub(crate) fn during(self, op: Op) -> Error {
-        Error { origin: Origin::Call { op, word: self.mark().word }, ..self }
+        Error { origin: Origin::Call { op, word: self.mark().word as u32 }, ..self }
     }
 
     pub(crate) fn at(self, position: usize) -> Error {
-        Error { origin: Origin::Path { word: self.mark().word, position }, ..self }
+        Error { origin: Origin::Path { word: self.mark().word as u32, position }, ..self }
     }
 
     pub(crate) fn passing(self, param: &'static Param) -> Error {
-        Error { origin: Origin::Argument { param, word: self.mark().word }, ..self }
+        Error { origin: Origin::Argument { param, word: self.mark().word as u32 }, ..self }
     }
 
     /// The cause, to match on.

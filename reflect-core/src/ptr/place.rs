@@ -73,7 +73,7 @@ impl PartialOrd for Identity {
 unsafe fn root<'a, T: ?Sized, D: Describe<T>, A>(value: *mut T, bits: u16) -> Place<'a, A> {
     // A thin pointer skips `__erase`, so that each root type costs one function fewer to build.
     if const { size_of::<*mut T>() == size_of::<Addr>() } {
-        let mark = Mark { owner: None, word: bits as u32 };
+        let mark = Mark { owner: None, word: bits as usize };
         return Place { addr: value as Addr, len: 0, ty: D::TYPE, mark, life: PhantomData };
     }
     // SAFETY: a reference is live.
@@ -144,7 +144,7 @@ impl<'a, A> Place<'a, A> {
 
     #[inline(always)]
     pub fn has(&self, bits: u16) -> bool {
-        self.mark.word & bits as u32 != 0
+        self.mark.word & bits as usize != 0
     }
 
     /// What to make an error from.
@@ -294,9 +294,9 @@ impl<'a, A> Place<'a, A> {
         }
         let mut mark = self.mark;
         if *pinned {
-            mark.word |= marks::READ_ONLY as u32;
+            mark.word |= marks::READ_ONLY as usize;
         } else if !matches!(kind, PointerKind::Unique) {
-            mark.word |= marks::SHARED as u32;
+            mark.word |= marks::SHARED as usize;
         }
         // SAFETY: the pointer is valid and aligned (1), and its target lives as long as it is
         // borrowed. The target is taken mutably only if the marks stay exclusive (2). A `'static`

@@ -93,15 +93,13 @@ impl Node<'_> {
     ) -> Result<(), E> {
         let mut direct = *fields;
         for (index, slot) in plan.slots.iter().enumerate() {
-            let value = if plan.is_plain {
-                Some(Value(direct.at(index)))
-            } else {
-                self.written(fields, slot)
-            };
-            let (Some(value), trail) = (value, self.trail.then(Step::Name(slot.name))) else {
-                continue;
-            };
-            write(slot.name, &Slotted::new(self.part(value, &trail), slot))?;
+            let trail = self.trail.then(Step::Name(slot.name));
+            // Two calls, since a value that could come from either way would be copied through memory.
+            if plan.is_plain {
+                write(slot.name, &Slotted(self.part(Value(direct.at(index)), &trail), None))?;
+            } else if let Some(value) = self.written(fields, slot) {
+                write(slot.name, &Slotted::new(self.part(value, &trail), slot))?;
+            }
         }
         Ok(())
     }

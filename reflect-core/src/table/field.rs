@@ -200,7 +200,7 @@ impl Record {
         if index < self.num_field() { Some(self.at(index)) } else { None }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn position(self, name: &str) -> Option<usize> {
         self.owner.find(self.raw.fields, |field| &field.row, name)
     }

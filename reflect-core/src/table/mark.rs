@@ -41,7 +41,8 @@ pub mod marks {
 pub(crate) struct Mark {
     pub owner: Option<&'static Type>,
     /// The marks, and above them the field's position among all of its owner's.
-    pub word: u32,
+    /// It has no padding beside it, since a copy that reads more than was just stored stalls the processor.
+    pub word: usize,
 }
 
 impl Mark {
@@ -51,7 +52,7 @@ impl Mark {
 
     #[inline(always)]
     pub const fn root(bits: u16) -> Mark {
-        Mark { owner: None, word: bits as u32 }
+        Mark { owner: None, word: bits as usize }
     }
 
     #[inline(always)]
@@ -61,25 +62,25 @@ impl Mark {
 
     #[inline(always)]
     pub const fn has(self, bits: u16) -> bool {
-        self.word & bits as u32 != 0
+        self.word & bits as usize != 0
     }
 
     #[inline(always)]
     pub const fn with(self, bits: u16) -> Mark {
-        Mark { owner: self.owner, word: self.word | bits as u32 }
+        Mark { owner: self.owner, word: self.word | bits as usize }
     }
 
     #[inline]
     pub const fn without(self, bits: u16) -> Mark {
-        Mark { owner: self.owner, word: self.word & !(bits as u32) }
+        Mark { owner: self.owner, word: self.word & !(bits as usize) }
     }
 
     #[inline(always)]
     pub const fn entering(self, owner: &'static Type, position: usize, bits: u16) -> Mark {
         // The marks are apart from the rest, so that a caller that reads only them computes only them.
-        let bits = (self.word as u16 | bits) as u32;
-        let is_kept = self.word & marks::PRIVATE as u32 != 0;
-        let position = if is_kept { self.word >> 16 } else { position as u32 };
+        let bits = (self.word as u16 | bits) as usize;
+        let is_kept = self.word & marks::PRIVATE as usize != 0;
+        let position = if is_kept { self.word >> 16 } else { position as usize };
         Mark { owner: if is_kept { self.owner } else { Some(owner) }, word: position << 16 | bits }
     }
 
@@ -102,10 +103,10 @@ impl Mark {
 
     /// The private type that stands in the way, unless an unexported field came first.
     pub fn private_type(self) -> Option<&'static Type> {
-        self.owner.filter(|_| self.word as usize >> 16 == Mark::NO_FIELD)
+        self.owner.filter(|_| self.word >> 16 == Mark::NO_FIELD)
     }
 
     pub fn field(self) -> Option<Field> {
-        self.owner?.records().flat_map(|record| record.fields()).nth(self.word as usize >> 16)
+        self.owner?.records().flat_map(|record| record.fields()).nth(self.word >> 16)
     }
 }

@@ -23,19 +23,14 @@ impl Type {
         row: impl Fn(&T) -> &Row,
         name: &str,
     ) -> Option<usize> {
-        if rows.len() > SCANNED {
-            return self.hashed(rows, &row, name);
-        }
-        let mut index = 0;
-        while let Some(row) = rows.get(index).map(&row) {
-            if usize::from(row.len) == name.len()
-                && same(self.text(row).as_bytes(), name.as_bytes())
-            {
-                return Some(index);
+        let mut link = row(rows.get(bucket(name, rows.len()))?).links >> 16;
+        while let Some(found) = rows.get((link as usize).wrapping_sub(1)).map(&row) {
+            if same(self.text(found).as_bytes(), name.as_bytes()) {
+                return Some(link as usize - 1);
             }
-            index += 1;
+            link = found.links & 0xffff;
         }
-        None
+        self.scan(rows, &row, name)
     }
 
     pub(crate) fn variant_position(&self, name: &str) -> Option<usize> {
@@ -43,28 +38,28 @@ impl Type {
         self.find(table.variants, |variant| &variant.row, name)
     }
 
+    /// A short table that the derive did not make, such as a tuple's, has no links.
     #[inline(never)]
-    fn hashed<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
-        let mut link = row(&rows[bucket(name, rows.len())]).links >> 16;
-        loop {
-            let index = (link as usize).checked_sub(1)?;
-            let found = row(rows.get(index)?);
-            if same(self.text(found).as_bytes(), name.as_bytes()) {
-                return Some(index);
-            }
-            link = found.links & 0xffff;
-        }
+    fn scan<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
+        let mut rows = rows.iter().take(SCANNED);
+        rows.position(|it| same(self.text(row(it)).as_bytes(), name.as_bytes()))
     }
 }
 
 /// The derive fills the buckets with a copy of this, as a macro's crate can share no code.
-#[inline]
+#[inline(always)]
 fn bucket(name: &str, rows: usize) -> usize {
-    let (words, tail) = name.as_bytes().as_chunks::<8>();
-    let last = tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let bytes = name.as_bytes();
     let mix =
         |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = mix(words.iter().map(|&word| u64::from_le_bytes(word)).fold(0, mix), last);
+    let hash = if let Some(&last) = bytes.last_chunk() {
+        let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+        mix(words.fold(0, mix), u64::from_le_bytes(last))
+    } else if let (Some(&a), Some(&z)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        mix(0, u64::from(u32::from_le_bytes(a)) << 32 | u64::from(u32::from_le_bytes(z)))
+    } else {
+        mix(0, bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+    };
     (((hash >> 32) * rows as u64) >> 32) as usize
 }
 

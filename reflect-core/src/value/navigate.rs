@@ -70,7 +70,7 @@ impl<'a, A> Place<'a, A> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn field_by_name(mut self, op: Op, name: &str) -> Result<Self, Error> {
         if self.step_into_named(name) {
             return Ok(self);
@@ -182,7 +182,7 @@ macro_rules! steps {
             }
 
             /// The field with this name, which may be promoted from an embedded struct.
-            #[inline]
+            #[inline(always)]
             pub fn field_by_name(self, name: &str) -> Result<$handle<'a>, Error> {
                 self.0.field_by_name(&"field_by_name", name).map($handle)
             }

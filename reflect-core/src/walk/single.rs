@@ -6,7 +6,7 @@ use super::ancestors::{Ancestors, Cycle};
 use super::{Absent, Cursor, Node, StackBase, Visitor};
 use crate::error::Error;
 use crate::ptr::Located;
-use crate::table::{Kind, PointerKind, Shape, flags, marks};
+use crate::table::{Kind, PointerKind, Shape, Type, flags, marks};
 use crate::value::Value;
 
 impl Value<'_> {
@@ -46,6 +46,14 @@ enum Waiting<L> {
     Parts(L),
 }
 
+/// A scalar, a string or a slice of them, which can close no cycle.
+#[inline(always)]
+fn leads_nowhere(ty: &Type) -> bool {
+    ty.kind().is_basic()
+        || matches!(ty.shape, Shape::Slice { .. })
+            && ty.elem_type().is_some_and(|elem| elem.kind().is_basic())
+}
+
 impl<V: Visitor> Walk<'_, V> {
     #[inline(always)]
     fn visit(&mut self, value: &Value<'_>, depth: usize) {
@@ -78,6 +86,10 @@ impl<V: Visitor> Walk<'_, V> {
             self.record(value, depth);
         } else if let Shape::Option(_) = ty.shape {
             self.option(value, depth);
+        } else if let Shape::Pointer(pointer) = &ty.shape
+            && !(V::OPENS_POINTERS || matches!(pointer.kind, PointerKind::Weak))
+        {
+            self.pointer(value, pointer.kind, depth);
         } else {
             self.container(value, depth);
         }
@@ -87,14 +99,8 @@ impl<V: Visitor> Walk<'_, V> {
     fn container(&mut self, value: &Value<'_>, depth: usize) {
         match &value.0.ty().shape {
             Shape::Array { .. } | Shape::Slice { .. } | Shape::List(_) => self.list(value, depth),
-            Shape::Pointer(pointer)
-                if V::OPENS_POINTERS || matches!(pointer.kind, PointerKind::Weak) =>
-            {
-                self.guarded(value, depth)
-            }
-            Shape::Pointer(pointer) => self.pointer(value, pointer.kind, depth),
             Shape::Map(_) => self.map(value, depth),
-            Shape::Cell(_) => self.guarded(value, depth),
+            Shape::Pointer(_) | Shape::Cell(_) => self.guarded(value, depth),
             _ => self.leaf(value),
         }
     }
@@ -191,7 +197,7 @@ impl<V: Visitor> Walk<'_, V> {
             return self.waiting = Some(Waiting::Target);
         }
         let Some(target) = value.0.follow() else { return };
-        if matches!(kind, PointerKind::Unique) || target.ty().kind().is_basic() {
+        if matches!(kind, PointerKind::Unique) || leads_nowhere(target.ty()) {
             self.visit(&Value(target), depth);
         } else {
             self.content(value, &Value(target), depth);
