@@ -22,6 +22,17 @@ const SQL: &str = "
 const CSS: &str = "@media (min-width: 40em) { nav > a:hover, .card[data-open='1'] { color: #1a2b3c; margin: 0 auto 1.5rem;
     background: url(tile.png) rgba(0, 0, 0, 50%); font: 600 14px/1.4 'Inter', sans-serif !important } }";
 
+const GRAPHQL: &str = r#"query Orders($buyer: ID!, $first: Int = 20) { person(id: $buyer) { name ...Address
+    orders(first: $first, filter: {state: PAID, tags: ["gift", "sale"]}) @include(if: true) { id total lines { sku count } } } }
+    fragment Address on Person { city street }"#;
+
+const C: &str = "typedef struct node { int key; struct node *next; } node;
+    static node *find(node *at, const int key) { for (int n = 0; at && n < 100; n++, at = at->next)
+        if (at->key == key * 2 + 1) return at; return 0; }";
+
+const YAML: &str = "name: shop\nreplicas: 3\ncontainers:\n  - image: shop:1.4\n    ports: [80, 443]\n    \
+    limits: {cpu: 0.5, memory: 256Mi}\n  - image: cache:7\n    readonly: true\n    volume: ~\n";
+
 const MARKDOWN: &str = include_str!("../../docs/guide.md");
 const TOML: &str = include_str!("../../reflect-core/Cargo.toml");
 const XML: &str = include_str!("../../docs/speed.svg");
@@ -52,6 +63,9 @@ fn main() {
             flatten(&mut this::Parser::new(CSS), &mut tokens);
             tokens
         };
+        "graphql-parser, a query", graphql_parser, graphql_parser_swapped, this::parse_query::<String>(GRAPHQL).unwrap();
+        "lang-c, a function", lang_c, lang_c_swapped,
+            this::driver::parse_preprocessed(&this::driver::Config::with_gcc(), C.into()).unwrap().unit;
         "pulldown-cmark, events", pulldown_cmark, pulldown_cmark_swapped,
             this::Parser::new_ext(MARKDOWN, this::Options::all()).collect::<Vec<_>>();
         "regex-syntax, `Ast`", regex_syntax, regex_syntax_swapped,
@@ -64,6 +78,7 @@ fn main() {
             this::tokenizer::Tokenizer::new(&this::dialect::GenericDialect, SQL).tokenize().unwrap();
         "toml_edit, a document", toml_edit, toml_edit_swapped, TOML.parse::<this::DocumentMut>().unwrap();
         "xmlparser, tokens", xmlparser, xmlparser_swapped, this::Tokenizer::from(XML).flatten().collect::<Vec<_>>();
+        "yaml-rust2, a document", yaml_rust2, yaml_rust2_swapped, this::YamlLoader::load_from_str(YAML).unwrap();
     };
     let filter = std::env::args().nth(1).unwrap_or_default();
     println!("| Value | `{{:?}}` | `{{:#?}}` |\n|---|--:|--:|");

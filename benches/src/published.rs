@@ -7,13 +7,16 @@ use std::process::Command;
 
 use regex_lite::{Captures, Regex};
 
-const CRATES: [(&str, &str); 6] = [
+const CRATES: [(&str, &str); 9] = [
     ("cssparser", "0.38.0"),
+    ("graphql-parser", "0.4.1"),
+    ("lang-c", "0.15.1"),
     ("pulldown-cmark", "0.13.6"),
     ("regex-syntax", "0.8.12"),
     ("sqlparser", "0.64.0"),
     ("toml_edit", "0.25.22"),
     ("xmlparser", "0.13.6"),
+    ("yaml-rust2", "0.13.2"),
 ];
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
