@@ -100,7 +100,6 @@ macro_rules! __if_serde {
 macro_rules! __search {
     () => {
         |search| {
-            #[allow(unused_imports)]
             use $crate::__private::__NoAnswer as _;
             let search = search
                 .__step()

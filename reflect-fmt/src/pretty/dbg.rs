@@ -27,7 +27,6 @@ macro_rules! dbg {
         // A `match` keeps the temporaries of the expression alive, as std's does.
         match $value {
             value => {
-                #[allow(unused_imports)]
                 use $crate::__private::{__DbgByDebug as _, __DbgByTable as _};
                 (&&$crate::__private::__Dbg(&value)).__print(
                     ::core::concat!(::core::file!(), ":", ::core::line!(), ":", ::core::column!()),

@@ -1,4 +1,5 @@
 //! Generated code passes the strictest lints.
+#![deny(forbidden_lint_groups)]
 #![forbid(unsafe_code, deprecated, warnings, unused, unused_qualifications, missing_docs)]
 
 use reflect_core::Reflect;
@@ -31,4 +32,5 @@ enum Only {
 
 fn main() {
     assert_eq!(sprintf!("%v %s", Only::One(Unit), Unit.name()), "One{{}} unit");
+    reflect_fmt::dbg!(Unit);
 }
