@@ -95,6 +95,10 @@ fn copy_swapped(from: &Path, to: &Path, name: &str) {
             fs::write(&copy, &*derive.replace_all(&text, swap)).unwrap();
         }
     }
+    // The 2015 edition needs these.
+    let root = fs::read_to_string(to.join("src/lib.rs")).unwrap();
+    fs::write(to.join("src/lib.rs"), root + "extern crate reflect_core; extern crate reflect_fmt;")
+        .unwrap();
     let library = name.replace('-', "_");
     let mut manifest = fs::read_to_string(to.join("Cargo.toml"))
         .unwrap()
