@@ -52,6 +52,7 @@ pub mod support {
         RawField as __Field, RawRecord as __Record, Row as __Row, Style as __Style,
         Thunk as __Thunk, Traits as __Traits, Type as __Type,
     };
+    pub use crate::value::__identified;
     pub use crate::{__if_docs, __if_serde, __search};
     pub use alloc::string::String as __String;
     pub use core::marker::PhantomData as __PhantomData;

@@ -101,6 +101,35 @@ impl<'a> Ref<'a> {
         unsafe { root::<T, D, _>(value as *const T as *mut T, bits) }
     }
 
+    /// Gives an opaque leaf its own table back, if its type is a scalar or a string after all.
+    pub fn identified(self) -> Ref<'a> {
+        macro_rules! tables {
+            ($($ty:ty),*) => { [$(<$ty as Reflect>::TYPE),*] };
+        }
+        let tables = tables!(
+            bool,
+            char,
+            f32,
+            f64,
+            i8,
+            i16,
+            i32,
+            i64,
+            i128,
+            isize,
+            u8,
+            u16,
+            u32,
+            u64,
+            u128,
+            usize,
+            alloc::string::String,
+            &str
+        );
+        // Equal tables are of one type (T4), and the marks still say that it may borrow.
+        Place { ty: tables.into_iter().find(|&ty| ty == self.ty).unwrap_or(self.ty), ..self }
+    }
+
     #[inline]
     pub fn new<T: Reflect + ?Sized + 'static>(value: &'a T) -> Ref<'a> {
         Ref::borrowed(value).known_static()

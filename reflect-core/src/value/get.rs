@@ -302,6 +302,16 @@ impl<'a> Value<'a> {
         self.is_redacted() || self.ty().has(flags::LOST_DEBUG)
     }
 
+    /// Whether this is a field whose `format` is a mask, or a part of a field that has a `format`.
+    #[inline]
+    pub fn is_masked(&self) -> bool {
+        if self.ty().is_formatted() {
+            self.ty().format_masks()
+        } else {
+            self.0.has(marks::FORMATTED)
+        }
+    }
+
     /// Whether [`own_debug`](Value::own_debug) gives one.
     #[inline(always)]
     pub fn has_own_debug(&self) -> bool {

@@ -77,6 +77,13 @@ pub fn value_described<D: Describe<T>, T: ?Sized>(value: &T) -> Value<'_> {
     Value(Ref::to_show::<T, D>(value))
 }
 
+/// Like [`value_described`]. Under a bound of `Debug` alone, even a number is described as an opaque leaf.
+#[inline(always)]
+pub fn __identified<D: Describe<T>, T: ?Sized>(value: &T) -> Value<'_> {
+    let place = Ref::to_show::<T, D>(value);
+    Value(if place.ty().kind() == crate::Kind::Opaque { place.identified() } else { place })
+}
+
 /// Like [`value_of_mut`], for a type that may borrow. The handle sets scalars and strings by kind,
 /// and refuses whatever trusts type identity, such as `set`.
 #[inline]

@@ -110,7 +110,9 @@ impl<V: Visitor> Walk<'_, V> {
     fn is_special(&mut self, value: &Value<'_>, depth: usize) -> bool {
         if !V::SEES_REDACTED && value.is_redacted() {
             self.visitor.absent(Absent::Redacted, value);
-        } else if !V::SEES_REDACTED && value.ty().has(flags::LOST_DEBUG) {
+        } else if (!V::SEES_REDACTED && value.ty().has(flags::LOST_DEBUG))
+            || (V::SHOWS_FORMATS && value.is_masked() && !value.ty().is_formatted())
+        {
             self.visitor.absent(Absent::Hidden, value);
         } else if let Some(scalar) = value.0.scalar()
             && (!value.ty().is_formatted() || !value.0.is_unaligned())

@@ -48,6 +48,10 @@ pub trait Visitor {
     /// Whether a cycle through a `Mutex` goes round until the lock stops it, as in std's `Debug`.
     const LOCKS_END_CYCLES: bool = false;
 
+    /// Whether it [takes over](Visitor::takes_over) each field whose `format` is a mask. Then a part of
+    /// one, which only a handle can have led to, is [`Absent::Hidden`].
+    const SHOWS_FORMATS: bool = false;
+
     /// A number, a `bool`, a `char` or a string.
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>);
 

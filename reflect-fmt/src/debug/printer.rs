@@ -223,6 +223,7 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
     type Level = Level;
 
     const LOCKS_END_CYCLES: bool = true;
+    const SHOWS_FORMATS: bool = true;
 
     #[inline(always)]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {

@@ -111,6 +111,8 @@ struct Policy<'p, P> {
 impl<P: Printer> Visitor for Policy<'_, P> {
     type Level = (P::Level, Doubts);
 
+    const SHOWS_FORMATS: bool = true;
+
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         self.printer.scalar(scalar, value);

@@ -5,8 +5,8 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
 
-use reflect_core::__private::{__Finish, __Mixed, __Start};
-use reflect_core::{Describe, Value, value_described};
+use reflect_core::__private::{__Finish, __Mixed, __Start, __identified};
+use reflect_core::{Describe, Value};
 
 use super::class::{Class, is_verb};
 use super::parse::{Count, MAX_COUNT, Operand, Parser};
@@ -163,7 +163,7 @@ pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
     argument: &T,
     _: impl FnOnce(__Start<T, __Mixed>) -> End,
 ) -> __Argument<'_, T> {
-    __Argument(value_described::<End::Description, T>(argument), core::marker::PhantomData)
+    __Argument(__identified::<End::Description, T>(argument), core::marker::PhantomData)
 }
 
 impl<'a, T: Basic + ?Sized> __Argument<'a, T> {

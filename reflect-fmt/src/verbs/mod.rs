@@ -150,9 +150,14 @@ fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
     number.filter(|number| number.unsigned_abs() <= MAX_COUNT as u64).map(Some).ok_or(())
 }
 
+#[inline(always)]
+fn is_secret(argument: &Value<'_>) -> bool {
+    argument.is_redacted() || argument.is_masked()
+}
+
 fn as_count(argument: Value<'_>) -> Option<i64> {
     let argument = behind(argument, |value| value.ty().pointer_kind().is_some());
     let unsigned = || argument.uint().ok().or(argument.char().ok().map(u64::from))?.try_into().ok();
     // Padding would give a hidden number away.
-    argument.int().ok().or_else(unsigned).filter(|_| !argument.is_redacted())
+    argument.int().ok().or_else(unsigned).filter(|_| !is_secret(&argument))
 }

@@ -10,9 +10,9 @@ use reflect_core::{
 };
 
 use super::class::Class;
-use super::concrete;
 use super::integer::Integer;
 use super::pen::Pen;
+use super::{concrete, is_secret};
 use crate::digits::Float;
 use crate::foreign::{
     self, Budget, Doubts, Masking, Printer, displayed, has_hidden_part, marker, unless_it_reveals,
@@ -60,9 +60,7 @@ impl<'w> GoPrinter<'w> {
     #[inline(always)]
     pub fn argument(&mut self, argument: &Value<'_>) {
         let ty = argument.ty();
-        let is_bare = !(argument.is_redacted()
-            || ty.is_formatted()
-            || matches!(self.pen.verb.verb, 'T' | 'p'));
+        let is_bare = !(is_secret(argument) || matches!(self.pen.verb.verb, 'T' | 'p'));
         self.alias = Some(ty);
         if is_bare && let Some(scalar) = argument.scalar() {
             self.scalar(scalar, argument);
@@ -83,7 +81,7 @@ impl<'w> GoPrinter<'w> {
         (self.points, self.alias, self.is_at_argument) = (false, None, true);
         match self.pen.verb.verb {
             'T' => self.pen.string(&argument.ty().to_string(), 's'),
-            'p' => match address(argument) {
+            'p' if !is_secret(&argument) => match address(argument) {
                 Some(address) => self.address(address, !self.pen.verb.flags.sharp),
                 None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(&argument)),
             },

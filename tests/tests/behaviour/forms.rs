@@ -124,3 +124,45 @@ fn omit_zero_leaves_out_empty_fields_but_never_tells_that_a_secret_is_empty() {
     let full = Limits { low: 1, high: 2 };
     assert_eq!(pretty(&full).omit_zero(true).to_string(), format!("{full:?}"));
 }
+
+#[test]
+fn a_mask_holds_for_its_parts_and_under_every_verb() {
+    use reflect_fmt::{debug, json, pretty, sprintf};
+
+    #[derive(reflect_core::Reflect, reflect_fmt::Debug)]
+    struct Masked {
+        #[reflect(format = "***")]
+        pair: (u16, Option<&'static str>),
+        #[reflect(format = "***")]
+        count: u32,
+        #[reflect(format = "***")]
+        boxed: Box<u32>,
+        #[reflect(redact)]
+        address: *const u8,
+    }
+    let address = std::ptr::without_provenance(0x4321);
+    let masked = Masked { pair: (4321, Some("4321")), count: 37, boxed: Box::new(37), address };
+    let at = |path| reflect_core::value_of(&masked).path(path).unwrap();
+    for part in [at("pair.0"), at("pair.1"), at("pair.1").elem().unwrap()] {
+        let shown = [
+            sprintf("%v", &[part]),
+            sprintf!("%v", part),
+            json(&part).to_string(),
+            pretty(&part).to_string(),
+            format!("{:?}", debug(&part)),
+        ];
+        assert!(shown.iter().all(|text| text.contains("<hidden>")), "{shown:?}");
+    }
+    for count in [at("count"), at("boxed")] {
+        assert_eq!(sprintf("%*s", &[count, reflect_core::value_of("")]), "%!(BADWIDTH)");
+    }
+    assert_eq!(sprintf("%p", &[at("address")]), "<redacted>");
+}
+
+#[test]
+fn verbs_know_a_scalar_that_is_bound_only_by_debug() {
+    fn shown<T: std::fmt::Debug>(value: T) -> String {
+        reflect_fmt::sprintf!("%x %[1]v", value)
+    }
+    assert_eq!([shown(255), shown("hi")], ["ff 255", "6869 hi"]);
+}
