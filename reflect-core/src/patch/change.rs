@@ -62,14 +62,14 @@ impl<'p> Change<'p> {
     /// `reflect_fmt`'s: only that whole value could prove that its `Debug` masks nothing.
     pub fn hidden_at(self) -> Option<Path> {
         let (turns, mut is_masked) = (self.turns(), false);
-        let end = turns.iter().position(|(turn, note)| {
+        let shown = turns.iter().take_while(|(turn, note)| {
             is_masked |= note.may_be_masked;
-            note.is_hidden || (is_masked && matches!(turn, Turn::Key(_)))
+            !(note.is_hidden || (is_masked && matches!(turn, Turn::Key(_))))
         });
+        let shown = shown.count();
         let is_secret =
-            self.before().into_iter().chain(self.after()).any(|value| value.is_hidden());
-        (end.is_some() || is_masked || is_secret)
-            .then(|| self.spell(&turns[..end.unwrap_or(turns.len())]))
+            [0, 1].into_iter().any(|side| self.on(side).is_some_and(|it| it.is_hidden()));
+        (shown < turns.len() || is_masked || is_secret).then(|| self.spell(&turns[..shown]))
     }
 
     fn on(self, wanted: usize) -> Option<Value<'p>> {

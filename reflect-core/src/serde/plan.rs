@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::Choices;
 use super::attributes::{self, Attributes, Direction};
 use super::cache::Cache;
-use super::slot::{Slot, kept};
+use super::slot::{Slot, kept_name};
 use crate::{Field, Kind, Record, Style, Type};
 
 /// The fields of a struct, a tuple or a variant, with those that it flattens.
@@ -110,10 +110,9 @@ impl Choices<'_> {
             let (record, tag) = (variant.record(), variant.tag(self.tag).unwrap_or(""));
             let (name, options) = tag.split_once(',').unwrap_or((tag, ""));
             let (name, own) = match name.trim() {
-                _ if self.follows_serde(ty) => (
-                    kept(attributes::variant_name(record, direction)),
-                    Attributes::of_record(record, direction),
-                ),
+                _ if self.follows_serde(ty) => {
+                    (kept_name(record, None, direction), Attributes::of_record(record, direction))
+                }
                 "" => (variant.name(), Attributes::default()),
                 name => (name, Attributes::default()),
             };

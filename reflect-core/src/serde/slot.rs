@@ -7,7 +7,9 @@ use alloc::vec::Vec;
 
 use once_cell::race::OnceBool;
 
+use super::Codec;
 use super::attributes::{self, Attributes, Direction};
+use super::cache::Cache;
 use crate::{Builder, Field, Kind, Record, Style, Type, Value};
 
 pub(super) struct Slot {
@@ -102,7 +104,7 @@ impl Slot {
             may_be_skipped: condition.is_some(),
             omits_empty: condition
                 .is_some_and(|it| it.ends_with("::is_none") || it.ends_with("::is_empty")),
-            ..Slot::new(record.at(index), kept(attributes::field_name(record, index, direction)))
+            ..Slot::new(record.at(index), kept_name(record, Some(index), direction))
         };
         (!own.has("skip")).then_some(slot)
     }
@@ -150,12 +152,22 @@ pub(super) fn is_zero_by_default(owner: Value<'_>, route: &[usize]) -> bool {
     true
 }
 
-/// A name that lasts, as a plan does.
-pub(super) fn kept(name: Cow<'static, str>) -> &'static str {
-    match name {
-        Cow::Borrowed(name) => name,
-        Cow::Owned(name) => name.leak(),
-    }
+/// The name of a field, or else of the variant itself. It lasts, as a plan does.
+pub(super) fn kept_name(
+    record: Record,
+    field: Option<usize>,
+    direction: Direction,
+) -> &'static str {
+    static NAMES: Cache<Cow<'static, str>> = Cache::new();
+    let number = match field {
+        Some(index) => 2 * (usize::from(record.raw().first) + index) + 1,
+        None => 2 * record.variant().map_or(0, |variant| variant.index()),
+    };
+    let name = || match field {
+        Some(index) => attributes::field_name(record, index, direction),
+        None => attributes::variant_name(record, direction),
+    };
+    NAMES.get(&Codec::new(), record.owner(), 2 * number + direction as usize, name)
 }
 
 fn can_be_quoted(ty: &Type) -> bool {

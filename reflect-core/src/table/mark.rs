@@ -80,7 +80,7 @@ impl Mark {
         // The marks are apart from the rest, so that a caller that reads only them computes only them.
         let bits = (self.word as u16 | bits) as usize;
         let is_kept = self.word & marks::PRIVATE as usize != 0;
-        let position = if is_kept { self.word >> 16 } else { position as usize };
+        let position = if is_kept { self.word >> 16 } else { position };
         Mark { owner: if is_kept { self.owner } else { Some(owner) }, word: position << 16 | bits }
     }
 

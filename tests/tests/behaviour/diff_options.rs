@@ -264,7 +264,7 @@ fn an_alignment_is_as_short_as_any() {
 
 #[test]
 fn long_lists_are_compared_whatever_their_order() {
-    let sorted: Vec<_> = (0..many() as u32 / 50).collect();
+    let sorted: Vec<_> = (0..(many() as u32 / 50).max(2000)).collect();
     let mut shuffled = sorted.clone();
     Rng::with_seed(5).shuffle(&mut shuffled);
     diff(&sorted, &shuffled).unordered("").assert_empty();
