@@ -79,11 +79,11 @@ fuzz_target!(|text: &str| {
             let typed = Path::parse_for::<Root>(text).expect("`parse` took it");
             assert_eq!(outcome(text, root.at(&typed)), by_text);
 
-            // `Path` has no `==`, so it is compared by its text and by where it leads.
+            // It displays in one spelling, so an error's position may move.
             let shown = path.to_string();
             let again = Path::parse(&shown).expect("a displayed path parses");
-            assert_eq!(again.to_string(), shown);
-            assert_eq!(outcome(&shown, root.at(&again)), by_text);
+            assert_eq!(again, path);
+            assert_eq!(outcome(&shown, root.at(&again)).ok(), by_text.ok());
         }
         Err(error) => {
             assert_eq!(error.kind(), ErrorKind::Syntax);

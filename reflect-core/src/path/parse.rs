@@ -107,6 +107,8 @@ impl<'t> Steps<'t> {
             }
             _ => match self.take_while(|byte| byte != b']').trim_ascii_end() {
                 "" => return Err(self.error("expected an index or a key")),
+                // It displays in quotes, and must parse back equal.
+                bare if bare.contains(char::is_control) => Step::Text(bare.into()),
                 // Only the plain spelling is an index: a map may have the key `007`.
                 bare if bare.starts_with('+') || (bare.starts_with('0') && bare != "0") => {
                     Step::Key(bare.into())

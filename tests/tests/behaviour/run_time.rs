@@ -344,3 +344,9 @@ fn a_bad_duration_or_list_names_its_cause() {
     assert_eq!(parse::<Vec<String>>("[a], [b]").unwrap(), ["[a]", "[b]"]);
     assert_eq!(parse::<Vec<bool>>("[yes, no]").unwrap(), [true, false]);
 }
+
+#[test]
+fn a_key_with_a_control_character_displays_as_an_equal_path() {
+    let path = reflect_core::Path::parse("[a\u{17}]").unwrap();
+    assert_eq!(reflect_core::Path::parse(&path.to_string()).unwrap(), path);
+}
