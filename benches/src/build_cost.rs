@@ -55,7 +55,7 @@ const LIBRARIES: [Library; 6] = [
     },
     Library {
         name: "facet",
-        dependencies: "facet = '=0.50.0-rc.7'\nfacet-pretty = '=0.50.0-rc.7'",
+        dependencies: "facet = { version = '=0.50.0-rc.7', features = ['net'] }\nfacet-pretty = '=0.50.0-rc.7'",
         derive: "#[derive(facet::Facet)]",
         bound: "for<'a> facet::Facet<'a>",
         print: r#"println!("{}", facet_pretty::FacetPretty::pretty(value));"#,
@@ -131,6 +131,8 @@ pub fn report(filter: &str) {
     rows(filter, |library| [library.clean_build()]);
     for form in [Form::Plain, Form::Varied] {
         println!("| {form:?} | check | debug | release | stripped MB |\n|---|--:|--:|--:|--:|");
+        // The varied program is written for these alone.
+        let filter = if form == Form::Varied { "no derive,std,ours,facet" } else { filter };
         rows(filter, |library| library.costs(form));
     }
 }

@@ -62,8 +62,7 @@ fn field(rng: &mut Rng, earlier: usize, form: Form) -> (String, String) {
 /// `derive` goes on each type, and `print` is the body of `fn show(value: &T)` under `bound`.
 pub fn source(form: Form, types: usize, derive: &str, bound: &str, print: &str) -> String {
     let mut rng = Rng::with_seed(300);
-    let mut source =
-        format!("#![allow(dead_code)]\nfn show<T: {bound}>(value: &T) {{ {print} }}\n");
+    let mut source = format!("#![allow(unused)]\nfn show<T: {bound}>(value: &T) {{ {print} }}\n");
     if form == Form::Varied {
         source += "use std::{collections::*, net::Ipv4Addr, path::PathBuf, time::Duration};\n";
         _ = writeln!(source, "{derive} pub struct Wrapper<T> {{ pub inner: T, pub more: Vec<T> }}");
