@@ -10,68 +10,67 @@ use crate::table::{Field, Mark, Record, Shape, Type, Variant, Window};
 /// A place that has fields, with what [`Located::open`] gave for it.
 pub(crate) struct Fields<'a, A> {
     pub(super) base: Place<'a, A>,
-    record: Record,
     located: Located,
+    window: Window,
 }
 
 /// The same by reference. Moving a window that was just written stalls the processor.
 pub(crate) struct LentFields<'l, 'a> {
     base: &'l Ref<'a>,
-    record: Record,
-    located: &'l mut Located,
+    located: Located,
+    window: &'l mut Window,
 }
 
-/// The addresses of the active variant's fields, from `4 * number` on.
+/// Room for the addresses of a variant's fields.
+pub(crate) const EMPTY_WINDOW: Window = [core::ptr::null(); _];
+
 #[derive(Clone, Copy)]
-pub(crate) struct Located {
-    number: usize,
-    window: Window,
+struct Located {
+    record: Record,
+    /// For a variant, the window has the addresses of its fields from `4 * number` on. A struct has
+    /// none, since its table gives the offsets.
+    number: Option<usize>,
 }
 
 impl Located {
-    /// What a struct has, since its table gives the offsets.
-    pub const NONE: Located = Located { number: usize::MAX, window: [core::ptr::null(); 4] };
-
     /// The record of a struct, a tuple or an aligned enum's active variant.
     #[inline(always)]
-    fn open<A>(&mut self, place: &Place<'_, A>) -> Option<Record> {
-        match place.ty.shape {
+    fn open<A>(place: &Place<'_, A>, window: &mut Window) -> Option<Located> {
+        let (record, number) = match place.ty.shape {
             Shape::Enum(table) if !place.is_unaligned() => {
-                self.number = 0;
                 // SAFETY: the enum is valid and aligned.
-                place.ty.record_at(unsafe { (table.locate)(place.addr, 0, &mut self.window) })
+                (place.ty.record_at(unsafe { (table.locate)(place.addr, 0, window) }), Some(0))
             }
-            _ => {
-                self.number = usize::MAX;
-                place.ty.record()
-            }
-        }
+            _ => (place.ty.record(), None),
+        };
+        let Some(record) = record else { return None };
+        Some(Located { record, number })
     }
 
     /// Panics if the index is out of range.
     ///
     /// # Safety
-    /// `open` gave this record for `base`. If that may write, no other place for this field exists,
-    /// and in a variant none for any field has been used yet.
+    /// `open` gave this and the window for `base`. If that may write, no other place for this field
+    /// exists, and in a variant none for any field has been used yet.
     #[inline(always)]
     unsafe fn field<'a, A>(
         &mut self,
         base: &Place<'a, A>,
-        record: Record,
+        window: &mut Window,
         index: usize,
     ) -> Place<'a, A> {
-        let raw = record.raw();
+        let raw = self.record.raw();
         let field = &raw.fields[index];
         let mut offset = field.offset;
-        if self.number != usize::MAX {
-            if self.number != index / 4
+        if let Some(number) = &mut self.number {
+            if *number != index / 4
                 && let Shape::Enum(table) = base.ty.shape
             {
-                self.number = index / 4;
+                *number = index / 4;
                 // SAFETY: the enum is valid and aligned, and by the caller's promise may be read.
-                unsafe { (table.locate)(base.addr, self.number, &mut self.window) };
+                unsafe { (table.locate)(base.addr, *number, window) };
             }
-            offset = self.window[index % 4] as usize - base.addr as usize;
+            offset = window[index % 4] as usize - base.addr as usize;
         }
         // The variant cannot change during `'a`, and a field's marks say if it is misaligned (T2).
         let mark = base.mark.entering(base.ty, raw.first as usize + index, field.row.marks);
@@ -88,22 +87,23 @@ impl Located {
 impl<'a> Ref<'a> {
     /// Like [`Place::open`].
     #[inline(always)]
-    pub fn lend_fields<'l>(&'l self, located: &'l mut Located) -> Option<LentFields<'l, 'a>> {
-        Some(LentFields { record: located.open(self)?, base: self, located })
+    pub fn lend_fields<'l>(&'l self, window: &'l mut Window) -> Option<LentFields<'l, 'a>> {
+        let Some(located) = Located::open(self, window) else { return None };
+        Some(LentFields { base: self, located, window })
     }
 }
 
 impl<'a> LentFields<'_, 'a> {
     #[inline(always)]
     pub fn record(&self) -> Record {
-        self.record
+        self.located.record
     }
 
     /// Panics if the index is out of range.
     #[inline(always)]
     pub fn at(&mut self, index: usize) -> Ref<'a> {
         // SAFETY: the three came from one `open`, and a `Ref` never writes.
-        unsafe { self.located.field(self.base, self.record, index) }
+        unsafe { self.located.field(self.base, self.window, index) }
     }
 }
 
@@ -119,14 +119,14 @@ impl<'a, A> Place<'a, A> {
     /// The fields of a struct, a tuple or an aligned enum.
     #[inline]
     pub fn open(self) -> Option<Fields<'a, A>> {
-        let mut located = Located::NONE;
-        located.open(&self).map(|record| Fields { base: self, record, located })
+        let mut window = EMPTY_WINDOW;
+        Located::open(&self, &mut window).map(|located| Fields { base: self, located, window })
     }
 
     /// What [`Place::open`] would give the fields of.
     #[inline(always)]
     pub fn record(&self) -> Option<Record> {
-        { Located::NONE }.open(self)
+        Some(Located::open(self, &mut { EMPTY_WINDOW })?.record)
     }
 
     #[inline]
@@ -150,7 +150,8 @@ impl<'a, A> Place<'a, A> {
             return false;
         };
         // SAFETY: a struct needs no `open`, and its place is overwritten.
-        *self = unsafe { { Located::NONE }.field(self, record, index) };
+        *self =
+            unsafe { Located { record, number: None }.field(self, &mut { EMPTY_WINDOW }, index) };
         true
     }
 
@@ -178,7 +179,7 @@ impl<'a, A> Place<'a, A> {
     pub fn variant(&self, op: Op) -> Result<Variant, Error> {
         let wrong = || self.site().wrong_kind(op, "an enum");
         let Shape::Enum(_) = self.ty.shape else { return Err(wrong()) };
-        self.as_ref().fields(op)?.record.variant().ok_or_else(wrong)
+        self.as_ref().fields(op)?.record().variant().ok_or_else(wrong)
     }
 
     /// Several steps into struct fields at once, if the shortcut starts from this type.
@@ -198,12 +199,12 @@ impl<'a, A> Place<'a, A> {
 impl<'a, A> Fields<'a, A> {
     #[inline(always)]
     pub fn record(&self) -> Record {
-        self.record
+        self.located.record
     }
 
     #[inline(always)]
     pub fn is_variant(&self) -> bool {
-        self.located.number != usize::MAX
+        self.located.number.is_some()
     }
 
     /// # Safety
@@ -211,12 +212,12 @@ impl<'a, A> Fields<'a, A> {
     #[inline(always)]
     unsafe fn locate(&mut self, index: usize) -> Place<'a, A> {
         // SAFETY: the caller's promise.
-        unsafe { self.located.field(&self.base, self.record, index) }
+        unsafe { self.located.field(&self.base, &mut self.window, index) }
     }
 
     #[inline]
     pub fn into_field(mut self, op: Op, index: usize) -> Result<Place<'a, A>, Error> {
-        let len = self.record.num_field();
+        let len = self.record().num_field();
         if index >= len {
             return Err(self.base.site().error(op, Cause::Range { index, len }));
         }
@@ -249,7 +250,7 @@ pub(crate) struct SplitFields<'a> {
 
 impl<'a> Fields<'a, Exclusive> {
     pub fn split(mut self) -> SplitFields<'a> {
-        let count = if self.is_variant() { self.record.num_field() } else { 0 };
+        let count = if self.is_variant() { self.record().num_field() } else { 0 };
         // SAFETY: each index comes once, and no field is handed out yet.
         let located = (0..count).rev().map(|index| unsafe { self.locate(index) }).collect();
         SplitFields { fields: self, next: 0, located }
@@ -260,7 +261,7 @@ impl<'a> Iterator for SplitFields<'a> {
     type Item = (Field, Mut<'a>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let field = self.fields.record.get(self.next)?;
+        let field = self.fields.record().get(self.next)?;
         // SAFETY: only a struct's field is missing from `located`, and each index comes once.
         let place = self.located.pop().unwrap_or_else(|| unsafe { self.fields.locate(self.next) });
         self.next += 1;
@@ -268,7 +269,7 @@ impl<'a> Iterator for SplitFields<'a> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.fields.record.num_field() - self.next;
+        let left = self.fields.record().num_field() - self.next;
         (left, Some(left))
     }
 }

@@ -31,7 +31,7 @@ pub(crate) use buffer::Buffer;
 pub use builder::Builder;
 pub(crate) use call::{Argument, Callee, MAX_PARAMS};
 pub(crate) use descent::Descent;
-pub(crate) use fields::{Fields, Located, Shortcut, SplitFields};
+pub(crate) use fields::{EMPTY_WINDOW, Fields, Shortcut, SplitFields};
 pub use guard::Guards;
 pub(crate) use guard::{Guard, NO_GUARD};
 pub(crate) use list::{Elements, Resize};

@@ -8,10 +8,10 @@ use core::fmt;
 use super::fields::LentFields;
 use super::guard::Holds;
 use super::scalar::{are_plainly_equal, equal_prefix};
-use super::{Elements, Entries, Guards, Located, Map, Ref, Shared};
+use super::{Elements, Entries, Guards, Map, Ref, Shared};
 use crate::error::{Error, ErrorKind, Op};
 use crate::reflect::{Describe, Own, Reflect};
-use crate::table::{Follow, Kind, PointerKind, Record, Shape, Type, marks};
+use crate::table::{Follow, Kind, PointerKind, Record, Shape, Type, Window, marks};
 
 /// The invariants: both places are valid for the `'a` of `guards`, or came from its guards. With
 /// `same_type`, they have the very same type, lifetimes included.
@@ -135,10 +135,7 @@ impl<'g> Pair<'g> {
 
     /// The fields of two structs of one type, or of two enums in one variant.
     #[inline(always)]
-    pub fn fields<'l>(
-        &'l self,
-        [ours, theirs]: &'l mut [Located; 2],
-    ) -> Option<FieldPairs<'l, 'g>> {
+    pub fn fields<'l>(&'l self, [ours, theirs]: &'l mut [Window; 2]) -> Option<FieldPairs<'l, 'g>> {
         let (left, right) = (self.left.lend_fields(ours)?, self.right.lend_fields(theirs)?);
         let (ours, theirs) = (left.record(), right.record());
         let is_one = core::ptr::eq(ours.raw(), theirs.raw())

@@ -46,19 +46,19 @@ pub use traits::*;
 /// assert_eq!((y.name(), y.offset(), y.is_exported()), ("y", 4, false));
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
+#[repr(C)] // What a walk reads of every value comes first, to share a cache line.
 pub struct Type {
     pub(crate) kind: Kind,
-    pub(crate) flags: u32,
     pub(crate) name_len: u16,
-    pub(crate) footprint: Footprint,
-    pub(crate) identity: Identity,
+    pub(crate) flags: u32,
     /// The type's name, then those of its variants and fields.
     pub(crate) names: &'static str,
-    pub(crate) module: &'static str,
-    pub(crate) traits: Option<&'static Traits>,
-    pub(crate) extras: Option<&'static Extras>,
     pub(crate) shape: Shape,
-    #[expect(dead_code, reason = "only making one matters")]
+    pub(crate) traits: Option<&'static Traits>,
+    pub(crate) footprint: Footprint,
+    pub(crate) identity: Identity,
+    pub(crate) module: &'static str,
+    pub(crate) extras: Option<&'static Extras>,
     pub(crate) seal: Seal,
 }
 

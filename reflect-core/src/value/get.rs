@@ -316,8 +316,8 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn has_own_debug(&self) -> bool {
         let ty = self.0.ty();
-        matches!(ty.traits, Some(Traits { debug: Some(_), .. }))
-            && !ty.has(flags::TABLE_DEBUG)
+        !ty.has(flags::TABLE_DEBUG)
+            && matches!(ty.traits, Some(Traits { debug: Some(_), .. }))
             && !self.0.has(marks::REDACTED)
             && !self.0.is_unaligned()
     }

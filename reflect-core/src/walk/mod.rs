@@ -5,6 +5,7 @@
 mod ancestors;
 mod cursor;
 mod equal;
+mod heap;
 mod mismatch;
 mod pairs;
 mod seen;
@@ -34,11 +35,11 @@ impl StackBase {
     pub fn here() -> StackBase {
         // An empty local, which an address sanitizer leaves on the real stack.
         let local = ();
-        StackBase(&raw const local as usize)
+        StackBase((&raw const local as usize).wrapping_sub(Self::SHARE))
     }
 
     #[inline(always)]
     pub fn is_far(self) -> bool {
-        StackBase::here().0.wrapping_sub(self.0).wrapping_add(Self::SHARE) > 2 * Self::SHARE
+        StackBase::here().0.wrapping_add(Self::SHARE).wrapping_sub(self.0) > 2 * Self::SHARE
     }
 }

@@ -10,7 +10,7 @@ use core::fmt;
 
 use super::{Halt, Level, Mismatch, Part, Seen, StackBase, Targets};
 use crate::error::{Error, ErrorKind, Op};
-use crate::ptr::{ElementPairs, EntryPair, EntryPairs, Guards, Located, Pair, Ref, Sides};
+use crate::ptr::{EMPTY_WINDOW, ElementPairs, EntryPair, EntryPairs, Guards, Pair, Ref, Sides};
 use crate::table::{CellKind, Kind, Shape};
 use crate::value::Value;
 
@@ -327,8 +327,8 @@ impl<'g> Comparison<'g> {
 
     #[inline(never)]
     fn fields(&mut self, pair: &Pair<'g>, mut index: usize) -> Flow {
-        let mut located = [Located::NONE; 2];
-        let Some(fields) = &mut pair.fields(&mut located) else { return self.unlike(pair) };
+        let mut windows = [EMPTY_WINDOW; 2];
+        let Some(fields) = &mut pair.fields(&mut windows) else { return self.unlike(pair) };
         let len = fields.record().num_field();
         loop {
             index = if self.stops.types.is_empty() { fields.skip_equal(index) } else { index };

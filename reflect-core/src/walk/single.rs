@@ -1,11 +1,10 @@
-//! The walk over one value.
+//! The walk over one value, for as long as it may recurse.
 //!
 //! Unoptimised builds run this too, so its loops use no iterator adapter and its frames stay small.
 
 use super::ancestors::{Ancestors, Cycle};
 use super::{Absent, Cursor, Node, StackBase, Visitor};
-use crate::error::Error;
-use crate::ptr::Located;
+use crate::ptr::EMPTY_WINDOW;
 use crate::table::{Kind, PointerKind, Shape, Type, flags, marks};
 use crate::value::Value;
 
@@ -14,17 +13,8 @@ impl Value<'_> {
     /// blocking, reports cycles, and takes any depth on a small stack.
     #[inline(always)]
     pub fn walk<V: Visitor>(&self, visitor: &mut V) {
-        let (ancestors, base) = (Ancestors::new(&self.0), StackBase::here());
-        Walk { visitor, ancestors, base, is_on_heap: false, waiting: None }.visit(self, 0);
-    }
-}
-
-impl<S> Cursor<'_, S> {
-    /// Takes one step of a [walk](Value::walk): shows `visitor` the value under the cursor, and moves
-    /// to the next. Returns false when the walk has ended.
-    pub fn visit<V: Visitor<Level = S>>(&mut self, visitor: &mut V) -> bool {
-        let (ancestors, base) = (Ancestors::new(&self.value().0), StackBase::here());
-        Walk { visitor, ancestors, base, is_on_heap: true, waiting: None }.step(self)
+        Walk { ancestors: Ancestors::new(&self.0), base: StackBase::here() }
+            .visit(visitor, self, 0);
     }
 }
 
@@ -32,18 +22,9 @@ impl<S> Cursor<'_, S> {
 const SPECIAL: u16 = marks::UNALIGNED | marks::REDACTED | marks::FORMATTED;
 
 /// Each `depth` below is the number of values that the visitor has open.
-struct Walk<'v, V: Visitor> {
-    visitor: &'v mut V,
+struct Walk {
     ancestors: Ancestors,
     base: StackBase,
-    is_on_heap: bool,
-    /// What is left to do for the last value, while the walk is on the heap.
-    waiting: Option<Waiting<V::Level>>,
-}
-
-enum Waiting<L> {
-    Target,
-    Parts(L),
 }
 
 /// A scalar, a string or a slice of them, which can close no cycle.
@@ -54,187 +35,239 @@ fn leads_nowhere(ty: &Type) -> bool {
             && ty.elem_type().is_some_and(|elem| elem.kind().is_basic())
 }
 
-impl<V: Visitor> Walk<'_, V> {
+/// Shows the visitor a value that is hidden, a scalar, or one that it takes over. Returns false for
+/// any other, which is to be opened.
+#[cold]
+pub(super) fn show_whole<V: Visitor>(visitor: &mut V, value: &Value<'_>) -> bool {
+    let (ty, is_aligned) = (value.ty(), !value.0.is_unaligned());
+    if !V::SEES_REDACTED && value.is_redacted() {
+        visitor.absent(Absent::Redacted, value);
+    } else if (!V::SEES_REDACTED && ty.has(flags::LOST_DEBUG))
+        || (V::SHOWS_FORMATS && value.is_masked() && !ty.is_formatted())
+    {
+        visitor.absent(Absent::Hidden, value);
+    } else if let Some(scalar) = value.0.scalar()
+        && (!ty.is_formatted() || is_aligned)
+    {
+        if !(ty.is_formatted() && visitor.takes_over(value)) {
+            visitor.scalar(scalar, value);
+        }
+    } else {
+        return is_aligned && visitor.takes_over(value);
+    }
+    true
+}
+
+/// Tells the visitor of a cycle, unless it goes round that one.
+#[inline(always)]
+pub(super) fn ends_at<V: Visitor>(
+    visitor: &mut V,
+    cycle: Option<Cycle>,
+    value: &Value<'_>,
+) -> bool {
+    match cycle {
+        Some(cycle) if !(V::LOCKS_END_CYCLES && cycle.crosses_lock) => {
+            visitor.absent(Absent::Cycle(cycle), value);
+            true
+        }
+        _ => false,
+    }
+}
+
+impl Walk {
     #[inline(always)]
-    fn visit(&mut self, value: &Value<'_>, depth: usize) {
-        if !self.scalar(value) {
-            self.composite(value, depth);
+    fn visit<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if !self.scalar(visitor, value) {
+            self.composite(visitor, value, depth);
         }
     }
 
     #[inline(always)]
-    fn scalar(&mut self, value: &Value<'_>) -> bool {
+    fn scalar<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>) -> bool {
         let special = if V::SEES_REDACTED { marks::UNALIGNED } else { SPECIAL };
         let is_plain = value.0.ty().kind().is_basic() && !value.0.has(special);
         if is_plain && let Some(scalar) = value.0.scalar() {
-            self.visitor.scalar(scalar, value);
+            visitor.scalar(scalar, value);
         }
         is_plain
     }
 
-    fn composite(&mut self, value: &Value<'_>, depth: usize) {
-        let (place, ty) = (&value.0, value.0.ty());
-        if (place.has(SPECIAL) || ty.has(flags::LOST_DEBUG)) && self.is_special(value, depth) {
-            return;
-        } else if self.base.is_far() && !self.is_on_heap {
-            return self.on_heap(value, depth);
-        } else if self.visitor.takes_over(value) {
-            return;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn composite<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if value.0.has(SPECIAL) || value.0.ty().has(flags::LOST_DEBUG) || self.base.is_far() {
+            self.unusual(visitor, value, depth);
+        } else if !visitor.takes_over(value) {
+            self.open(visitor, value, depth);
         }
-        // Tests in a row are predicted better than one jump by a table.
-        if let Shape::Record(_) | Shape::Enum(_) = ty.shape {
-            self.record(value, depth);
-        } else if let Shape::Option(_) = ty.shape {
-            self.option(value, depth);
-        } else if let Shape::Pointer(pointer) = &ty.shape
-            && !(V::OPENS_POINTERS || matches!(pointer.kind, PointerKind::Weak))
-        {
-            self.pointer(value, pointer.kind, depth);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unusual<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if self.base.is_far() {
+            let checkpoint = self.ancestors.checkpoint();
+            let mut cursor = Cursor::resume(*value, self.ancestors.take(), depth);
+            while cursor.visit(visitor) {}
+            self.ancestors = cursor.ancestors.take();
+            self.ancestors.restore(checkpoint);
+        } else if show_whole(visitor, value) {
+        } else if value.0.is_unaligned() {
+            self.guarded(visitor, value, depth);
         } else {
-            self.container(value, depth);
+            self.open(visitor, value, depth);
+        }
+    }
+
+    #[inline(always)]
+    fn open<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        // Tests in a row are quicker than one jump by a table, which the compiler makes of a `match`.
+        let ty = value.0.ty();
+        if let Shape::Enum(_) = ty.shape {
+            self.variant(visitor, value, depth);
+        } else if let Shape::Record(_) = ty.shape {
+            self.structure(visitor, value, depth);
+        } else if let Kind::Option = ty.kind {
+            self.option(visitor, value, depth);
+        } else if let Kind::Slice | Kind::Array = ty.kind {
+            self.list(visitor, value, depth);
+        } else {
+            self.other(visitor, value, depth);
         }
     }
 
     #[inline(never)]
-    fn container(&mut self, value: &Value<'_>, depth: usize) {
+    fn other<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         match &value.0.ty().shape {
-            Shape::Array { .. } | Shape::Slice { .. } | Shape::List(_) => self.list(value, depth),
-            Shape::Map(_) => self.map(value, depth),
-            Shape::Pointer(_) | Shape::Cell(_) => self.guarded(value, depth),
-            _ => self.leaf(value),
-        }
-    }
-
-    /// Deals with a value that is hidden, misaligned or a formatted scalar, if it is.
-    #[cold]
-    fn is_special(&mut self, value: &Value<'_>, depth: usize) -> bool {
-        if !V::SEES_REDACTED && value.is_redacted() {
-            self.visitor.absent(Absent::Redacted, value);
-        } else if (!V::SEES_REDACTED && value.ty().has(flags::LOST_DEBUG))
-            || (V::SHOWS_FORMATS && value.is_masked() && !value.ty().is_formatted())
-        {
-            self.visitor.absent(Absent::Hidden, value);
-        } else if let Some(scalar) = value.0.scalar()
-            && (!value.ty().is_formatted() || !value.0.is_unaligned())
-        {
-            if !(value.ty().is_formatted() && self.visitor.takes_over(value)) {
-                self.visitor.scalar(scalar, value);
+            Shape::Pointer(pointer)
+                if !(V::OPENS_POINTERS || matches!(pointer.kind, PointerKind::Weak)) =>
+            {
+                self.pointer(visitor, value, pointer.kind, depth)
             }
-        } else if value.0.is_unaligned() {
-            self.guarded(value, depth);
-        } else {
-            return false;
+            Shape::Map(_) => self.map(visitor, value, depth),
+            Shape::Pointer(_) | Shape::Cell(_) => self.guarded(visitor, value, depth),
+            _ => self.leaf(visitor, value),
         }
-        true
     }
 
-    /// Opens a value, and gives its level unless its parts are left out or left to the heap.
+    /// A struct and a variant find their fields differently, so each has its own copy of the loop.
+    #[inline(never)]
+    fn structure<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if let Shape::Record(_) = value.0.ty().shape {
+            self.record(visitor, value, depth);
+        }
+    }
+
+    #[inline(never)]
+    fn variant<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if let Shape::Enum(_) = value.0.ty().shape {
+            self.record(visitor, value, depth);
+        }
+    }
+
     #[inline(always)]
-    fn open(&mut self, node: Node, value: &Value<'_>) -> Option<V::Level> {
-        match self.visitor.open(node, value) {
-            Some(level) if self.is_on_heap => self.wait(level),
-            level => level,
-        }
-    }
-
-    #[cold]
-    fn wait(&mut self, level: V::Level) -> Option<V::Level> {
-        self.waiting = Some(Waiting::Parts(level));
-        None
-    }
-
-    #[inline]
-    fn record(&mut self, value: &Value<'_>, depth: usize) {
-        let mut located = Located::NONE;
-        let Some(fields) = &mut value.0.lend_fields(&mut located) else { return };
+    fn record<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        let mut window = EMPTY_WINDOW;
+        let Some(fields) = &mut value.0.lend_fields(&mut window) else { return };
         let (record, mut index) = (fields.record(), 0);
-        let Some(mut level) = self.open(Node::Record(record), value) else {
+        let Some(mut level) = visitor.open(Node::Record(record), value) else {
             return;
         };
-        while index < record.num_field()
-            && self.visitor.part(&mut level, index, Some(record.at(index)))
+        while index < record.num_field() && visitor.part(&mut level, index, Some(record.at(index)))
         {
             // The copy keeps a scalar's handle out of memory.
             let part = Value(fields.at(index));
-            if !self.scalar(&{ part }) {
-                self.composite(&{ part }, depth + 1);
+            if !self.scalar(visitor, &{ part }) {
+                self.composite(visitor, &{ part }, depth + 1);
             }
             index += 1;
         }
-        self.visitor.close(level, value);
+        visitor.close(level, value);
     }
 
     #[inline(never)]
-    fn option(&mut self, value: &Value<'_>, depth: usize) {
+    fn option<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let payload = value.0.payload();
-        let Some(mut level) = self.open(Node::Option(payload.is_some()), value) else {
+        let Some(mut level) = visitor.open(Node::Option(payload.is_some()), value) else {
             return;
         };
         if let Some(payload) = payload
-            && self.visitor.part(&mut level, 0, None)
+            && visitor.part(&mut level, 0, None)
         {
-            self.visit(&Value(payload), depth + 1);
+            self.visit(visitor, &Value(payload), depth + 1);
         }
-        self.visitor.close(level, value);
+        visitor.close(level, value);
     }
 
     #[inline(never)]
-    fn list(&mut self, value: &Value<'_>, depth: usize) {
+    fn list<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let (Some(elements), mut index) = (&mut value.0.open_list(), 0) else { return };
-        let Some(mut level) = self.open(Node::List(elements.len()), value) else {
+        let Some(mut level) = visitor.open(Node::List(elements.len()), value) else {
             return;
         };
         while let Some(element) = elements.next()
-            && self.visitor.part(&mut level, index, None)
+            && visitor.part(&mut level, index, None)
         {
-            self.visit(&Value(element), depth + 1);
+            self.visit(visitor, &Value(element), depth + 1);
             index += 1;
         }
-        self.visitor.close(level, value);
+        visitor.close(level, value);
     }
 
-    #[inline(never)]
-    fn pointer(&mut self, value: &Value<'_>, kind: PointerKind, depth: usize) {
-        if self.is_on_heap {
-            return self.waiting = Some(Waiting::Target);
-        }
+    #[inline]
+    fn pointer<V: Visitor>(
+        &mut self,
+        visitor: &mut V,
+        value: &Value<'_>,
+        kind: PointerKind,
+        depth: usize,
+    ) {
         let Some(target) = value.0.follow() else { return };
-        if matches!(kind, PointerKind::Unique) || leads_nowhere(target.ty()) {
-            self.visit(&Value(target), depth);
+        if self.scalar(visitor, &Value(target)) {
+        } else if matches!(kind, PointerKind::Unique) || leads_nowhere(target.ty()) {
+            self.composite(visitor, &Value(target), depth);
         } else {
-            self.content(value, &Value(target), depth);
+            self.content(visitor, value, &Value(target), depth);
         }
     }
 
     /// Visits the one part of a value that may close a cycle, or hold a lock.
     #[inline(never)]
-    fn content(&mut self, parent: &Value<'_>, part: &Value<'_>, depth: usize) {
+    fn content<V: Visitor>(
+        &mut self,
+        visitor: &mut V,
+        parent: &Value<'_>,
+        part: &Value<'_>,
+        depth: usize,
+    ) {
         let checkpoint = self.ancestors.checkpoint();
         let cycle = self.ancestors.step(parent.ty(), &part.0, depth);
-        self.visit_unless(cycle, part, depth);
+        self.visit_unless(visitor, cycle, part, depth);
         self.ancestors.restore(checkpoint);
     }
 
     #[inline(never)]
-    fn visit_unless(&mut self, cycle: Option<Cycle>, value: &Value<'_>, depth: usize) {
-        match cycle {
-            Some(cycle) if !(V::LOCKS_END_CYCLES && cycle.crosses_lock) => {
-                self.visitor.absent(Absent::Cycle(cycle), value)
-            }
-            _ => self.visit(value, depth),
+    fn visit_unless<V: Visitor>(
+        &mut self,
+        visitor: &mut V,
+        cycle: Option<Cycle>,
+        value: &Value<'_>,
+        depth: usize,
+    ) {
+        if !ends_at(visitor, cycle, value) {
+            self.visit(visitor, value, depth);
         }
     }
 
     #[inline(never)]
-    fn map(&mut self, value: &Value<'_>, depth: usize) {
+    fn map<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let (Ok(map), is_set) = (value.0.map(&"walk"), value.kind() == Kind::Set) else { return };
         let node = if is_set { Node::Set(map.len()) } else { Node::Map(map.len()) };
-        let Some(mut level) = self.open(node, value) else { return };
-        let (chosen, mut index) = (self.visitor.choose(*value), 0);
+        let Some(mut level) = visitor.open(node, value) else { return };
+        let (chosen, mut index) = (visitor.choose(*value), 0);
         let mut visit = |part: &Value<'_>| {
             index += 1;
-            self.visitor.part(&mut level, index - 1, None) && {
-                self.visit_unless(None, part, depth + 1);
+            visitor.part(&mut level, index - 1, None) && {
+                self.visit_unless(visitor, None, part, depth + 1);
                 true
             }
         };
@@ -244,83 +277,29 @@ impl<V: Visitor> Walk<'_, V> {
                 .entries()
                 .all(|(key, value)| visit(&Value(key)) && (is_set || visit(&Value(value)))),
         };
-        self.visitor.close(level, value);
+        visitor.close(level, value);
     }
 
     /// Also opens a pointer, for a visitor that wants it.
     #[inline(never)]
-    fn guarded(&mut self, value: &Value<'_>, depth: usize) {
+    fn guarded<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let target = value.0.follow();
         let node = if target.is_some() { Node::Pointer } else { Node::Guarded };
-        let Some(mut level) = self.open(node, value) else { return };
-        if self.visitor.part(&mut level, 0, None) {
+        let Some(mut level) = visitor.open(node, value) else { return };
+        if visitor.part(&mut level, 0, None) {
             match target.ok_or_else(|| value.borrow()) {
-                Ok(target) => self.content(value, &Value(target), depth + 1),
-                Err(Ok(guard)) => self.content(value, &guard.value(), depth + 1),
-                Err(Err(error)) => self.visitor.absent(Absent::Refused(error), value),
+                Ok(target) => self.content(visitor, value, &Value(target), depth + 1),
+                Err(Ok(guard)) => self.content(visitor, value, &guard.value(), depth + 1),
+                Err(Err(error)) => visitor.absent(Absent::Refused(error), value),
             }
         }
-        self.visitor.close(level, value);
+        visitor.close(level, value);
     }
 
     #[inline(never)]
-    fn leaf(&mut self, value: &Value<'_>) {
-        if let Some(level) = self.visitor.open(Node::Leaf, value) {
-            self.visitor.close(level, value);
-        }
-    }
-
-    /// Walks all of a value with a cursor. The functions above still tell the visitor of each value,
-    /// and leave its parts to this loop.
-    #[cold]
-    fn on_heap(&mut self, root: &Value<'_>, depth: usize) {
-        let checkpoint = self.ancestors.checkpoint();
-        let mut cursor = Cursor::resume(*root, self.ancestors.take(), depth);
-        self.is_on_heap = true;
-        while self.step(&mut cursor) {}
-        (self.ancestors, self.is_on_heap) = (cursor.ancestors.take(), false);
-        self.ancestors.restore(checkpoint);
-    }
-
-    fn step(&mut self, cursor: &mut Cursor<'_, V::Level>) -> bool {
-        self.visit_unless(cursor.cycle.take(), &cursor.value(), cursor.depth());
-        match self.waiting.take() {
-            Some(Waiting::Target) if cursor.follow() => return true,
-            Some(Waiting::Parts(level)) => self.enter(cursor, level),
-            _ => {}
-        }
-        self.advance(cursor)
-    }
-
-    fn enter(&mut self, cursor: &mut Cursor<'_, V::Level>, level: V::Level) {
-        let is_map =
-            matches!(cursor.value().kind(), Kind::Map | Kind::Set) && cursor.value().can_addr();
-        match cursor.try_enter(level) {
-            Ok(()) if is_map => cursor.choose(|map| self.visitor.choose(map)),
-            Ok(()) => {}
-            Err((error, level)) => self.refused(error, level, &cursor.value()),
-        }
-    }
-
-    fn refused(&mut self, error: Error, mut level: V::Level, value: &Value<'_>) {
-        if self.visitor.part(&mut level, 0, None) {
-            self.visitor.absent(Absent::Refused(error), value);
-        }
-        self.visitor.close(level, value);
-    }
-
-    /// Moves to the next value that the visitor wants, closing each that has ended.
-    fn advance(&mut self, cursor: &mut Cursor<'_, V::Level>) -> bool {
-        loop {
-            if cursor.advance()
-                && let Some((index, field)) = cursor.position()
-                && let Some(level) = cursor.state()
-                && self.visitor.part(level, index, field)
-            {
-                return true;
-            }
-            let Some(level) = cursor.leave() else { return false };
-            self.visitor.close(level, &cursor.value());
+    fn leaf<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>) {
+        if let Some(level) = visitor.open(Node::Leaf, value) {
+            visitor.close(level, value);
         }
     }
 }

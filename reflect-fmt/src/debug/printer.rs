@@ -61,34 +61,39 @@ struct DebugPrinter<'p, 'f, const PLAIN: bool> {
 struct Level {
     /// As on one line.
     closer: Short,
-    parts: Parts,
-    /// Whether it ends with `..`.
-    is_partial: bool,
+    is_named: bool,
+    is_map: bool,
+    /// Whether it is a lock, or has a skipped field.
+    has_more: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Parts {
-    Bare,
-    Named,
-    KeysAndValues,
-    /// The content of a mutex.
-    Exclusive,
-}
+impl Level {
+    /// For a value that shows only its one part.
+    const UNMARKED: Level = Level::bare(short!(""));
 
-/// A value that shows only its one part.
-const UNMARKED: Level = Level { closer: Short::new(""), parts: Parts::Bare, is_partial: false };
+    #[inline(always)]
+    const fn bare(closer: Short) -> Level {
+        Level { closer, is_named: false, is_map: false, has_more: false }
+    }
+}
 
 const INDENT: usize = 4;
 
 impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
+    #[inline(always)]
+    fn begin(&mut self, opener: Short, level: Level) -> Option<Level> {
+        self.out.push_short(opener);
+        self.indent(level)
+    }
+
     /// Follows an opening bracket.
     #[inline(always)]
-    fn begin(&mut self, parts: Parts, closer: Short, is_partial: bool) -> Option<Level> {
+    fn indent(&mut self, level: Level) -> Option<Level> {
         if !PLAIN && self.alternate {
             self.indentation += INDENT;
             self.new_line(short!("\n"));
         }
-        Some(Level { closer, parts, is_partial })
+        Some(level)
     }
 
     #[inline]
@@ -142,29 +147,34 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open_record(&mut self, record: Record) -> Option<Level> {
-        let (len, skips) = (record.num_field(), record.has_skipped_fields());
-        let (opener, parts, closer) = match record.style() {
-            Style::Unit => (short!(""), Parts::Bare, short!("")),
-            _ if len == 0 => return self.no_fields(record),
-            Style::Named if !PLAIN && self.alternate => (short!(" {"), Parts::Named, short!(" }")),
-            Style::Named => (short!(" { "), Parts::Named, short!(" }")),
-            Style::Tuple if len == 1 && record.name().is_empty() => {
-                (short!("("), Parts::Bare, short!(",)"))
-            }
-            Style::Tuple => (short!("("), Parts::Bare, short!(")")),
+        let (len, has_more) = (record.num_field(), record.has_skipped_fields());
+        let is_named = matches!(record.style(), Style::Named);
+        let (opener, closer) = if len == 0 {
+            return self.no_fields(record);
+        } else if is_named {
+            (if !PLAIN && self.alternate { short!(" {") } else { short!(" { ") }, short!(" }"))
+        } else if record.name().is_empty() && len == 1 {
+            core::hint::cold_path();
+            (short!("("), short!(",)"))
+        } else {
+            (short!("("), short!(")"))
         };
         self.out.push_record(record, opener);
-        if len == 0 { None } else { self.begin(parts, closer, skips) }
+        self.indent(Level { closer, is_named, is_map: false, has_more })
     }
 
-    #[cold]
+    #[inline]
     fn no_fields(&mut self, record: Record) -> Option<Level> {
-        match (record.name(), record.has_skipped_fields(), record.style()) {
-            ("", ..) => self.leaf(&()),
-            (name, false, _) => self.out.push(name),
-            (_, _, Style::Named) => self.out.push_record(record, short!(" { .. }")),
-            _ => self.out.push_record(record, short!("(..)")),
-        }
+        let rest = match (record.has_skipped_fields(), record.style()) {
+            (false, _) if record.name().is_empty() => {
+                self.leaf(&());
+                return None;
+            }
+            (false, _) => short!(""),
+            (true, Style::Named) => short!(" { .. }"),
+            (true, _) => short!("(..)"),
+        };
+        self.out.push_record(record, rest);
         None
     }
 
@@ -179,28 +189,26 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
             Some(CellKind::Cell | CellKind::RefCell) => ("value: ", false),
             Some(CellKind::Mutex | CellKind::RwLock) => ("data: ", true),
             Some(CellKind::Once) => {
-                _ = write!(self.out, "{}(", ty.name());
-                return self.begin(Parts::Bare, short!(")"), false);
+                self.out.push(ty.name());
+                return self.begin(short!("("), Level::bare(short!(")")));
             }
-            _ => return Some(UNMARKED),
+            _ => return Some(Level::UNMARKED),
         };
-        let is_mutex = ty.cell_kind() == Some(CellKind::Mutex);
-        self.mutexes += usize::from(is_mutex);
+        self.mutexes += usize::from(ty.cell_kind() == Some(CellKind::Mutex));
         self.out.push(ty.name());
-        self.out.push(if self.alternate { " {" } else { " { " });
-        let level = self.begin(
-            if is_mutex { Parts::Exclusive } else { Parts::Bare },
-            short!(" }"),
-            is_lock && ty.can_be_poisoned(),
-        );
+        let opener = if self.alternate { short!(" {") } else { short!(" { ") };
+        let level = self.begin(opener, Level { has_more: is_lock, ..Level::bare(short!(" }")) });
         self.out.push(label);
         level
     }
 
-    /// For `{:#?}`, and for a value that ends with `..`.
+    /// For `{:#?}`, and for a value that has more.
     #[inline(never)]
-    fn close_at_length(&mut self, closer: Short, is_partial: bool, value: &Value<'_>) {
-        if is_partial && value.ty().can_be_poisoned() {
+    fn close_at_length(&mut self, closer: Short, has_more: bool, value: &Value<'_>) {
+        let ty = value.ty();
+        self.mutexes -= usize::from(has_more && ty.cell_kind() == Some(CellKind::Mutex));
+        let is_partial = has_more && (ty.cell_kind().is_none() || ty.can_be_poisoned());
+        if is_partial && ty.can_be_poisoned() {
             self.separate();
             self.out.push("poisoned: ");
             self.leaf(&value.is_poisoned());
@@ -241,39 +249,38 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Level> {
-        let (opener, parts, closer) = match node {
-            Node::Record(_) if value.ty().is_transparent() => return Some(UNMARKED),
+        let whole = match node {
+            Node::Record(_) if value.ty().is_transparent() => return Some(Level::UNMARKED),
             Node::Record(record) => return self.open_record(record),
-            Node::Option(true) => (short!("Some("), Some(Parts::Bare), short!(")")),
-            Node::Option(false) => (short!("None"), None, short!("")),
-            Node::List(0) => (short!("[]"), None, short!("")),
-            Node::List(_) => (short!("["), Some(Parts::Bare), short!("]")),
-            Node::Map(0) | Node::Set(0) => (short!("{}"), None, short!("")),
-            Node::Map(_) => (short!("{"), Some(Parts::KeysAndValues), short!("}")),
-            Node::Set(_) => (short!("{"), Some(Parts::Bare), short!("}")),
+            Node::Option(false) => short!("None"),
+            Node::Option(true) => return self.begin(short!("Some("), Level::bare(short!(")"))),
+            Node::List(0) => short!("[]"),
+            Node::List(_) => return self.begin(short!("["), Level::bare(short!("]"))),
+            Node::Map(0) | Node::Set(0) => short!("{}"),
+            Node::Map(_) | Node::Set(_) => {
+                let is_map = matches!(node, Node::Map(_));
+                return self.begin(short!("{"), Level { is_map, ..Level::bare(short!("}")) });
+            }
             Node::Guarded => return self.open_guarded(value),
             _ => return None,
         };
-        self.out.push_short(opener);
-        match parts {
-            Some(parts) => self.begin(parts, closer, false),
-            None => None,
-        }
+        self.out.push_short(whole);
+        None
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
-        let before = match level.parts {
+        let before = match field {
             _ if index == 0 => short!(""),
-            Parts::KeysAndValues if index % 2 == 1 => short!(": "),
+            None if level.is_map && index % 2 == 1 => short!(": "),
             _ if !PLAIN && self.alternate => {
                 self.new_line(short!(",\n"));
                 short!("")
             }
             _ => short!(", "),
         };
-        match (level.parts, field) {
-            (Parts::Named, Some(field)) => self.out.push_field(before, field, short!(": ")),
+        match field {
+            Some(field) if level.is_named => self.out.push_field(before, field, short!(": ")),
             _ if index > 0 => self.out.push_short(before),
             _ => {}
         }
@@ -282,11 +289,8 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
 
     #[inline(always)]
     fn close(&mut self, level: Level, value: &Value<'_>) {
-        if let Parts::Exclusive = level.parts {
-            self.mutexes -= 1;
-        }
-        match level.is_partial || (!PLAIN && self.alternate) {
-            true => self.close_at_length(level.closer, level.is_partial, value),
+        match level.has_more || (!PLAIN && self.alternate) {
+            true => self.close_at_length(level.closer, level.has_more, value),
             false => self.out.push_short(level.closer),
         }
     }

@@ -82,19 +82,27 @@ fn is_plain_ascii(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn needs_no_escape(text: &[u8]) -> bool {
-    // No early exit, so that a chunk takes a few vector instructions.
-    fn is_plain<const N: usize>(chunk: &[u8; N]) -> bool {
-        chunk.iter().fold(true, |plain, &byte| plain & is_plain_ascii(byte))
+    /// The high bit of some byte is set if any of the eight is not plain.
+    #[inline(always)]
+    fn doubts(word: u64) -> u64 {
+        const ONES: u64 = u64::MAX / 255;
+        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
+        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+        (word | word.wrapping_add(ONES) | below(word, b' ') | equal(b'"') | equal(b'\\'))
+            & ONES << 7
     }
-    fn by_chunks<const N: usize>(text: &[u8]) -> Option<bool> {
-        Some(is_plain::<N>(text.last_chunk()?) && text.as_chunks::<N>().0.iter().all(is_plain))
+    if let Some(&last) = text.last_chunk() {
+        let mut words = text.as_chunks().0.iter();
+        doubts(u64::from_ne_bytes(last)) == 0
+            && words.all(|&word| doubts(u64::from_ne_bytes(word)) == 0)
+    } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
+        doubts(u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last)))
+            == 0
+    } else {
+        text.iter().all(|&byte| is_plain_ascii(byte))
     }
-    by_chunks::<16>(text)
-        .or_else(|| by_chunks::<4>(text))
-        .or_else(|| by_chunks::<1>(text))
-        .unwrap_or(true)
 }
 
 #[inline(never)]

@@ -37,8 +37,9 @@ impl Calls {
         }
     }
 
+    #[inline(always)]
     fn get(&self, index: usize) -> Call {
-        self.near.get(index).map_or_else(|| self.far.borrow()[index - NEAR], Cell::get)
+        if index < NEAR { self.near[index].get() } else { self.far.borrow()[index - NEAR] }
     }
 
     #[inline(never)]
@@ -47,8 +48,16 @@ impl Calls {
         if value.has_own_debug() && self.get(len - 1).callee == Some(identity) {
             return Standing::InOwnDebug;
         }
-        let mut roots = (0..len).rev().map_while(|index| self.get(index).root);
-        if roots.any(|root| root == identity) { Standing::InCycle } else { Standing::New }
+        let mut index = len;
+        while index > 0
+            && let Some(root) = self.get(index - 1).root
+        {
+            if root == identity {
+                return Standing::InCycle;
+            }
+            index -= 1;
+        }
+        Standing::New
     }
 
     #[cold]
