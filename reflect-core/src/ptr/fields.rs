@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::{Exclusive, Mut, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
-use crate::table::{Field, Mark, Record, Shape, Type, Variant, Window};
+use crate::table::{Field, FieldList, Mark, Record, Shape, Type, Variant, Window};
 
 /// A place that has fields, with what [`Located::open`] gave for it.
 pub(crate) struct Fields<'a, A> {
@@ -17,6 +17,7 @@ pub(crate) struct Fields<'a, A> {
 /// The same by reference. Moving a window that was just written stalls the processor.
 pub(crate) struct LentFields<'l, 'a> {
     base: &'l Ref<'a>,
+    list: FieldList,
     located: Located,
     window: &'l mut Window,
 }
@@ -47,20 +48,18 @@ impl Located {
         Some(Located { record, number })
     }
 
-    /// Panics if the index is out of range.
-    ///
     /// # Safety
-    /// `open` gave this and the window for `base`. If that may write, no other place for this field
-    /// exists, and in a variant none for any field has been used yet.
+    /// `open` gave this and the window for `base`, and `field` is the record's at `index`. If `base` may
+    /// write, no other place for this field exists, and in a variant none for any field has been used yet.
     #[inline(always)]
     unsafe fn field<'a, A>(
         &mut self,
         base: &Place<'a, A>,
         window: &mut Window,
         index: usize,
+        field: Field,
     ) -> Place<'a, A> {
-        let raw = self.record.raw();
-        let field = &raw.fields[index];
+        let (raw, field) = (self.record.raw(), field.raw());
         let mut offset = field.offset;
         if let Some(number) = &mut self.number {
             if *number != index / 4
@@ -89,7 +88,7 @@ impl<'a> Ref<'a> {
     #[inline(always)]
     pub fn lend_fields<'l>(&'l self, window: &'l mut Window) -> Option<LentFields<'l, 'a>> {
         let Some(located) = Located::open(self, window) else { return None };
-        Some(LentFields { base: self, located, window })
+        Some(LentFields { base: self, list: located.record.list(), located, window })
     }
 }
 
@@ -99,11 +98,17 @@ impl<'a> LentFields<'_, 'a> {
         self.located.record
     }
 
+    #[inline(always)]
+    pub fn declared(&self, index: usize) -> Option<Field> {
+        self.list.get(index)
+    }
+
     /// Panics if the index is out of range.
     #[inline(always)]
     pub fn at(&mut self, index: usize) -> Ref<'a> {
-        // SAFETY: the three came from one `open`, and a `Ref` never writes.
-        unsafe { self.located.field(self.base, self.window, index) }
+        let Some(field) = self.list.get(index) else { panic!("the record has no such field") };
+        // SAFETY: all came from one `open`, and a `Ref` never writes.
+        unsafe { self.located.field(self.base, self.window, index, field) }
     }
 }
 
@@ -150,8 +155,14 @@ impl<'a, A> Place<'a, A> {
             return false;
         };
         // SAFETY: a struct needs no `open`, and its place is overwritten.
-        *self =
-            unsafe { Located { record, number: None }.field(self, &mut { EMPTY_WINDOW }, index) };
+        *self = unsafe {
+            Located { record, number: None }.field(
+                self,
+                &mut { EMPTY_WINDOW },
+                index,
+                record.at(index),
+            )
+        };
         true
     }
 
@@ -208,11 +219,13 @@ impl<'a, A> Fields<'a, A> {
     }
 
     /// # Safety
-    /// As for [`Located::field`].
+    /// As for [`Located::field`], of other places.
     #[inline(always)]
     unsafe fn locate(&mut self, index: usize) -> Place<'a, A> {
         // SAFETY: the caller's promise.
-        unsafe { self.located.field(&self.base, &mut self.window, index) }
+        unsafe {
+            self.located.field(&self.base, &mut self.window, index, self.located.record.at(index))
+        }
     }
 
     #[inline]

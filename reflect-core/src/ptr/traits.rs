@@ -1,49 +1,75 @@
 //! Calls to the traits that a table recorded.
 
 use core::fmt;
+use core::marker::PhantomData;
 
 use super::{Builder, Owned, Ref};
-use crate::table::{Addr, FormatFn, Ptr, Shape, marks};
+use crate::table::{Addr, FormatFn, Ptr, Shape, flags, marks};
 
-/// A value behind one of its own formatting traits. The function is for the place, which is aligned.
-struct Formatted<'a>(Ref<'a>, FormatFn);
+/// A value behind one of its own formatting traits. The function is for the value, which is aligned
+/// and valid for `'a`.
+struct Formatted<'a> {
+    addr: Addr,
+    format: FormatFn,
+    /// Of an unsized value.
+    len: Option<usize>,
+    life: PhantomData<Ref<'a>>,
+}
 
 impl fmt::Display for Formatted<'_> {
-    #[inline]
+    #[inline(always)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // SAFETY: the function is for this value, which is valid and aligned.
-        unsafe { self.1(self.0.receiver(&mut self.0.erased().ptr), f) }
+        let mut ptr = Ptr { addr: self.addr, len: 0 };
+        // SAFETY: the invariant.
+        unsafe { (self.format)(receiver(&mut ptr, self.len), f) }
     }
 }
 
+/// What a trait's function takes: the value's address, or that of its pointer if it has a length.
+#[inline(always)]
+fn receiver(ptr: &mut Ptr, len: Option<usize>) -> Addr {
+    let Some(len) = len else { return ptr.addr };
+    ptr.len = len;
+    ptr as *mut Ptr as Addr
+}
+
 impl fmt::Debug for Formatted<'_> {
-    #[inline]
+    #[inline(always)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
 
 impl<'a> Ref<'a> {
-    /// What a trait's function takes for this value, whose `ptr` that is.
-    #[inline]
-    fn receiver(&self, ptr: &mut Ptr) -> Addr {
-        if self.ty.is_sized() { self.addr } else { core::ptr::from_mut(ptr).cast() }
+    #[inline(always)]
+    fn unsized_len(&self) -> Option<usize> {
+        if self.ty.is_sized() { None } else { Some(self.len) }
+    }
+
+    #[inline(always)]
+    fn formatted(&self, format: Option<FormatFn>) -> Option<Formatted<'a>> {
+        match format {
+            Some(format) if !self.is_unaligned() && !self.has(marks::REDACTED) => Some(Formatted {
+                addr: self.addr,
+                format,
+                len: self.unsized_len(),
+                life: PhantomData,
+            }),
+            _ => None,
+        }
+    }
+
+    /// Not one that prints what the table says.
+    #[inline(always)]
+    pub fn own_debug(&self) -> Option<impl fmt::Debug + use<'a>> {
+        match self.ty.traits {
+            Some(traits) if !self.ty.has(flags::TABLE_DEBUG) => self.formatted(traits.debug),
+            _ => None,
+        }
     }
 
     #[inline]
-    fn formatted(self, format: Option<FormatFn>) -> Option<Formatted<'a>> {
-        format
-            .filter(|_| !self.is_unaligned() && !self.has(marks::REDACTED))
-            .map(|format| Formatted(self, format))
-    }
-
-    #[inline]
-    pub fn own_debug(self) -> Option<impl fmt::Debug + use<'a>> {
-        self.formatted(self.ty.traits?.debug)
-    }
-
-    #[inline]
-    pub fn own_display(self) -> Option<impl fmt::Display + use<'a>> {
+    pub fn own_display(&self) -> Option<impl fmt::Display + use<'a>> {
         self.formatted(self.ty.traits?.display)
     }
 
@@ -54,7 +80,9 @@ impl<'a> Ref<'a> {
         let comparable = self.ty == other.ty && !self.is_unaligned() && !other.is_unaligned();
         let (mut ours, mut theirs) = (self.erased().ptr, other.erased().ptr);
         // SAFETY: they have one id, and so one type, for which the function is (T6).
-        comparable.then(|| unsafe { eq(self.receiver(&mut ours), other.receiver(&mut theirs)) })
+        comparable.then(|| unsafe {
+            eq(receiver(&mut ours, self.unsized_len()), receiver(&mut theirs, other.unsized_len()))
+        })
     }
 
     #[cfg(feature = "serde")]

@@ -69,6 +69,24 @@ pub struct Record {
     pub(super) raw: &'static RawRecord,
 }
 
+/// A record's fields, for a loop that should not read their number from the table again.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldList {
+    owner: &'static Type,
+    raw: &'static [RawField],
+}
+
+impl FieldList {
+    #[inline(always)]
+    pub const fn get(&self, index: usize) -> Option<Field> {
+        if index < self.raw.len() {
+            Some(Field { owner: self.owner, raw: &self.raw[index] })
+        } else {
+            None
+        }
+    }
+}
+
 /// A variant of an enum.
 #[derive(Clone, Copy)]
 pub struct Variant {
@@ -87,6 +105,11 @@ impl Field {
     #[inline(always)]
     pub(crate) const fn owner(self) -> &'static Type {
         self.owner
+    }
+
+    #[inline(always)]
+    pub(crate) const fn raw(self) -> &'static RawField {
+        self.raw
     }
 
     #[inline(always)]
@@ -195,9 +218,14 @@ impl Record {
         Field { owner: self.owner, raw: &self.raw.fields[index] }
     }
 
+    #[inline(always)]
+    pub(crate) const fn list(self) -> FieldList {
+        FieldList { owner: self.owner, raw: self.raw.fields }
+    }
+
     #[inline]
     pub(crate) const fn get(self, index: usize) -> Option<Field> {
-        if index < self.num_field() { Some(self.at(index)) } else { None }
+        self.list().get(index)
     }
 
     #[inline]

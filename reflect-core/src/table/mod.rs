@@ -20,6 +20,7 @@ use core::any::TypeId;
 use core::hash::{Hash, Hasher};
 
 pub(crate) use display::short_name;
+pub(crate) use field::FieldList;
 pub use field::{Field, Form, RawField, RawRecord, Record, Row, Variant};
 pub use kind::{CellKind, ChanDir, Kind, PointerKind, Style};
 pub(crate) use mark::Mark;

@@ -6,7 +6,7 @@ use super::{Value, ValueMut};
 use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{Identity, Integer, Scalar};
 use crate::reflect::Reflect;
-use crate::table::{CellKind, Kind, PointerKind, Traits, Type, Variant, flags, marks};
+use crate::table::{CellKind, Kind, PointerKind, Type, Variant, flags, marks};
 
 pub(super) const SIGNED: &str = "a signed integer";
 pub(super) const UNSIGNED: &str = "an unsigned integer";
@@ -291,9 +291,9 @@ impl<'a> Value<'a> {
 
     /// The type's own `Debug`, unless that is `reflect_fmt`'s derive or std's for a container, both
     /// of which print what the table says. A redacted or misaligned value gives `None`.
-    #[inline]
+    #[inline(always)]
     pub fn own_debug(self) -> Option<impl fmt::Debug + use<'a>> {
-        self.0.own_debug().filter(|_| self.has_own_debug())
+        self.0.own_debug()
     }
 
     /// Whether nothing of the value may be shown: it is redacted, or its type is `without(Debug)`, and so
@@ -315,11 +315,7 @@ impl<'a> Value<'a> {
     /// Whether [`own_debug`](Value::own_debug) gives one.
     #[inline(always)]
     pub fn has_own_debug(&self) -> bool {
-        let ty = self.0.ty();
-        !ty.has(flags::TABLE_DEBUG)
-            && matches!(ty.traits, Some(Traits { debug: Some(_), .. }))
-            && !self.0.has(marks::REDACTED)
-            && !self.0.is_unaligned()
+        !self.0.ty().has(flags::TABLE_DEBUG) && self.0.own_debug().is_some()
     }
 
     /// The `Display` of a derived or opaque type. A redacted or misaligned value gives `None`.

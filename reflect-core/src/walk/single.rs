@@ -172,13 +172,10 @@ impl Walk {
         let Some(mut level) = visitor.open(Node::Record(record), value) else {
             return;
         };
-        while index < record.num_field() && visitor.part(&mut level, index, Some(record.at(index)))
+        while let field @ Some(_) = fields.declared(index)
+            && visitor.part(&mut level, index, field)
         {
-            // The copy keeps a scalar's handle out of memory.
-            let part = Value(fields.at(index));
-            if !self.scalar(visitor, &{ part }) {
-                self.composite(visitor, &{ part }, depth + 1);
-            }
+            self.visit(visitor, &Value(fields.at(index)), depth + 1);
             index += 1;
         }
         visitor.close(level, value);
