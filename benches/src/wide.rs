@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use reflect_core::{Builder, Path, Registry, deep_equal, type_of, value_of, value_of_mut};
-use reflect_fmt::{debug, diff, fprintf, pretty};
+use reflect_fmt::{debug, diff, fprintf, pretty, sprintf};
 
 use crate::measure::Cases;
 use crate::records::{leak, ours, plain};
@@ -138,8 +138,12 @@ fn small_values(cases: &mut Cases) {
 fn verbs(cases: &mut Cases) {
     macro_rules! beside_std {
         ($($go:literal, $rust:literal, $value:expr;)*) => {$(
-            cases.repeat(concat!("verb ", $go), "ours", |text| fprintf!(text, $go, black_box($value)).is_ok().into());
-            cases.repeat(concat!("verb ", $go), "std", writes!($rust, black_box($value)));
+            let row = concat!("sprintf! ", $go);
+            cases.repeat(row, "ours", |_| black_box(sprintf!($go, black_box($value))).len() as u64);
+            cases.repeat(row, "std", |_| black_box(format!($rust, black_box($value))).len() as u64);
+            let row = concat!("fprintf! ", $go);
+            cases.repeat(row, "ours", |text| fprintf!(text, $go, black_box($value)).is_ok().into());
+            cases.repeat(row, "std", writes!($rust, black_box($value)));
         )*};
     }
     beside_std! {
@@ -147,6 +151,7 @@ fn verbs(cases: &mut Cases) {
         "%#x", "{:#x}", 123_456;
         "%8.3f", "{:8.3}", 1234.5678;
         "%g", "{}", 1234.5678;
+        "%s", "{}", "héllo";
         "%-12s", "{:12}", "héllo";
         "%q", "{:?}", "héllo\twörld";
     }

@@ -6,7 +6,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 
 use reflect_core::__private::{__Finish, __Mixed, __Start, __identified};
-use reflect_core::{Describe, Value};
+use reflect_core::{Describe, Value, value_of_borrowed};
 
 use super::class::{Class, is_verb};
 use super::parse::{Count, MAX_COUNT, Operand, Parser};
@@ -83,17 +83,18 @@ pub const fn __check_format(format: &str, num_args: usize) -> usize {
     num_pieces
 }
 
+/// Returns whether a verb shows the argument's type or its address.
 const fn check_argument(
     format: &str,
     num_args: usize,
     position: usize,
     class: Class,
     is_pointer: bool,
-) {
+) -> bool {
     const fn reads(count: Count, position: usize) -> bool {
         matches!(count, Count::Argument(index) if index == position)
     }
-    let mut parser = Parser::new(format, num_args);
+    let (mut parser, mut shows_pointer) = (Parser::new(format, num_args), false);
     while let (_, Some(directive)) = parser.next() {
         let (verb, is_count) = (
             directive.verb,
@@ -105,7 +106,9 @@ const fn check_argument(
         );
         let fits =
             class.takes(verb) || verb == 'T' || (verb == 'p' && is_pointer) || !is_verb(verb);
-        if !fits && matches!(directive.operand, Operand::Index(index) if index == position) {
+        let is_operand = matches!(directive.operand, Operand::Index(index) if index == position);
+        shows_pointer |= is_operand && matches!(verb, 'T' | 'p');
+        if !fits && is_operand {
             refuse(
                 "`%",
                 Some(verb),
@@ -120,6 +123,7 @@ const fn check_argument(
             );
         }
     }
+    shows_pointer
 }
 
 /// A scalar or a string, or a pointer to one.
@@ -128,12 +132,20 @@ pub trait Basic {
     const CLASS: Class;
     /// Whether `%p` fits too.
     const IS_POINTER: bool = false;
+
+    /// The scalar or the string itself.
+    fn target(&self) -> Value<'_>;
 }
 
 macro_rules! basic {
     ($($class:ident: $($ty:ty),*;)*) => {$($(
         impl Basic for $ty {
             const CLASS: Class = Class::$class;
+
+            #[inline]
+            fn target(&self) -> Value<'_> {
+                value_of_borrowed(self)
+            }
         }
     )*)*};
 }
@@ -141,7 +153,16 @@ basic! {
     Bool: bool;
     Integer: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, char;
     Float: f32, f64;
-    Text: str, String, Cow<'_, str>;
+    Text: str, String;
+}
+
+impl Basic for Cow<'_, str> {
+    const CLASS: Class = Class::Text;
+
+    #[inline]
+    fn target(&self) -> Value<'_> {
+        str::target(self)
+    }
 }
 
 macro_rules! pointers {
@@ -149,13 +170,18 @@ macro_rules! pointers {
         impl<T: Basic + ?Sized> Basic for $ty {
             const CLASS: Class = T::CLASS;
             const IS_POINTER: bool = true;
+
+            #[inline]
+            fn target(&self) -> Value<'_> {
+                T::target(self)
+            }
         }
     )*};
 }
 pointers!(&T, &mut T, Box<T>, Rc<T>);
 
 /// An argument of a format macro. Method lookup checks it against its verbs if it is [`Basic`].
-pub struct __Argument<'a, T: ?Sized>(pub Value<'a>, core::marker::PhantomData<&'a T>);
+pub struct __Argument<'a, T: ?Sized>(pub Value<'a>, &'a T);
 
 /// Takes any argument that reflects or has `Debug`, and says so of one that does not.
 #[inline]
@@ -163,15 +189,16 @@ pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
     argument: &T,
     _: impl FnOnce(__Start<T, __Mixed>) -> End,
 ) -> __Argument<'_, T> {
-    __Argument(__identified::<End::Description, T>(argument), core::marker::PhantomData)
+    __Argument(__identified::<End::Description, T>(argument), argument)
 }
 
 impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
     /// The handle, once the verbs are known to fit.
     #[inline]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
-        const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
-        self.0
+        let shows_pointer =
+            const { check_argument(F::TEXT, F::NUM_ARGS, POSITION, T::CLASS, T::IS_POINTER) };
+        if shows_pointer { self.0 } else { self.1.target() }
     }
 }
 

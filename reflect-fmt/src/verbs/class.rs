@@ -1,5 +1,7 @@
 //! Which verbs fit which values.
 
+use reflect_core::Scalar;
+
 /// The sorts of scalar that Go's verbs tell apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -14,6 +16,18 @@ pub enum Class {
 }
 
 impl Class {
+    #[inline]
+    pub(crate) fn of(scalar: Scalar<'_>) -> Class {
+        match scalar {
+            Scalar::Bool(_) => Class::Bool,
+            Scalar::F32(_) | Scalar::F64(_) | Scalar::Complex64(_) | Scalar::Complex128(_) => {
+                Class::Float
+            }
+            Scalar::String(_) => Class::Text,
+            _ => Class::Integer,
+        }
+    }
+
     #[inline]
     pub(crate) const fn takes(self, verb: char) -> bool {
         match self {

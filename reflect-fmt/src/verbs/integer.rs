@@ -2,10 +2,12 @@
 
 use core::fmt::Write;
 
+use reflect_core::Short;
+
 use super::pen::Pen;
 use super::text::push_escaped;
 use crate::printable::is_printable;
-use crate::sink::Text;
+use crate::sink::{Sink, Text};
 
 #[derive(Clone, Copy)]
 pub(super) struct Integer {
@@ -53,19 +55,29 @@ impl Pen<'_> {
         if magnitude == 0 && self.verb.precision == Some(0) {
             return self.pad("", false);
         }
-        let (mut decimal, mut room) = (itoa::Buffer::new(), [0; 128]);
-        let digits = match (verb, u64::try_from(magnitude)) {
-            ('b', _) => by_bits(magnitude, 1, b'a', &mut room),
-            ('o' | 'O', _) => by_bits(magnitude, 3, b'a', &mut room),
-            ('x', _) => by_bits(magnitude, 4, b'a', &mut room),
-            ('X', _) => by_bits(magnitude, 4, b'A', &mut room),
-            (_, Ok(small)) => decimal.format(small),
-            _ => decimal.format(magnitude),
+        let (mut decimal, bits) = (
+            itoa::Buffer::new(),
+            match verb {
+                'b' => 1,
+                'o' | 'O' => 3,
+                'x' | 'X' => 4,
+                _ => 0,
+            },
+        );
+        let digits = match (bits, u64::try_from(magnitude)) {
+            (0, Ok(small)) => decimal.format(small),
+            (0, Err(_)) => decimal.format(magnitude),
+            _ => "",
         };
+        let len = magnitude
+            .checked_ilog2()
+            .unwrap_or(0)
+            .checked_div(bits)
+            .map_or(digits.len(), |places| places as usize + 1);
         // The zero flag counts the sign against the width, and not the prefix.
         let by_width =
             if self.verb.flags.zero { self.verb.width.saturating_sub(sign.len()) } else { 0 };
-        let mut zeros = self.verb.precision.unwrap_or(by_width).saturating_sub(digits.len());
+        let mut zeros = self.verb.precision.unwrap_or(by_width).saturating_sub(len);
         if prefixed && matches!(verb, 'o' | 'O') && magnitude != 0 {
             zeros = zeros.max(1);
         }
@@ -76,11 +88,15 @@ impl Pen<'_> {
             'X' if prefixed => "0X",
             _ => "",
         };
-        self.padded(sign.len() + prefix.len() + zeros + digits.len(), false, |sink| {
+        self.padded(sign.len() + prefix.len() + zeros + len, false, |sink| {
             sink.push(sign);
             sink.push(prefix);
             sink.push_zeros(zeros);
-            sink.push(digits);
+            if bits == 0 {
+                sink.push(digits)
+            } else {
+                push_by_bits(sink, magnitude, bits, len as u32, verb == 'X')
+            }
         });
     }
 
@@ -103,14 +119,22 @@ impl Pen<'_> {
     }
 }
 
-/// The digits in a base of so many bits, where `ten` is the letter for ten.
+/// Pushes the last `len` digits in a base of so many bits.
 #[inline]
-fn by_bits(mut number: u128, bits: u32, ten: u8, room: &mut [u8; 128]) -> &str {
-    let len = (number.checked_ilog2().unwrap_or(0) / bits + 1) as usize;
-    for place in room[..len].iter_mut().rev() {
-        let digit = number as u8 & ((1 << bits) - 1);
-        *place = if digit < 10 { b'0' + digit } else { ten + digit - 10 };
-        number >>= bits;
+fn push_by_bits(sink: &mut Sink<'_>, number: u128, bits: u32, len: u32, is_upper: bool) {
+    const fn digits(mut all: &str) -> [Short; 16] {
+        let mut digits = [Short::new(""); 16];
+        while let Some((rest, last)) = all.split_at_checked(all.len().wrapping_sub(1)) {
+            (digits[rest.len()], all) = (Short::new(last), rest);
+        }
+        digits
     }
-    str::from_utf8(&room[..len]).expect("digits are ASCII")
+    let digits = if is_upper {
+        const { &digits("0123456789ABCDEF") }
+    } else {
+        const { &digits("0123456789abcdef") }
+    };
+    for place in (0..len).rev() {
+        sink.push_short(digits[(number >> (place * bits)) as usize & ((1 << bits) - 1)]);
+    }
 }

@@ -17,7 +17,6 @@ use core::fmt::{self, Write};
 use crate::sink::Sink;
 use parse::{Count, Directive, MAX_COUNT, Operand, Parser};
 use pen::{Pen, Verb};
-use printer::GoPrinter;
 use reflect_core::{Kind, Value};
 
 /// Go's `Sprintf`, for a format that is known only at run time. It never panics: a mistake shows
@@ -53,15 +52,15 @@ fn join(
 ) -> String {
     let mut text = String::new();
     let mut room = Sink::ROOM;
-    let mut printer = GoPrinter::new(Pen::new(Sink::new(&mut room, &mut text)));
+    let mut pen = Pen::new(Sink::new(&mut room, &mut text));
     for (index, &argument) in arguments.iter().enumerate() {
         if index > 0 && is_spaced(arguments[index - 1], argument) {
-            printer.pen.sink.push(" ");
+            pen.sink.push(" ");
         }
-        printer.argument(&argument);
+        pen.argument(&argument);
     }
-    printer.pen.sink.push(end);
-    _ = printer.pen.sink.flush();
+    pen.sink.push(end);
+    _ = pen.sink.flush();
     text
 }
 
@@ -86,34 +85,34 @@ fn behind<'a>(start: Value<'a>, passes: impl Fn(Value<'a>) -> bool) -> Value<'a>
 
 fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -> fmt::Result {
     let mut room = Sink::ROOM;
-    let mut printer = GoPrinter::new(Pen::new(Sink::new(&mut room, out)));
+    let mut pen = Pen::new(Sink::new(&mut room, out));
     let mut parser = Parser::new(format, arguments.len());
     loop {
         let (text, directive) = parser.next();
-        printer.pen.sink.push(text);
+        pen.sink.push(text);
         let Some(directive) = directive else { break };
-        run(&mut printer, &directive, arguments);
+        run(&mut pen, &directive, arguments);
     }
     if let Some(first) = parser.first_extra() {
-        printer.pen.verb = Verb::PLAIN;
+        pen.verb = Verb::PLAIN;
         for (index, &extra) in arguments[first..].iter().enumerate() {
             _ = write!(
-                printer.pen.sink,
+                pen.sink,
                 "{}{}=",
                 if index == 0 { "%!(EXTRA " } else { ", " },
                 concrete(extra).ty()
             );
-            printer.argument(&extra);
+            pen.argument(&extra);
         }
-        printer.pen.sink.push(")");
+        pen.sink.push(")");
     }
-    printer.pen.sink.flush()
+    pen.sink.flush()
 }
 
 #[inline]
-fn run(printer: &mut GoPrinter<'_>, directive: &Directive, arguments: &[Value<'_>]) {
+fn run(pen: &mut Pen<'_>, directive: &Directive, arguments: &[Value<'_>]) {
     let Directive { mut flags, verb, .. } = *directive;
-    let sink = &mut printer.pen.sink;
+    let sink = &mut pen.sink;
     let width = count(directive.width, arguments).unwrap_or_else(|()| {
         sink.push("%!(BADWIDTH)");
         None
@@ -134,8 +133,8 @@ fn run(printer: &mut GoPrinter<'_>, directive: &Directive, arguments: &[Value<'_
         Operand::Index(index) => {
             let [width, precision] =
                 [width, precision].map(|count| count.map(|count| count.unsigned_abs() as usize));
-            printer.pen.verb = Verb::new(verb, flags, width, precision);
-            printer.argument(&arguments[index]);
+            pen.verb = Verb::new(verb, flags, width, precision);
+            pen.argument(&arguments[index]);
         }
     }
 }

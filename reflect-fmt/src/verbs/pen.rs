@@ -1,10 +1,14 @@
-//! The verb in force, and padding.
+//! The verb in force, scalars under it, and padding.
 
 use alloc::string::String;
 
+use reflect_core::Scalar;
+
+use super::class::Class;
+use super::integer::Integer;
 use super::parse::Flags;
-use crate::digits::Digits;
-use crate::sink::{Sink, Text};
+use crate::digits::{Digits, Float};
+use crate::sink::{Sink, Text, short};
 
 #[derive(Clone, Copy)]
 pub(super) struct Verb {
@@ -73,6 +77,45 @@ impl<'w> Pen<'w> {
     #[inline]
     pub fn new(sink: Sink<'w>) -> Pen<'w> {
         Pen { verb: Verb::PLAIN, scratch: String::new(), digits: Digits::default(), sink }
+    }
+
+    /// Returns false, having written nothing, if the verb does not fit.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn scalar(&mut self, scalar: Scalar<'_>) -> bool {
+        match (self.verb.plain, scalar) {
+            ('v' | 'd', Scalar::Int(number)) => self.sink.push_int(number),
+            ('v' | 'd', Scalar::Uint(number)) => self.sink.push_uint(number),
+            ('v' | 'g', Scalar::F32(number)) => self.plain_float(Float::Single(number)),
+            ('v' | 'g', Scalar::F64(number)) => self.plain_float(Float::Double(number)),
+            ('v' | 't', Scalar::Bool(truth)) => {
+                self.sink.push_short(if truth { short!("true") } else { short!("false") })
+            }
+            ('v' | 's', Scalar::String(text)) => self.sink.push(text),
+            _ => return self.flagged(scalar),
+        }
+        true
+    }
+
+    /// The same, under any flags.
+    #[inline(never)]
+    pub fn flagged(&mut self, scalar: Scalar<'_>) -> bool {
+        let verb = self.verb.verb;
+        match scalar {
+            _ if !Class::of(scalar).takes(verb) => return false,
+            Scalar::Int(number) => self.integer(Integer::signed(number), verb),
+            Scalar::Int128(number) => self.integer(Integer::signed(number), verb),
+            Scalar::Char(c) => self.integer(Integer::signed(u32::from(c)), verb),
+            Scalar::Uint(number) => self.integer(Integer::unsigned(number), verb),
+            Scalar::Uint128(number) => self.integer(Integer::unsigned(number), verb),
+            Scalar::F32(number) => self.float(Float::Single(number), verb),
+            Scalar::F64(number) => self.float(Float::Double(number), verb),
+            Scalar::Complex64(parts) => self.complex(parts.map(Float::Single), verb),
+            Scalar::Complex128(parts) => self.complex(parts.map(Float::Double), verb),
+            Scalar::Bool(truth) => self.pad(if truth { "true" } else { "false" }, true),
+            Scalar::String(text) => self.string(text, verb),
+            _ => return false,
+        }
+        true
     }
 
     /// Pads what `write` writes, which is `len` characters long.

@@ -7,7 +7,6 @@ use reflect_core::Value;
 use super::check::__Format;
 use super::parse::{Count, Directive, Operand, Parser};
 use super::pen::{Pen, Verb};
-use super::printer::GoPrinter;
 use crate::sink::Sink;
 
 /// A run of text, and what follows it.
@@ -57,19 +56,19 @@ pub(super) fn write_pieces(
     out: &mut dyn Write,
 ) -> fmt::Result {
     let mut room = Sink::ROOM;
-    let mut printer = GoPrinter::new(Pen::new(Sink::new(&mut room, out)));
+    let mut pen = Pen::new(Sink::new(&mut room, out));
     for __Piece(text, then) in format {
         if !text.is_empty() {
-            printer.pen.sink.push(text);
+            pen.sink.push(text);
         }
         match then {
             Then::End => {}
             Then::Print(verb, index) => {
-                printer.pen.verb = *verb;
-                printer.argument(&arguments[*index]);
+                pen.verb = *verb;
+                pen.argument(&arguments[*index]);
             }
-            Then::Run(directive) => super::run(&mut printer, directive, arguments),
+            Then::Run(directive) => super::run(&mut pen, directive, arguments),
         }
     }
-    printer.pen.sink.flush()
+    pen.sink.flush()
 }

@@ -6,21 +6,20 @@ use core::fmt::Write;
 
 use reflect_core::{
     Absent, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Style, Type, Value, Variant, View,
-    Visitor, type_of,
+    Visitor,
 };
 
 use super::class::Class;
 use super::integer::Integer;
 use super::pen::Pen;
 use super::{concrete, is_secret};
-use crate::digits::Float;
 use crate::foreign::{
     self, Budget, Doubts, Masking, Printer, displayed, has_hidden_part, marker, unless_it_reveals,
 };
 use crate::order::sorted_parts;
-use crate::sink::{Text, short};
+use crate::sink::short;
 
-pub(super) struct GoPrinter<'w> {
+struct GoPrinter<'p, 'w> {
     masking: Masking,
     /// Whether nothing but pointers has been entered.
     is_at_argument: bool,
@@ -30,11 +29,11 @@ pub(super) struct GoPrinter<'w> {
     points: bool,
     /// The last pointer's type, which stands for its target's if that is a `str` or a slice.
     alias: Option<&'static Type>,
-    pub pen: Pen<'w>,
+    pen: &'p mut Pen<'w>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Level {
+enum Level {
     Named,
     Positional,
     List,
@@ -43,47 +42,39 @@ pub(super) enum Level {
     Transparent,
 }
 
-impl<'w> GoPrinter<'w> {
-    #[inline]
-    pub fn new(pen: Pen<'w>) -> GoPrinter<'w> {
-        GoPrinter {
-            masking: Masking::new(Budget::ANY_LENGTH, false),
-            is_at_argument: false,
-            depth: 0,
-            points: false,
-            alias: None,
-            pen,
-        }
-    }
-
-    /// Most arguments are a scalar or a `&str`, for which a walk would cost more than the text does.
+impl Pen<'_> {
+    /// Most arguments are scalars, for which a printer would cost more than the text does.
     #[inline(always)]
     pub fn argument(&mut self, argument: &Value<'_>) {
-        let ty = argument.ty();
-        let is_bare = !(is_secret(argument) || matches!(self.pen.verb.verb, 'T' | 'p'));
-        self.alias = Some(ty);
-        if is_bare && let Some(scalar) = argument.scalar() {
-            self.scalar(scalar, argument);
-        } else if is_bare
-            && ty == type_of::<&str>()
-            && let Ok(text) = argument.elem()
-            && let Some(scalar) = text.scalar()
-        {
-            self.scalar(scalar, &text);
-        } else {
-            self.any_argument(*argument);
+        match argument.scalar() {
+            Some(scalar) if !is_secret(argument) && self.scalar(scalar) => {}
+            _ => self.any_argument(argument),
         }
     }
 
     #[inline(never)]
-    fn any_argument(&mut self, argument: Value<'_>) {
+    fn any_argument(&mut self, argument: &Value<'_>) {
+        let masking = Masking::new(Budget::ANY_LENGTH, false);
+        GoPrinter {
+            masking,
+            is_at_argument: true,
+            depth: 0,
+            points: false,
+            alias: None,
+            pen: self,
+        }
+        .argument(*argument);
+    }
+}
+
+impl GoPrinter<'_, '_> {
+    fn argument(&mut self, argument: Value<'_>) {
         let argument = concrete(argument);
-        (self.points, self.alias, self.is_at_argument) = (false, None, true);
         match self.pen.verb.verb {
             'T' => self.pen.string(&argument.ty().to_string(), 's'),
             'p' if !is_secret(&argument) => match address(argument) {
                 Some(address) => self.address(address, !self.pen.verb.flags.sharp),
-                None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(&argument)),
+                None => self.bad_verb(argument.ty(), &mut |printer| printer.argument(argument)),
             },
             _ => foreign::print(argument, self),
         }
@@ -99,66 +90,20 @@ impl<'w> GoPrinter<'w> {
         self.pen.verb.verb = verb;
     }
 
-    /// Runs `print` with the verb, or complains and runs it with `v`.
-    #[inline]
-    fn as_class(&mut self, class: Class, value: Value<'_>, print: &dyn Fn(&mut Pen<'w>, char)) {
-        let (verb, ty) = (
-            self.pen.verb.verb,
-            self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty()),
-        );
-        if class.takes(verb) {
-            print(&mut self.pen, verb)
-        } else {
-            self.bad_verb(ty, &mut |printer| print(&mut printer.pen, 'v'))
-        }
-    }
-
-    #[inline(never)]
-    fn flagged(&mut self, scalar: Scalar<'_>, value: Value<'_>) {
-        let integer = match scalar {
-            Scalar::Int(number) => Integer::signed(number),
-            Scalar::Int128(number) => Integer::signed(number),
-            Scalar::Char(c) => Integer::signed(u32::from(c)),
-            Scalar::Uint(number) => Integer::unsigned(number),
-            Scalar::Uint128(number) => Integer::unsigned(number),
-            Scalar::F32(number) => {
-                return self.as_class(Class::Float, value, &|pen, verb| {
-                    pen.float(Float::Single(number), verb)
-                });
-            }
-            Scalar::F64(number) => {
-                return self.as_class(Class::Float, value, &|pen, verb| {
-                    pen.float(Float::Double(number), verb)
-                });
-            }
-            Scalar::Complex64(parts) => {
-                return self.as_class(Class::Float, value, &|pen, verb| {
-                    pen.complex(parts.map(Float::Single), verb)
-                });
-            }
-            Scalar::Complex128(parts) => {
-                return self.as_class(Class::Float, value, &|pen, verb| {
-                    pen.complex(parts.map(Float::Double), verb)
-                });
-            }
-            Scalar::Bool(truth) => {
-                return self.as_class(Class::Bool, value, &|pen, _| {
-                    pen.pad(if truth { "true" } else { "false" }, true)
-                });
-            }
-            Scalar::String(text) => {
-                return self.as_class(Class::Text, value, &|pen, verb| pen.string(text, verb));
-            }
-            _ => return,
-        };
-        self.as_class(Class::Integer, value, &|pen, verb| pen.integer(integer, verb));
+    /// Complains of the verb, where `print` writes the value under `%v`.
+    #[cold]
+    fn misfit(&mut self, value: &Value<'_>, print: &dyn Fn(&mut Pen<'_>)) {
+        let ty = self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
+        self.bad_verb(ty, &mut |printer| print(printer.pen));
     }
 
     /// Text that is no string, so that `%#v` does not quote it.
     fn words(&mut self, value: Value<'_>, text: &str) {
-        self.as_class(Class::Text, value, &|pen, verb| {
-            pen.string(text, if verb == 'v' { 's' } else { verb })
-        });
+        match self.pen.verb.verb {
+            'v' => self.pen.string(text, 's'),
+            verb if Class::Text.takes(verb) => self.pen.string(text, verb),
+            _ => self.misfit(&value, &|pen| pen.string(text, 's')),
+        }
     }
 
     fn address(&mut self, address: usize, prefixed: bool) {
@@ -276,7 +221,7 @@ fn address(value: Value<'_>) -> Option<usize> {
     }
 }
 
-impl Printer for GoPrinter<'_> {
+impl Printer for GoPrinter<'_, '_> {
     #[inline(never)]
     fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
         let ty = value.ty();
@@ -310,22 +255,13 @@ impl Printer for GoPrinter<'_> {
     }
 }
 
-impl Visitor for GoPrinter<'_> {
+impl Visitor for GoPrinter<'_, '_> {
     type Level = Level;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
-        let pen = &mut self.pen;
-        match (pen.verb.plain, scalar) {
-            ('v' | 'd', Scalar::Int(number)) => pen.sink.push_int(number),
-            ('v' | 'd', Scalar::Uint(number)) => pen.sink.push_uint(number),
-            ('v' | 'g', Scalar::F32(number)) => pen.plain_float(Float::Single(number)),
-            ('v' | 'g', Scalar::F64(number)) => pen.plain_float(Float::Double(number)),
-            ('v' | 't', Scalar::Bool(truth)) => {
-                pen.sink.push_short(if truth { short!("true") } else { short!("false") })
-            }
-            ('v' | 's', Scalar::String(text)) => pen.sink.push(text),
-            _ => self.flagged(scalar, *value),
+        if !self.pen.scalar(scalar) {
+            self.misfit(value, &|pen| _ = pen.flagged(scalar));
         }
     }
 
@@ -372,7 +308,7 @@ impl Visitor for GoPrinter<'_> {
 
     #[inline]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
-        let Pen { verb, sink, .. } = &mut self.pen;
+        let Pen { verb, sink, .. } = &mut *self.pen;
         match *level {
             Level::Map if index % 2 == 1 => sink.push_short(short!(":")),
             _ if index == 0 => {}
