@@ -7,7 +7,7 @@ use reflect_core::{Short, TextBuffer};
 /// A buffer before any writer.
 pub(crate) type Sink<'w> = TextBuffer<'w, dyn Write + 'w>;
 
-/// A text of up to eight bytes, prepared at compile time.
+/// A text of up to seven bytes, prepared at compile time.
 macro_rules! short {
     ($text:literal) => {
         const { reflect_core::Short::new($text) }
@@ -53,9 +53,10 @@ pub(crate) trait Text: Write + Sized {
     }
 
     /// Pushes `count` bytes, taken from a run of one ASCII character.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn repeat(&mut self, run: &str, mut count: usize) {
         while count > run.len() {
+            core::hint::cold_path();
             self.push(run);
             count -= run.len();
         }

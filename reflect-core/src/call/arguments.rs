@@ -39,8 +39,9 @@ impl<'a> From<Owned<'a>> for Arg<'a> {
 impl<'a, A> Callee<'a, A> {
     #[inline]
     pub(super) fn call_values(self, args: &[Value<'a>], pack: bool) -> Result<Owned<'a>, Error> {
-        let scalars = self.call_with_scalars(args.iter().map(|arg| &arg.0));
-        scalars.or_else(|callee| callee.call_with(&mut args.iter().map(|&arg| Arg::Ref(arg)), pack))
+        self.call_with_scalars(args.iter().map(|arg| &arg.0), |callee| {
+            callee.call_with(&mut args.iter().map(|&arg| Arg::Ref(arg)), pack)
+        })
     }
 
     /// With `pack`, the last arguments of a variadic callee become its slice.

@@ -113,11 +113,12 @@ impl<'a, A> Callee<'a, A> {
     pub fn call_with_scalars<'r>(
         self,
         arguments: impl ExactSizeIterator<Item = &'r Ref<'r>>,
-    ) -> Result<Owned<'a>, Self> {
+        otherwise: impl FnOnce(Self) -> Result<Owned<'a>, Error>,
+    ) -> Result<Owned<'a>, Error> {
         let (params, mut bits, mut count) = (self.signature.params, 0, 0);
         let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
         if arguments.len() != params.len() {
-            return Err(self);
+            return otherwise(self);
         }
         for (argument, param) in
             arguments.zip(params).take_while(|(argument, param)| argument.is_scalar_for(param))
@@ -126,7 +127,7 @@ impl<'a, A> Callee<'a, A> {
             (bits, count) = (bits | argument.mark.bits(), count + 1);
         }
         // SAFETY: each parameter has an aligned scalar of its type, which holds no lifetime.
-        if count == params.len() { Ok(unsafe { self.run(&passed, bits) }) } else { Err(self) }
+        if count == params.len() { Ok(unsafe { self.run(&passed, bits) }) } else { otherwise(self) }
     }
 
     /// # Safety

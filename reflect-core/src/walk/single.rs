@@ -175,7 +175,13 @@ impl Walk {
         while let field @ Some(_) = fields.declared(index)
             && visitor.part(&mut level, index, field)
         {
-            self.visit(visitor, &Value(fields.at(index)), depth + 1);
+            let part = Value(fields.at(index));
+            if cfg!(debug_assertions) {
+                self.visit(visitor, &part, depth + 1);
+            } else if !self.scalar(visitor, &{ part }) {
+                // The copies keep a scalar's handle out of memory. Unoptimised, each would be a call.
+                self.composite(visitor, &{ part }, depth + 1);
+            }
             index += 1;
         }
         visitor.close(level, value);

@@ -113,7 +113,7 @@ impl<P: Printer> Visitor for Policy<'_, P> {
 
     const SHOWS_FORMATS: bool = true;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         self.printer.scalar(scalar, value);
     }
@@ -137,7 +137,7 @@ impl<P: Printer> Visitor for Policy<'_, P> {
         self.printer.choose(map)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(
         &mut self,
         (level, doubts): &mut Self::Level,

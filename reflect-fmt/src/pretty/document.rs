@@ -75,7 +75,20 @@ impl<'w> Document<'w> {
     pub fn styled(&mut self, style: Style, write: impl FnOnce(&mut Self)) {
         let start = self.begin(style);
         write(self);
-        self.end_measured(style, start);
+        self.measure(start);
+        self.end(style);
+    }
+
+    /// Like [`styled`](Self::styled), where what is written is ASCII if `source` is. To look at text that
+    /// was just written stalls the processor.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn styled_from(&mut self, style: Style, source: &str, write: impl FnOnce(&mut Self)) {
+        let start = self.begin(style);
+        write(self);
+        if !source.is_ascii() {
+            self.measure(start);
+        }
+        self.end(style);
     }
 
     #[inline]
@@ -92,14 +105,6 @@ impl<'w> Document<'w> {
         if self.color {
             self.escape_code(style, true);
         }
-    }
-
-    #[inline]
-    pub fn end_measured(&mut self, style: Style, start: usize) {
-        if !self.text.as_bytes()[start..].is_ascii() {
-            self.measure(start);
-        }
-        self.end(style);
     }
 
     #[inline(never)]
@@ -144,7 +149,7 @@ impl<'w> Document<'w> {
         Group { open: self.dropped + self.marks.len() - 1, padded: opener.ends_with('{') }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part(&mut self, group: Group) {
         if self.is_empty(group) {
             self.mark(MarkKind::Break { gap: group.padded.into(), is_first: true });

@@ -94,11 +94,9 @@ impl<'w> PrettyPrinter<'w> {
         self.options.width.saturating_sub(self.depth.saturating_mul(self.options.indent))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&mut self, style: anstyle::Style, word: &str) {
-        let start = self.document.begin(style);
-        self.document.push(word);
-        self.document.end_measured(style, start);
+        self.document.styled_from(style, word, |document| document.push(word));
     }
 
     /// Returns whether it wrote a name.
@@ -110,15 +108,11 @@ impl<'w> PrettyPrinter<'w> {
         {
             return false;
         }
-        self.document.styled(theme::NAME, |document| {
-            if names == TypeNames::Full {
-                _ = write!(document, "{ty}{}", if variant.is_some() { "::" } else { "" });
-            }
-            document.push(
-                variant
-                    .map_or(if names == TypeNames::Full { "" } else { ty.name() }, Variant::name),
-            );
-        });
+        match (names, variant) {
+            (TypeNames::Full, None) => self.word(theme::NAME, &format!("{ty}")),
+            (TypeNames::Full, Some(variant)) => self.word(theme::NAME, &format!("{variant:?}")),
+            _ => self.word(theme::NAME, variant.map_or(ty.name(), Variant::name)),
+        }
         true
     }
 
@@ -285,13 +279,13 @@ impl Printer for PrettyPrinter<'_> {
 impl Visitor for PrettyPrinter<'_> {
     type Level = Level;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         match scalar {
             _ if self.zeros.is_omitting => {}
             Scalar::String(text) => {
                 let (shown, more) = self.within_limit(text);
-                self.document.styled(theme::STRING, |document| {
+                self.document.styled_from(theme::STRING, shown, |document| {
                     _ = push_scalar(document, Scalar::String(shown))
                 });
                 self.note_cut(more);
@@ -345,7 +339,7 @@ impl Visitor for PrettyPrinter<'_> {
         (shows_any && !map.ty().is_ordered()).then(|| sorted_parts(map, self.options.items))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         if self.options.omit_zero
             && self.zeros.omits((level.shape == Shape::Named).then_some(index))

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use reflect_core::Scalar;
+use reflect_core::{Scalar, Value};
 
 use super::class::Class;
 use super::integer::Integer;
@@ -79,9 +79,9 @@ impl<'w> Pen<'w> {
         Pen { verb: Verb::PLAIN, scratch: String::new(), digits: Digits::default(), sink }
     }
 
-    /// Returns false, having written nothing, if the verb does not fit.
+    /// Returns false, having written nothing, unless the verb is a scalar's usual one, without flags.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn scalar(&mut self, scalar: Scalar<'_>) -> bool {
+    pub fn plain(&mut self, scalar: Scalar<'_>) -> bool {
         match (self.verb.plain, scalar) {
             ('v' | 'd', Scalar::Int(number)) => self.sink.push_int(number),
             ('v' | 'd', Scalar::Uint(number)) => self.sink.push_uint(number),
@@ -91,15 +91,15 @@ impl<'w> Pen<'w> {
                 self.sink.push_short(if truth { short!("true") } else { short!("false") })
             }
             ('v' | 's', Scalar::String(text)) => self.sink.push(text),
-            _ => return self.flagged(scalar),
+            _ => return false,
         }
         true
     }
 
-    /// The same, under any flags.
+    /// Returns false, having written nothing, if the value is no scalar that fits the verb.
     #[inline(never)]
-    pub fn flagged(&mut self, scalar: Scalar<'_>) -> bool {
-        let verb = self.verb.verb;
+    pub fn flagged(&mut self, value: &Value<'_>) -> bool {
+        let (Some(scalar), verb) = (value.scalar(), self.verb.verb) else { return false };
         match scalar {
             _ if !Class::of(scalar).takes(verb) => return false,
             Scalar::Int(number) => self.integer(Integer::signed(number), verb),

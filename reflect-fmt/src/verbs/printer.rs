@@ -47,7 +47,8 @@ impl Pen<'_> {
     #[inline(always)]
     pub fn argument(&mut self, argument: &Value<'_>) {
         match argument.scalar() {
-            Some(scalar) if !is_secret(argument) && self.scalar(scalar) => {}
+            Some(scalar)
+                if !is_secret(argument) && (self.plain(scalar) || self.flagged(argument)) => {}
             _ => self.any_argument(argument),
         }
     }
@@ -88,6 +89,13 @@ impl GoPrinter<'_, '_> {
         print(self);
         self.pen.sink.push(")");
         self.pen.verb.verb = verb;
+    }
+
+    #[inline(never)]
+    fn flagged(&mut self, scalar: Value<'_>) {
+        if !self.pen.flagged(&scalar) {
+            self.misfit(&scalar, &|pen| _ = pen.flagged(&scalar));
+        }
     }
 
     /// Complains of the verb, where `print` writes the value under `%v`.
@@ -260,8 +268,8 @@ impl Visitor for GoPrinter<'_, '_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
-        if !self.pen.scalar(scalar) {
-            self.misfit(value, &|pen| _ = pen.flagged(scalar));
+        if !self.pen.plain(scalar) {
+            self.flagged(*value);
         }
     }
 
@@ -306,16 +314,20 @@ impl Visitor for GoPrinter<'_, '_> {
         Some(sorted_parts(map, usize::MAX))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn part(&mut self, level: &mut Level, index: usize, field: Option<Field>) -> bool {
         let Pen { verb, sink, .. } = &mut *self.pen;
-        match *level {
-            Level::Map if index % 2 == 1 => sink.push_short(short!(":")),
-            _ if index == 0 => {}
-            _ => sink.push_short(if verb.source { short!(", ") } else { short!(" ") }),
-        }
-        if let (Level::Named, Some(field), true) = (*level, field, verb.names || verb.source) {
-            sink.push_field(short!(""), field, short!(":"));
+        let before = match field {
+            _ if index == 0 => short!(""),
+            None if *level == Level::Map && index % 2 == 1 => short!(":"),
+            _ if verb.source => short!(", "),
+            _ => short!(" "),
+        };
+        match field {
+            Some(field) if *level == Level::Named && (verb.names || verb.source) => {
+                sink.push_field(before, field, short!(":"))
+            }
+            _ => sink.push_short(before),
         }
         !sink.has_failed()
     }

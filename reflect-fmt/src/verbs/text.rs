@@ -26,9 +26,16 @@ impl Pen<'_> {
 
     pub(super) fn bytes(&mut self, bytes: &[u8], verb: char) {
         let (limit, flags) = (self.verb.precision.unwrap_or(usize::MAX), self.verb.flags);
-        let mut runes = runes(bytes).take(limit);
+        let bytes = match verb {
+            _ if limit >= bytes.len() => bytes,
+            'x' | 'X' => &bytes[..limit],
+            _ => {
+                &bytes[..runes(bytes).take(limit).map(|rune| rune.map_or(1, char::len_utf8)).sum()]
+            }
+        };
+        let runes = runes(bytes);
         match verb {
-            'x' | 'X' => self.hex(&bytes[..limit.min(bytes.len())], verb),
+            'x' | 'X' => self.hex(bytes, verb),
             's' => self.pad_composed(true, |text| {
                 text.extend(runes.map(|rune| rune.unwrap_or(char::REPLACEMENT_CHARACTER)))
             }),
@@ -39,10 +46,10 @@ impl Pen<'_> {
             }
             _ => self.pad_composed(true, |text| {
                 text.push('"');
-                runes.by_ref().for_each(|rune| match rune {
-                    Ok(c) => push_escaped(text, c, '"', flags.plus),
-                    Err(byte) => _ = write!(text, "\\x{byte:02x}"),
-                });
+                for chunk in bytes.utf8_chunks() {
+                    chunk.valid().chars().for_each(|c| push_escaped(text, c, '"', flags.plus));
+                    chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+                }
                 text.push('"');
             }),
         }
