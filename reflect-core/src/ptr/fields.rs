@@ -44,6 +44,7 @@ impl Located {
             }
             _ => (place.ty.record(), None),
         };
+        #[expect(clippy::question_mark, reason = "unoptimised, `?` is a call")]
         let Some(record) = record else { return None };
         Some(Located { record, number })
     }
@@ -87,6 +88,7 @@ impl<'a> Ref<'a> {
     /// Like [`Place::open`].
     #[inline(always)]
     pub fn lend_fields<'l>(&'l self, window: &'l mut Window) -> Option<LentFields<'l, 'a>> {
+        #[expect(clippy::question_mark, reason = "unoptimised, `?` is a call")]
         let Some(located) = Located::open(self, window) else { return None };
         Some(LentFields { base: self, list: located.record.list(), located, window })
     }

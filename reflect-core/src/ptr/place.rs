@@ -190,24 +190,14 @@ impl<'a, A> Place<'a, A> {
 
     #[inline]
     pub fn as_ref(&self) -> Ref<'_> {
-        Place {
-            addr: self.addr,
-            len: self.len,
-            ty: self.ty,
-            mark: self.mark.with(marks::SHARED),
-            life: PhantomData,
-        }
+        let Place { addr, len, ty, mark, .. } = *self;
+        Place { addr, len, ty, mark: mark.with(marks::SHARED), life: PhantomData }
     }
 
     #[inline]
     pub fn into_ref(self) -> Ref<'a> {
-        Place {
-            addr: self.addr,
-            len: self.len,
-            ty: self.ty,
-            mark: self.mark.with(marks::SHARED),
-            life: PhantomData,
-        }
+        let Place { addr, len, ty, mark, .. } = self;
+        Place { addr, len, ty, mark: mark.with(marks::SHARED), life: PhantomData }
     }
 
     #[inline]

@@ -97,7 +97,8 @@ impl Loader<'_> {
     }
 }
 
-fn explain(error: Error) -> String {
+/// The cause alone, for a message that gives the path itself.
+pub(super) fn explain(error: Error) -> String {
     error.cause().to_string()
 }
 

@@ -1,20 +1,20 @@
-//! Loading structs, tuples and variants.
+//! Loading the fields of a struct, a tuple or a variant.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error as DeError, IgnoredAny, MapAccess, SeqAccess,
-    Unexpected, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, Error as DeError, IgnoredAny, MapAccess, SeqAccess, Unexpected,
+    Visitor,
 };
 
 use super::attributes::Direction;
+use super::identifier::{Failed, Identifier, Name};
 use super::load::{Existing, LOAD, Load};
-use super::plan::{Names, Plan};
+use super::plan::Plan;
 use super::trail::{Step, Trail};
 use crate::error::{Snippet, Suggestion};
 use crate::{Builder, Identity, Kind, Record, Style};
@@ -35,12 +35,6 @@ impl Load<'_, '_> {
             _ if ty.kind() == Kind::Tuple => from.deserialize_tuple(names.len(), fields),
             Style::Tuple => from.deserialize_tuple_struct(name, names.len(), fields),
         }
-    }
-
-    #[inline(never)]
-    pub(super) fn variant<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let names = &self.loader.codec.variants(self.builder.ty(), Direction::Load).names;
-        from.deserialize_enum(names.of_type, &names.all, Variants(self))
     }
 
     /// A name that is far from every known one may be a secret that has slipped.
@@ -118,7 +112,7 @@ enum Key {
 
 impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
     #[inline(never)]
-    fn new<E: DeError>(load: &'l mut Load<'a, 'c>, record: Record) -> Result<Self, E> {
+    pub fn new<E: DeError>(load: &'l mut Load<'a, 'c>, record: Record) -> Result<Self, E> {
         let plan =
             load.loader.codec.plan(record, Direction::Load).map_err(|cause| load.fail(cause))?;
         if record.num_field() > 0 {
@@ -139,7 +133,7 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
         })
     }
 
-    fn is_flattened(&self) -> bool {
+    pub fn is_flattened(&self) -> bool {
         self.plan.rest.is_some() && self.load.loader.format.names_fields
     }
 
@@ -368,133 +362,5 @@ impl<'de> DeserializeSeed<'de> for &mut Fields<'_, '_, '_> {
         self.read(0, from)?;
         self.in_order = 1;
         self.complete()
-    }
-}
-
-/// An error whose cause the loader has already kept.
-type Failed = serde::de::value::Error;
-
-#[derive(Clone, Copy)]
-enum Name<'n> {
-    Text(&'n str),
-    Number(usize),
-}
-
-impl<'n> Name<'n> {
-    #[inline]
-    fn text(self, names: &Names) -> alloc::borrow::Cow<'n, str> {
-        match self {
-            Name::Text(text) => text.into(),
-            Name::Number(number) => names
-                .all
-                .get(number)
-                .map_or_else(|| format!("#{number}").into(), |&name| name.into()),
-        }
-    }
-}
-
-/// Reads a field's or a variant's name, or its number, and hands that on.
-struct Identifier<F> {
-    /// Whether a number is a map's key, and so stands for its digits.
-    is_text: bool,
-    then: F,
-}
-
-impl<'de, T, F: FnOnce(Name<'_>) -> Result<T, Failed>> DeserializeSeed<'de> for Identifier<F> {
-    type Value = T;
-
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
-        from.deserialize_identifier(self)
-    }
-}
-
-impl<T, F: FnOnce(Name<'_>) -> Result<T, Failed>> Visitor<'_> for Identifier<F> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a name")
-    }
-
-    #[inline]
-    fn visit_str<E: DeError>(self, name: &str) -> Result<T, E> {
-        (self.then)(Name::Text(name)).map_err(E::custom)
-    }
-
-    fn visit_bytes<E: DeError>(self, name: &[u8]) -> Result<T, E> {
-        self.visit_str(&String::from_utf8_lossy(name))
-    }
-
-    fn visit_u64<E: DeError>(self, number: u64) -> Result<T, E> {
-        match usize::try_from(number) {
-            Ok(number) if !self.is_text => (self.then)(Name::Number(number)).map_err(E::custom),
-            _ => self.visit_str(&format!("{number}")),
-        }
-    }
-}
-
-struct Variants<'l, 'a, 'c>(&'l mut Load<'a, 'c>);
-
-impl<'a> Load<'a, '_> {
-    #[inline(never)]
-    fn read_variant<'de, A: EnumAccess<'de>>(
-        &mut self,
-        from: A,
-    ) -> Result<(usize, A::Variant), A::Error> {
-        from.variant_seed(Identifier {
-            is_text: false,
-            then: |name: Name<'_>| self.find_variant(name),
-        })
-    }
-
-    #[inline(never)]
-    fn start_variant(&self, index: usize, trail: &mut Trail<'a>) -> Record {
-        let ty = self.builder.ty();
-        *trail = self
-            .trail
-            .then(Step::Name(self.loader.codec.variants(ty, Direction::Load).names.all[index]));
-        ty.record_at(index).expect("its name was found")
-    }
-
-    fn find_variant(&mut self, name: Name<'_>) -> Result<usize, Failed> {
-        let variants = self.loader.codec.variants(self.builder.ty(), Direction::Load);
-        let (names, text) = (&variants.names, name.text(&variants.names));
-        let found = match (name, names.all_named(&text)) {
-            // A number tells apart two variants of one name.
-            (Name::Number(number), same) => same.iter().find(|entry| entry.1 == number),
-            (_, [first, ..]) if let Some(why) = &variants.refusals[first.1] => {
-                return Err(self.fail(why));
-            }
-            (_, same) => same.first(),
-        };
-        found.map(|entry| entry.1).ok_or_else(|| self.unknown("variant", &text, &names.usable()))
-    }
-}
-
-impl<'de> Visitor<'de> for Variants<'_, '_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a variant of {}", self.0.builder.ty())
-    }
-
-    fn visit_enum<A: EnumAccess<'de>>(self, from: A) -> Result<(), A::Error> {
-        let (index, content) = self.0.read_variant(from)?;
-        let (mut trail, builder, existing) = (*self.0.trail, self.0.builder, self.0.existing);
-        let record = self.0.start_variant(index, &mut trail);
-        let mut load = self.0.part(builder, existing, &trail);
-        Fields::new(&mut load, record)?.read_content(content)
-    }
-}
-
-impl Fields<'_, '_, '_> {
-    #[inline]
-    fn read_content<'de, A: VariantAccess<'de>>(&mut self, content: A) -> Result<(), A::Error> {
-        match self.record.style() {
-            Style::Unit => content.unit_variant().and_then(|()| self.complete()),
-            _ if self.plan.is_newtype || self.is_flattened() => content.newtype_variant_seed(self),
-            Style::Named => content.struct_variant(&self.plan.names.all, self),
-            Style::Tuple => content.tuple_variant(self.plan.slots.len(), self),
-        }
     }
 }

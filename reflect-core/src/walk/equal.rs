@@ -1,7 +1,7 @@
 //! Go's `DeepEqual`, `Equal` and `IsZero`.
 
 use super::Mismatch;
-use super::pairs::{Comparison, Goal};
+use super::comparison::{Comparison, Goal};
 use crate::error::Error;
 use crate::ptr::{Builder, Guards, Sides};
 use crate::reflect::Reflect;

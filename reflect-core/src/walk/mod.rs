@@ -3,6 +3,7 @@
 //! Each recurses for a fixed share of the stack, which is quick, and goes on with the heap.
 
 mod ancestors;
+mod comparison;
 mod cursor;
 mod equal;
 mod heap;
@@ -13,12 +14,12 @@ mod single;
 mod visitor;
 
 pub use ancestors::Cycle;
+pub use comparison::Comparison;
+pub(crate) use comparison::{Positions, Stops};
 pub use cursor::Cursor;
 pub use equal::deep_equal;
 pub(crate) use mismatch::Halt;
 pub use mismatch::{Level, Mismatch, Part};
-pub use pairs::Comparison;
-pub(crate) use pairs::{Positions, Stops};
 pub(crate) use seen::{Seen, Targets};
 pub use visitor::{Absent, Node, Visitor};
 

@@ -6,8 +6,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Editor;
-use super::shape::{Parts, explain};
+use super::shape::Parts;
 use crate::patch::Way;
+use crate::serde::complete::explain;
 use crate::serde::content::{Json, capture, to_json};
 use crate::serde::write::{Mode, Root};
 

@@ -11,11 +11,12 @@ use crate::copy::{Copier, Manner};
 use crate::patch::{Turn, Way};
 use crate::serde::attributes::Direction;
 use crate::serde::author::By;
+use crate::serde::complete::explain;
 use crate::serde::content::{Json, capture};
 use crate::serde::load::Existing;
 use crate::serde::prune::key_text;
 use crate::serde::slot::Slot;
-use crate::{Error, Kind, Record, Style, Value};
+use crate::{Kind, Record, Style, Value};
 
 pub(super) struct Shape {
     /// What lies behind the pointers, options, cells and newtypes, which JSON does not show.
@@ -44,10 +45,6 @@ pub(super) struct Member {
     pub slot: Option<&'static Slot>,
     /// Whether it is set through its struct, and not by itself.
     pub goes_by_owner: bool,
-}
-
-pub(super) fn explain(error: Error) -> String {
-    error.cause().to_string()
 }
 
 impl Editor<'_, '_> {

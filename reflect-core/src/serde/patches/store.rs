@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 
 use super::Editor;
 use super::document::{Document, Spot, State};
-use super::shape::{Member, Parts, Shape, explain};
+use super::shape::{Member, Parts, Shape};
 use crate::copy::{Copier, Manner};
 use crate::patch::{Edit, Source, Turn, Way};
 use crate::serde::LoadError;
 use crate::serde::attributes::{Attributes, Direction};
+use crate::serde::complete::explain;
 use crate::serde::content::Json;
 use crate::serde::load::{Existing, Load};
 use crate::serde::slot::Slot;
