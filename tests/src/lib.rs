@@ -100,6 +100,9 @@ mod manual {
     #[doc = include_str!("../../docs/guide.md")]
     struct Guide;
 
+    #[doc = include_str!("../../docs/other-crates.md")]
+    struct OtherCrates;
+
     #[doc = include_str!("../../docs/attributes.md")]
     struct Attributes;
 

@@ -53,7 +53,7 @@ impl Collector {
 
 impl Builder {
     /// A struct or a tuple from all of its fields. Every field must be exported and none skipped,
-    /// and the type must not be `non_exhaustive`.
+    /// and the type must not be `non_exhaustive`. That attribute on an enum closes none of its variants.
     pub fn from_fields<'p>(
         self,
         fields: impl IntoIterator<Item = Owned<'p>>,
@@ -89,6 +89,9 @@ impl Builder {
     }
 
     /// A map from its keys and values.
+    ///
+    /// One whose hasher is not std's, and whose keys and values reflect, can be built only as a direct
+    /// field of a derived type: nowhere else can a table see the hasher's `Default`.
     pub fn from_entries<'p>(
         self,
         entries: impl IntoIterator<Item = (Owned<'p>, Owned<'p>)>,

@@ -17,8 +17,9 @@ impl Value<'_> {
     /// A copy that shares nothing that the value owns.
     ///
     /// Every field must be exported, and none skipped. An opaque leaf needs `Clone`. Two `Rc`s or
-    /// `Arc`s to one target become two to one new target; a cycle of them is an error. A `&T` or a
-    /// `Weak` owns nothing, so its copy points where it does.
+    /// `Arc`s to one target become two to one new target; a cycle of them is an error, since an
+    /// `Rc` is made only from a finished value. A `&T` or a `Weak` owns nothing, so its copy points where
+    /// it does. A `dyn Any` is refused, since only code that names a type can make one.
     ///
     /// ```
     /// let original = vec![Some(Box::new("one".to_string()))];

@@ -96,7 +96,10 @@ impl Patch {
     ///
     /// It is an error if the two differ under a private field, if a part cannot be compared, or if
     /// what is added, removed or replaced cannot be copied. A value that has private fields is copied
-    /// by its own `Clone`.
+    /// by its own `Clone`, if it holds no cell.
+    ///
+    /// Where the two do not share their cells in the same way, as when two pointers to one cell must get
+    /// different values, the patch replaces those pointers.
     pub fn between<T: Reflect + ?Sized + 'static>(old: &T, new: &T) -> Result<Patch, Error> {
         Patch::between_values(value_of(old), value_of(new))
     }
@@ -140,8 +143,9 @@ impl Patch {
     /// an element must have its old length. Otherwise the error is [`ErrorKind::Conflict`].
     ///
     /// A shared cell, lock or atomic is written in place, so all of its owners see the change. Any other part
-    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. An atomic
-    /// has no lock, so another thread may write to it between the check and the change.
+    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. That is
+    /// refused where it would cut another owner off from a cell or a `Weak`. An atomic has no lock,
+    /// so another thread may write to it between the check and the change.
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
         if target.ty() != self.ty {
             return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));

@@ -27,6 +27,9 @@ const PATH: Op = &"path";
 /// Before each step a path passes through pointers and `Some`. It passes through a cell only from a
 /// `ValueMut` that has the cell to itself; [`Value::with_path`](crate::Value::with_path) enters the others.
 ///
+/// Under a private field no key of yours is built from the text. The keys are searched instead, and an
+/// opaque one must match its `Display`.
+///
 /// ```
 /// use reflect_core::{Path, Step, value_of};
 ///

@@ -218,7 +218,8 @@ macro_rules! steps {
                 Ok(self.0.members()?.map(|member| $handle(member.$narrow())))
             }
 
-            /// The value for `key` in a map, or `()` in a set. Any string finds a key that is text.
+            /// The value for `key` in a map, or `()` in a set. Any string finds a key that is text;
+            /// a `&str` for a `String` key costs one allocation.
             #[inline]
             pub fn map_index(self, key: Value<'_>) -> Result<$handle<'a>, Error> {
                 let (site, op) = (self.0.site(), &"map_index");
