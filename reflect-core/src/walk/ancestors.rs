@@ -14,7 +14,7 @@ const SCANNED: usize = 24;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
-    /// How many values were open when the walk first met this one.
+    /// How many values were open when the walk last met this one.
     pub depth: usize,
     /// Whether a `Mutex` was locked since then, so that going round again would end there.
     pub crosses_lock: bool,
@@ -26,6 +26,8 @@ struct Ancestor {
     depth: usize,
     /// How many mutexes were held when it was met.
     locks: usize,
+    /// The position in `deep` that it took the place of.
+    earlier: Option<usize>,
 }
 
 pub(super) struct Ancestors {
@@ -38,7 +40,7 @@ pub(super) struct Ancestors {
 #[derive(Default)]
 struct Targets {
     all: Vec<Ancestor>,
-    /// The positions of those that are not scanned.
+    /// The latest position of each that is not scanned. A walk that goes round a cycle meets one again.
     deep: BTreeMap<Identity, usize>,
 }
 
@@ -70,13 +72,13 @@ impl Ancestors {
     pub fn restore(&mut self, checkpoint: Checkpoint) {
         self.locks = checkpoint.locks;
         let Some(targets) = &mut self.targets else { return };
-        while targets.all.len() > checkpoint.targets.max(SCANNED) {
-            // One that closed a cycle shares the entry of the ancestor that it leads to.
-            if let Some(last) = targets.all.pop()
-                && targets.deep.get(&last.value) == Some(&targets.all.len())
-            {
-                targets.deep.remove(&last.value);
-            }
+        while targets.all.len() > checkpoint.targets.max(SCANNED)
+            && let Some(last) = targets.all.pop()
+        {
+            match last.earlier {
+                Some(at) => targets.deep.insert(last.value, at),
+                None => targets.deep.remove(&last.value),
+            };
         }
         targets.all.truncate(checkpoint.targets);
     }
@@ -87,14 +89,14 @@ impl Ancestors {
         if !parent.shares_target() || part.ty().kind().is_basic() {
             return None;
         }
-        let new = Ancestor { value: part.identity(), depth, locks: self.locks };
-        let Targets { all, deep } = &mut **self.targets.get_or_insert_default();
-        let is_same = |old: &Ancestor| old.value == new.value;
-        let first = (all.len() >= SCANNED).then(|| *deep.entry(new.value).or_insert(all.len()));
-        let deeper = first.filter(|&at| at < all.len());
-        let root = Ancestor { value: self.root, depth: 0, locks: 0 };
+        let (value, Targets { all, deep }) =
+            (part.identity(), &mut **self.targets.get_or_insert_default());
+        let earlier = (all.len() >= SCANNED).then(|| deep.insert(value, all.len())).flatten();
+        let new = Ancestor { value, depth, locks: self.locks, earlier };
+        let root = Ancestor { value: self.root, depth: 0, locks: 0, earlier: None };
         let scanned = all[..all.len().min(SCANNED)].iter().rev().chain([&root]);
-        let found = deeper.map(|at| all[at]).or_else(|| scanned.copied().find(is_same));
+        let found =
+            earlier.map(|at| all[at]).or_else(|| scanned.copied().find(|old| old.value == value));
         all.push(new);
         found.map(|old| Cycle { depth: old.depth, crosses_lock: old.locks < new.locks })
     }

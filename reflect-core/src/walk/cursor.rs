@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::ancestors::{Ancestors, Checkpoint, Cycle};
-use crate::error::Error;
+use crate::error::{Error, Op};
 use crate::ptr::Stack;
 use crate::table::{Field, Type};
 use crate::value::Value;
@@ -102,12 +102,12 @@ impl<'a, S> Cursor<'a, S> {
     /// moves to the first. They are its fields, its elements, its keys and values in turn, or what
     /// `elem` or `borrow` gives. It fails on a leaf, and where `borrow` does.
     pub fn enter(&mut self, state: S) -> Result<(), Error> {
-        self.try_enter(state).map_err(|(error, _)| error)
+        self.try_enter(&"enter", state).map_err(|(error, _)| error)
     }
 
-    pub(super) fn try_enter(&mut self, state: S) -> Result<(), (Error, S)> {
+    pub(super) fn try_enter(&mut self, op: Op, state: S) -> Result<(), (Error, S)> {
         let level = (state, self.value().ty(), self.ancestors.checkpoint());
-        self.stack.enter(&"enter", level).map_err(|(error, (state, ..))| (error, state))
+        self.stack.enter(op, level).map_err(|(error, (state, ..))| (error, state))
     }
 
     /// Like [`enter`](Cursor::enter), with the children that `choose` picks, in its order.

@@ -38,7 +38,7 @@ impl<S> Cursor<'_, S> {
         if let Node::Leaf = node {
             return visitor.close(level, &self.value());
         }
-        match (self.try_enter(level), node) {
+        match (self.try_enter(&"borrow", level), node) {
             (Ok(()), Node::Map(_) | Node::Set(_)) => self.choose(|map| visitor.choose(map)),
             (Ok(()), _) => {}
             (Err((error, mut level)), _) => {

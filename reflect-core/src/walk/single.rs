@@ -84,7 +84,7 @@ impl Walk {
 
     #[inline(always)]
     fn scalar<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>) -> bool {
-        let special = if V::SEES_REDACTED { marks::UNALIGNED } else { SPECIAL };
+        let special = if V::SEES_REDACTED { SPECIAL & !marks::REDACTED } else { SPECIAL };
         let is_plain = value.0.ty().kind().is_basic() && !value.0.has(special);
         if is_plain && let Some(scalar) = value.0.scalar() {
             visitor.scalar(scalar, value);

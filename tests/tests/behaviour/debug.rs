@@ -149,6 +149,31 @@ fn a_ring_of_mutexes_ends_where_std_ends_it() {
 }
 
 #[test]
+fn a_cycle_through_a_mutex_and_a_cell_ends_alike_under_any_number_of_pointers() {
+    #[derive(Reflect, Debug, Default)]
+    struct Knot(Mutex<Option<Rc<Knot>>>, RefCell<Option<Rc<Knot>>>);
+    #[derive(Reflect, Debug)]
+    enum Above {
+        In(Rc<Above>),
+        At(Rc<Knot>),
+    }
+    let knot = Rc::new(Knot::default());
+    *knot.0.lock().unwrap() = Some(knot.clone());
+    knot.1.replace(Some(knot.clone()));
+    let mut above = Above::At(knot.clone());
+    let core = format!("{above:?}");
+    for depth in 1..40 {
+        above = Above::In(above.into());
+        // The room is bounded, so that a text without end is a failure and no hang.
+        let (mut room, expected) = ([0; 2000], "In(".repeat(depth) + &core + &")".repeat(depth));
+        std::io::Write::write_fmt(&mut &mut room[..], format_args!("{above:?}")).unwrap();
+        assert_eq!(str::from_utf8(&room).unwrap().trim_end_matches('\0'), expected);
+    }
+    *knot.0.lock().unwrap() = None;
+    knot.1.take();
+}
+
+#[test]
 fn a_cycle_of_foreign_types_is_cut() {
     #[derive(Reflect, fmt::Debug)]
     struct Theirs(RefCell<Vec<Rc<Theirs>>>);

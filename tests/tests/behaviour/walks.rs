@@ -79,6 +79,47 @@ fn a_visitor_is_told_the_same_at_every_depth() {
 }
 
 #[test]
+fn a_visitor_that_sees_secrets_is_offered_a_formatted_scalar_at_every_depth() {
+    #[derive(Reflect, reflect_fmt::Debug)]
+    enum Chain {
+        In(Box<Chain>),
+        End(#[reflect(format = "***")] u32, std::sync::OnceLock<u8>),
+    }
+    struct Calls(String);
+    impl Visitor for Calls {
+        type Level = ();
+        const SEES_REDACTED: bool = true;
+        const SHOWS_FORMATS: bool = true;
+
+        fn scalar(&mut self, _: Scalar<'_>, _: &Value<'_>) {
+            self.0 += "scalar, ";
+        }
+
+        fn takes_over(&mut self, value: &Value<'_>) -> bool {
+            self.0 += if value.is_masked() { "offered, " } else { "" };
+            value.is_masked()
+        }
+
+        fn open(&mut self, _: Node, _: &Value<'_>) -> Option<()> {
+            Some(())
+        }
+
+        fn absent(&mut self, why: Absent, _: &Value<'_>) {
+            if let Absent::Refused(error) = why {
+                self.0.extend(error.to_string().split(' ').next());
+            }
+        }
+    }
+    let mut chain = Chain::End(1234, Default::default());
+    for depth in 0..400 {
+        let mut calls = Calls(String::new());
+        value_of(&chain).walk(&mut calls);
+        assert_eq!(calls.0, "offered, `borrow`", "at {depth}");
+        chain = Chain::In(chain.into());
+    }
+}
+
+#[test]
 fn a_comparison_gives_each_mismatch_with_the_way_to_it() {
     let (left, right) = ((1, vec![2, 3], [4, 5]), (9, vec![2], [4, 6]));
     let guards = Guards::default();
