@@ -37,6 +37,7 @@ impl Buffer {
         Ptr { addr: self.memory.addr, len: self.len }
     }
 
+    #[inline]
     pub(super) fn at(&self, index: usize) -> Addr {
         self.memory.addr.wrapping_add(index * self.elem.size())
     }
@@ -52,11 +53,18 @@ impl Buffer {
         fits
     }
 
+    /// Returns false if there is no memory for one more element.
+    #[inline]
+    pub(super) fn reserve_one(&mut self) -> bool {
+        self.len < self.capacity
+            || (self.elem.size() > 0 && self.set_capacity(self.len.saturating_mul(2).max(4)))
+    }
+
     /// # Safety
     /// `at` is at most the length, and `from` is an element that the caller gives up on success.
     unsafe fn insert(&mut self, at: usize, from: Addr) -> bool {
         let (len, size) = (self.len, self.elem.size());
-        if len == self.capacity && (size == 0 || !self.set_capacity(len.saturating_mul(2).max(4))) {
+        if !self.reserve_one() {
             return false;
         }
         // SAFETY: there is room for one more.
@@ -76,11 +84,11 @@ impl Buffer {
         Ok(())
     }
 
-    /// The memory, with no spare capacity. The caller takes over the elements in it.
-    pub(super) fn into_memory(mut self) -> Memory {
-        assert!(self.set_capacity(self.len), "out of memory");
+    /// The memory, and how many elements it has room for. The caller takes over those that are in it.
+    pub(super) fn into_memory(mut self, may_have_spare: bool) -> (Memory, usize) {
+        assert!(may_have_spare || self.set_capacity(self.len), "out of memory");
         self.len = 0;
-        mem::replace(&mut self.memory, Memory::empty(self.elem.footprint.layout))
+        (mem::replace(&mut self.memory, Memory::empty(self.elem.footprint.layout)), self.capacity)
     }
 
     /// Goes on after a panic, as the compiler's glue does.

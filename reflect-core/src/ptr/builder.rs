@@ -130,10 +130,20 @@ impl Builder {
         let Some(field) = record.get(index) else {
             return Err(self.site().error(op, Cause::Range { index, len: record.num_field() }));
         };
-        let mark =
-            self.mark.entering(self.ty, usize::from(record.raw().first) + index, field.marks());
-        Site { ty: field.ty(), mark }.deny(op, marks::UNEXPORTED)?;
-        Ok(Builder::new(field.ty(), mark))
+        Site { ty: field.ty(), mark: self.mark_of(record, index) }.deny(op, marks::UNEXPORTED)?;
+        Ok(self.entering(record, index))
+    }
+
+    #[inline(always)]
+    fn mark_of(self, record: Record, index: usize) -> Mark {
+        let position = usize::from(record.raw().first) + index;
+        self.mark.entering(record.owner(), position, record.at(index).marks())
+    }
+
+    /// The builder for a field that is known to be exported.
+    #[inline(always)]
+    pub(super) fn entering(self, record: Record, index: usize) -> Builder {
+        Builder::new(record.at(index).ty(), self.mark_of(record, index))
     }
 
     /// # Safety
@@ -177,24 +187,9 @@ impl Builder {
     /// The value that needs no parts: zero, the type's `Default`, `None`, or an empty once cell, list
     /// or map. A map has none if its table cannot make the hasher.
     pub(crate) fn empty(self, uses_default: bool) -> Option<Owned<'static>> {
-        let (ty, null) = (self.ty, core::ptr::null_mut());
-        // SAFETY: each arm is for a sized type, and writes a value of it or says that it did not. Zero
-        // is a valid number, `bool` or `char` (T4).
+        // SAFETY: the room is for the type, and `write_empty` says whether it wrote.
         unsafe {
-            Owned::fill(ty, self.mark.bits(), |to| {
-                match (ty.traits().default, ty.shape) {
-                    _ if ty.kind.is_scalar() && !ty.has(flags::NON_ZERO) => {
-                        to.write_bytes(0, ty.size())
-                    }
-                    (Some(default), _) if uses_default => default(to),
-                    (_, Shape::Option(option)) => (option.build)(null, to),
-                    (_, Shape::Cell(cell)) if cell.kind == CellKind::Once => (cell.build)(null, to),
-                    (_, Shape::List(list)) => return list.edit(to, ListEdit::Create),
-                    (_, Shape::Map(map)) => return (map.edit)(to, MapEdit::Create),
-                    _ => return false,
-                }
-                true
-            })
+            Owned::fill(self.ty, self.mark.bits(), |to| self.ty.write_empty(uses_default, to))
         }
     }
 
@@ -237,8 +232,8 @@ impl Builder {
         let built = unsafe {
             self.fill(bits, |to| match (self.ty.shape, record.variant()) {
                 (Shape::Enum(table), Some(variant)) => {
-                    let addresses: Vec<_> = parts[first..].iter().map(address).collect();
-                    (table.build)(variant.index(), addresses.as_ptr(), to);
+                    let addresses = parts[first..].iter().map(address);
+                    with_array(addresses, |all| (table.build)(variant.index(), all.as_ptr(), to));
                 }
                 _ => record.fields().zip(&parts[first..]).for_each(|(field, part)| {
                     address(part).copy_to_nonoverlapping(to.add(field.offset()), field.ty().size());
@@ -251,35 +246,35 @@ impl Builder {
 
     /// `Some`, a smart pointer, a cell or a lock around `content`.
     pub fn wrap(self, content: Owned<'_>) -> Result<Owned<'static>, Error> {
-        let (op, ty, bits) = (&"wrap", content.ty(), content.bits());
-        let build = match self.ty.shape {
-            Shape::Option(option) => Some(option.build),
-            Shape::Cell(cell) => Some(cell.build),
-            Shape::Pointer(_) => self.adopter(op).map(|_| None)?,
+        let (ty, bits, (wrapper, inner)) =
+            (content.ty(), content.bits(), self.wrapper(content.ty())?);
+        content.check_fits(&"wrap", inner, self.mark)?;
+        // SAFETY: the wrapper is for this type, and the content fits it and is released.
+        Ok(unsafe { self.fill(bits, |to| wrapper.wrap(ty, &mut content.release(), to)) })
+    }
+
+    /// With the type that the content must have: the inner one, or `ty` if that has its itab (T5).
+    #[inline]
+    pub(super) fn wrapper(self, ty: &'static Type) -> Result<(Wrapper, &'static Type), Error> {
+        let op = &"wrap";
+        let wrapper = match self.ty.shape {
+            Shape::Option(option) => Wrapper::Inline(option.build),
+            Shape::Cell(cell) => Wrapper::Inline(cell.build),
+            Shape::Pointer(_) => Wrapper::Pointer(self.adopter(op)?),
             _ => return Err(self.site().wrong_kind(op, "an option, a pointer or a cell")),
         };
         let (elem, is_dyn) = (self.ty.elem()?, self.ty.kind == Kind::Interface);
-        if elem.is::<dyn crate::reflect::Any>() {
+        if is_dyn && elem.is::<dyn crate::reflect::Any>() {
             let why =
                 "only code that names the type can make a `dyn Any`; use an interface of your own";
             return Err(self.site().refuse(op, ErrorKind::NotBuildable, why));
         } else if is_dyn && ty.itab(elem).is_none() {
             return Err(ty.error(op, Cause::NotImplemented(elem)));
         }
-        content.check_fits(op, if is_dyn { ty } else { elem }, self.mark)?;
-        // SAFETY: the content is `'static`, and has the inner type or its itab (T5). It is released
-        // for the function to take, in memory of its own where that is a pointer's.
-        unsafe {
-            let room = content.release();
-            match build {
-                Some(build) => Ok(self.fill(bits, |to| build(room.addr(), to))),
-                None => {
-                    self.adopt(op, Erased { ptr: Ptr::thin(room.into_memory().leak()), ty }, bits)
-                }
-            }
-        }
+        Ok((wrapper, if is_dyn { ty } else { elem }))
     }
 
+    #[inline]
     fn adopter(self, op: Op) -> Result<unsafe fn(Erased, Addr), Error> {
         let adopt = if let Shape::Pointer(pointer) = self.ty.shape { pointer.adopt } else { None };
         let why = "it does not own its target, so it cannot be built";
@@ -319,13 +314,14 @@ impl Builder {
             Shape::Slice { .. } => _ = self.adopter(op)?,
             _ => {}
         }
-        let (memory, footprint) = (buffer.into_memory(), &self.ty.footprint);
-        // SAFETY: the memory holds exactly `len` `'static` elements, side by side, which is what each
-        // of these types is made of. It is given up, or copied and then freed.
+        let ((memory, capacity), footprint) =
+            (buffer.into_memory(matches!(target.shape, Shape::List(_))), &self.ty.footprint);
+        // SAFETY: the memory holds `len` `'static` elements, side by side, which is what each of these
+        // types is made of, and only a `Vec`'s has room for more. It is given up, or copied and then freed.
         unsafe {
             Ok(match target.shape {
                 Shape::List(ListTable { editor: ListEditor::Vec(assemble), .. }) => {
-                    self.fill(bits, |to| assemble(to, Ptr { addr: memory.leak(), len }, len))
+                    self.fill(bits, |to| assemble(to, Ptr { addr: memory.leak(), len }, capacity))
                 }
                 Shape::Slice { .. } => self.adopt(
                     op,
@@ -368,6 +364,74 @@ impl Builder {
         }
         self.point_to_copy(op, Ref::new(text))
             .unwrap_or_else(|| Err(self.site().wrong_kind(op, "a string")))
+    }
+}
+
+/// How an option, a cell or a pointer is made of its content.
+#[derive(Clone, Copy)]
+pub(super) enum Wrapper {
+    Inline(unsafe fn(Addr, Addr)),
+    Pointer(unsafe fn(Erased, Addr)),
+}
+
+impl Wrapper {
+    /// # Safety
+    /// [`Builder::wrapper`] gave this and `ty`, and `to` is room for that builder's type. The room has a
+    /// `'static` value of `ty`, which is given up, and is not used for another.
+    #[inline]
+    pub unsafe fn wrap(self, ty: &'static Type, room: &mut Room, to: Addr) {
+        // SAFETY: the function takes the content, which for a pointer is in memory of its own.
+        unsafe {
+            match self {
+                Wrapper::Inline(build) => build(room.addr(), to),
+                Wrapper::Pointer(adopt) => {
+                    adopt(Erased { ptr: Ptr::thin(room.take_memory().leak()), ty }, to)
+                }
+            }
+        }
+    }
+}
+
+impl Type {
+    /// Writes the value that [`Builder::empty`] gives, or returns false.
+    ///
+    /// # Safety
+    /// `to` is room for this type.
+    #[inline]
+    pub(super) unsafe fn write_empty(&self, uses_default: bool, to: Addr) -> bool {
+        let null = core::ptr::null_mut();
+        // SAFETY: each arm is for a sized type, and writes a value of it or says that it did not. Zero
+        // is a valid number, `bool` or `char` (T4).
+        unsafe {
+            match (self.traits().default, self.shape) {
+                _ if self.kind.is_scalar() && !self.has(flags::NON_ZERO) => {
+                    to.write_bytes(0, self.size())
+                }
+                (Some(default), _) if uses_default => default(to),
+                (_, Shape::Option(option)) => (option.build)(null, to),
+                (_, Shape::Cell(cell)) if cell.kind == CellKind::Once => (cell.build)(null, to),
+                (_, Shape::List(list)) => return list.edit(to, ListEdit::Create),
+                (_, Shape::Map(map)) => return (map.edit)(to, MapEdit::Create),
+                _ => return false,
+            }
+        }
+        true
+    }
+}
+
+/// Lends the addresses side by side. A few need no allocation.
+#[inline]
+pub(super) fn with_array(
+    addresses: impl ExactSizeIterator<Item = Addr>,
+    then: impl FnOnce(&[Addr]),
+) {
+    let (mut few, len) = ([core::ptr::null_mut(); 8], addresses.len());
+    match few.get_mut(..len) {
+        Some(few) => {
+            few.iter_mut().zip(addresses).for_each(|(slot, address)| *slot = address);
+            then(few)
+        }
+        None => then(&addresses.collect::<Vec<_>>()),
     }
 }
 

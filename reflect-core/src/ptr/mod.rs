@@ -19,6 +19,8 @@ mod list;
 mod map;
 mod owned;
 mod pair;
+#[cfg(feature = "serde")]
+mod partial;
 mod place;
 mod room;
 mod scalar;
@@ -26,6 +28,8 @@ mod stack;
 mod text;
 mod traits;
 mod typed;
+#[cfg(feature = "serde")]
+mod vacancy;
 
 pub(crate) use buffer::Buffer;
 pub use builder::Builder;
@@ -39,6 +43,8 @@ pub(crate) use map::{Entries, Map};
 pub use owned::Owned;
 pub use pair::Sides;
 pub(crate) use pair::{ElementPairs, EntryPair, EntryPairs, Pair};
+#[cfg(feature = "serde")]
+pub(crate) use partial::{Bits, Blueprint, Partial};
 pub use place::Identity;
 pub(crate) use place::{Exclusive, Mut, Place, Ref, Shared};
 pub(crate) use room::stash;
@@ -46,3 +52,5 @@ pub(crate) use scalar::Integer;
 pub use scalar::Scalar;
 pub(crate) use stack::Stack;
 pub use text::{Short, TextBuffer};
+#[cfg(feature = "serde")]
+pub(crate) use vacancy::{Unbuilt, Vacancy};

@@ -15,15 +15,18 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    #[inline]
     pub fn new(layout: Layout) -> Memory {
-        let mut memory = Memory::empty(layout);
-        if !memory.resize(layout) {
-            handle_alloc_error(layout);
+        if layout.size() == 0 {
+            return Memory::empty(layout);
         }
-        memory
+        // SAFETY: the layout is not empty.
+        let addr = unsafe { alloc(layout) };
+        if addr.is_null() { handle_alloc_error(layout) } else { Memory { addr, layout } }
     }
 
     /// No bytes, aligned as `like` is.
+    #[inline]
     pub fn empty(like: Layout) -> Memory {
         let layout = Layout::from_size_align(0, like.align()).expect("the alignment is a layout's");
         Memory { addr: layout.dangling_ptr().as_ptr(), layout }
@@ -56,6 +59,7 @@ impl Memory {
         true
     }
 
+    #[inline]
     pub fn leak(self) -> Addr {
         ManuallyDrop::new(self).addr
     }
@@ -113,6 +117,12 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
         Room(ManuallyDrop::new(Stash { bytes, footprint }))
     }
 
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub fn is_for(&self, footprint: &Footprint) -> bool {
+        core::ptr::eq(self.0.footprint, footprint)
+    }
+
     /// Good for reading and writing until the room moves.
     #[inline]
     pub fn addr(&self) -> Addr {
@@ -124,17 +134,19 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
         unsafe { inline.cast::<Addr>().read() }
     }
 
-    /// The bytes, in memory that is allocated as a `Box` would be.
-    pub fn into_memory(self) -> Memory {
-        let (layout, room) = (self.0.footprint.layout, ManuallyDrop::new(self));
+    /// The bytes, in memory that is allocated as a `Box` would be. What is left is room for `()`.
+    #[inline]
+    pub fn take_memory(&mut self) -> Memory {
+        let (layout, addr) = (self.0.footprint.layout, self.addr());
+        self.0.footprint = const { &Footprint::of::<()>() };
         // SAFETY: inline bytes are copied to memory of their size. Any others were allocated with
-        // this layout, and the room that owned them is not dropped.
+        // this layout, and the room no longer owns them.
         unsafe {
             if !Self::fits(layout) {
-                return Memory::adopt(room.addr(), layout);
+                return Memory::adopt(addr, layout);
             }
             let memory = Memory::new(layout);
-            room.addr().copy_to_nonoverlapping(memory.addr, layout.size());
+            self.addr().copy_to_nonoverlapping(memory.addr, layout.size());
             memory
         }
     }

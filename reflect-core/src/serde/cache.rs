@@ -23,7 +23,7 @@ impl<T> Cache<T> {
         Cache([const { OnceBox::new() }; _])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(
         &self,
         codec: &Choices<'_>,
@@ -32,19 +32,37 @@ impl<T> Cache<T> {
         make: impl Fn() -> T,
     ) -> &T {
         let (number, tag) = (2 * number + usize::from(codec.by_tables), codec.tag);
-        let mut link =
+        let first =
             &self.0[(core::ptr::from_ref(owner).addr() / 8).wrapping_add(number) % self.0.len()];
+        match first.get() {
+            Some(entry) if entry.is_for(owner, number) && core::ptr::eq(entry.tag, tag) => {
+                &entry.value
+            }
+            _ => Self::search(first, (owner, number, tag), &make),
+        }
+    }
+
+    #[inline(never)]
+    fn search<'a>(
+        mut link: &'a OnceBox<Entry<T>>,
+        (owner, number, tag): (&'static Type, usize, &'static str),
+        make: &dyn Fn() -> T,
+    ) -> &'a T {
         loop {
             let entry = link.get_or_init(|| {
                 Box::new(Entry { owner, number, tag, value: make(), next: OnceBox::new() })
             });
-            if core::ptr::eq(entry.owner, owner)
-                && entry.number == number
-                && (core::ptr::eq(entry.tag, tag) || entry.tag == tag)
-            {
+            if entry.is_for(owner, number) && entry.tag == tag {
                 return &entry.value;
             }
             link = &entry.next;
         }
+    }
+}
+
+impl<T> Entry<T> {
+    #[inline]
+    fn is_for(&self, owner: &Type, number: usize) -> bool {
+        core::ptr::eq(self.owner, owner) && self.number == number
     }
 }

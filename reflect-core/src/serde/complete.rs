@@ -3,6 +3,7 @@
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
+use alloc::vec;
 use alloc::vec::Vec;
 
 use serde::de::Error as DeError;
@@ -12,6 +13,7 @@ use super::load::{Existing, LOAD, Loader};
 use super::load_record::Fields;
 use super::plan::Plan;
 use crate::patch::{Edit, Turn, Way};
+use crate::ptr::Partial;
 use crate::{Builder, Error, Kind, Owned, Record};
 
 /// What the input gave for a field: all of it, or some fields of the struct that it embeds.
@@ -25,16 +27,10 @@ type Givens = BTreeMap<usize, Given>;
 impl Fields<'_, '_, '_> {
     #[inline(never)]
     pub(super) fn complete<E: DeError>(&mut self) -> Result<(), E> {
-        let loader = &mut *self.load.loader;
-        if self.plan.is_plain
-            && self.in_order == self.plan.slots.len()
-            && self.record.raw().form.buildable
-            && self.existing.is_none()
-        {
-            loader.slots.truncate(self.first_slot);
-            let built =
-                self.load.builder.assemble(LOAD, self.record, &mut loader.parts, self.first_part);
-            return self.load.finish(built);
+        if self.partial.as_mut().is_some_and(Partial::finish) {
+            return Ok(());
+        } else if self.partial.is_some() {
+            return self.complete_in_place().map_err(|cause| self.load.fail(cause));
         }
         match self.complete_from_some() {
             Ok(built) => built.map_or(Ok(()), |built| self.load.finish(Ok(built))),
@@ -42,14 +38,34 @@ impl Fields<'_, '_, '_> {
         }
     }
 
+    /// Adds the fields that the input left out.
+    #[inline(never)]
+    fn complete_in_place(&mut self) -> Result<(), String> {
+        let (builder, record, plan) = (self.load.builder, self.record, self.plan);
+        let partial = self.partial.as_mut().expect("the caller has one");
+        if let Some(default) = plan.uses_default.then(|| builder.empty(true)).flatten() {
+            return partial.finish_over(LOAD, default).map_err(explain);
+        }
+        for (index, slot) in plan.slots.iter().enumerate() {
+            if partial.has(index) {
+                continue;
+            }
+            let (part, mut to) = partial.field(builder, index);
+            if !(part.ty().kind() == Kind::Option && !slot.has_default && to.put_empty(false)) {
+                let filler = &mut Filler { loader: self.load.loader, plan, route: vec![index] };
+                to.put(LOAD, filler.missing(part, record, index)?).map_err(explain)?;
+            }
+        }
+        assert!(partial.finish(), "each field was filled");
+        Ok(())
+    }
+
     /// Gives the new record, unless there is one to merge into.
     #[inline(never)]
     fn complete_from_some(&mut self) -> Result<Option<Owned<'static>>, String> {
         let (loader, plan, mut givens) = (&mut *self.load.loader, self.plan, Givens::new());
-        let rest = plan.rest.zip(self.unusual.as_mut().and_then(|unusual| unusual.rest.take()));
-        let given =
-            loader.slots.drain(self.first_slot..).zip(loader.parts.drain(self.first_part..));
-        for (number, value) in given.chain(rest) {
+        let (given, rest) = self.unusual.take().map(|it| (it.given, it.rest)).unwrap_or_default();
+        for (number, value) in given.into_iter().chain(plan.rest.zip(rest)) {
             if !give(&mut givens, &plan.slots[number].route, value) {
                 return Err(format!(
                     "the key `{}` is given beside the entries of its map",
@@ -148,12 +164,11 @@ impl Filler<'_, '_> {
         record: Record,
         mut givens: Givens,
     ) -> Result<Owned<'static>, String> {
-        let follows_serde = self.loader.codec.follows_serde(builder.ty());
-        let uses_default = !follows_serde
-            || Attributes::of_type(builder.ty(), Direction::Load).get("default") == Some("");
-        if let Some(mut default) =
-            (record.variant().is_none() && uses_default).then(|| builder.empty(true)).flatten()
-        {
+        let is_whole = givens.len() == record.num_field()
+            && record.raw().form.buildable
+            && givens.values().all(|given| matches!(given, Given::Whole(_)));
+        let uses_default = !is_whole && self.loader.codec.uses_default(record);
+        if let Some(mut default) = uses_default.then(|| builder.empty(true)).flatten() {
             let first = self.loader.edits.len();
             self.edit(Existing { value: default.value(), way: Way::ROOT }, givens)?;
             return self.loader.commit_from(first, &mut default).map(|()| default).map_err(explain);
@@ -164,20 +179,25 @@ impl Filler<'_, '_> {
         let mut parts = Vec::new();
         for index in 0..record.num_field() {
             let part = builder.part(LOAD, record, index).map_err(explain)?;
-            let default = Attributes::of_field(record, index, Direction::Load)
-                .get("default")
-                .filter(|_| follows_serde);
             parts.push(self.within(index, |this| match givens.remove(&index) {
                 Some(Given::Whole(value)) => Ok(value),
                 Some(Given::Fields(inner)) => this.fill_embedded(part, inner),
-                None => this.missing(part, default),
+                None => this.missing(part, record, index),
             })?);
         }
         builder.assemble(LOAD, record, &mut parts, 0).map_err(explain)
     }
 
-    /// The value of a field that the input left out. `default` is what serde's attribute of that name says.
-    fn missing(&mut self, part: Builder, default: Option<&str>) -> Result<Owned<'static>, String> {
+    /// The value of a field that the input left out.
+    fn missing(
+        &mut self,
+        part: Builder,
+        record: Record,
+        index: usize,
+    ) -> Result<Owned<'static>, String> {
+        let default = Attributes::of_field(record, index, Direction::Load)
+            .get("default")
+            .filter(|_| self.loader.codec.follows_serde(record.owner()));
         let slot = self.plan.slots.iter().find(|slot| slot.route.starts_with(&self.route));
         let is_optional = default == Some("") || part.ty().holds_option();
         match slot {

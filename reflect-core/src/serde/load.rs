@@ -13,8 +13,8 @@ use super::format::Format;
 use super::load_container::Container;
 use super::trail::{Trail, line_in, without_input};
 use super::{Choices, LoadError, MAX_DEPTH};
-use crate::build::Collector;
 use crate::patch::{Edit, Transaction, Turn, Way, Ways};
+use crate::ptr::{Unbuilt, Vacancy};
 use crate::{Builder, CellKind, Error, ErrorKind, Kind, Owned, Value};
 
 pub(super) const LOAD: crate::error::Op = &"load";
@@ -22,14 +22,6 @@ pub(super) const LOAD: crate::error::Op = &"load";
 pub(super) struct Loader<'c> {
     pub codec: Choices<'c>,
     pub format: Format,
-    /// Finished values that wait for their parent.
-    pub parts: Vec<Owned<'static>>,
-    /// For each part that is a field, which slot of its record it fills.
-    pub slots: Vec<usize>,
-    /// The lists and maps that are open.
-    pub collectors: Vec<Collector>,
-    /// The pointers whose targets are being built.
-    pointers: Vec<Builder>,
     pub ways: Ways,
     pub edits: Vec<(Way, Edit)>,
     /// Whether the scalar that comes next may be given as text.
@@ -51,14 +43,10 @@ pub(super) struct Existing<'a> {
 
 impl<'c> Loader<'c> {
     pub fn new(codec: Choices<'c>, root: &'static crate::Type, format: Format) -> Self {
-        let (parts, slots, collectors, pointers, ways, edits) = Default::default();
+        let (ways, edits) = Default::default();
         Loader {
             codec,
             format,
-            parts,
-            slots,
-            collectors,
-            pointers,
             ways,
             edits,
             reads_text: false,
@@ -80,8 +68,13 @@ impl<'c> Loader<'c> {
         existing: Option<Existing<'_>>,
         load: impl FnOnce(&mut Load<'_, 'c>) -> Result<T, E>,
     ) -> Result<T, LoadError> {
-        let mut root =
-            Load { loader: self, builder, existing: existing.as_ref(), trail: &Trail::ROOT };
+        let mut root = Load {
+            loader: self,
+            builder,
+            existing: existing.as_ref(),
+            to: None,
+            trail: &Trail::ROOT,
+        };
         let loaded = load(&mut root).inspect_err(|error| root.blame(error));
         loaded.map_err(|error| LoadError {
             line: line_in(&error.to_string()),
@@ -101,11 +94,6 @@ impl<'c> Loader<'c> {
         self.failure = failure;
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Owned<'static> {
-        self.parts.pop().expect("a load that ends well leaves a value")
-    }
-
     /// Makes the edits from this one on, whose ways start at a new value.
     pub fn commit_from(&mut self, first: usize, value: &mut Owned<'_>) -> Result<(), Error> {
         Transaction::new(LOAD, value.as_mut(), self.codec.patience)?
@@ -118,11 +106,12 @@ impl<'c> Loader<'c> {
     }
 }
 
-/// Reads one value. With `existing` it adds edits to that, and otherwise it adds one part.
+/// Reads one value. It adds edits to the `existing` one, or else builds a new one in `to`.
 pub(super) struct Load<'a, 'c> {
     pub loader: &'a mut Loader<'c>,
     pub builder: Builder,
     pub existing: Option<&'a Existing<'a>>,
+    pub to: Option<Vacancy<'a>>,
     pub trail: &'a Trail<'a>,
 }
 
@@ -160,7 +149,7 @@ enum Manner {
 }
 
 impl<'c> Load<'_, 'c> {
-    /// The load of a part of this value, which does not merge unless it is told to.
+    /// The load of a part that is merged into, or that is only named in an error.
     #[inline]
     pub fn part<'p>(
         &'p mut self,
@@ -168,7 +157,45 @@ impl<'c> Load<'_, 'c> {
         existing: Option<&'p Existing<'p>>,
         trail: &'p Trail<'p>,
     ) -> Load<'p, 'c> {
-        Load { loader: self.loader, builder, existing, trail }
+        Load { loader: self.loader, builder, existing, to: None, trail }
+    }
+
+    /// The load of a new part.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn part_in<'p>(
+        &'p mut self,
+        builder: Builder,
+        to: Vacancy<'p>,
+        trail: &'p Trail<'p>,
+    ) -> Load<'p, 'c> {
+        Load { loader: self.loader, builder, existing: None, to: Some(to), trail }
+    }
+
+    /// Has `read` merge into a part that exists, or else build it. Gives the new part, if there is one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn merge_or_build<E>(
+        &mut self,
+        (builder, existing): (Builder, Option<&Existing<'_>>),
+        trail: &Trail<'_>,
+        read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
+    ) -> Result<Option<Owned<'static>>, E> {
+        let mut new = existing.is_none().then(|| Unbuilt::new(builder));
+        let to = new.as_mut().map(Unbuilt::vacancy);
+        read(&mut Load { loader: self.loader, builder, existing, to, trail })?;
+        Ok(new.and_then(Unbuilt::take))
+    }
+
+    /// Has `read` build a part that has no place yet.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn build<E>(
+        &mut self,
+        builder: Builder,
+        trail: &Trail<'_>,
+        read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
+    ) -> Result<Owned<'static>, E> {
+        let mut new = Unbuilt::new(builder);
+        read(&mut self.part_in(builder, new.vacancy(), trail))?;
+        Ok(new.take().expect("a load that ends well leaves a value"))
     }
 
     /// Keeps a cause that is not in our words, and so may quote the input.
@@ -256,10 +283,12 @@ impl<'c> Load<'_, 'c> {
     #[inline]
     pub fn finish<E: DeError>(&mut self, value: Result<Owned<'static>, Error>) -> Result<(), E> {
         let value = self.check(value)?;
-        match self.existing {
-            None => self.loader.parts.push(value),
-            Some(existing) => self.loader.edits.push((existing.way, Edit::Set(value))),
+        if let Some(to) = &mut self.to {
+            let put = to.put(LOAD, value);
+            return self.check(put);
         }
+        let existing = self.existing.expect("a load has room or a value");
+        self.loader.edits.push((existing.way, Edit::Set(value)));
         Ok(())
     }
 
@@ -305,25 +334,9 @@ impl<'c> Load<'_, 'c> {
         })
     }
 
-    /// Goes on to the target of a pointer that is being built, which saves a level of recursion.
-    #[inline(never)]
-    fn peel(&mut self) -> Option<()> {
-        (self.existing.is_none() && matches!(self.manner(), Ok(Manner::Content))).then_some(())?;
-        self.loader.pointers.push(self.builder);
-        self.builder = self.builder.elem().expect("a pointer has a target");
-        Some(())
-    }
-
-    #[inline(never)]
-    fn unpeel<E: DeError>(&mut self) -> Result<(), E> {
-        self.builder = self.loader.pointers.pop().expect("it was peeled");
-        self.wrap_last()
-    }
-
     #[inline(never)]
     fn composite<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let is_peeled = self.builder.ty().kind() == Kind::Pointer && self.peel().is_some();
-        let loaded = match self.manner() {
+        match self.manner() {
             Ok(Manner::Own) => self.opaque(from),
             Ok(Manner::Whole) => self.whole(from),
             Ok(Manner::Leaf) => self.leaf(from),
@@ -336,8 +349,7 @@ impl<'c> Load<'_, 'c> {
             Ok(Manner::Content) => self.content(from),
             Ok(Manner::Interface) => self.interface(from),
             Err(why) => Err(self.fail(why)),
-        };
-        if is_peeled && loaded.is_ok() { self.unpeel() } else { loaded }
+        }
     }
 
     fn array_len(&self) -> usize {

@@ -11,9 +11,10 @@ use serde::de::{
 
 use super::content::Json;
 use super::load::{Existing, LOAD, Load};
-use super::trail::Step;
+use super::trail::{Step, Trail};
 use crate::build::Collector;
 use crate::patch::{Edit, Turn, Way};
+use crate::ptr::Unbuilt;
 use crate::{Builder, ErrorKind, Guard, Identity, Kind, Owned, Value};
 
 /// What an existing option, pointer or cell holds, while that is loaded.
@@ -46,13 +47,15 @@ impl Inner<'_> {
 
 impl<'a, 'c> Load<'a, 'c> {
     /// Loads what an option, a pointer or a cell holds.
+    #[inline(never)]
     pub(super) fn content<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         if self.existing.is_some() {
             return self.merge_content(|inner| inner.deserialize(from));
         }
         let (elem, trail) = (self.elem()?, self.trail);
-        self.part(elem, None, trail).deserialize(from)?;
-        self.wrap_last()
+        let mut content = Unbuilt::new(elem);
+        self.part_in(elem, content.vacancy(), trail).deserialize(from)?;
+        self.wrap(&mut content)
     }
 
     #[inline(never)]
@@ -61,9 +64,10 @@ impl<'a, 'c> Load<'a, 'c> {
     }
 
     #[inline(never)]
-    pub(super) fn wrap_last<E: DeError>(&mut self) -> Result<(), E> {
-        let content = self.loader.pop();
-        self.finish(self.builder.wrap(content))
+    fn wrap<E: DeError>(&mut self, content: &mut Unbuilt) -> Result<(), E> {
+        let put =
+            self.to.as_mut().expect("a new value has room").put_wrapped(self.builder, content);
+        self.check(put)
     }
 
     /// Has `load` merge into what the existing value holds, or build that if it holds nothing.
@@ -73,8 +77,10 @@ impl<'a, 'c> Load<'a, 'c> {
         load: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (inner, trail) = (self.enter()?, self.trail);
-        load(&mut self.part(inner.builder, inner.existing().as_ref(), trail))?;
-        self.leave(inner)
+        match self.merge_or_build((inner.builder, inner.existing().as_ref()), trail, load)? {
+            Some(content) => self.finish(self.builder.wrap(content)),
+            None => self.leave(inner),
+        }
     }
 
     #[inline(never)]
@@ -116,7 +122,6 @@ impl<'a, 'c> Load<'a, 'c> {
     fn leave<E: DeError>(&mut self, inner: Box<Inner<'_>>) -> Result<(), E> {
         let (ty, edits) = (self.builder.ty(), &mut self.loader.edits);
         match inner.held {
-            Held::Nothing => self.wrap_last(),
             Held::Copy(mut copy) => {
                 let made = self.loader.commit_from(inner.first_edit, &mut copy);
                 self.finish(made.and_then(|()| self.builder.wrap(copy)))
@@ -146,9 +151,8 @@ impl<'a, 'c> Load<'a, 'c> {
         // JSON knows how to read any key from its text.
         let object = Json::Object([(text.into(), Json::Null)].into_iter().collect());
         let trail = &self.trail.then(Step::Silent);
-        let read = (&object).deserialize_map(Key(&mut self.part(keys, None, trail)));
-        read.map_err(|_| self.fail(""))?;
-        Ok(self.loader.pop())
+        self.build(keys, trail, |key| (&object).deserialize_map(Key(key)))
+            .map_err(|_| self.fail(""))
     }
 }
 
@@ -187,6 +191,9 @@ impl<'de> Visitor<'de> for Container<'_, '_, '_> {
     }
 
     fn visit_none<E: DeError>(self) -> Result<(), E> {
+        if self.is_optional() && self.0.to.as_mut().is_some_and(|to| to.put_empty(false)) {
+            return Ok(());
+        }
         match self.0.builder.empty(false).filter(|_| self.is_optional()) {
             Some(nil) => self.0.finish(Ok(nil)),
             None => Err(E::invalid_type(Unexpected::Unit, &self)),
@@ -205,16 +212,12 @@ impl<'de> Visitor<'de> for Container<'_, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
-        let (load, mut index) = (self.0, 0);
-        let (elem, trail) = (load.start_list()?, load.trail);
-        while from
-            .next_element_seed(&mut load.part(elem, None, &trail.then(Step::Index(index))))?
-            .is_some()
-        {
-            load.collect_last()?;
-            index += 1;
+        let (collector, elem) = self.0.start_list()?;
+        let mut elements = Elements { load: self.0, collector, elem, index: 0 };
+        while from.next_element_seed(&mut elements)?.is_some() {
+            elements.index += 1;
         }
-        load.end_collection()
+        elements.load.finish(elements.collector.finish(LOAD))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
@@ -222,11 +225,55 @@ impl<'de> Visitor<'de> for Container<'_, '_, '_> {
             return Err(A::Error::invalid_type(Unexpected::Map, &self));
         }
         let (load, mut merged) = (self.0, BTreeSet::new());
-        let (keys, trail) = (load.start_map()?, load.trail);
-        while from.next_key_seed(&mut load.part(keys, None, &trail.then(Step::Silent)))?.is_some() {
-            load.entry(&mut merged, |value| from.next_value_seed(value))?;
+        let (mut new, keys, trail) =
+            (load.start_map()?, load.check(load.builder.key())?, load.trail);
+        loop {
+            let (mut key, silent) = (Unbuilt::new(keys), trail.then(Step::Silent));
+            from.next_key_seed(&mut load.part_in(keys, key.vacancy(), &silent))?;
+            let Some(key) = key.take() else { break };
+            match &mut new {
+                Some(map) => load.add_entry(map, key, |value| from.next_value_seed(value)),
+                None => load.merge_entry(&mut merged, key, |value| from.next_value_seed(value)),
+            }?;
         }
-        if load.merges_map() { Ok(()) } else { load.end_collection() }
+        new.map_or(Ok(()), |map| load.finish(Ok(map)))
+    }
+}
+
+/// Loads the next element of a list or a set.
+struct Elements<'l, 'a, 'c> {
+    load: &'l mut Load<'a, 'c>,
+    collector: Collector,
+    elem: Builder,
+    index: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Elements<'_, '_, '_> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        let Elements { load, collector, elem, index } = self;
+        let trail = &load.trail.then(Step::Index(*index));
+        match collector {
+            Collector::Run(_, buffer) => {
+                buffer.push_with(*elem, |to| load.part_in(*elem, to, trail).deserialize(from))
+            }
+            _ => self.insert(trail, from),
+        }
+    }
+}
+
+impl Elements<'_, '_, '_> {
+    #[inline(never)]
+    fn insert<'de, D: Deserializer<'de>>(
+        &mut self,
+        trail: &Trail<'_>,
+        from: D,
+    ) -> Result<(), D::Error> {
+        let element = self.load.build(self.elem, trail, |new| new.deserialize(from))?;
+        let pushed = self.collector.push(LOAD, element);
+        self.load.check(pushed)
     }
 }
 
@@ -240,88 +287,72 @@ struct Entry<'a> {
 /// The work around the recursion is in functions of its own, to keep each level's frames small.
 impl<'a, 'c> Load<'a, 'c> {
     #[inline(never)]
-    fn start_collection<E: DeError>(&mut self) -> Result<(), E> {
-        let collector = self.check(Collector::new(LOAD, self.builder, 0))?;
-        self.loader.collectors.push(collector);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn start_list<E: DeError>(&mut self) -> Result<Builder, E> {
+    fn start_list<E: DeError>(&mut self) -> Result<(Collector, Builder), E> {
         self.open()?;
         if self.builder.ty().kind() == Kind::Map {
             return Err(E::invalid_type(Unexpected::Seq, &"a map"));
         }
-        self.start_collection()?;
-        self.check(self.builder.element())
+        let collector = self.check(Collector::new(LOAD, self.builder, 0))?;
+        Ok((collector, self.check(self.builder.element())?))
     }
 
-    fn merges_map(&self) -> bool {
-        self.existing.is_some_and(|map| map.value.can_addr())
-    }
-
+    /// The new map, unless there is one to merge into.
     #[inline(never)]
-    fn start_map<E: DeError>(&mut self) -> Result<Builder, E> {
+    pub(super) fn start_map<E: DeError>(&mut self) -> Result<Option<Owned<'static>>, E> {
         self.open()?;
-        if !self.merges_map() {
-            self.start_collection()?;
+        if self.existing.is_some_and(|map| map.value.can_addr()) {
+            return Ok(None);
         }
-        self.check(self.builder.key())
+        self.check(self.builder.empty(false).map_or_else(|| self.builder.zero(), Ok)).map(Some)
     }
 
-    #[inline(never)]
-    fn collect_last<E: DeError>(&mut self) -> Result<(), E> {
-        let part = self.loader.pop();
-        let pushed = self.loader.collectors.last_mut().expect("one was started").push(LOAD, part);
-        self.check(pushed)
-    }
-
-    #[inline(never)]
-    fn end_collection<E: DeError>(&mut self) -> Result<(), E> {
-        let collector = self.loader.collectors.pop().expect("one was started");
-        self.finish(collector.finish(LOAD))
-    }
-
-    /// Loads the value for the key that was loaded last. `merged` has the existing values that were met.
-    pub(super) fn entry<E: DeError>(
+    /// Loads the value for a key of a new map.
+    #[inline]
+    pub(super) fn add_entry<E: DeError>(
         &mut self,
-        merged: &mut BTreeSet<Identity>,
+        map: &mut Owned<'static>,
+        key: Owned<'static>,
         read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if self.merges_map() {
-            return self.merge_entry(merged, read);
-        }
-        let (key, values, trail) = (self.loader.pop(), self.elem()?, self.trail);
-        let shown = key.value();
+        let (values, shown) = (self.elem()?, key.value());
         let step = if self.loader.is_discreet() { Step::HiddenKey } else { Step::Key(&shown) };
-        read(&mut self.part(values, None, &trail.then(step)))?;
-        self.put(key)
+        let value = self.build(values, &self.trail.then(step), read)?;
+        let inserted = map.as_mut().insert_entry(LOAD, key, value);
+        self.check(inserted)
     }
 
+    /// The same for the existing map. `merged` has those of its values that were met.
     #[inline(never)]
-    fn merge_entry<E: DeError>(
+    pub(super) fn merge_entry<E: DeError>(
         &mut self,
         merged: &mut BTreeSet<Identity>,
+        key: Owned<'static>,
         read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (entry, trail) = (self.start_entry(merged)?, self.trail);
+        let (entry, trail) = (self.start_entry(merged, key)?, self.trail);
         let key = entry.key.value();
         let step = if entry.old.is_none() && self.loader.is_discreet() {
             Step::HiddenKey
         } else {
             Step::Key(&key)
         };
-        read(&mut self.part(entry.values, entry.old.as_ref(), &trail.then(step)))?;
+        let new =
+            self.merge_or_build((entry.values, entry.old.as_ref()), &trail.then(step), read)?;
         // The way to an old entry keeps its key.
-        Rc::into_inner(entry.key).map_or(Ok(()), |key| self.put(key))
+        if let (Some(map), Some(key), Some(value)) = (self.existing, Rc::into_inner(entry.key), new)
+        {
+            self.loader.edits.push((map.way, Edit::Put(key, value)));
+        }
+        Ok(())
     }
 
     #[inline(never)]
     fn start_entry<E: DeError>(
         &mut self,
         merged: &mut BTreeSet<Identity>,
+        key: Owned<'static>,
     ) -> Result<Box<Entry<'a>>, E> {
-        let (key, values) = (Rc::new(self.loader.pop()), self.elem()?);
+        let (key, values) = (Rc::new(key), self.elem()?);
         let old =
             self.existing.and_then(|map| Some((map.way, map.value.map_index(key.value()).ok()?)));
         if old.is_some_and(|(_, old)| old.ty().size() > 0 && !merged.insert(old.identity())) {
@@ -332,17 +363,5 @@ impl<'a, 'c> Load<'a, 'c> {
         }
         let old = old.map(|(map, old)| self.loader.under(map, Turn::Key(key.clone()), old));
         Ok(Box::new(Entry { key, values, old }))
-    }
-
-    #[inline(never)]
-    fn put<E: DeError>(&mut self, key: Owned<'static>) -> Result<(), E> {
-        let value = self.loader.pop();
-        if let Some(map) = self.existing.filter(|_| self.merges_map()) {
-            self.loader.edits.push((map.way, Edit::Put(key, value)));
-            return Ok(());
-        }
-        let collector = self.loader.collectors.last_mut().expect("one was started");
-        let pushed = collector.push(LOAD, key).and_then(|()| collector.push(LOAD, value));
-        self.check(pushed)
     }
 }

@@ -115,12 +115,8 @@ impl<'de> Visitor<'de> for Named<'_, '_, '_> {
                     ));
                 }
             };
-            from.next_value_seed(&mut load.part(
-                listed.builder.hidden_if(builder.site().mark),
-                None,
-                &trail,
-            ))?;
-            let value = load.loader.pop();
+            let concrete = listed.builder.hidden_if(builder.site().mark);
+            let value = load.build(concrete, &trail, |new| from.next_value_seed(new))?;
             load.finish(match is_any {
                 true if builder.ty().is::<Rc<dyn Any>>() => (listed.into_any)(value)
                     .and_then(|any| builder.from_value(Rc::<dyn Any>::from(any))),

@@ -80,32 +80,40 @@ impl Leaf<'_, '_, '_> {
         number: Integer,
         as_float: impl FnOnce() -> (f32, f64),
     ) -> Result<(), E> {
-        let value = match self.kind() {
-            kind if kind.is_int() || kind.is_uint() => self.0.builder.integer(LOAD, number),
-            Kind::F32 => Ok(Owned::new(as_float().0)),
-            Kind::F64 => Ok(Owned::new(as_float().1)),
-            _ => {
-                return Err(E::invalid_type(
-                    Unexpected::Other(&alloc::format!("integer `{number}`")),
-                    &self,
-                ));
-            }
+        match self.kind() {
+            _ if self.0.to.as_mut().is_some_and(|to| to.put_integer(number)) => Ok(()),
+            Kind::F32 => self.put(as_float().0),
+            Kind::F64 => self.put(as_float().1),
+            _ => self.unplaced_integer(number),
+        }
+    }
+
+    /// One that is merged, or that does not fit.
+    #[inline(never)]
+    fn unplaced_integer<E: DeError>(self, number: Integer) -> Result<(), E> {
+        if self.kind().is_int() || self.kind().is_uint() {
+            return self.0.finish(self.0.builder.integer(LOAD, number));
+        }
+        Err(E::invalid_type(Unexpected::Other(&alloc::format!("integer `{number}`")), &self))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put<T: 'static, E: DeError>(self, value: T) -> Result<(), E> {
+        let unplaced = match &mut self.0.to {
+            Some(to) => to.put_value(value),
+            None => Err(value),
         };
-        self.0.finish(value)
+        unplaced.or_else(|value| self.0.finish(self.0.builder.from_value(value)))
     }
 
     #[inline]
-    fn exactly<E: DeError>(
+    fn exactly<T: 'static, E: DeError>(
         self,
         kind: Kind,
-        value: Owned<'static>,
+        value: T,
         found: Unexpected<'_>,
     ) -> Result<(), E> {
-        if self.kind() == kind {
-            self.0.finish(Ok(value))
-        } else {
-            Err(E::invalid_type(found, &self))
-        }
+        if self.kind() == kind { self.put(value) } else { Err(E::invalid_type(found, &self)) }
     }
 }
 
@@ -133,27 +141,29 @@ impl Visitor<'_> for Leaf<'_, '_, '_> {
 
     #[inline]
     fn visit_bool<E: DeError>(self, value: bool) -> Result<(), E> {
-        self.exactly(Kind::Bool, Owned::new(value), Unexpected::Bool(value))
+        self.exactly(Kind::Bool, value, Unexpected::Bool(value))
     }
 
     #[inline]
     fn visit_f64<E: DeError>(self, number: f64) -> Result<(), E> {
         match self.0.builder.ty().overflow_float(number) {
             Ok(true) => Err(self.0.fail("the number does not fit f32")),
-            Ok(false) if self.kind() == Kind::F32 => self.0.finish(Ok(Owned::new(number as f32))),
-            _ => self.exactly(Kind::F64, Owned::new(number), Unexpected::Float(number)),
+            Ok(false) if self.kind() == Kind::F32 => self.put(number as f32),
+            _ => self.exactly(Kind::F64, number, Unexpected::Float(number)),
         }
     }
 
     #[inline]
     fn visit_str<E: DeError>(self, text: &str) -> Result<(), E> {
-        if !self.kind().is_scalar() {
+        if self.kind() == Kind::String && self.0.builder.ty().is_sized() {
+            return self.put(alloc::string::String::from(text));
+        } else if !self.kind().is_scalar() {
             return self.0.finish(self.0.builder.text(LOAD, text));
         } else if self.0.loader.reads_text && self.kind() != Kind::Char {
             return self.0.finish(self.0.builder.parse(text));
         }
         match text.parse::<char>() {
-            Ok(only) => self.exactly(Kind::Char, Owned::new(only), Unexpected::Str(text)),
+            Ok(only) => self.exactly(Kind::Char, only, Unexpected::Str(text)),
             Err(_) => Err(E::invalid_type(Unexpected::Str(text), &self)),
         }
     }

@@ -17,13 +17,17 @@ use super::load::{Existing, LOAD, Load};
 use super::plan::Plan;
 use super::trail::{Step, Trail};
 use crate::error::{Snippet, Suggestion};
+use crate::ptr::{Bits, Partial};
+use crate::table::same;
 use crate::{Builder, Identity, Kind, Record, Style};
 
 impl Load<'_, '_> {
     #[inline(never)]
     pub(super) fn record<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         let ty = self.builder.ty();
-        let fields = &mut Fields::new(self, ty.record().expect("a struct or a tuple has one"))?;
+        let record = ty.record().expect("a struct or a tuple has one");
+        let plan = self.plan(record)?;
+        let fields = &mut Fields::new(self, record, plan);
         let (name, names) = (fields.plan.names.of_type, &fields.plan.names.all);
         match fields.record.style() {
             _ if fields.plan.is_transparent => fields.deserialize(from),
@@ -35,6 +39,15 @@ impl Load<'_, '_> {
             _ if ty.kind() == Kind::Tuple => from.deserialize_tuple(names.len(), fields),
             Style::Tuple => from.deserialize_tuple_struct(name, names.len(), fields),
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn plan<E: DeError>(&mut self, record: Record) -> Result<&'static Plan, E> {
+        let plan = self.loader.codec.plan(record, Direction::Load).map_err(|why| self.fail(why))?;
+        if record.num_field() > 0 {
+            self.open()?;
+        }
+        Ok(plan)
     }
 
     /// A name that is far from every known one may be a secret that has slipped.
@@ -82,19 +95,19 @@ pub(super) struct Fields<'l, 'a, 'c> {
     pub plan: &'static Plan,
     /// The value to merge into, if it is in this variant.
     pub existing: Option<&'a Existing<'a>>,
-    /// Where this record's entries start in the loader's `parts` and `slots`.
-    pub first_part: usize,
-    pub first_slot: usize,
-    /// How many slots have come in order from the first.
-    pub in_order: usize,
+    /// The new record, if its plan lets it be built in place. Otherwise its fields wait in `unusual`.
+    pub partial: Option<Partial<'a>>,
+    /// The slots that were read, and the one that is likely to come next.
+    seen: Bits,
+    next: usize,
     pub unusual: Option<Box<Unusual>>,
 }
 
 /// What few records need.
 #[derive(Default)]
 pub(super) struct Unusual {
-    /// Which slots were read, once one has come out of order.
-    seen: Vec<bool>,
+    /// The new fields, each with the number of its slot.
+    pub given: Vec<(usize, crate::Owned<'static>)>,
     /// The key that was read last, if it is for the embedded map.
     key: String,
     /// That map, while it is new; or else those of its values that were merged into.
@@ -111,41 +124,28 @@ enum Key {
 }
 
 impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
-    #[inline(never)]
-    pub fn new<E: DeError>(load: &'l mut Load<'a, 'c>, record: Record) -> Result<Self, E> {
-        let plan =
-            load.loader.codec.plan(record, Direction::Load).map_err(|cause| load.fail(cause))?;
-        if record.num_field() > 0 {
-            load.open()?;
-        }
-        let (first_part, first_slot) = (load.loader.parts.len(), load.loader.slots.len());
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(load: &'l mut Load<'a, 'c>, record: Record, plan: &'static Plan) -> Self {
         let existing =
             load.existing.filter(|it| it.value.record().is_some_and(|found| found.is_same(record)));
-        Ok(Fields {
+        let partial = match &plan.blueprint {
+            Some(blueprint) => load.to.take().map(|to| Partial::new(to, blueprint)),
+            None => None,
+        };
+        Fields {
             load,
             record,
             plan,
             existing,
-            first_part,
-            first_slot,
-            in_order: 0,
+            partial,
+            seen: Bits::default(),
+            next: 0,
             unusual: None,
-        })
+        }
     }
 
     pub fn is_flattened(&self) -> bool {
         self.plan.rest.is_some() && self.load.loader.format.names_fields
-    }
-
-    #[inline]
-    fn is_repeated(&mut self, number: usize) -> bool {
-        if number == self.in_order && self.unusual.is_none() {
-            self.in_order += 1;
-            return false;
-        }
-        let seen = &mut self.unusual.get_or_insert_default().seen;
-        seen.resize(self.plan.slots.len(), false);
-        number < self.in_order || core::mem::replace(&mut seen[number], true)
     }
 
     /// Loads one slot.
@@ -157,17 +157,13 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
             true => outer.then(Step::Silent),
             false => outer.then(Step::Name(slot.name)),
         };
-        if self.existing.is_some() || !self.plan.is_plain {
-            return self.read_unusual(number, &trail, from);
+        match &mut self.partial {
+            Some(partial) if self.plan.is_plain => {
+                let (builder, to) = partial.field(self.load.builder, number);
+                self.load.part_in(builder, to, &trail).deserialize(from)
+            }
+            _ => self.read_unusual(number, &trail, from),
         }
-        let builder = self.start_slot(number)?;
-        self.load.part(builder, None, &trail).deserialize(from)
-    }
-
-    #[inline]
-    fn start_slot<E: DeError>(&mut self, number: usize) -> Result<Builder, E> {
-        self.load.loader.slots.push(number);
-        self.load.check(self.load.builder.part(LOAD, self.record, number))
     }
 
     /// The builder for a slot, and what to merge it into.
@@ -190,16 +186,23 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
         if self.load.loader.codec.goes_by_owner(self.record.owner(), slot) {
             return self.read_by_owner(number, existing, trail, from);
         }
-        let (may_be_null, parts) = (self.prepare(slot), self.load.loader.parts.len());
-        let load = &mut self.load.part(builder, existing.as_ref(), trail);
-        if may_be_null {
-            from.deserialize_option(UnlessNull(load))
-        } else {
-            load.deserialize(from)
-        }?;
-        let loader = &mut *self.load.loader;
-        loader.reads_text = false;
-        loader.slots.extend((loader.parts.len() > parts).then_some(number));
+        let may_be_null = self.prepare(slot);
+        let read = |load: &mut Load<'_, '_>| match may_be_null {
+            true => from.deserialize_option(UnlessNull(load)),
+            false => load.deserialize(from),
+        };
+        if let Some(partial) = &mut self.partial {
+            read(&mut self.load.part_in(
+                builder,
+                partial.field(self.load.builder, number).1,
+                trail,
+            ))?;
+        } else if let Some(new) =
+            self.load.merge_or_build((builder, existing.as_ref()), trail, read)?
+        {
+            self.unusual.get_or_insert_default().given.push((number, new));
+        }
+        self.load.loader.reads_text = false;
         Ok(())
     }
 
@@ -221,17 +224,11 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
         let mut map = self.load.part(builder, existing.as_ref(), trail);
         let keys = map.check(builder.key())?;
         let key = map.key_from_text(keys, &unusual.key)?;
-        if existing.is_some() {
-            map.loader.parts.push(key);
-            return map.entry(&mut unusual.merged, |value| from.next_value_seed(value));
+        if existing.is_some_and(|map| map.value.can_addr()) {
+            return map.merge_entry(&mut unusual.merged, key, |value| from.next_value_seed(value));
         }
-        let (shown, values) = (key.value(), map.check(builder.elem())?);
-        let step = if map.loader.is_discreet() { Step::HiddenKey } else { Step::Key(&shown) };
-        from.next_value_seed(&mut map.part(values, None, &trail.then(step)))?;
-        let mut rest = unusual.rest.take().map_or_else(|| map.check(builder.zero()), Ok)?;
-        let inserted = rest.value_mut().set_map_index_owned(key, map.loader.pop());
-        unusual.rest = Some(rest);
-        map.check(inserted)
+        let rest = unusual.rest.take().map_or_else(|| map.check(builder.zero()), Ok)?;
+        map.add_entry(unusual.rest.insert(rest), key, |value| from.next_value_seed(value))
     }
 
     #[inline(never)]
@@ -245,18 +242,18 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
 
     #[inline]
     fn key<E: DeError>(&mut self, key: &str) -> Result<Key, E> {
-        let is_next = self.plan.is_plain
-            && self
-                .plan
-                .names
-                .all
-                .get(self.in_order)
-                .is_some_and(|next| crate::table::same(next.as_bytes(), key.as_bytes()));
-        match if is_next { Some(self.in_order) } else { self.plan.names.find(key) } {
-            Some(number) if self.is_repeated(number) => Err(self
-                .load
-                .fail(format_args!("the key `{}` is given twice", self.plan.names.all[number]))),
-            Some(number) => Ok(Key::Slot(number)),
+        let names = &self.plan.names;
+        let is_next = self.plan.is_direct
+            && self.plan.rest.is_none()
+            && names.all.get(self.next).is_some_and(|next| same(next.as_bytes(), key.as_bytes()));
+        match if is_next { Some(self.next) } else { names.find(key) } {
+            Some(number) if !self.seen.insert(number) => {
+                Err(self.load.fail(format_args!("the key `{}` is given twice", names.all[number])))
+            }
+            Some(number) => {
+                self.next = number + 1;
+                Ok(Key::Slot(number))
+            }
             None if self.is_flattened() && !self.is_withheld(key) => {
                 self.unusual.get_or_insert_default().key = key.into();
                 Ok(Key::Rest)
@@ -329,12 +326,10 @@ impl<'de> Visitor<'de> for &mut Fields<'_, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<(), A::Error> {
-        while self.in_order < self.plan.slots.len() {
-            let number = self.in_order;
+        for number in 0..self.plan.slots.len() {
             if from.next_element_seed(Slot(self, number))?.is_none() {
                 return Err(A::Error::invalid_length(number, &self));
             }
-            self.in_order += 1;
         }
         self.complete()
     }
@@ -360,7 +355,6 @@ impl<'de> DeserializeSeed<'de> for &mut Fields<'_, '_, '_> {
             return from.deserialize_map(self);
         }
         self.read(0, from)?;
-        self.in_order = 1;
         self.complete()
     }
 }

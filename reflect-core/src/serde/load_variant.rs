@@ -8,66 +8,58 @@ use super::attributes::Direction;
 use super::identifier::{Failed, Identifier, Name};
 use super::load::Load;
 use super::load_record::Fields;
-use super::trail::{Step, Trail};
-use crate::{Record, Style};
+use super::plan::Variants;
+use super::trail::Step;
+use crate::Style;
 
-struct Variants<'l, 'a, 'c>(&'l mut Load<'a, 'c>);
+/// With the names of the enum's variants.
+struct Choice<'l, 'a, 'c>(&'l mut Load<'a, 'c>, &'static Variants);
 
-impl<'a> Load<'a, '_> {
+impl Load<'_, '_> {
     #[inline(never)]
     pub(super) fn variant<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
-        let names = &self.loader.codec.variants(self.builder.ty(), Direction::Load).names;
-        from.deserialize_enum(names.of_type, &names.all, Variants(self))
-    }
-
-    #[inline(never)]
-    fn read_variant<'de, A: EnumAccess<'de>>(
-        &mut self,
-        from: A,
-    ) -> Result<(usize, A::Variant), A::Error> {
-        from.variant_seed(Identifier {
-            is_text: false,
-            then: |name: Name<'_>| self.find_variant(name),
-        })
-    }
-
-    #[inline(never)]
-    fn start_variant(&self, index: usize, trail: &mut Trail<'a>) -> Record {
-        let ty = self.builder.ty();
-        *trail = self
-            .trail
-            .then(Step::Name(self.loader.codec.variants(ty, Direction::Load).names.all[index]));
-        ty.record_at(index).expect("its name was found")
-    }
-
-    fn find_variant(&mut self, name: Name<'_>) -> Result<usize, Failed> {
         let variants = self.loader.codec.variants(self.builder.ty(), Direction::Load);
-        let (names, text) = (&variants.names, name.text(&variants.names));
-        let found = match (name, names.all_named(&text)) {
-            // A number tells apart two variants of one name.
-            (Name::Number(number), same) => same.iter().find(|entry| entry.1 == number),
-            (_, [first, ..]) if let Some(why) = &variants.refusals[first.1] => {
-                return Err(self.fail(why));
-            }
-            (_, same) => same.first(),
-        };
-        found.map(|entry| entry.1).ok_or_else(|| self.unknown("variant", &text, &names.usable()))
+        from.deserialize_enum(variants.names.of_type, &variants.names.all, Choice(self, variants))
     }
 }
 
-impl<'de> Visitor<'de> for Variants<'_, '_, '_> {
+impl Choice<'_, '_, '_> {
+    #[inline(never)]
+    fn read<'de, A: EnumAccess<'de>>(&mut self, from: A) -> Result<(usize, A::Variant), A::Error> {
+        from.variant_seed(Identifier { is_text: false, then: |name: Name<'_>| self.find(name) })
+    }
+
+    #[inline]
+    fn find(&mut self, name: Name<'_>) -> Result<usize, Failed> {
+        let Variants { names, refusals } = self.1;
+        let found = match name {
+            Name::Text(text) => names.find(text),
+            // A number tells apart two variants of one name.
+            Name::Number(number) => names.all_named(&name.text(names)).find(|&it| it == number),
+        };
+        match (found, name) {
+            (Some(at), Name::Text(_)) if let Some(why) = &refusals[at] => Err(self.0.fail(why)),
+            (Some(at), _) => Ok(at),
+            (None, _) => Err(self.0.unknown("variant", &name.text(names), &names.usable())),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Choice<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a variant of {}", self.0.builder.ty())
     }
 
-    fn visit_enum<A: EnumAccess<'de>>(self, from: A) -> Result<(), A::Error> {
-        let (index, content) = self.0.read_variant(from)?;
-        let (mut trail, builder, existing) = (*self.0.trail, self.0.builder, self.0.existing);
-        let record = self.0.start_variant(index, &mut trail);
-        let mut load = self.0.part(builder, existing, &trail);
-        Fields::new(&mut load, record)?.read_content(content)
+    fn visit_enum<A: EnumAccess<'de>>(mut self, from: A) -> Result<(), A::Error> {
+        let (index, content) = self.read(from)?;
+        let Load { builder, existing, trail, .. } = *self.0;
+        let (to, trail) = (self.0.to.take(), &trail.then(Step::Name(self.1.names.all[index])));
+        let mut load = Load { loader: self.0.loader, builder, existing, to, trail };
+        let record = builder.ty().record_at(index).expect("its name was found");
+        let plan = load.plan(record)?;
+        Fields::new(&mut load, record, plan).read_content(content)
     }
 }
 

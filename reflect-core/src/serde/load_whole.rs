@@ -47,7 +47,8 @@ impl Load<'_, '_> {
     /// Builds a value by its own impl. A failure leaves this load to go on.
     fn attempt_own(&mut self, json: &Json) -> Result<Owned<'static>, Option<LoadError>> {
         let Load { builder, trail, .. } = *self;
-        self.loader.attempt(|loader| Load { loader, builder, existing: None, trail }.own(json))
+        self.loader
+            .attempt(|loader| Load { loader, builder, existing: None, to: None, trail }.own(json))
     }
 
     fn give_up<E: DeError>(&mut self, failure: Option<LoadError>) -> E {

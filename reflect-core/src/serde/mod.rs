@@ -244,9 +244,9 @@ impl<'r> Codec<Option<&'r Registry>> {
         builder: Builder,
         from: D,
     ) -> Result<Owned<'static>, LoadError> {
-        let mut loader = self.loader(builder, &from);
-        loader.run(builder, None, |load| load.deserialize(from))?;
-        Ok(loader.pop())
+        self.loader(builder, &from).run(builder, None, |root| {
+            root.build(builder, root.trail, |load| load.deserialize(from))
+        })
     }
 }
 

@@ -9,6 +9,8 @@ use super::Choices;
 use super::attributes::{self, Attributes, Direction};
 use super::cache::Cache;
 use super::slot::{Slot, kept_name};
+use crate::ptr::Blueprint;
+use crate::table::{hash, same};
 use crate::{Field, Kind, Record, Style, Type};
 
 /// The fields of a struct, a tuple or a variant, with those that it flattens.
@@ -26,11 +28,17 @@ pub(super) struct Plan {
     pub rest: Option<usize>,
     /// Whether the slots are the record's own fields, all of them and in order.
     pub is_direct: bool,
+    /// For a load, if it is direct, embeds no map and can be built from its fields.
+    pub blueprint: Option<Blueprint>,
+    /// Whether what a load leaves out comes from the struct's `Default`.
+    pub uses_default: bool,
     /// Whether it is direct, and each slot is always written as it is.
     pub is_plain: bool,
     /// Whether its one slot stands for it, in a wrapper or bare.
     pub is_newtype: bool,
     pub is_transparent: bool,
+    /// Whether the record's own fields have names.
+    pub is_named: bool,
     /// False if it flattens something whose keys only its author's code knows.
     pub is_whole: bool,
 }
@@ -41,8 +49,8 @@ pub(super) struct Names {
     pub all: Vec<&'static str>,
     /// The type's own.
     pub of_type: &'static str,
-    /// Each name or alias with its number, in order.
-    sorted: Vec<(&'static str, usize)>,
+    /// Each name or alias with its hash and its number, in order.
+    sorted: Vec<(u64, &'static str, usize)>,
 }
 
 impl Names {
@@ -51,8 +59,10 @@ impl Names {
         codec: &Choices<'_>,
         direction: Direction,
         all: Vec<&'static str>,
-        mut sorted: Vec<(&'static str, usize)>,
+        known: Vec<(&'static str, usize)>,
     ) -> Names {
+        let mut sorted: Vec<_> =
+            known.into_iter().map(|(name, at)| (hash(name), name, at)).collect();
         sorted.sort_unstable();
         sorted.dedup();
         let renamed =
@@ -61,19 +71,28 @@ impl Names {
     }
 
     /// The numbers that have this name. Only variants can share one.
-    pub fn all_named(&self, name: &str) -> &[(&'static str, usize)] {
-        let rest = &self.sorted[self.sorted.partition_point(|entry| entry.0 < name)..];
-        &rest[..rest.iter().take_while(|entry| entry.0 == name).count()]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn all_named(&self, name: &str) -> impl Iterator<Item = usize> {
+        let hash = hash(name);
+        let mut rest = self.sorted[self.sorted.partition_point(|entry| entry.0 < hash)..].iter();
+        core::iter::from_fn(move || {
+            loop {
+                let &(_, known, number) = rest.next().filter(|entry| entry.0 == hash)?;
+                if same(known.as_bytes(), name.as_bytes()) {
+                    return Some(number);
+                }
+            }
+        })
     }
 
+    #[inline]
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.all_named(name).first().map(|entry| entry.1)
+        self.all_named(name).next()
     }
 
     /// Those that input may use.
     pub fn usable(&self) -> Vec<&'static str> {
-        let own =
-            |&(number, name): &(usize, &&str)| self.sorted.binary_search(&(name, number)).is_ok();
+        let own = |&(number, name): &(usize, &&str)| self.all_named(name).any(|it| it == number);
         self.all.iter().enumerate().filter(own).map(|(_, &name)| name).collect()
     }
 }
@@ -85,7 +104,7 @@ pub(super) struct Variants {
 }
 
 impl Choices<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plan(
         &self,
         record: Record,
@@ -134,8 +153,11 @@ impl Choices<'_> {
             });
         }
         let names = Names::new(ty, self, direction, all, sorted);
-        for (name, refusal) in
-            names.all.iter().zip(&mut refusals).filter(|(name, _)| names.all_named(name).len() > 1)
+        for (name, refusal) in names
+            .all
+            .iter()
+            .zip(&mut refusals)
+            .filter(|(name, _)| names.all_named(name).count() > 1)
         {
             refusal.get_or_insert(format!("`{ty}` has two variants named `{name}`; rename one"));
         }
@@ -172,6 +194,11 @@ impl Choices<'_> {
             && owner.kind() != Kind::Tuple;
         plan.is_direct = slots.len() == record.num_field()
             && slots.iter().enumerate().all(|(at, slot)| slot.route == [at]);
+        if direction == Direction::Load && plan.is_direct && plan.rest.is_none() {
+            plan.blueprint = Blueprint::new(record);
+        }
+        plan.is_named = record.style() == Style::Named;
+        plan.uses_default = self.uses_default(record);
         plan.is_plain = plan.is_direct && slots.iter().all(Slot::is_plain);
         let sorted = slots.iter().enumerate().filter(|(_, slot)| !(slot.is_rest && follows_serde));
         let sorted = sorted.flat_map(|(at, slot)| {
@@ -185,6 +212,14 @@ impl Choices<'_> {
             sorted.collect(),
         );
         Ok(plan)
+    }
+
+    pub(super) fn uses_default(&self, record: Record) -> bool {
+        let ty = record.owner();
+        record.variant().is_none()
+            && ty.traits().default.is_some()
+            && (!self.follows_serde(ty)
+                || Attributes::of_type(ty, Direction::Load).get("default") == Some(""))
     }
 
     /// `within` ends with the record's own type.

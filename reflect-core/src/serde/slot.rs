@@ -113,6 +113,7 @@ impl Slot {
         self.omits_empty || self.omits_zero
     }
 
+    #[inline]
     pub fn is_plain(&self) -> bool {
         !(self.may_be_omitted() || self.is_secret || self.is_quoted || self.is_rest)
     }

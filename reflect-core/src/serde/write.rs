@@ -11,8 +11,9 @@ use super::content::capture;
 use super::format::Format;
 use super::prune::Pruner;
 use super::trail::{Step, Trail};
-use crate::table::marks;
-use crate::{Any, CellKind, Elements, Entries, ErrorKind, Kind, PointerKind, Scalar, Value, View};
+use crate::ptr::Ref;
+use crate::table::{Shape, marks};
+use crate::{Any, CellKind, ErrorKind, Kind, PointerKind, Scalar, Value, View};
 
 pub(super) const NAME_THE_FIELDS: &str =
     "use a format that writes field names, and if this one does, say so with `Codec::field_names`";
@@ -61,7 +62,7 @@ impl Serialize for Root<'_, '_> {
             codec,
             mode: self.mode,
         };
-        let node = Node { writer, value: self.value, trail: &Trail::ROOT };
+        let node = Node { writer, value: &self.value, trail: &Trail::ROOT };
         if self.mode == Mode::ByParts { node.parts(to) } else { node.serialize(to) }
     }
 }
@@ -75,7 +76,8 @@ pub(super) struct Writer<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
     pub writer: &'a Writer<'a>,
-    pub value: Value<'a>,
+    /// By reference, since to copy a handle that was just written stalls the processor.
+    pub value: &'a Value<'a>,
     pub trail: &'a Trail<'a>,
 }
 
@@ -132,19 +134,8 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    pub fn part<'c>(&'c self, value: Value<'c>, trail: &'c Trail<'c>) -> Node<'c> {
+    pub fn part<'c>(&'c self, value: &'c Value<'c>, trail: &'c Trail<'c>) -> Node<'c> {
         Node { writer: self.writer, value, trail }
-    }
-
-    /// The content of a pointer, an option or a cell, which is no level of nesting.
-    fn content<'c>(&'c self, mut value: Value<'c>) -> Node<'c> {
-        while value.kind() == Kind::Pointer
-            && let Ok(target) = value.elem()
-            && !target.is_redacted()
-        {
-            value = target;
-        }
-        Node { value, ..*self }
     }
 
     #[cold]
@@ -180,24 +171,37 @@ impl<'a> Node<'a> {
 
     #[inline]
     fn parts<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match &self.value.view() {
-            View::Struct(fields) => self.structure(to, &fields.fields),
-            View::Enum(variant, fields) => self.variant(to, &fields.fields, *variant),
-            View::Option(None) => to.serialize_none(),
-            View::Option(Some(payload)) => self.some(to, *payload),
-            View::Pointer(target) if target.is_redacted() => {
-                Err(self.fail("a secret is never written, and only a field can be left out; tag the field around it `-`"))
-            }
-            View::Pointer(target) if self.value.kind() == Kind::Interface => self.interface(to, *target),
-            View::Pointer(target) => self.content(*target).serialize(to),
-            View::List(elements) => self.list(to, elements),
-            View::Set(entries) => self.sequence(to, entries.len(), entries.iter().map(|(key, _)| key)),
-            View::Map(entries) => self.map(to, entries),
-            View::Guarded => self.guarded(to),
-            _ => {
-                let ty = self.value.ty();
-                Err(self.fail(format_args!("`{ty}` neither reflects nor has `Serialize`; tag its field `-`")))
-            }
+        match &self.value.ty().shape {
+            Shape::Record(_) => self.structure(to),
+            Shape::Array { .. } | Shape::Slice { .. } => self.list(to),
+            _ if !self.value.can_addr() => self.guarded(to),
+            Shape::Enum(_) => self.variant(to),
+            Shape::Option(_) => match payload(self.value) {
+                Some(payload) => self.some(to, payload),
+                None => to.serialize_none(),
+            },
+            Shape::List(_) => self.list(to),
+            Shape::Map(_) => self.map(to),
+            Shape::Pointer(_) | Shape::Cell(_) => self.pointer(to),
+            _ => Err(self.unwritable()),
+        }
+    }
+
+    #[cold]
+    fn unwritable<E: serde::ser::Error>(&self) -> E {
+        let ty = self.value.ty();
+        self.fail(format_args!("`{ty}` neither reflects nor has `Serialize`; tag its field `-`"))
+    }
+
+    #[inline]
+    fn pointer<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match target(self.value) {
+            None => self.guarded(to),
+            Some(target) if target.is_redacted() => Err(self.fail(
+                "a secret is never written, and only a field can be left out; tag the field around it `-`",
+            )),
+            Some(target) if self.value.kind() == Kind::Interface => self.interface(to, target),
+            Some(target) => self.part(&content(target), self.trail).serialize(to),
         }
     }
 
@@ -209,7 +213,7 @@ impl<'a> Node<'a> {
         let (inside, hides_private) =
             (codec.author(self.value.ty()).inside, *mode == Mode::Exported);
         let has_hidden =
-            codec.has_hidden_part(self.value).map_err(|error| self.fail(error.cause()))?;
+            codec.has_hidden_part(*self.value).map_err(|error| self.fail(error.cause()))?;
         let may_hide = has_hidden || (inside.lock && (inside.secret || inside.dashed));
         if !matches!(mode, Mode::Public | Mode::Exported)
             || !(may_hide || (hides_private && inside.private))
@@ -218,10 +222,11 @@ impl<'a> Node<'a> {
         }
         let mut data = capture(own, format.is_for_people).map_err(|why| self.fail(why))?;
         let pruner = Pruner { codec, format: *format, hides_private, is_live: false };
-        pruner.prune(&mut data, self.value).map_err(|why| self.fail(why))?;
+        pruner.prune(&mut data, *self.value).map_err(|why| self.fail(why))?;
         data.serialize(to)
     }
 
+    #[inline]
     fn some<S: Serializer>(&self, to: S, payload: Value<'_>) -> Result<S::Ok, S::Error> {
         if !payload.kind().is_basic()
             && !self.writer.format.nests_options
@@ -231,15 +236,16 @@ impl<'a> Node<'a> {
                 "this format writes `Some` of nothing as it writes `None`; use an enum of your own",
             ));
         }
-        to.serialize_some(&self.content(payload))
+        to.serialize_some(&self.part(&content(payload), self.trail))
     }
 
     /// The concrete value, under the name of its type.
+    #[inline(never)]
     fn interface<S: Serializer>(&self, to: S, target: Value<'_>) -> Result<S::Ok, S::Error> {
         self.open()?;
         let (codec, ty) = (&self.writer.codec, target.ty());
         if !codec.names_type_of(self.value.ty()) {
-            return self.part(target, &self.trail.then(Step::Silent)).serialize(to);
+            return self.part(&target, &self.trail.then(Step::Silent)).serialize(to);
         }
         let Some(name) = codec.name_of(ty) else {
             return Err(self.fail(format_args!(
@@ -247,59 +253,71 @@ impl<'a> Node<'a> {
             )));
         };
         let mut map = to.serialize_map(Some(1))?;
-        map.serialize_entry(name, &self.part(target, &self.trail.then(Step::Name(name))))?;
+        map.serialize_entry(name, &self.part(&target, &self.trail.then(Step::Name(name))))?;
         map.end()
     }
 
-    fn list<S: Serializer>(&self, to: S, elements: &Elements<'a>) -> Result<S::Ok, S::Error> {
-        if self.value.kind() != Kind::Array {
-            return self.sequence(to, elements.len(), elements.clone());
-        }
+    #[inline(never)]
+    fn list<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         self.open()?;
+        let elements = self.value.0.open_list().expect("it is an aligned list");
+        if self.value.kind() != Kind::Array {
+            return self.sequence(to, elements.len(), elements);
+        }
         let mut tuple = to.serialize_tuple(elements.len())?;
-        self.each_element(elements.clone(), |element| tuple.serialize_element(element))?;
+        self.each_element(elements, |element| tuple.serialize_element(element))?;
         tuple.end()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each_element<E>(
         &self,
-        elements: impl Iterator<Item = Value<'a>>,
+        elements: impl Iterator<Item = Ref<'a>>,
         mut write: impl FnMut(&Node<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        elements.enumerate().try_for_each(|(at, element)| {
-            write(&self.part(element, &self.trail.then(Step::Index(at))))
-        })
+        for (at, element) in elements.enumerate() {
+            write(&self.part(&Value(element), &self.trail.then(Step::Index(at))))?;
+        }
+        Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sequence<S: Serializer>(
         &self,
         to: S,
         len: usize,
-        elements: impl Iterator<Item = Value<'a>>,
+        elements: impl Iterator<Item = Ref<'a>>,
     ) -> Result<S::Ok, S::Error> {
-        self.open()?;
         let mut sequence = to.serialize_seq(Some(len))?;
         self.each_element(elements, |element| sequence.serialize_element(element))?;
         sequence.end()
     }
 
-    fn map<S: Serializer>(&self, to: S, entries: &Entries<'a>) -> Result<S::Ok, S::Error> {
+    #[inline(never)]
+    fn map<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         self.open()?;
+        let entries = self.value.0.map(&"serialize").expect("it is an aligned map or set");
+        if self.value.kind() == Kind::Set {
+            return self.sequence(to, entries.len(), entries.entries().map(|(key, _)| key));
+        }
         let mut map = to.serialize_map(Some(entries.len()))?;
-        entries.iter().try_for_each(|(key, value)| self.entry(&mut map, key, value))?;
+        for (key, value) in &mut entries.entries() {
+            self.entry(&mut map, &Value(key), &Value(value))?;
+        }
         map.end()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn entry<M: SerializeMap>(
         &self,
         map: &mut M,
-        key: Value<'_>,
-        value: Value<'_>,
+        key: &Value<'_>,
+        value: &Value<'_>,
     ) -> Result<(), M::Error> {
-        let (silent, keyed) = (self.trail.then(Step::Silent), self.trail.then(Step::Key(&key)));
+        let (silent, keyed) = (self.trail.then(Step::Silent), self.trail.then(Step::Key(key)));
         if !self.writer.format.has_null
             && value.kind() == Kind::Option
-            && is_null(value, self.writer)
+            && is_null(*value, self.writer)
         {
             return Err(self
                 .part(value, &keyed)
@@ -308,6 +326,7 @@ impl<'a> Node<'a> {
         map.serialize_entry(&self.part(key, &silent), &self.part(value, &keyed))
     }
 
+    #[inline(never)]
     fn guarded<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let (ty, aligned) = (self.value.ty(), self.value.can_addr());
         let optional = aligned
@@ -315,7 +334,7 @@ impl<'a> Node<'a> {
                 || ty.cell_kind() == Some(CellKind::Once));
         match self.writer.codec.patience.retry(|| self.value.borrow()) {
             Ok(guard) if optional => self.some(to, guard.value()),
-            Ok(guard) => self.content(guard.value()).serialize(to),
+            Ok(guard) => self.part(&content(guard.value()), self.trail).serialize(to),
             Err(error) if error.kind() == ErrorKind::Nil => to.serialize_none(),
             Err(error) => Err(self.fail(format_args!(
                 "{}, or is part of a cycle; `Codec::wait` waits for a lock",
@@ -323,6 +342,29 @@ impl<'a> Node<'a> {
             ))),
         }
     }
+}
+
+// These three are functions so that, unoptimised, their locals are in no frame that recurses.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn payload<'v>(option: &Value<'v>) -> Option<Value<'v>> {
+    option.0.payload().map(Value)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn target<'v>(pointer: &Value<'v>) -> Option<Value<'v>> {
+    pointer.0.follow().map(Value)
+}
+
+/// What is behind any pointers, which are no level of nesting.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn content(mut value: Value<'_>) -> Value<'_> {
+    while value.kind() == Kind::Pointer
+        && let Some(target) = target(&value)
+        && !target.is_redacted()
+    {
+        value = target;
+    }
+    value
 }
 
 impl<'r> Choices<'r> {

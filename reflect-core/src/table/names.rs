@@ -49,18 +49,22 @@ impl Type {
 /// The derive fills the buckets with a copy of this, as a macro's crate can share no code.
 #[inline(always)]
 fn bucket(name: &str, rows: usize) -> usize {
+    (((hash(name) >> 32) * rows as u64) >> 32) as usize
+}
+
+#[inline(always)]
+pub(crate) fn hash(name: &str) -> u64 {
     let bytes = name.as_bytes();
     let mix =
         |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = if let Some(&last) = bytes.last_chunk() {
+    if let Some(&last) = bytes.last_chunk() {
         let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
         mix(words.fold(0, mix), u64::from_le_bytes(last))
     } else if let (Some(&a), Some(&z)) = (bytes.first_chunk(), bytes.last_chunk()) {
         mix(0, u64::from(u32::from_le_bytes(a)) << 32 | u64::from(u32::from_le_bytes(z)))
     } else {
         mix(0, bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
-    };
-    (((hash >> 32) * rows as u64) >> 32) as usize
+    }
 }
 
 /// Up to so many names are tried in turn, since most differ in their length.

@@ -36,6 +36,7 @@ mod privacy;
 mod run_time;
 mod scalars;
 mod serde_authors;
+mod serde_building;
 mod serde_formats;
 mod serde_patches;
 mod serde_round_trips;

@@ -115,9 +115,7 @@ impl Editor<'_, '_> {
             if json.is_null() && old.record().is_some() && codec.author(old.ty()).is_open {
                 return load.json(&json);
             }
-            let builder = load.builder;
-            load.part(builder, None, trail).json::<Failed>(&json)?;
-            let new = load.loader.pop();
+            let new = load.build(load.builder, trail, |new| new.json::<Failed>(&json))?;
             if codec.author(old.ty()).is_open {
                 load.finish(Ok(new))
             } else {
@@ -145,8 +143,7 @@ impl Editor<'_, '_> {
         }
         let json = at(trail, self.json(document, true))?;
         self.loader
-            .run(builder, None, |root| root.part(builder, None, trail).json::<Failed>(&json))?;
-        Ok(self.loader.pop())
+            .run(builder, None, |root| root.build(builder, trail, |new| new.json::<Failed>(&json)))
     }
 
     fn store_elements(

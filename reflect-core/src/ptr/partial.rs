@@ -1,0 +1,183 @@
+//! A struct or a variant whose fields arrive one at a time, in any order.
+
+use alloc::alloc::Layout;
+use alloc::vec::Vec;
+
+use super::builder::with_array;
+use super::room::Room;
+use super::{Builder, Owned, Vacancy};
+use crate::error::{Error, Op};
+use crate::table::{Addr, Footprint, Mark, Record, Shape, Type, marks};
+
+/// Where the fields of a record wait until it is whole.
+pub(crate) struct Blueprint {
+    // The invariant: the record is buildable and its types are sized, and each field has aligned room of
+    // its own at its offset: in a struct that is its real place, and for a variant it is in `scratch`.
+    record: Record,
+    fields: Vec<(&'static Type, usize)>,
+    scratch: Footprint,
+}
+
+impl Blueprint {
+    /// `None` unless the record can be built from its fields, and each of those is aligned.
+    pub fn new(record: Record) -> Option<Blueprint> {
+        let (mut fields, mut layout) = (Vec::new(), Layout::new::<()>());
+        for field in record.fields() {
+            let (ty, mut offset) = (field.ty(), field.offset());
+            if !ty.is_sized() || field.marks() & marks::UNALIGNED != 0 {
+                return None;
+            } else if record.variant().is_some() {
+                (layout, offset) = layout.extend(ty.footprint.layout).ok()?;
+            }
+            fields.push((ty, offset));
+        }
+        let scratch = Footprint { layout, drop: None };
+        record.raw().form.buildable.then_some(Blueprint { record, fields, scratch })
+    }
+}
+
+/// A set of small numbers.
+#[derive(Default)]
+pub(crate) struct Bits {
+    low: u64,
+    high: Vec<u64>,
+}
+
+impl Bits {
+    /// The word that holds a number, and its bit there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn locate(&mut self, number: usize) -> (&mut u64, u64) {
+        let word = if number < 64 { &mut self.low } else { self.high_word(number / 64 - 1) };
+        (word, 1 << (number % 64))
+    }
+
+    #[cold]
+    fn high_word(&mut self, index: usize) -> &mut u64 {
+        self.high.resize(self.high.len().max(index + 1), 0);
+        &mut self.high[index]
+    }
+
+    /// Returns whether the number is new.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn insert(&mut self, number: usize) -> bool {
+        let (word, bit) = self.locate(number);
+        core::mem::replace(word, *word | bit) & bit == 0
+    }
+
+    #[inline]
+    fn contains(&self, number: usize) -> bool {
+        let word = if number < 64 { Some(&self.low) } else { self.high.get(number / 64 - 1) };
+        word.is_some_and(|word| word >> (number % 64) & 1 == 1)
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.high.iter().fold(self.low.count_ones(), |sum, word| sum + word.count_ones()) as usize
+    }
+}
+
+/// A record that is being built in a vacancy. No one sees it before it is whole, and if it is dropped
+/// sooner, so are the fields that it has.
+pub(crate) struct Partial<'a> {
+    // The invariant: the blueprint is for the vacancy's type, which counts as empty while `filled` has
+    // any field. Each field in `filled` has its value at its offset from `base`.
+    to: Vacancy<'a>,
+    blueprint: &'static Blueprint,
+    filled: Bits,
+    scratch: Room<4>,
+}
+
+impl<'a> Partial<'a> {
+    /// A blueprint of another type is a mistake in this crate.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(mut to: Vacancy<'a>, blueprint: &'static Blueprint) -> Partial<'a> {
+        assert!(core::ptr::eq(blueprint.record.owner(), to.ty));
+        to.forget();
+        Partial { to, blueprint, filled: Bits::default(), scratch: Room::new(&blueprint.scratch) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn base(&self) -> Addr {
+        if let Shape::Enum(_) = self.to.ty.shape { self.scratch.addr() } else { self.to.addr }
+    }
+
+    /// The room for a field, and its builder under that of the record. Panics if there is no such field.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field(&mut self, outer: Builder, index: usize) -> (Builder, Vacancy<'_>) {
+        let (ty, offset) = self.blueprint.fields[index];
+        self.to.forget();
+        let (addr, (filled, bit)) = (self.base().wrapping_add(offset), self.filled.locate(index));
+        // SAFETY: the blueprint gives the field room of its own, which cannot move while this is borrowed.
+        // A buildable record exports all of its fields (T2).
+        let vacancy = unsafe { Vacancy::new(ty, addr, filled, bit) };
+        (outer.entering(self.blueprint.record, index), vacancy)
+    }
+
+    #[inline]
+    pub fn has(&self, index: usize) -> bool {
+        self.filled.contains(index)
+    }
+
+    /// Fills the vacancy, and returns true, if no field is missing.
+    #[inline]
+    pub fn finish(&mut self) -> bool {
+        let (Blueprint { record, fields, .. }, base) = (self.blueprint, self.base());
+        if self.filled.len() != fields.len() {
+            return false;
+        }
+        self.filled = Bits::default();
+        let write = |to| {
+            if let (Shape::Enum(table), Some(variant)) = (record.owner().shape, record.variant()) {
+                let addresses = fields.iter().map(|field| base.wrapping_add(field.1));
+                // SAFETY: each address has its field, which nothing counts any more.
+                with_array(addresses, |all| unsafe {
+                    (table.build)(variant.index(), all.as_ptr(), to)
+                });
+            }
+            true
+        };
+        // SAFETY: a buildable record is its fields and nothing else (T2), and a struct's are in their places.
+        unsafe { self.to.fill(write) }
+    }
+
+    /// Fills the vacancy with a whole struct, in which the fields that were given replace its own.
+    pub fn finish_over(&mut self, op: Op, whole: Owned<'_>) -> Result<(), Error> {
+        assert!(self.blueprint.record.variant().is_none());
+        whole.check_fits(op, self.to.ty, Mark::NONE)?;
+        for (ty, offset) in self.given() {
+            let (ours, theirs) = (self.base(), whole.as_ref().addr);
+            // SAFETY: both have this field at this offset, both are `'static`, and `whole` is owned.
+            unsafe {
+                core::ptr::swap_nonoverlapping(ours.add(offset), theirs.add(offset), ty.size())
+            }
+        }
+        self.clear();
+        self.to.put(op, whole)
+    }
+
+    fn given(&self) -> impl Iterator<Item = (&'static Type, usize)> {
+        let fields = self.blueprint.fields.iter().enumerate();
+        fields.filter(|(index, _)| self.has(*index)).map(|(_, &field)| field)
+    }
+
+    /// Should a drop panic, the rest leak.
+    #[inline(never)]
+    fn clear(&mut self) {
+        let filled = core::mem::take(&mut self.filled);
+        for (index, (ty, offset)) in self.blueprint.fields.iter().enumerate() {
+            if let (true, Some(drop)) = (filled.contains(index), ty.footprint.drop) {
+                // SAFETY: the field has its value, and has left `filled`.
+                unsafe { drop(self.base().add(*offset)) }
+            }
+        }
+    }
+}
+
+impl Drop for Partial<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.filled.low != 0 || !self.filled.high.is_empty() {
+            self.clear();
+        }
+    }
+}
