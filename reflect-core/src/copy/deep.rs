@@ -143,7 +143,8 @@ impl Copier<'_> {
         {
             return Ok(Some(copy));
         }
-        let (builder, target) = (Value(place).copier()?, place.follow().filter(|_| !ty.is_plain()));
+        let (builder, target) =
+            (Value(place).copier()?, place.follow().filter(|_| !ty.is_copy_by_kind()));
         let Some(target) = target else {
             let whole = if builder.is_one_run() && ty.kind() != Kind::Pointer {
                 place.copy_elements()

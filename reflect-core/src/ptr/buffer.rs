@@ -33,6 +33,14 @@ impl Buffer {
         buffer
     }
 
+    /// With room for exactly so many elements. It aborts if there is no memory.
+    #[inline]
+    pub(super) fn exact(elem: &'static Type, capacity: usize) -> Buffer {
+        let memory = Memory::new(layout(elem, capacity).expect("so many exist already"));
+        let capacity = if elem.size() == 0 { usize::MAX } else { capacity };
+        Buffer { memory, len: 0, capacity, elem, bits: 0 }
+    }
+
     pub(super) fn run(&self) -> Ptr {
         Ptr { addr: self.memory.addr, len: self.len }
     }

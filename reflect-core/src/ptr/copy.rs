@@ -1,28 +1,13 @@
-//! Copies that need no walk: clones, and values that hold only scalars and strings.
+//! Copies that need no walk: clones, and [plain](super::plain) values.
 
-use alloc::string::String;
-
+use super::plain::{self, LEVELS};
 use super::{Buffer, Owned, Ref};
 use crate::error::{Error, Op};
-use crate::table::{Addr, Kind, PointerKind, Shape, Type, flags, marks};
+use crate::table::{Kind, PointerKind, Ptr, Type, flags, marks};
 
 impl Type {
-    /// Whether this is a scalar, a `String`, or an array or a record of such that anyone may build.
-    fn is_flat(&self) -> bool {
-        match self.shape {
-            Shape::Record(record) => {
-                let is_flat = |field: &crate::table::RawField| {
-                    field.row.marks & marks::UNALIGNED == 0 && field.ty.is_flat()
-                };
-                record.form.buildable && record.fields.iter().all(is_flat)
-            }
-            Shape::Array { elem, .. } => elem.is_flat(),
-            _ => self.kind.is_basic() && self.is_sized(),
-        }
-    }
-
     /// Whether the type is `Copy` by its kind alone.
-    pub(crate) fn is_plain(&self) -> bool {
+    pub(crate) fn is_copy_by_kind(&self) -> bool {
         match self.kind {
             Kind::Func | Kind::RawPointer => true,
             Kind::Pointer => {
@@ -31,47 +16,23 @@ impl Type {
             kind => kind.is_scalar(),
         }
     }
-
-    /// Turns a copy of the bytes of `count` neighbouring values into values of their own.
-    ///
-    /// # Safety
-    /// The type is flat, and `copy` is an aligned copy of the bytes of live values.
-    unsafe fn clone_strings(&self, copy: Addr, count: usize) {
-        let count = if self.footprint.drop.is_some() { count } else { 0 };
-        for copy in (0..count).map(|index| copy.wrapping_add(index * self.size())) {
-            // SAFETY: only a `String` owns anything. The one that is read is the original's, and is
-            // not dropped. Running out of memory aborts, so no half-made copy is left.
-            unsafe {
-                match self.shape {
-                    Shape::Record(record) => {
-                        record
-                            .fields
-                            .iter()
-                            .for_each(|field| field.ty.clone_strings(copy.add(field.offset), 1));
-                    }
-                    Shape::Array { elem, len, .. } => elem.clone_strings(copy, len),
-                    _ => copy.cast::<String>().write(String::clone(&*copy.cast())),
-                }
-            }
-        }
-    }
 }
 
 impl Ref<'_> {
-    /// A copy of an exported value that is flat, is `Copy` by its kind, or has a `Clone` in its table.
+    /// A copy of an exported value that is plain, is `Copy` by its kind, or has a `Clone` in its table.
     pub fn copy_whole(self, op: Op) -> Result<Option<Owned<'static>>, Error> {
         let (ty, builder) = (self.ty, self.builder(op)?);
         // Scalars and strings are copied by kind, which trusts no identity.
         self.site().deny(op, if ty.kind.is_basic() { 0 } else { marks::BORROWED })?;
-        let (is_flat, aligned) = (ty.is_flat(), !self.is_unaligned());
-        if ty.is_plain() || (is_flat && aligned) {
-            // SAFETY: the value is valid and `'static`, and its bytes and its strings are all of it.
-            return Ok(Some(unsafe {
-                builder.fill(0, |to| {
-                    self.addr.copy_to_nonoverlapping(to, ty.size());
-                    ty.clone_strings(to, usize::from(is_flat));
-                })
-            }));
+        // SAFETY: the value is valid and `'static`, and is read as more than bytes only if it is aligned.
+        // One that is `Copy` owns nothing.
+        unsafe {
+            if ty.is_copy_by_kind()
+                || (!self.is_unaligned() && plain::can_copy(self.addr, ty, LEVELS))
+            {
+                let value = Ptr { addr: self.addr, len: 1 };
+                return Ok(Some(builder.fill(0, |to| plain::copy(value, ty, to))));
+            }
         }
         // A derived type's `Clone` is in its table only for what its fields cannot give.
         if ty.records().len() > 0 && !ty.has_frank_debug() { Ok(None) } else { self.own_clone(op) }
@@ -86,23 +47,16 @@ impl Ref<'_> {
         Ok(clone.map(|clone| unsafe { builder.fill(0, |to| clone(self.addr, to)) }))
     }
 
-    /// A copy of the elements of an exported list, if they are flat and lie in one run.
+    /// A copy of the elements of an exported list, if they are plain and lie in one run.
     pub fn copy_elements(self) -> Option<Buffer> {
         let list = self
             .open_list()
             .filter(|_| !self.has(marks::PRIVATE | marks::BORROWED | marks::UNALIGNED))?;
-        let (elem, len) = (list.elem(), list.len());
-        if !elem.is_flat() || list.back.len > 0 {
-            return None;
-        }
-        let mut buffer = Buffer::new(elem, 0);
-        assert!(buffer.set_capacity(len), "out of memory");
-        // SAFETY: the buffer has room for the elements, which are valid, aligned, `'static` and flat.
+        let (run, elem) = (Ptr { addr: list.front.addr, len: list.front.len }, list.elem());
+        // SAFETY: the elements are valid, aligned and `'static`.
         unsafe {
-            list.front.addr.copy_to_nonoverlapping(buffer.at(0), len * elem.size());
-            elem.clone_strings(buffer.at(0), len);
+            (list.back.len == 0 && plain::can_copy_all(run, elem, LEVELS))
+                .then(|| plain::copy_to_buffer(run, elem))
         }
-        buffer.len = len;
-        Some(buffer)
     }
 }

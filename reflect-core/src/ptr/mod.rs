@@ -22,6 +22,7 @@ mod pair;
 #[cfg(feature = "serde")]
 mod partial;
 mod place;
+mod plain;
 mod room;
 mod scalar;
 mod stack;

@@ -7,7 +7,7 @@ use core::fmt;
 
 use super::fields::LentFields;
 use super::guard::Holds;
-use super::scalar::{are_plainly_equal, equal_prefix};
+use super::plain::{LEVELS, are_equal, equal_prefix};
 use super::{Elements, Entries, Guards, Map, Ref, Shared};
 use crate::error::{Error, ErrorKind, Op};
 use crate::reflect::{Describe, Own, Reflect};
@@ -222,9 +222,6 @@ pub(crate) struct FieldPairs<'l, 'g> {
     pair: &'l Pair<'g>,
 }
 
-/// How deep a struct may be for plain equality. What fails that is read again, one level down.
-const PLAIN_LEVELS: u8 = 3;
-
 impl<'g> FieldPairs<'_, 'g> {
     #[inline(always)]
     pub fn record(&self) -> Record {
@@ -245,14 +242,14 @@ impl<'g> FieldPairs<'_, 'g> {
         // SAFETY: the two records are one, so each field has one type in both, which is sized.
         unsafe {
             if is_struct {
-                return index + equal_prefix(left.addr, right.addr, &fields[index..], PLAIN_LEVELS);
+                return index + equal_prefix(left.addr, right.addr, &fields[index..], LEVELS);
             }
             while index < fields.len()
-                && are_plainly_equal(
+                && are_equal(
                     self.left.at(index).addr,
                     self.right.at(index).addr,
                     fields[index].ty,
-                    PLAIN_LEVELS,
+                    LEVELS,
                 )
             {
                 index += 1;
@@ -290,7 +287,7 @@ impl<'g> ElementPairs<'g> {
         index
             + left
                 .zip(right)
-                .take_while(|(a, b)| unsafe { are_plainly_equal(a.addr, b.addr, ty, PLAIN_LEVELS) })
+                .take_while(|(a, b)| unsafe { are_equal(a.addr, b.addr, ty, LEVELS) })
                 .count()
     }
 

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::{Mut, Ref};
 use crate::error::{Cause, Error, Op};
-use crate::table::{Addr, Kind, RawField, Shape, Type, flags, marks};
+use crate::table::{Addr, Kind, Type, flags, marks};
 
 /// A value that has no parts: a number, a `bool`, a `char` or a string.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +45,7 @@ macro_rules! at {
         (*($addr as *mut Unaligned<$ty>)).0
     };
 }
+pub(super) use at;
 
 /// `None` for any other kind, and for a `String` that is not aligned.
 ///
@@ -82,50 +83,6 @@ pub(super) unsafe fn read<'a>(addr: Addr, len: usize, ty: &Type) -> Option<Scala
             _ => return None,
         }
     })
-}
-
-/// Whether two values are equal scalars or strings, or structs of those. False proves nothing.
-///
-/// # Safety
-/// A value of `ty`, which is sized, lies at each address.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) unsafe fn are_plainly_equal(a: Addr, b: Addr, ty: &Type, levels: u8) -> bool {
-    // SAFETY: as in `read`. A struct's fields lie at their offsets (T2).
-    unsafe {
-        match ty.kind {
-            Kind::I8 | Kind::U8 | Kind::Bool => at!(a, u8) == at!(b, u8),
-            Kind::I16 | Kind::U16 => at!(a, u16) == at!(b, u16),
-            Kind::I32 | Kind::U32 | Kind::Char => at!(a, u32) == at!(b, u32),
-            Kind::I64 | Kind::U64 => at!(a, u64) == at!(b, u64),
-            Kind::Isize | Kind::Usize => at!(a, usize) == at!(b, usize),
-            Kind::F32 => at!(a, f32) == at!(b, f32),
-            Kind::F64 => at!(a, f64) == at!(b, f64),
-            Kind::String if (a as usize | b as usize) & (align_of::<String>() - 1) == 0 => {
-                *(a as *const String) == *(b as *const String)
-            }
-            _ => {
-                matches!(&ty.shape, Shape::Record(record) if levels > 0 && equal_prefix(a, b, record.fields, levels - 1) == record.fields.len())
-            }
-        }
-    }
-}
-
-/// How many of a struct's fields, from the first, are plainly equal.
-///
-/// # Safety
-/// A struct that has these fields lies at each address.
-pub(super) unsafe fn equal_prefix(a: Addr, b: Addr, fields: &[RawField], levels: u8) -> usize {
-    let mut index = 0;
-    while index < fields.len() {
-        let RawField { offset, ty, .. } = fields[index];
-        // SAFETY: the caller's promise.
-        if !unsafe { are_plainly_equal(a.wrapping_add(offset), b.wrapping_add(offset), ty, levels) }
-        {
-            break;
-        }
-        index += 1;
-    }
-    index
 }
 
 impl<'a> Ref<'a> {

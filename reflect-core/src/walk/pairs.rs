@@ -56,6 +56,12 @@ impl<'g> Comparison<'g> {
         Err(Paused)
     }
 
+    /// Whether what is plainly equal needs no closer look. Go's `==` does not look into a box or a list.
+    #[inline]
+    fn skips_plain(&self) -> bool {
+        self.stops.types.is_empty() && self.goal != Goal::Equal
+    }
+
     /// Compares two values of one type.
     fn compare(&mut self, pair: &Pair<'g>) -> Flow {
         let (left, right) = (pair.left(), pair.right());
@@ -140,7 +146,7 @@ impl<'g> Comparison<'g> {
         let Some(fields) = &mut pair.fields(&mut windows) else { return self.unlike(pair) };
         let len = fields.record().num_field();
         loop {
-            index = if self.stops.types.is_empty() { fields.skip_equal(index) } else { index };
+            index = if self.skips_plain() { fields.skip_equal(index) } else { index };
             if index == len {
                 return Ok(());
             } else if self.compare(&fields.at(index)).is_err() {
@@ -176,8 +182,7 @@ impl<'g> Comparison<'g> {
 
     fn by_position(&mut self, pair: &Pair<'g>, lists: &ElementPairs<'g>, first: usize) -> Flow {
         let [left, right] = lists.sides().map(|side| side.len());
-        let is_plain = matches!(lists.sides()[0].elem().shape, Shape::Leaf | Shape::Record(_));
-        let (mut index, is_plain) = (first, is_plain && self.stops.types.is_empty());
+        let (mut index, is_plain) = (first, self.skips_plain());
         loop {
             index = if is_plain { lists.skip_equal(index) } else { index };
             if index >= left.max(right) {

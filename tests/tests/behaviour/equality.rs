@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use reflect_core::ErrorKind::{NotComparable, WouldBlock};
 use reflect_core::{Any, Reflect, deep_equal, value_of};
+use reflect_tests::random::Rng;
 use reflect_tests::{Link, many, message, on_small_stack, refusal};
 
 fn same<T: Reflect>(a: T, b: T) -> bool {
@@ -47,6 +48,79 @@ fn every_container_compares_by_content() {
             && same::<Box<dyn Any>>(Box::new("a"), Box::new("a"))
     );
     assert!(!value_of(&1u8).deep_equal(value_of(&1i8)).unwrap() && !same::<fn()>(|| {}, || {}));
+}
+
+/// Every shape that is compared and copied at once, around some that are not.
+#[derive(Reflect, Debug, Clone, PartialEq)]
+enum Shape {
+    Unit,
+    Text(String),
+    Maybe(Option<Box<Shape>>),
+    Wide(u8, String, Option<u16>, f32, Box<()>, Vec<()>, Box<Shape>, Option<String>),
+    List { all: Vec<Shape>, bytes: Vec<u8> },
+    Pair(Box<[Shape; 2]>, Result<u8, String>),
+    Shared(Rc<Shape>),
+}
+
+impl Shape {
+    /// `odd` counts the numbers down, and changes the one at which it ends.
+    fn random(rng: &mut Rng, depth: u8, odd: &mut i32) -> Shape {
+        *odd -= 1;
+        let number = rng.u8(..3) + u8::from(*odd == 0);
+        let (text, choice) = ("x".repeat(number.into()), rng.u8(..if depth == 0 { 2 } else { 9 }));
+        let (len, mut inner) = (rng.usize(..3), || Shape::random(rng, depth - 1, odd));
+        match choice {
+            0 if number < 2 => Shape::Unit,
+            0 | 1 => Shape::Text(text),
+            2 | 3 => Shape::Maybe(Some(inner().into()).filter(|_| number < 3)),
+            4 => {
+                let last = (number > 0).then_some(text);
+                Shape::Wide(
+                    1,
+                    "a".into(),
+                    None,
+                    0.5,
+                    ().into(),
+                    vec![(); len],
+                    inner().into(),
+                    last,
+                )
+            }
+            5 | 6 => Shape::List {
+                all: (0..len).map(|_| inner()).collect(),
+                bytes: vec![number; 9 * len],
+            },
+            7 => Shape::Pair(
+                [inner(), inner()].into(),
+                if number < 2 { Ok(number) } else { Err(text) },
+            ),
+            _ => Shape::Shared(inner().into()),
+        }
+    }
+}
+
+#[test]
+fn random_values_compare_as_std_does_and_their_copies_outlive_them() {
+    let mut differing = 0;
+    for seed in 0..1500 {
+        let make = |mut odd| vec![Shape::random(&mut Rng::with_seed(seed), 7, &mut odd)];
+        let (left, right) = (make(0), make(seed as i32 % 6));
+        differing += usize::from(left != right);
+        assert_eq!(deep_equal(&left, &right).unwrap(), left == right, "{left:?} {right:?}");
+        assert_eq!(reflect_fmt::diff(&left, &right).is_empty(), left == right);
+        let copy = value_of(&left).deep_copy().unwrap();
+        drop(left);
+        assert_eq!(copy.take::<Vec<Shape>>().unwrap(), make(0));
+    }
+    assert!((300..1200).contains(&differing), "{differing}");
+}
+
+#[test]
+fn gos_equal_does_not_look_into_a_box_or_a_list() {
+    let equal = |a: &(Option<Box<u8>>, u8), b| value_of(a).equal(value_of(b)).unwrap();
+    let (one, other) = ((Some(Box::new(1)), 2), (Some(Box::new(1)), 2));
+    assert!(equal(&one, &one) && !equal(&one, &other));
+    assert_eq!(refusal(value_of(&(vec![1],)).equal(value_of(&(vec![1],)))), NotComparable);
 }
 
 #[test]
