@@ -3,55 +3,52 @@
 pub const COUNT: usize = 2000;
 
 macro_rules! orders {
-    ($($module:ident $debug:path;)*) => {$(
+    ($($module:ident: $($derive:path),*;)*) => {$(
         pub mod $module {
-            use reflect_core::Reflect;
-            use $debug;
-
-            #[derive(Reflect, Debug)]
+            #[derive($($derive),*)]
             pub struct Orders(pub Vec<Order>);
 
-            #[derive(Reflect, Debug)]
+            #[derive($($derive),*)]
             pub struct Order {
-                id: u64,
-                customer: String,
-                status: Status,
-                payment: Payment,
-                lines: Vec<Line>,
-                coupon: Option<String>,
-                address: Option<Address>,
-                tags: Vec<String>,
-                is_gift: bool,
+                pub id: u64,
+                pub customer: String,
+                pub status: Status,
+                pub payment: Payment,
+                pub lines: Vec<Line>,
+                pub coupon: Option<String>,
+                pub address: Option<Address>,
+                pub tags: Vec<String>,
+                pub is_gift: bool,
             }
 
-            #[derive(Reflect, Debug)]
-            enum Status {
+            #[derive($($derive),*)]
+            pub enum Status {
                 Open,
                 Packed,
                 Shipped { carrier: String, days: u8 },
                 Returned(Option<u32>),
             }
 
-            #[derive(Reflect, Debug)]
-            enum Payment {
+            #[derive($($derive),*)]
+            pub enum Payment {
                 Cash,
                 Card { last_digits: u16, expires: (u8, u16) },
                 Invoice(String),
             }
 
-            #[derive(Reflect, Debug)]
-            struct Line {
-                article: u32,
-                quantity: u16,
-                price: f64,
-                note: Option<String>,
+            #[derive($($derive),*)]
+            pub struct Line {
+                pub article: u32,
+                pub quantity: u16,
+                pub price: f64,
+                pub note: Option<String>,
             }
 
-            #[derive(Reflect, Debug)]
-            struct Address {
-                street: String,
-                city: String,
-                zip: u32,
+            #[derive($($derive),*)]
+            pub struct Address {
+                pub street: String,
+                pub city: String,
+                pub zip: u32,
             }
 
             pub fn list() -> Orders {
@@ -92,6 +89,7 @@ macro_rules! orders {
     )*};
 }
 orders! {
-    ours reflect_fmt::Debug;
-    plain std::fmt::Debug;
+    ours: reflect_core::Reflect, reflect_fmt::Debug;
+    plain: Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize;
+    by_bevy: bevy_reflect::Reflect;
 }

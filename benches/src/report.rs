@@ -3,7 +3,7 @@
 use crate::measure::Timing;
 
 /// Each row, and whom it is held against: the fastest peer if nobody.
-const ROWS: [(&str, Option<&str>); 18] = [
+const ROWS: [(&str, Option<&str>); 22] = [
     ("read a field by index", None),
     ("set a field by index", None),
     ("read a field by name", None),
@@ -12,6 +12,8 @@ const ROWS: [(&str, Option<&str>); 18] = [
     ("three-step path, parsed once", None),
     ("visit every leaf, per leaf", None),
     ("deep equality, per leaf", None),
+    ("deep equality of an order", None),
+    ("deep copy of an order", None),
     ("call a two-argument method", None),
     ("{:?} of a record", Some("std")),
     ("{:?} of an order", Some("std")),
@@ -21,7 +23,9 @@ const ROWS: [(&str, Option<&str>); 18] = [
     ("%+v of a record", None),
     ("json for logs, per record", Some("serde")),
     ("JSON write, per record", Some("serde")),
+    ("JSON write, per order", Some("serde")),
     ("JSON read, per record", Some("serde")),
+    ("JSON read, per order", Some("serde")),
 ];
 
 pub struct Ratio {

@@ -22,7 +22,7 @@ use crate::records::{COUNT, LEAVES, by_bevy, by_facet, by_valuable, leak, ours, 
 
 pub fn cases() -> Cases {
     let mut cases = Cases::default();
-    for add in [fields, paths, walks, calls, printing, json] {
+    for add in [fields, paths, walks, calls, printing, json, on_orders] {
         add(&mut cases);
     }
     cases
@@ -354,6 +354,11 @@ fn printing(cases: &mut Cases) {
     });
 }
 
+fn write_json(value: &impl serde::Serialize, text: &mut String) -> u64 {
+    *text = serde_json::to_string(black_box(value)).unwrap();
+    1
+}
+
 fn json(cases: &mut Cases) {
     let (list, derived, faceted, bevy) =
         (ours::list(COUNT), plain::list(COUNT), by_facet::list(COUNT), by_bevy::list(COUNT));
@@ -361,10 +366,6 @@ fn json(cases: &mut Cases) {
     registry.register::<Vec<by_bevy::Record>>();
     let (registry, source) = (&*registry, &**leak(serde_json::to_string(derived).unwrap()));
 
-    fn write(value: &impl serde::Serialize, text: &mut String) -> u64 {
-        *text = serde_json::to_string(black_box(value)).unwrap();
-        1
-    }
     let row = "json for logs, per record";
     cases.add(row, "ours", COUNT, writes!("{}", reflect_fmt::json(black_box(list))));
     cases.add(
@@ -373,13 +374,13 @@ fn json(cases: &mut Cases) {
         COUNT,
         writes!("{}", reflect_fmt::json(black_box(derived))),
     );
-    cases.add(row, "serde", COUNT, move |text| write(derived, text));
+    cases.add(row, "serde", COUNT, move |text| write_json(derived, text));
 
     let row = "JSON write, per record";
-    cases.add(row, "ours", COUNT, move |text| write(&value_of(list), text));
-    cases.add(row, "serde", COUNT, move |text| write(derived, text));
+    cases.add(row, "ours", COUNT, move |text| write_json(&value_of(list), text));
+    cases.add(row, "serde", COUNT, move |text| write_json(derived, text));
     cases.add(row, "bevy", COUNT, move |text| {
-        write(&TypedReflectSerializer::new(bevy, registry), text)
+        write_json(&TypedReflectSerializer::new(bevy, registry), text)
     });
     cases
         .add(row, "facet", COUNT, move |text| {
@@ -405,5 +406,57 @@ fn json(cases: &mut Cases) {
             .deserialize(json)
             .unwrap();
         FromReflect::from_reflect(&*dynamic).unwrap()
+    });
+}
+
+/// The same work on records that have enums, options and lists.
+fn on_orders(cases: &mut Cases) {
+    use orders::{COUNT, by_bevy, ours, plain};
+    let ([list, other], [bevy, other_bevy]) =
+        ([(); 2].map(|()| &*leak(ours::list().0)), [(); 2].map(|()| &*leak(by_bevy::list().0)));
+    let (derived, registry) = (&*leak(plain::list().0), leak(TypeRegistry::new()));
+    registry.register::<Vec<by_bevy::Order>>();
+    let registry = &*registry;
+
+    let row = "deep equality of an order";
+    cases.add(row, "ours", COUNT, move |_| {
+        reflect_core::deep_equal(black_box(list), other).unwrap().into()
+    });
+    cases.add(row, "bevy", COUNT, move |_| {
+        black_box(bevy).reflect_partial_eq(other_bevy).unwrap().into()
+    });
+
+    let row = "deep copy of an order";
+    cases.add(row, "ours", COUNT, move |_| {
+        black_box(value_of(list)).deep_copy().unwrap().value().len().unwrap() as u64
+    });
+    cases.add(row, "bevy", COUNT, move |_| {
+        let copy = black_box(bevy).reflect_clone().unwrap();
+        copy.downcast_ref::<Vec<by_bevy::Order>>().unwrap().len() as u64
+    });
+
+    let row = "JSON write, per order";
+    cases.add(row, "ours", COUNT, move |text| write_json(&value_of(list), text));
+    cases.add(row, "serde", COUNT, move |text| write_json(derived, text));
+    cases.add(row, "bevy", COUNT, move |text| {
+        write_json(&TypedReflectSerializer::new(bevy, registry), text)
+    });
+
+    // As another program would write it: the keys are sorted, so they are not in the fields' order.
+    let source = &**leak(serde_json::to_value(derived).unwrap().to_string());
+    macro_rules! read {
+        ($contender:literal, $module:ident, |$json:ident| $read:expr) => {
+            cases.add("JSON read, per order", $contender, COUNT, move |_| {
+                let $json = &mut serde_json::Deserializer::from_str(black_box(source));
+                let orders: Vec<$module::Order> = $read;
+                orders.iter().map(|order| order.id + order.lines.len() as u64).sum()
+            });
+        };
+    }
+    read!("ours", ours, |json| reflect_core::serde::from_deserializer(json).unwrap());
+    read!("serde", plain, |json| serde::Deserialize::deserialize(json).unwrap());
+    read!("bevy", by_bevy, |json| {
+        let seed = TypedReflectDeserializer::of::<Vec<by_bevy::Order>>(registry);
+        FromReflect::from_reflect(&*seed.deserialize(json).unwrap()).unwrap()
     });
 }
