@@ -10,7 +10,9 @@ use serde_path_to_error::Segment;
 
 use super::author::{By, Inside};
 use super::format::Format;
-use super::load_container::Container;
+use super::load_content::Optional;
+use super::load_list::List;
+use super::load_map::Map;
 use super::trail::{Trail, line_in, without_input};
 use super::{Choices, LoadError, MAX_DEPTH};
 use crate::patch::{Edit, Transaction, Turn, Way, Ways};
@@ -342,10 +344,10 @@ impl<'c> Load<'_, 'c> {
             Ok(Manner::Leaf) => self.leaf(from),
             Ok(Manner::Record) => self.record(from),
             Ok(Manner::Variant) => self.variant(from),
-            Ok(Manner::Optional) => from.deserialize_option(Container(self)),
-            Ok(Manner::Array) => from.deserialize_tuple(self.array_len(), Container(self)),
-            Ok(Manner::List) => from.deserialize_seq(Container(self)),
-            Ok(Manner::Map) => from.deserialize_map(Container(self)),
+            Ok(Manner::Optional) => from.deserialize_option(Optional(self)),
+            Ok(Manner::Array) => from.deserialize_tuple(self.array_len(), List(self)),
+            Ok(Manner::List) => from.deserialize_seq(List(self)),
+            Ok(Manner::Map) => from.deserialize_map(Map(self)),
             Ok(Manner::Content) => self.content(from),
             Ok(Manner::Interface) => self.interface(from),
             Err(why) => Err(self.fail(why)),

@@ -26,7 +26,9 @@ pub use kind::{CellKind, ChanDir, Kind, PointerKind, Style};
 pub(crate) use mark::Mark;
 pub use mark::marks;
 pub use method::{Itab, Method, Param, Passing, Signature, Thunk};
-pub(crate) use names::{hash, same};
+#[cfg(feature = "serde")]
+pub(crate) use names::hash;
+pub(crate) use names::same;
 pub use promote::PromotedField;
 pub(crate) use promote::{Route, Search};
 pub use shape::*;
