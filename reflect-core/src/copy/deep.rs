@@ -28,7 +28,7 @@ impl Value<'_> {
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
     pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
-        Copier::new(Manner::Deep).copy(self)
+        Copier::new(Manner::Deep).copy(self).map(|copy| copy.formatted_like(self.0.mark()))
     }
 }
 

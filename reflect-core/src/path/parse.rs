@@ -82,10 +82,11 @@ impl<'t> Steps<'t> {
             self.at += 1;
             name = self.take_while(in_name);
         }
-        if name.is_empty() {
-            Err(self.error("expected a field's name"))
-        } else {
-            Ok(Some((start, Step::Field(name.into()))))
+        match name {
+            "" => Err(self.error("expected a field's name")),
+            // Only a key can have one. It displays in quotes, and must parse back equal.
+            _ if name.contains(char::is_control) => Ok(Some((start, Step::Text(name.into())))),
+            _ => Ok(Some((start, Step::Field(name.into())))),
         }
     }
 

@@ -135,6 +135,12 @@ impl<'a> Owned<'a> {
         self
     }
 
+    /// A copy of a field that has a `format`, or of a part of one, is shown as its original is.
+    pub(crate) fn formatted_like(mut self, original: Mark) -> Self {
+        self.bits |= original.bits() & marks::FORMATTED;
+        self
+    }
+
     /// What is built from a hidden part is hidden as a whole.
     pub(crate) fn hide_if(&mut self, bits: u16) {
         self.bits |= bits & marks::REDACTED;

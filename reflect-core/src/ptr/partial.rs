@@ -64,6 +64,12 @@ impl Bits {
         core::mem::replace(word, *word | bit) & bit == 0
     }
 
+    /// Returns whether the number was there.
+    fn remove(&mut self, number: usize) -> bool {
+        let (word, bit) = self.locate(number);
+        core::mem::replace(word, *word & !bit) & bit != 0
+    }
+
     #[inline]
     fn contains(&self, number: usize) -> bool {
         let word = if number < 64 { Some(&self.low) } else { self.high.get(number / 64 - 1) };
@@ -160,12 +166,23 @@ impl<'a> Partial<'a> {
         fields.filter(|(index, _)| self.has(*index)).map(|(_, &field)| field)
     }
 
-    /// Should a drop panic, the rest leak.
+    /// Goes on after a panic, as the compiler's glue does.
     #[inline(never)]
     fn clear(&mut self) {
-        let filled = core::mem::take(&mut self.filled);
+        struct Rest<'p, 'a>(&'p mut Partial<'a>);
+
+        impl Drop for Rest<'_, '_> {
+            fn drop(&mut self) {
+                self.0.drop_fields();
+            }
+        }
+
+        Rest(self).0.drop_fields();
+    }
+
+    fn drop_fields(&mut self) {
         for (index, (ty, offset)) in self.blueprint.fields.iter().enumerate() {
-            if let (true, Some(drop)) = (filled.contains(index), ty.footprint.drop) {
+            if let (true, Some(drop)) = (self.filled.remove(index), ty.footprint.drop) {
                 // SAFETY: the field has its value, and has left `filled`.
                 unsafe { drop(self.base().add(*offset)) }
             }

@@ -128,9 +128,13 @@ unsafe fn have_equal_parts(a: Addr, b: Addr, ty: &'static Type, levels: u8) -> b
 pub(super) unsafe fn equal_prefix(a: Addr, b: Addr, fields: &[RawField], levels: u8) -> usize {
     let mut index = 0;
     while index < fields.len() {
-        let RawField { offset, ty, .. } = fields[index];
+        let RawField { offset, ty, ref row } = fields[index];
+        // The verdict on a packed field must not depend on where it happens to lie.
+        let is_packed = row.marks & marks::UNALIGNED != 0 && !ty.kind.is_scalar();
         // SAFETY: the caller's promise.
-        if !unsafe { are_equal(a.wrapping_add(offset), b.wrapping_add(offset), ty, levels) } {
+        if is_packed
+            || !unsafe { are_equal(a.wrapping_add(offset), b.wrapping_add(offset), ty, levels) }
+        {
             break;
         }
         index += 1;

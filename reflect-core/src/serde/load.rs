@@ -17,7 +17,7 @@ use super::trail::{Trail, line_in, without_input};
 use super::{Choices, LoadError, MAX_DEPTH};
 use crate::patch::{Edit, Transaction, Turn, Way, Ways};
 use crate::ptr::{Unbuilt, Vacancy};
-use crate::{Builder, CellKind, Error, ErrorKind, Kind, Owned, Value};
+use crate::{Builder, CellKind, Error, ErrorKind, Kind, Owned, Registry, Value};
 
 pub(super) const LOAD: crate::error::Op = &"load";
 
@@ -46,7 +46,7 @@ pub(super) struct Existing<'a> {
 impl<'c> Loader<'c> {
     pub fn new(codec: Choices<'c>, root: &'static crate::Type, format: Format) -> Self {
         let (ways, edits) = Default::default();
-        Loader {
+        let mut loader = Loader {
             codec,
             format,
             ways,
@@ -55,7 +55,20 @@ impl<'c> Loader<'c> {
             is_complete: false,
             inside: codec.author(root).inside,
             failure: None,
+        };
+        for (_, listed) in
+            codec.registry.filter(|_| loader.inside.unknown).into_iter().flat_map(Registry::iter)
+        {
+            loader.expect(listed.ty());
         }
+        loader
+    }
+
+    /// Notes a type that a `dyn` in the outermost one may hold, since its secrets count too.
+    pub fn expect(&mut self, ty: &'static crate::Type) {
+        let theirs = self.codec.author(ty).inside;
+        self.inside.secret |= theirs.secret;
+        self.inside.secret_number |= theirs.secret_number;
     }
 
     /// Whether no error may quote the input.
@@ -173,18 +186,33 @@ impl<'c> Load<'_, 'c> {
         Load { loader: self.loader, builder, existing: None, to: Some(to), trail }
     }
 
-    /// Has `read` merge into a part that exists, or else build it. Gives the new part, if there is one.
+    /// Has `read` merge into a part that exists, or else build it and hand it to `keep`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn merge_or_build<E>(
         &mut self,
         (builder, existing): (Builder, Option<&Existing<'_>>),
         trail: &Trail<'_>,
         read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
-    ) -> Result<Option<Owned<'static>>, E> {
-        let mut new = existing.is_none().then(|| Unbuilt::new(builder));
-        let to = new.as_mut().map(Unbuilt::vacancy);
-        read(&mut Load { loader: self.loader, builder, existing, to, trail })?;
-        Ok(new.and_then(Unbuilt::take))
+        keep: impl FnOnce(&mut Self, Owned<'static>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match existing {
+            Some(_) => read(&mut self.part(builder, existing, trail)),
+            None => self.build_apart(builder, trail, read, keep),
+        }
+    }
+
+    /// The room for the part is not in the frames of a merge.
+    #[inline(never)]
+    fn build_apart<E>(
+        &mut self,
+        builder: Builder,
+        trail: &Trail<'_>,
+        read: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
+        keep: impl FnOnce(&mut Self, Owned<'static>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut new = Unbuilt::new(builder);
+        read(&mut self.part_in(builder, new.vacancy(), trail))?;
+        new.take().map_or(Ok(()), |new| keep(self, new))
     }
 
     /// Has `read` build a part that has no place yet.

@@ -69,10 +69,9 @@ impl<'a, 'c> Load<'a, 'c> {
         load: impl FnOnce(&mut Load<'_, 'c>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (inner, trail) = (self.enter()?, self.trail);
-        match self.merge_or_build((inner.builder, inner.existing().as_ref()), trail, load)? {
-            Some(content) => self.finish(self.builder.wrap(content)),
-            None => self.leave(inner),
-        }
+        let wrap = |this: &mut Self, content| this.finish(this.builder.wrap(content));
+        self.merge_or_build((inner.builder, inner.existing().as_ref()), trail, load, wrap)?;
+        self.leave(inner)
     }
 
     #[inline(never)]

@@ -30,6 +30,7 @@ impl Load<'_, '_> {
     #[inline(never)]
     pub(super) fn interface<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         self.open()?;
+        self.held().inspect(|held| self.loader.expect(held));
         let is_named = self.loader.codec.names_type_of(self.builder.ty());
         match self.held() {
             None if !is_named => {

@@ -89,8 +89,12 @@ impl<'a, 'c> Load<'a, 'c> {
         } else {
             Step::Key(&key)
         };
-        let new =
-            self.merge_or_build((entry.values, entry.old.as_ref()), &trail.then(step), read)?;
+        let mut new = None;
+        let keep = |_: &mut Self, value| {
+            new = Some(value);
+            Ok(())
+        };
+        self.merge_or_build((entry.values, entry.old.as_ref()), &trail.then(step), read, keep)?;
         // The way to an old entry keeps its key.
         if let (Some(map), Some(key), Some(value)) = (self.existing, Rc::into_inner(entry.key), new)
         {

@@ -197,10 +197,11 @@ impl<'l, 'a, 'c> Fields<'l, 'a, 'c> {
                 partial.field(self.load.builder, number).1,
                 trail,
             ))?;
-        } else if let Some(new) =
-            self.load.merge_or_build((builder, existing.as_ref()), trail, read)?
-        {
-            self.unusual.get_or_insert_default().given.push((number, new));
+        } else {
+            self.load.merge_or_build((builder, existing.as_ref()), trail, read, |_, new| {
+                self.unusual.get_or_insert_default().given.push((number, new));
+                Ok(())
+            })?;
         }
         self.load.loader.reads_text = false;
         Ok(())

@@ -116,6 +116,15 @@ fn random_values_compare_as_std_does_and_their_copies_outlive_them() {
 }
 
 #[test]
+fn the_verdict_on_a_packed_field_does_not_depend_on_its_address() {
+    #[derive(Reflect)]
+    #[repr(C, packed)]
+    struct Odd(Option<Box<u32>>, u8);
+    let [ours, theirs] = [(); 2].map(|()| Vec::from_iter((0..8).map(|_| Odd(Some(1.into()), 2))));
+    assert!(ours.iter().zip(&theirs).all(|(ours, theirs)| deep_equal(ours, theirs).is_err()));
+}
+
+#[test]
 fn gos_equal_does_not_look_into_a_box_or_a_list() {
     let equal = |a: &(Option<Box<u8>>, u8), b| value_of(a).equal(value_of(b)).unwrap();
     let (one, other) = ((Some(Box::new(1)), 2), (Some(Box::new(1)), 2));

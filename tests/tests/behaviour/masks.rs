@@ -213,3 +213,14 @@ fn odd_text_in_a_lock_or_a_skipped_field_keeps_the_form() {
 
     assert_eq!(json(&Odd(Default::default(), Smile.into(), 5)).to_string(), r#"[":)",5]"#);
 }
+
+#[test]
+fn a_copy_of_a_masked_field_keeps_its_mask() {
+    #[derive(Reflect, reflect_fmt::Debug)]
+    struct Card(#[reflect(format = "{:.2}")] pub String, #[reflect(format = "***")] pub (u16,));
+    let card = Card("SECRET".into(), (1234,));
+    for (path, shown) in [("0", "SE"), ("1", "***"), ("1.0", "<hidden>")] {
+        let copy = reflect_core::value_of(&card).path(path).unwrap().deep_copy().unwrap();
+        assert_eq!(reflect_fmt::sprintf("%v", &[copy.value()]), shown);
+    }
+}

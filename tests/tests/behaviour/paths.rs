@@ -132,6 +132,10 @@ fn a_path_is_its_steps_and_its_text_parses_back() {
     assert_eq!(path.to_string().parse::<Path>().unwrap(), path);
     assert_eq!(path.pop(), Some(Step::Key("Red".into())));
 
+    for typed in ["a\u{84}b", "[a\u{84}b]"].map(|text| Path::parse(text).unwrap()) {
+        assert_eq!(typed.to_string().parse::<Path>().unwrap(), typed);
+    }
+
     let spellings = ["a[3].b", " .a [ 3 ] . r#b "].map(|text| Path::parse(text).unwrap());
     assert_eq!(std::collections::HashSet::from(spellings).len(), 1);
 }

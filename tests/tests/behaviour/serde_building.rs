@@ -196,3 +196,16 @@ fn a_struct_of_seventy_fields_knows_which_it_has() {
     assert_eq!(message(load(&[&pairs[..], &pairs[..1]].concat())), "the key `g8` is given twice");
     assert_eq!(Life::alive(), 0);
 }
+
+#[test]
+fn a_drop_that_panics_leaves_no_other_field_behind() {
+    #[derive(Reflect)]
+    struct Bomb(pub Tracked);
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            assert_ne!(self.0.0, 1);
+        }
+    }
+    assert!(catch_unwind(|| ours::<(Bomb, Bomb, Bomb, u8)>(r#"[1, 2, 3, "x"]"#).is_ok()).is_err());
+    assert_eq!(Life::alive(), 0);
+}

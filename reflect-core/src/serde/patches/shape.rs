@@ -58,7 +58,11 @@ impl Editor<'_, '_> {
         }
         let (mut inner, mut option) = (spot, None);
         for _ in 0..crate::value::MAX_HOPS {
-            let is_option = self.visit(inner.way)?.kind() == Kind::Option;
+            let value = self.visit(inner.way)?;
+            let is_option = value.kind() == Kind::Option;
+            if let (Kind::Interface, Ok(held)) = (value.kind(), value.elem().map(|it| it.ty())) {
+                self.loader.expect(held);
+            }
             option = option.or(is_option.then_some(inner.way));
             let Some(content) = self.content(inner)? else { break };
             inner = Spot::of(content);

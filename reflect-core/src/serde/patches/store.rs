@@ -200,9 +200,11 @@ impl Editor<'_, '_> {
         (owner, old): (Spot, &BTreeMap<String, Member>),
         trail: &Trail<'_>,
     ) -> Outcome {
-        let mut others = serde_json::Map::new();
+        let (mut others, is_secret) =
+            (serde_json::Map::new(), at(trail, self.visit(owner.way))?.is_redacted());
         for (key, member) in old {
-            let trail = &trail.then(Step::Name(key));
+            let is_hidden = is_secret && member.slot.is_none();
+            let trail = &trail.then(if is_hidden { Step::HiddenKey } else { Step::Name(key) });
             match (new.remove(key), &member.document) {
                 (Some(document), _) if !member.goes_by_owner => {
                     self.store(document, Spot::of(member.way), trail)?
