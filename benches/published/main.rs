@@ -33,6 +33,10 @@ const C: &str = "typedef struct node { int key; struct node *next; } node;
 const YAML: &str = "name: shop\nreplicas: 3\ncontainers:\n  - image: shop:1.4\n    ports: [80, 443]\n    \
     limits: {cpu: 0.5, memory: 256Mi}\n  - image: cache:7\n    readonly: true\n    volume: ~\n";
 
+const OUTLINE: &str =
+    "M12 2.5C6.48 2.5 2 6.98 2 12.5s4.48 10 10 10h3.25v-1.5l-2.1-4.2A7 7 0 0 1 5 9.75Q9 3 12 2.5z";
+
+const JSON: &str = include_str!("../../examples/scene.json");
 const MARKDOWN: &str = include_str!("../../docs/guide.md");
 const TOML: &str = include_str!("../../reflect-core/Cargo.toml");
 const XML: &str = include_str!("../../docs/speed.svg");
@@ -64,8 +68,11 @@ fn main() {
             tokens
         };
         "graphql-parser, a query", graphql_parser, graphql_parser_swapped, this::parse_query::<String>(GRAPHQL).unwrap();
+        "jsonc-parser, a tree", jsonc_parser, jsonc_parser_swapped,
+            this::parse_to_ast(JSON, &Default::default(), &Default::default()).unwrap().value;
         "lang-c, a function", lang_c, lang_c_swapped,
             this::driver::parse_preprocessed(&this::driver::Config::with_gcc(), C.into()).unwrap().unit;
+        "markdown, a tree", markdown, markdown_swapped, this::to_mdast(MARKDOWN, &this::ParseOptions::gfm()).unwrap();
         "pulldown-cmark, events", pulldown_cmark, pulldown_cmark_swapped,
             this::Parser::new_ext(MARKDOWN, this::Options::all()).collect::<Vec<_>>();
         "regex-syntax, `Ast`", regex_syntax, regex_syntax_swapped,
@@ -76,6 +83,7 @@ fn main() {
             this::parser::Parser::parse_sql(&this::dialect::GenericDialect, SQL).unwrap();
         "sqlparser, tokens", sqlparser, sqlparser_swapped,
             this::tokenizer::Tokenizer::new(&this::dialect::GenericDialect, SQL).tokenize().unwrap();
+        "svgtypes, a path", svgtypes, svgtypes_swapped, this::PathParser::from(OUTLINE).flatten().collect::<Vec<_>>();
         "toml_edit, a document", toml_edit, toml_edit_swapped, TOML.parse::<this::DocumentMut>().unwrap();
         "xmlparser, tokens", xmlparser, xmlparser_swapped, this::Tokenizer::from(XML).flatten().collect::<Vec<_>>();
         "yaml-rust2, a document", yaml_rust2, yaml_rust2_swapped, this::YamlLoader::load_from_str(YAML).unwrap();

@@ -7,13 +7,16 @@ use std::process::Command;
 
 use regex_lite::{Captures, Regex};
 
-const CRATES: [(&str, &str); 9] = [
+const CRATES: [(&str, &str); 12] = [
     ("cssparser", "0.38.0"),
     ("graphql-parser", "0.4.1"),
+    ("jsonc-parser", "0.35.0"),
     ("lang-c", "0.15.1"),
+    ("markdown", "1.0.0"),
     ("pulldown-cmark", "0.13.6"),
     ("regex-syntax", "0.8.12"),
     ("sqlparser", "0.64.0"),
+    ("svgtypes", "0.16.2"),
     ("toml_edit", "0.25.22"),
     ("xmlparser", "0.13.6"),
     ("yaml-rust2", "0.13.2"),
