@@ -131,10 +131,9 @@ pub(super) unsafe fn equal_prefix(a: Addr, b: Addr, fields: &[RawField], levels:
         let RawField { offset, ty, ref row } = fields[index];
         // The verdict on a packed field must not depend on where it happens to lie.
         let is_packed = row.marks & marks::UNALIGNED != 0 && !ty.kind.is_scalar();
+        let (a, b) = (a.wrapping_add(offset), b.wrapping_add(offset));
         // SAFETY: the caller's promise.
-        if is_packed
-            || !unsafe { are_equal(a.wrapping_add(offset), b.wrapping_add(offset), ty, levels) }
-        {
+        if is_packed || !unsafe { are_equal(a, b, ty, levels) } {
             break;
         }
         index += 1;

@@ -206,6 +206,20 @@ fn a_drop_that_panics_leaves_no_other_field_behind() {
             assert_ne!(self.0.0, 1);
         }
     }
-    assert!(catch_unwind(|| ours::<(Bomb, Bomb, Bomb, u8)>(r#"[1, 2, 3, "x"]"#).is_ok()).is_err());
+    #[derive(Reflect)]
+    struct Four {
+        pub a: Bomb,
+        pub b: Bomb,
+        pub c: Bomb,
+        pub d: Bomb,
+    }
+    impl Default for Four {
+        fn default() -> Four {
+            let [a, b, c, d] = [1, 2, 3, 4].map(|number| Bomb(Tracked(number, Life::default())));
+            Four { a, b, c, d }
+        }
+    }
+    // The fields of the `Default` that the input replaces are dropped.
+    assert!(catch_unwind(|| ours::<Four>(r#"{"a": 5, "b": 6, "c": 7}"#).is_ok()).is_err());
     assert_eq!(Life::alive(), 0);
 }
