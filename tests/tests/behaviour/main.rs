@@ -40,6 +40,7 @@ mod serde_building;
 mod serde_formats;
 mod serde_patches;
 mod serde_round_trips;
+mod serde_secrets;
 mod soundness;
 mod tables;
 mod verbs;

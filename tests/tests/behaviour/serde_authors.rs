@@ -414,56 +414,6 @@ fn an_error_quotes_no_input_where_there_is_a_secret() {
 }
 
 #[test]
-fn an_error_quotes_no_input_where_a_dyn_value_has_a_secret() {
-    #[reflect_core::interface]
-    trait Store {}
-    #[derive(Reflect)]
-    #[reflect(implements(Store))]
-    pub struct Remote {
-        pub port: u16,
-        #[reflect(redact)]
-        pub password: String,
-    }
-    impl Store for Remote {}
-    let mut registry = reflect_core::Registry::new();
-    registry.add::<Remote>().unwrap();
-    for slip in [json!("hunter2"), json!({"hunter2": 1}), json!({"port": "hunter2"})] {
-        let mut held: Box<dyn Store> = Box::new(Remote { port: 1, password: "a".into() });
-        for error in [
-            message(
-                Codec::new()
-                    .registry(&registry)
-                    .build::<Box<dyn Store>, _>(json!({"Remote": slip})),
-            ),
-            message(Codec::new().merge(value_of_mut(&mut held), &slip)),
-            message(Codec::new().merge_patch(value_of_mut(&mut held), json!({"Remote": slip}))),
-        ] {
-            assert!(!error.contains("hunter2"), "{error}");
-        }
-    }
-}
-
-#[test]
-fn an_error_in_a_patch_does_not_tell_whether_a_secret_map_has_a_key() {
-    #[derive(Reflect)]
-    struct Keys {
-        #[reflect(redact)]
-        pub tokens: BTreeMap<String, (u8,)>,
-    }
-    let mut keys = Keys { tokens: [("hunter2".into(), (1,))].into() };
-    let [known, unknown] = ["hunter2", "guess"].map(|key| {
-        let replace = json!([{"op": "replace", "path": "/tokens", "value": {key: ["x"]}}]);
-        [
-            message(Codec::new().json_patch(value_of_mut(&mut keys), replace)),
-            message(
-                Codec::new().merge_patch(value_of_mut(&mut keys), json!({"tokens": {key: ["x"]}})),
-            ),
-        ]
-    });
-    assert!(known.iter().chain(&unknown).all(|error| error.starts_with("tokens[..]")), "{known:?}");
-}
-
-#[test]
 fn a_merge_through_the_authors_code_loses_nothing() {
     #[derive(Reflect, Serialize, Deserialize, Default, Debug, PartialEq)]
     struct Inner {
