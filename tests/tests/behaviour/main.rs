@@ -41,6 +41,7 @@ mod serde_formats;
 mod serde_patches;
 mod serde_round_trips;
 mod serde_secrets;
+mod serde_stored;
 mod soundness;
 mod tables;
 mod verbs;

@@ -214,37 +214,6 @@ fn a_part_without_a_name_is_hidden_and_kept() {
     assert!(matches!(&all, (Auth::Bearer(token), Auth::Pin(1, 1234)) if token == "hunter2"));
 }
 
-#[test]
-fn files_of_version_1_open() {
-    mod stored {
-        include!("../../data/stored/types.rs");
-    }
-    macro_rules! check {
-        ($codec:expr, $name:ident) => {{
-            let read = |kind| {
-                std::fs::read(format!("data/stored/1/{}.{kind}", stringify!($name))).unwrap()
-            };
-            let loaded = [
-                $codec.build(&mut serde_json::Deserializer::from_slice(&read("json"))),
-                $codec.build(
-                    toml::Deserializer::parse(str::from_utf8(&read("toml")).unwrap()).unwrap(),
-                ),
-                $codec.build(&mut postcard::Deserializer::from_bytes(&read("postcard"))),
-                $codec.build(&mut rmp_serde::Deserializer::new(&*read("msgpack"))),
-            ];
-            assert_equal!(loaded.map(Result::unwrap), [(); 4].map(|()| stored::$name()));
-        }};
-    }
-    check!(Codec::new().by_tables(), account);
-    check!(Codec::new(), entry);
-
-    let (mut loose, text) = (stored::loose(1), std::fs::read("data/stored/1/loose.json").unwrap());
-    Codec::new()
-        .merge(value_of_mut(&mut loose), &mut serde_json::Deserializer::from_slice(&text))
-        .unwrap();
-    assert_equal!(loose, stored::loose(5));
-}
-
 #[derive(Reflect)]
 struct Live {
     pub limits: Arc<RwLock<Limits>>,
