@@ -41,8 +41,13 @@ const SIZED: usize = 13;
 
 /// The same identifier, as generated code: errors point at the original, and lints leave it alone.
 pub fn generated(ident: &Ident) -> Ident {
+    let span = located_at(ident.span());
+    // Generated code has this crate's edition, in which `gen` is a keyword.
+    if ident == "gen" {
+        return Ident::new_raw("gen", span);
+    }
     let mut ident = ident.clone();
-    ident.set_span(located_at(ident.span()));
+    ident.set_span(span);
     ident
 }
 
