@@ -121,7 +121,7 @@ unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
 
 /// For a type that is `Sized`, though the compiler cannot tell.
 #[inline]
-pub(crate) fn thin<T: ?Sized>(erased: Erased) -> *mut T {
+fn thin<T: ?Sized>(erased: Erased) -> *mut T {
     assert!(size_of::<*mut T>() == size_of::<Addr>());
     // SAFETY: both are thin raw pointers.
     unsafe { core::mem::transmute_copy(&erased.ptr.addr) }

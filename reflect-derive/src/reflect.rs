@@ -36,8 +36,11 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
 
     let (tables, is_remote) = (Tables::new(&item), item.attrs.remote.is_some());
     let (header, checks) = (header(&item, &tables), checks(&item, &tables));
-    let (unused, by) =
-        if is_remote { (quote!(), item.own_type()) } else { (quote!(__Unused), quote!(__Unused)) };
+    let (unused, by) = if is_remote {
+        (quote!(), item.own_type())
+    } else {
+        (quote!(__Unused), quote!((__Unused,)))
+    };
     let declared = item.impl_header_with(
         unused,
         quote!(#core::__private::__Declared<#by>),
@@ -46,7 +49,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     );
     let (arguments, uses) = match item.attrs.remote.as_ref() {
         Some(remote) => (quote!(#remote, Self), remote::uses(&item)),
-        None => (quote!(Self, ()), quote!()),
+        None => (quote!(Self, ((),)), quote!()),
     };
     let (public, markers) = (public_header(&item, &bounds), bounds::markers(&item));
     let pasted = item.impl_header(quote!(__Pasted), &quote!());
@@ -92,11 +95,8 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (core, hides_debug) = (item.attrs.core(), !item.attrs.probes("Debug"));
     // With a secret, no impl but ours is recorded, as it could show the field.
     let secret = has_secret(item);
-    let ours = if opaque || secret {
-        (!opaque).to_token_stream()
-    } else {
-        quote!(__Probe::<Self>::OUR_DEBUG.0)
-    };
+    let our_debug = our_debug(item);
+    let ours = if opaque || secret { (!opaque).to_token_stream() } else { quote!(#our_debug.0) };
     let debug =
         if hides_debug { quote!(__None) } else { quote!(__foreign(#ours, __Probe::<Self>::DEBUG)) };
     let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
@@ -139,6 +139,15 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     }
 }
 
+/// Whether the type's `Debug` prints what this table says. A described type that derives our `Debug`
+/// prints its own table, which may hide other fields than the description does.
+fn our_debug(item: &Item<'_>) -> TokenStream {
+    match item.attrs.remote {
+        Some(_) => quote!(__Probe::<()>::OUR_DEBUG),
+        None => quote!(__Probe::<Self>::OUR_DEBUG),
+    }
+}
+
 fn has_secret(item: &Item<'_>) -> bool {
     item.all_fields().any(|field| field.attrs.has("redact"))
 }
@@ -157,15 +166,18 @@ fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
 
 /// Code that never runs, and compiles only if the table is right.
 fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
-    let mut checks = reach::checks(item);
+    let (mut checks, our_debug) = (reach::checks(item), our_debug(item));
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
         let span = located_at(redact.span());
-        checks.extend(quote_spanned!(span=> __check_redact((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
+        checks.extend(
+            quote_spanned!(span=> __check_redact((#our_debug, __Probe::<Self>::ANY_DEBUG));),
+        );
     }
     let formats = item.all_fields().filter_map(|field| field.attrs.get("format"));
     if let Some(form) = formats.chain(item.attrs.get("transparent")).next() {
         let span = located_at(form.span());
-        checks.extend(quote_spanned!(span=> __check_form((__Probe::<Self>::OUR_DEBUG, __Probe::<Self>::ANY_DEBUG));));
+        checks
+            .extend(quote_spanned!(span=> __check_form((#our_debug, __Probe::<Self>::ANY_DEBUG));));
     }
     if item.attrs.has("opaque") {
         checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));

@@ -39,7 +39,7 @@ impl<'a> From<Owned<'a>> for Arg<'a> {
 impl<'a, A> Callee<'a, A> {
     #[inline]
     pub(super) fn call_values(self, args: &[Value<'a>], pack: bool) -> Result<Owned<'a>, Error> {
-        self.call_with_scalars(args.iter().map(|arg| &arg.0), |callee| {
+        self.call_with_scalars(args.iter().map(|arg| arg.0), |callee| {
             callee.call_with(&mut args.iter().map(|&arg| Arg::Ref(arg)), pack)
         })
     }

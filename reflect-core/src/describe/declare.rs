@@ -8,7 +8,8 @@ use crate::table::{
 };
 
 /// Holds a derived type's header. `By` is the description, for a type that is described from outside.
-/// Otherwise it makes the impl generic, so that `cargo check` never evaluates the header.
+/// Otherwise it is `(T,)` for any `T`: a generic impl keeps `cargo check` from evaluating the header, and
+/// the tuple keeps that impl apart from those of descriptions.
 ///
 /// # Safety
 /// The header describes `Self`, as T1 to T3 require.

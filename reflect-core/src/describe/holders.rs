@@ -5,7 +5,7 @@ use core::ops::{Deref, DerefMut};
 use core::ptr::{from_mut, from_ref};
 
 use super::shims;
-use crate::ptr::stash;
+use crate::ptr::stash_with;
 use crate::reflect::{Describe, Own, Reflect};
 use crate::table::{
     Addr, CellKind, CellTable, Entered, Erased, Follow, Kind, Link, PointerKind, PointerTable,
@@ -164,14 +164,18 @@ impl Type {
 }
 
 /// The content must stay where it is when the guard moves.
-pub(crate) fn reading(guard: Option<impl Deref<Target: Sized>>) -> Entered {
-    let Some(guard) = guard else { return Entered::Busy };
-    let content = from_ref(&*guard).cast_mut().cast();
-    Entered::Guarded(stash(guard), content)
+pub(crate) fn reading<G: Deref<Target: Sized>>(guard: Option<G>) -> Entered {
+    stashed(guard, |guard| from_ref(&**guard).cast_mut().cast())
 }
 
-pub(crate) fn writing(guard: Option<impl DerefMut<Target: Sized>>) -> Entered {
-    let Some(mut guard) = guard else { return Entered::Busy };
-    let content = from_mut(&mut *guard).cast();
-    Entered::Guarded(stash(guard), content)
+pub(crate) fn writing<G: DerefMut<Target: Sized>>(guard: Option<G>) -> Entered {
+    stashed(guard, |guard| from_mut(&mut **guard).cast())
+}
+
+/// A guard may hold a `Box` or a `&mut`, and moving one of those invalidates pointers to its target.
+/// So the content's address is taken after the guard's last typed move. A stash moves as plain bytes.
+fn stashed<G>(guard: Option<G>, content: impl FnOnce(&mut G) -> Addr) -> Entered {
+    let Some(guard) = guard else { return Entered::Busy };
+    let (stash, content) = stash_with(guard, content);
+    Entered::Guarded(stash, content)
 }

@@ -12,8 +12,8 @@ use super::leaf::{Leaf, Printable, Unasked};
 use super::search::__Mixed;
 use super::shims;
 use super::thunk::__Methods;
-use crate::reflect::{Describe, Reflect, thin, type_of};
-use crate::table::{Addr, DeserializeFn, Erased, FormatFn, Method, SerializeFn, Type};
+use crate::reflect::{Describe, Reflect, type_of};
+use crate::table::{Addr, DeserializeFn, FormatFn, Method, SerializeFn, Type};
 
 /// Asks about `T`.
 pub struct __Probe<T: ?Sized>(PhantomData<T>);
@@ -92,8 +92,6 @@ probes! {
     TABLE: &'static Type = T::TYPE, if T: [Reflect];
     @rest {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
-        RESTORE: unsafe fn(Erased) -> *mut T = T::__restore, if T: [Reflect + ?Sized],
-            else unsafe fn(Erased) -> *mut T = thin::<T>;
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
         ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
         COPY: bool = true, if T: [Copy], else bool = false;

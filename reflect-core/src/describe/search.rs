@@ -14,6 +14,7 @@ use core::str::FromStr;
 
 use super::leaf::{AtFault, Has, Leaf, Unasked, traits};
 use super::probe::__Generic;
+use super::thunk::__Exactly;
 use super::{Container, Of};
 use crate::reflect::{Describe, Own, Reflect};
 use crate::table::Type;
@@ -82,10 +83,10 @@ pub const fn __found_with<T: ?Sized, Start, End: Finish<Description: Describe<T>
     __found::<T, _, _>(search)
 }
 
-/// Compiles only if a search succeeds for this value's true lifetimes.
+/// Compiles only if a search succeeds for a result's true lifetimes.
 #[inline]
 pub fn __check_found<T, End: Finish<Description: Describe<T>>>(
-    _: &T,
+    _: __Exactly<T>,
     _: impl FnOnce(__Start<T, __Mixed>) -> End,
 ) {
 }

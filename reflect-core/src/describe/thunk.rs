@@ -2,7 +2,9 @@
 
 use core::marker::PhantomData;
 
+use super::probe::__Probe;
 use crate::ptr::MAX_PARAMS;
+use crate::reflect::Reflect;
 use crate::table::{Erased, Method, Param, Passing, Signature, Thunk, Type};
 
 /// A type with a method table.
@@ -87,6 +89,27 @@ pub unsafe fn __lend_mut<T: ?Sized>(
     unsafe { &mut *restore(*args.add(index)) }
 }
 
+/// Restores a pointer to a type that has a table and does not reflect. Only a sized type or a slice
+/// can be described from outside, so these two impls cover every parameter that compiles.
+pub trait __RestoreDescribed<T: ?Sized> {
+    /// See `Reflect::__restore`.
+    const RESTORE: unsafe fn(Erased) -> *mut T;
+}
+
+impl<T> __RestoreDescribed<T> for __Probe<T> {
+    const RESTORE: unsafe fn(Erased) -> *mut T = |erased| erased.ptr.addr.cast();
+}
+
+impl<T> __RestoreDescribed<[T]> for __Probe<[T]> {
+    const RESTORE: unsafe fn(Erased) -> *mut [T] =
+        |erased| core::ptr::slice_from_raw_parts_mut(erased.ptr.addr.cast(), erased.ptr.len);
+}
+
+#[allow(missing_docs)]
+impl<T: Reflect + ?Sized> __Probe<T> {
+    pub const RESTORE: unsafe fn(Erased) -> *mut T = T::__restore;
+}
+
 /// Moves an argument out.
 ///
 /// # Safety
@@ -117,16 +140,21 @@ pub fn __copy<T: __ByValue>(receiver: &T) -> T {
 /// Compiles only if the traits that a result's table recorded hold for its true lifetimes. In the
 /// table, an elided lifetime is free to become `'static`.
 #[inline]
-pub fn __check_result<R>(_: &R, _: [Option<fn(&R)>; 3]) {}
+pub fn __check_result<R>(_: __Exactly<R>, _: [Option<fn(&R)>; 3]) {}
 
-/// Writes a result.
+/// Runs `call` and writes its result.
+///
+/// The borrow checker ignores code after a call whose result is uninhabited, such as `Infallible`.
+/// This function returns an inhabited type for every `R`, so the checks that follow it always count.
 ///
 /// # Safety
 /// `out` is room for an `R`.
 #[inline]
-pub unsafe fn __give<R>(out: *mut u8, result: R) {
+pub unsafe fn __give<R>(out: *mut u8, call: impl FnOnce() -> R) -> __Exactly<R> {
+    let result = call();
     // SAFETY: the caller's promise.
-    unsafe { (out as *mut R).write(result) }
+    unsafe { (out as *mut R).write(result) };
+    __Exactly::TYPE
 }
 
 /// Stands for exactly `T`, lifetimes included.
@@ -152,9 +180,7 @@ pub fn __outlived<T: ?Sized>(_: __Exactly<T>) {}
 /// Compiles only if a result has the type that was written. `Written` is `fn(&()) -> __Exactly<R>`,
 /// where the parameter's lifetime stands for each one that `R` leaves out.
 #[inline]
-pub fn __as_written<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>(result: R) -> R {
-    result
-}
+pub fn __as_written<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>(_: __Exactly<R>) {}
 
 /// Whether a result's type leaves out no lifetime. One that does is bound to the parameter, which
 /// makes another function type than where the result is fixed.

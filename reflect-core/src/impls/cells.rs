@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use core::cell::{Cell, OnceCell, RefCell};
+use core::ops::{Deref, DerefMut};
 use core::ptr::{from_mut, null_mut};
 use core::sync::atomic::{self, Ordering};
 
@@ -50,13 +51,25 @@ impl<T: Copy, Store: Fn(T)> Drop for WriteBack<T, Store> {
     }
 }
 
-fn copying<T: Copy>(content: T, write: bool, store: impl Fn(T)) -> Entered {
-    if !write {
-        return Entered::Copied(stash(content));
+impl<T: Copy, Store: Fn(T)> Deref for WriteBack<T, Store> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
     }
-    let mut guard = WriteBack(Box::new(content), store);
-    let content = from_mut(&mut *guard.0).cast();
-    Entered::Guarded(stash(guard), content)
+}
+
+impl<T: Copy, Store: Fn(T)> DerefMut for WriteBack<T, Store> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+fn copying<T: Copy>(content: T, write: bool, store: impl Fn(T)) -> Entered {
+    match write {
+        true => writing(Some(WriteBack(Box::new(content), store))),
+        false => Entered::Copied(stash(content)),
+    }
 }
 
 cell!(<T: Copy> Cell<T>, Cell, "core::cell", "Cell",

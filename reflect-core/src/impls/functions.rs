@@ -26,7 +26,7 @@ macro_rules! function {
             signature: || const { &__signature(const { &[$(__param("", Passing::$passing, $ty::TYPE)),*] }, <$result>::TYPE, false) },
             thunk: |callee, _args, out| {
                 let _scope = ();
-                __give(out, __take::<Self>(__Exactly::TYPE, &callee, 0)($(argument!($passing $ty, _scope, _args, $index)),*));
+                __give(out, || __take::<Self>(__Exactly::TYPE, &callee, 0)($(argument!($passing $ty, _scope, _args, $index)),*));
                 $is_static
             },
             address: |function| function.cast::<Self>().read_unaligned() as *const (),

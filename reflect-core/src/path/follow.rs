@@ -121,7 +121,10 @@ impl<'a> Mut<'a> {
         let builder = Builder::of_std(Site { ty: wanted, ..site })
             .or_else(own)
             .filter(|_| wanted.kind() != Kind::Enum);
-        let can_look_up = wanted.is_covariant() || !self.has(crate::table::marks::BORROWED);
+        // A key that is built is `'static`. Where the map's keys may borrow, they are searched instead.
+        let can_look_up = wanted.is_static()
+            || wanted.ignores_lifetimes()
+            || !self.has(crate::table::marks::BORROWED);
         let found = match builder.filter(|_| can_look_up) {
             Some(_) if wanted.unsized_target().kind() == Kind::String => {
                 self.map_index(PATH, as_string.unwrap_or(Ref::new(text)))?

@@ -72,13 +72,6 @@ impl Builder {
         Builder::new(T::TYPE, Mark::NONE)
     }
 
-    /// The builder for a type that is being written, or for its sample, whose values are only written
-    /// and dropped.
-    #[cfg(feature = "serde")]
-    pub(crate) fn of_written(ty: &'static Type) -> Builder {
-        Builder::new(ty, Mark::NONE)
-    }
-
     /// Anyone may build std's leaves and its pointers to `str`.
     pub(crate) fn of_std(site: Site) -> Option<Builder> {
         let is_text = site.ty.is_covariant() && site.ty.unsized_target().kind == Kind::String;

@@ -108,11 +108,12 @@ impl<'a, A> Callee<'a, A> {
         }
     }
 
-    /// Calls it if each argument is a scalar that the thunk can read where it lies.
+    /// Makes the call if each argument is a scalar that the thunk can read where it lies. The result
+    /// may borrow from the arguments, so they last for `'a`.
     #[inline]
-    pub fn call_with_scalars<'r>(
+    pub fn call_with_scalars(
         self,
-        arguments: impl ExactSizeIterator<Item = &'r Ref<'r>>,
+        arguments: impl ExactSizeIterator<Item = Ref<'a>>,
         otherwise: impl FnOnce(Self) -> Result<Owned<'a>, Error>,
     ) -> Result<Owned<'a>, Error> {
         let (params, mut bits, mut count) = (self.signature.params, 0, 0);
@@ -126,7 +127,7 @@ impl<'a, A> Callee<'a, A> {
             passed[count].write(Erased { ptr: Ptr::thin(argument.addr), ty: param.ty });
             (bits, count) = (bits | argument.mark.bits(), count + 1);
         }
-        // SAFETY: each parameter has an aligned scalar of its type, which holds no lifetime.
+        // SAFETY: each parameter has an aligned scalar of its type, which is valid for `'a`.
         if count == params.len() { Ok(unsafe { self.run(&passed, bits) }) } else { otherwise(self) }
     }
 

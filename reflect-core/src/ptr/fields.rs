@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::{Exclusive, Mut, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
-use crate::table::{Field, FieldList, Mark, Record, Shape, Type, Variant, Window};
+use crate::table::{Field, FieldList, Kind, Mark, Record, Shape, Type, Variant, Window, flags};
 
 /// A place that has fields, with what [`Located::open`] gave for it.
 pub(crate) struct Fields<'a, A> {
@@ -195,11 +195,16 @@ impl<'a, A> Place<'a, A> {
         self.as_ref().fields(op)?.record().variant().ok_or_else(wrong)
     }
 
-    /// Several steps into struct fields at once, if the shortcut starts from this type.
+    /// Several steps into struct fields at once, if the shortcut was made from this place's own table.
+    ///
+    /// An equal table is not enough: it may hold traits for other lifetimes, or hide other fields.
     #[inline]
     pub fn take(self, shortcut: &Shortcut) -> Result<Self, Self> {
-        // A field marked `opaque` has the same identity, and no fields.
-        if self.ty != shortcut.from || self.ty.kind != shortcut.from.kind {
+        // The compiler may emit one constant at several addresses. Only a type's own derive makes a
+        // struct's table `LIFETIME_FREE`, so two such tables with one id have the same rows.
+        let is_own = |ty: &Type| ty.kind == Kind::Struct && ty.has(flags::LIFETIME_FREE);
+        let from = shortcut.from;
+        if !core::ptr::eq(self.ty, from) && !(is_own(self.ty) && is_own(from) && self.ty == from) {
             return Err(self);
         }
         // SAFETY: the offset is a sum of nested fields' offsets in this very type (T2), and the

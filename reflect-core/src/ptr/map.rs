@@ -70,18 +70,17 @@ impl<'a, A> Map<'a, A> {
         unsafe { self.get_unchecked(op, key) }
     }
 
-    /// The key's `Eq` sees it beside the map's own keys, and could swap borrows between them.
+    /// The map's `Hash`, `Eq` or `Ord` takes the key as the map's own key type, lifetimes included. So
+    /// either the key is `'static` and can be shortened to that type, or no impl can tell lifetimes apart.
     #[inline]
     fn check_lifetimes(&self, op: Op, key: Ref<'_>) -> Result<(), Error> {
-        let both = self.base.mark.with(key.mark.bits());
-        let wanted = self.key_type();
-        if !both.has(marks::BORROWED)
-            || key.ty != wanted
-            || (wanted.is_covariant() && key.ty.is_covariant())
-        {
+        let (both, wanted) = (self.base.mark.with(key.mark.bits()), self.key_type());
+        if !both.has(marks::BORROWED) || key.ty != wanted || key.ty.ignores_lifetimes() {
             return Ok(());
         }
-        self.base.site().deny(op, marks::BORROWED).and(key.site().deny(op, marks::BORROWED))
+        let unless = |is_proved: bool| if is_proved { 0 } else { marks::BORROWED };
+        key.site().deny(op, unless(key.ty.is_static()))?;
+        self.base.site().deny(op, unless(wanted.is_covariant()))
     }
 
     #[inline]
@@ -93,7 +92,7 @@ impl<'a, A> Map<'a, A> {
     }
 
     /// # Safety
-    /// If the key has the map's type, it has its lifetimes too, or they do not matter.
+    /// If the key has the map's type, it is a subtype of that type or `ignores_lifetimes`.
     #[inline]
     pub(super) unsafe fn get_unchecked(
         self,

@@ -48,7 +48,7 @@ pub(crate) use pair::{ElementPairs, EntryPair, EntryPairs, Pair};
 pub(crate) use partial::{Bits, Blueprint, Partial};
 pub use place::Identity;
 pub(crate) use place::{Exclusive, Mut, Place, Ref, Shared};
-pub(crate) use room::stash;
+pub(crate) use room::{stash, stash_with};
 pub(crate) use scalar::Integer;
 pub use scalar::Scalar;
 pub(crate) use stack::Stack;

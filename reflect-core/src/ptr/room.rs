@@ -173,6 +173,18 @@ pub(crate) fn stash<T, const CHUNKS: usize>(value: T) -> Stash<CHUNKS> {
     }
 }
 
+/// Like [`stash`], and lends the value to `then` once it is stored.
+#[inline]
+pub(crate) fn stash_with<T, R>(value: T, then: impl FnOnce(&mut T) -> R) -> (Stash, R) {
+    // SAFETY: `stash` made the stash, and the holder does not outlive this call.
+    let holder: Holder<'_> = unsafe { Holder::adopt(stash(value)) };
+    // SAFETY: the holder has a `T`, and nothing else reaches it.
+    let result = then(unsafe { &mut *holder.addr().cast() });
+    let mut room = ManuallyDrop::new(holder.release());
+    // SAFETY: the room is not used again.
+    (unsafe { ManuallyDrop::take(&mut room.0) }, result)
+}
+
 /// A room with a value in it. Neither `Send` nor `Sync`, since the value may not be.
 pub(super) struct Holder<'a, const CHUNKS: usize = 2> {
     room: Room<CHUNKS>,

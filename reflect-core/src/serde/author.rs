@@ -7,12 +7,10 @@ use alloc::vec::Vec;
 use super::Choices;
 use super::attributes::{self, Attributes, Direction};
 use super::cache::Cache;
-use super::content::capture;
 use super::plan::Plan;
 use super::slot::Slot;
-use super::write::{Mode, Root};
 use crate::table::flags;
-use crate::{Builder, CellKind, Field, Kind, Record, Style, Type};
+use crate::{CellKind, Field, Kind, Record, Style, Type};
 
 /// How a type is written, or built.
 pub(super) enum By {
@@ -190,9 +188,7 @@ impl Choices<'_> {
                     .is_ok_and(|plan| !plan.is_whole || plan.slots.iter().any(|it| it.needs_code))
         };
         let is_as_sampled = sample(ty).is_none_or(|sample| match direction {
-            Direction::Write => {
-                sample.traits().serialize.is_none() || self.writes_as_tables(sample)
-            }
+            Direction::Write => sample.traits().serialize.is_none(),
             Direction::Load => sample
                 .traits()
                 .deserialize
@@ -223,39 +219,9 @@ impl Choices<'_> {
         })
     }
 
-    /// Whether a type's own `Serialize` writes what its tables do, for the zero of each variant. Where
-    /// no zero can be built, an attribute of serde's derive is the only proof.
-    pub(super) fn writes_as_tables(&self, sample: &'static Type) -> bool {
-        let has_private = |record: Record| {
-            record.has_skipped_fields()
-                || self
-                    .plan(record, Direction::Write)
-                    .is_ok_and(|plan| plan.unwritten.iter().any(|it| !it.field.is_exported()))
-        };
-        let agrees = |record: Record| {
-            let builder = Builder::of_written(sample);
-            let zero = if record.variant().is_some() {
-                builder.zero_record(record)
-            } else {
-                builder.zero()
-            }
-            .ok()?;
-            let own = capture(zero.as_ref().own_serialize()?, true).ok()?;
-            let json = |content| serde_json::to_value(content).ok();
-            Some(
-                json(own)
-                    == json(capture(&Root::new(*self, zero.value(), Mode::ByParts), true).ok()?),
-            )
-        };
-        let mut verdicts = sample.records().filter_map(agrees).peekable();
-        !sample.records().any(has_private)
-            && (verdicts.peek().is_some() || attributes::has_any(sample))
-            && verdicts.all(|agrees| agrees)
-    }
-
     /// Whether a field that the tables skip may hold a secret, which no walk could find.
     pub(super) fn skips_secret(&self, ty: &Type) -> bool {
-        unseen(ty).any(|unseen| self.author(unseen).inside.secret)
+        unseen(ty).any(|unseen| self.survey(unseen).secret)
     }
 
     /// Whether a field is set through its struct's own impls, which alone can call what it needs.

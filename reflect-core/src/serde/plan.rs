@@ -24,6 +24,8 @@ pub(super) struct Plan {
     pub shadowed: Vec<Slot>,
     /// The route to each embedded option or pointer.
     pub embedded: Vec<Vec<usize>>,
+    /// The route to each embedded struct that has serde impls of its own.
+    pub own_forms: Vec<Vec<usize>>,
     /// The slot of a map that takes the keys which name no field.
     pub rest: Option<usize>,
     /// Whether the slots are the record's own fields, all of them and in order.
@@ -254,8 +256,12 @@ impl Choices<'_> {
             let is_written = || {
                 let has_code =
                     attributes::any_part_has(ty, &["with", "serialize_with", "deserialize_with"]);
+                let has_private = |record: Record| {
+                    record.has_skipped_fields() || record.fields().any(|field| !field.is_exported())
+                };
                 follows_serde
-                    || (!has_code && (ty.traits().serialize.is_none() || self.writes_as_tables(ty)))
+                    || (!has_code
+                        && (ty.traits().serialize.is_none() || !ty.records().any(has_private)))
             };
             let is_open = || !is_own || (self.can_load_parts(ty) && is_written());
             match ty.record().filter(|inner| inner.style() == Style::Named && !within.contains(&ty))
@@ -264,6 +270,7 @@ impl Choices<'_> {
                 Some(inner)
                     if slot.is_flattened && !slot.needs_code && !slot.is_secret && is_open() =>
                 {
+                    plan.own_forms.extend((is_own && !follows_serde).then(|| slot.route.clone()));
                     plan.embedded.extend(field.ty().holds_option().then(|| slot.route.clone()));
                     self.gather(
                         inner,

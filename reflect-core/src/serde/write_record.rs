@@ -14,7 +14,7 @@ use super::plan::Plan;
 use super::prune::key_text;
 use super::slot::{Slot, is_zero_by_default};
 use super::trail::Step;
-use super::write::{NAME_THE_FIELDS, Node};
+use super::write::{Mode, NAME_THE_FIELDS, Node, Root};
 use crate::ptr::EMPTY_WINDOW;
 use crate::{Kind, Record, Style, Value, View};
 
@@ -196,6 +196,19 @@ impl<'a> Node<'a> {
             };
             if !loads_as_it_is {
                 return Err(self.fail("no key would tell whether its embedded option is `Some`; name that field with a tag"));
+            }
+        }
+        for embedded in
+            plan.own_forms.iter().filter_map(|route| self.at(route)?.0.pointee(&"").ok())
+        {
+            let Some(own) = embedded.own_serialize() else { continue };
+            let by_parts = Root::new(self.writer.codec, Value(embedded), Mode::ByParts);
+            let json = |data| serde_json::to_value(data).ok();
+            if capture(own, true).map(json) != capture(&by_parts, true).map(json) {
+                let ty = embedded.ty();
+                return Err(self.fail(format_args!(
+                    "the `Serialize` of `{ty}` does not write its fields as they are, so it cannot be embedded; name the field with a tag"
+                )));
             }
         }
         let is_lost = |slot: &&Slot| {

@@ -119,14 +119,24 @@ impl Type {
             || (self.has(flags::OWNING) && self.parts().all(Type::is_static))
     }
 
-    /// Whether the type's lifetimes, if it has any, can be shortened and never matter to its traits.
-    /// Then a `'static` value fits any slot of the type, and any two values can be compared.
+    /// Whether the type's lifetimes, if it has any, can be shortened. Then a `'static` value fits any
+    /// slot of the type.
     #[inline]
     pub(crate) fn is_covariant(&'static self) -> bool {
         self.has(flags::LIFETIME_FREE)
             || (self.has(flags::COVARIANT) && self.parts().all(Type::is_covariant))
             || (self.has(flags::BORROWS_STATIC) && self.parts().all(Type::is_static))
             || self.is_static()
+    }
+
+    /// Whether the type is covariant, and it and all of its parts are std's own, such as `&str` or
+    /// `(&[u8], u32)`. No other crate can implement a trait for one lifetime of such a type. That is
+    /// not true of `&Local`, since the crate of `Local` may write `impl Hash for &'static Local`.
+    pub(crate) fn ignores_lifetimes(&'static self) -> bool {
+        self.is_std_leaf()
+            || (self.has(flags::COVARIANT | flags::BORROWS_STATIC)
+                && self.is_covariant()
+                && self.parts().all(Type::ignores_lifetimes))
     }
 
     /// A type that is not `pub`, and that a caller would have to write to name this one.

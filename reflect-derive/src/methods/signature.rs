@@ -117,7 +117,8 @@ impl Method {
 
     /// The thunk is safe code around the user's method, so the compiler refuses one that could keep
     /// a borrow. A parameter's hidden lifetimes are inferred, so a witness of its exact type is used
-    /// after the borrows have ended, which keeps any of them from being that short.
+    /// after the borrows have ended, which keeps any of them from being that short. The call is in a
+    /// closure, so that the witnesses are reachable even if the method never returns.
     pub fn row(
         &self,
         owner: &TokenStream,
@@ -155,20 +156,23 @@ impl Method {
             self.params.iter().zip(&witnesses).enumerate().map(|(at, (param, witness))| {
                 // A variadic slice is gone when the call returns.
                 let is_packed = *variadic && at + 1 == names.len();
-                let scope = if is_packed { quote!(&__call) } else { quote!(&__scope) };
+                let scope = if is_packed { quote!(&__packed) } else { quote!(&__scope) };
                 param.passing.fetch(&param.ty, quote!(#witness), scope, quote!(__args, #at))
             });
         let call = quote_spanned! {ident.span()=> {
-            let __call @ _ = ();
+            let __packed @ _ = ();
             #(let #names @ _ = unsafe { #fetched };)*
             let __this @ _ = unsafe { #lent };
             #owner::#ident(#this #(, #names)*)
         }};
-        let (call, is_static) = if self.result_names_lifetime {
-            (call, quote!(false))
+        let (as_written, is_static) = if self.result_names_lifetime {
+            (quote!(), quote!(false))
         } else {
             let written = pasted.result(result, core, conditions);
-            (quote!(__as_written::<#written, _>(#call)), quote!(__borrows_nothing::<#written, _>()))
+            (
+                quote!(__as_written::<#written, _>(__result);),
+                quote!(__borrows_nothing::<#written, _>()),
+            )
         };
         quote_spanned! {ident.span()=>
             #conditions
@@ -177,12 +181,13 @@ impl Method {
                     #(let #witnesses @ _ = __Exactly::TYPE;)*
                     {
                         let __scope @ _ = ();
-                        let __result @ _: #result = #call;
-                        __check_result(&__result, [
+                        let __call @ _ = || #call;
+                        let __result @ _: __Exactly<#result> = unsafe { __give(__out, __call) };
+                        #as_written
+                        __check_result(__result, [
                             __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
                         ]);
-                        #(__check_found(&__result, #search);)*
-                        unsafe { __give(__out, __result) };
+                        #(__check_found(__result, #search);)*
                     }
                     #(__outlived(#witnesses);)*
                     #is_static

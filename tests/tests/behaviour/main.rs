@@ -26,6 +26,7 @@ mod go_oracle;
 mod hiding;
 mod hiding_generics;
 mod json;
+mod lifetimes;
 mod masks;
 mod masks_random;
 mod model;

@@ -255,7 +255,7 @@ fn a_generic_type_is_written_as_its_impl_would_or_refused() {
         pub next: Option<u8>,
     }
     let page = Page { all_items: vec![service()], token: "hunter2".into(), next: None };
-    assert_eq!(written(&page).unwrap(), serde_json::to_string(&page).unwrap());
+    assert!(message(written(&page)).contains("cannot reach its `Serialize`"));
     let loaded: Page<Service> = Codec::new().build(serde_json::to_value(&page).unwrap()).unwrap();
     assert_eq!(loaded, Page { token: String::new(), ..page });
 

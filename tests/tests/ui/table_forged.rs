@@ -6,7 +6,7 @@ struct Wide(u64);
 struct Narrow(u8);
 
 impl __Declared<()> for Narrow {
-    const HEADER: __Header = <Wide as __Declared<()>>::HEADER;
+    const HEADER: __Header = <Wide as __Declared<((),)>>::HEADER;
 }
 
 fn edit() {
