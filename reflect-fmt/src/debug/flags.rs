@@ -30,7 +30,7 @@ pub(super) struct Flags {
     align: Option<Alignment>,
     plus: bool,
     zero: bool,
-    width: usize,
+    width: Option<usize>,
     precision: Option<usize>,
     hex: u32,
 }
@@ -44,7 +44,7 @@ impl Flags {
             align: f.align(),
             plus: f.sign_plus(),
             zero: f.sign_aware_zero_pad(),
-            width: f.width().unwrap_or(0),
+            width: f.width(),
             precision: f.precision(),
             hex: hex(f),
         }
@@ -65,13 +65,15 @@ impl Flags {
         let out: &mut dyn Write = if align.is_some() { &mut Refill(out, fill) } else { out };
         // Stable Rust can make a `Formatter` only from a literal, so this picks among all of them.
         macro_rules! choose {
-            ([$($chosen:literal)*]) => {
+            ([$($chosen:literal)*] $(; $width:ident)?) => {
                 match precision {
-                    None => out.write_fmt(format_args!(choose!(@[$($chosen)*] ""), leaf, width)),
-                    Some(precision) => out.write_fmt(format_args!(choose!(@[$($chosen)*] ".2$"), leaf, width, precision)),
+                    None => out.write_fmt(format_args!(choose!(@[$($chosen)*] $($width)? ""), leaf $(, width = $width)?)),
+                    Some(precision) => out.write_fmt(format_args!(choose!(@[$($chosen)*] $($width)? ".1$"), leaf, precision $(, width = $width)?)),
                 }
             };
-            (@[$hex:literal $($chosen:literal)*] $precision:literal) => { concat!("{0:", $($chosen,)* "1$", $precision, $hex, "?}") };
+            (@[$hex:literal $($chosen:literal)*] $($width:ident)? $precision:literal) => {
+                concat!("{0:", $($chosen,)* $(stringify!($width), "$",)? $precision, $hex, "?}")
+            };
             ($chosen:tt $on:ident { $($case:pat => $text:literal),* } $($rest:tt)*) => {
                 choose!(@match $chosen $on { $($case => $text),* } [$($rest)*])
             };
@@ -80,12 +82,19 @@ impl Flags {
             };
             (@then [$($chosen:literal)*] $text:literal [$($rest:tt)*]) => { choose!([$($chosen)* $text] $($rest)*) };
         }
+        // No width differs from a width of zero: with `#` and none, a pointer pads itself.
+        let Some(width) = width else {
+            return choose!([]
+                hex { 0 => "", 1 => "x", _ => "X" }
+                plus { false => "", true => "+" }
+                alternate { false => "", true => "#" });
+        };
         choose!([]
             hex { 0 => "", 1 => "x", _ => "X" }
             align { None => "", Some(Alignment::Left) => "\u{fdd0}<", Some(Alignment::Center) => "\u{fdd0}^", Some(Alignment::Right) => "\u{fdd0}>" }
             plus { false => "", true => "+" }
             alternate { false => "", true => "#" }
-            zero { false => "", true => "0" })
+            zero { false => "", true => "0" }; width)
     }
 }
 

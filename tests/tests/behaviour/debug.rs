@@ -268,3 +268,29 @@ fn a_leafs_own_error_is_returned() {
         (Err(fmt::Error), "Holder(1, ")
     );
 }
+
+#[test]
+fn pointers_take_every_flag_as_in_std() {
+    type Thin = (*const u8, *mut u8, std::ptr::NonNull<u8>, fn(u8) -> u8);
+    type Wide = (*const [u8], *const str, std::ptr::NonNull<[u8]>, *const dyn fmt::Debug);
+    mod by_std {
+        #[derive(Debug)]
+        pub struct Pointers<T>(pub T);
+    }
+    #[derive(Reflect, Debug)]
+    struct Pointers((Thin, Wide));
+
+    let (null, bytes) = (std::ptr::null_mut(), std::ptr::NonNull::from(&[1u8, 2][..]));
+    let thin: Thin = (std::ptr::dangling(), null, bytes.cast(), |x| x);
+    let wide: Wide = (bytes.as_ptr(), "text", bytes, &1);
+    let (ours, theirs) = (Pointers((thin, wide)), by_std::Pointers((thin, wide)));
+    let all = |value: &dyn fmt::Debug| {
+        format!(
+            "{0:x?} {0:#x?} {0:#X?} {0:+#?} {0:#.1?} {0:#0x?} {0:*<#x?} {0:#1$x?} {0:*^#24.1x?} {0:+024?}",
+            value, 0
+        )
+    };
+    assert_eq!(all(&ours), all(&theirs));
+    assert_eq!(all(&debug(&ours)), all(&theirs));
+    assert_eq!(all(&debug(&thin.0)), all(&thin.0));
+}
