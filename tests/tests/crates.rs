@@ -246,3 +246,80 @@ fn a_json_value_merges_as_a_map_does() {
     assert_eq!(diff(serde_json::json!({"a": [1.001]})), "");
     assert!(diff(serde_json::json!({"a": [2.0]})).starts_with("[\"a\"][0]: "));
 }
+
+#[test]
+fn text_leaves_print_as_strings_do() {
+    #[track_caller]
+    fn check(leaf: impl Reflect + ToString) {
+        let (text, nested) = ((leaf.to_string(),), (leaf,));
+        assert_eq!(
+            sprintf!("%v %[1]s %[1]q %[1]x", nested),
+            sprintf!("%v %[1]s %[1]q %[1]x", text)
+        );
+        assert_eq!(reflect_fmt::json(&nested).to_string(), json!(text).to_string());
+    }
+    let text = "a\\\"b";
+    check(camino::Utf8PathBuf::from(text));
+    check(smol_str::SmolStr::new(text));
+    check(compact_str::CompactString::new(text));
+    check(arrayvec::ArrayString::<4>::from(text).unwrap());
+    check(url::Url::parse("https://example.com/a?b=\\").unwrap());
+    check(uuid::Uuid::max());
+
+    #[derive(Reflect)]
+    struct Borrowed<'a>(&'a camino::Utf8Path, u8);
+    assert_eq!(sprintf!("%q", Borrowed(text.into(), 1)), sprintf!("%q", (text, 1u8)));
+}
+
+#[test]
+fn json_writes_a_json_value_as_it_is() {
+    let value =
+        json!({"a": [1, -2, 0.5, 1e300, u64::MAX, null, true, "Null", [], {}], "b\n": {"c": null}});
+    let all = (&value, value.as_object(), serde_json::Number::from(7));
+    assert_eq!(reflect_fmt::json(&all).to_string(), serde_json::to_string(&all).unwrap());
+    assert_eq!(reflect_fmt::json(&json!("\u{9b}")).to_string(), r#""\u009b""#);
+}
+
+#[test]
+fn json_keeps_keys_with_one_text_apart() {
+    let nans = BTreeMap::from([(Some(ordered_float::OrderedFloat(f64::NAN)), 1), (None, 2)]);
+    assert_eq!(reflect_fmt::json(&nans).to_string(), r#"{"null":2,"NaN":1}"#);
+    let values = indexmap::IndexMap::from([(json!(1), 1), (json!("1"), 2), (json!(null), 3)]);
+    assert_eq!(reflect_fmt::json(&values).to_string(), r#"{"1":1,"1 #2":2,"null":3}"#);
+}
+
+#[test]
+fn json_writes_dates_in_rfc_3339() {
+    fn text(value: &impl Reflect) -> String {
+        serde_json::from_str(&reflect_fmt::json(value).to_string()).unwrap()
+    }
+    // chrono's strict parser is the oracle for all three crates.
+    let parse = |text: String| chrono::DateTime::parse_from_rfc3339(&text).expect(&text);
+    for (seconds, nanos) in [(0, 0), (1_714_979_280, 0), (1_714_979_289, 120_000_000), (-9, 1)] {
+        let utc = chrono::DateTime::from_timestamp(seconds, nanos).unwrap();
+        let total = i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
+        let by_time = time::OffsetDateTime::from_unix_timestamp_nanos(total).unwrap();
+        let by_jiff = jiff::Timestamp::from_nanosecond(total).unwrap();
+        for text in [text(&utc), text(&by_time), text(&by_jiff)] {
+            assert!(text.ends_with('Z') && text.contains('T') && parse(text) == utc);
+        }
+        for (offset, written) in [(7200, 7200), (-1800, -1800), (-2670, 0)] {
+            let zone = jiff::tz::Offset::from_seconds(offset).unwrap().to_time_zone();
+            for text in [
+                text(&utc.with_timezone(&chrono::FixedOffset::east_opt(offset).unwrap())),
+                text(&by_time.to_offset(time::UtcOffset::from_whole_seconds(offset).unwrap())),
+                text(&jiff::ZonedDateTime::new(by_jiff, zone)),
+            ] {
+                let read = parse(text);
+                assert_eq!((read.to_utc(), read.offset().local_minus_utc()), (utc, written));
+            }
+        }
+        for text in [
+            text(&utc.naive_utc()),
+            text(&time::PrimitiveDateTime::new(by_time.date(), by_time.time())),
+            format!("{}T{}", text(&by_time.date()), text(&by_time.time())),
+        ] {
+            assert!(text.contains('T') && parse(text + "Z") == utc);
+        }
+    }
+}

@@ -1,12 +1,14 @@
 //! Everyday types that are opaque leaves.
 
 use alloc::boxed::Box;
+use alloc::ffi::CString;
 use core::fmt;
 use core::ops::RangeInclusive;
 
 use super::reflect;
 use crate::reflect::Reflect;
 use crate::table::{Addr, Erased, Kind, Ptr, Seal, Shape, Traits, Type, flags};
+use crate::value::Value;
 
 macro_rules! leaves {
     ($($root:ident::$module:ident::{$($name:ident),*};)*) => {$($(
@@ -109,3 +111,35 @@ unsized_leaf!(
     (|path: &'static std::path::Path| path.as_os_str().as_encoded_bytes()),
     (|bytes| std::path::Path::new(std::ffi::OsStr::from_encoded_bytes_unchecked(bytes)))
 );
+
+impl<'a> Value<'a> {
+    /// The leaf as a `T`, if printers may show all of it. Like a printer, it ignores privacy.
+    pub(super) fn printable<T: Reflect + ?Sized + 'static>(self) -> Option<&'a T> {
+        const { assert!(T::TYPE.has(flags::LIFETIME_FREE | flags::STATIC)) };
+        let is_shown = self.ty().is::<T>() && self.has_own_debug() && !self.is_masked();
+        // SAFETY: the value is valid for `'a`, and is a `T`, since the ids are equal and `T`'s table
+        // says that it has no lifetime to guess. `has_own_debug` is false for a misaligned value.
+        is_shown.then(|| unsafe { &*T::__restore(self.0.erased()) })
+    }
+
+    /// For `reflect-fmt`: the bytes of a path, an OS string or a C string, none of which has `Display`.
+    #[doc(hidden)]
+    pub fn __text(self) -> Option<&'a [u8]> {
+        if self.own_display().is_some() {
+            return None;
+        }
+        #[cfg(feature = "std")]
+        {
+            use std::{ffi::OsString, path::Path, path::PathBuf};
+            let path = self.printable().map(PathBuf::as_path).or_else(|| self.printable());
+            let text = path.map(Path::as_os_str).or_else(|| self.printable());
+            if let Some(text) = text.or_else(|| self.printable().map(OsString::as_os_str)) {
+                return Some(text.as_encoded_bytes());
+            }
+        }
+        self.printable()
+            .map(CString::as_c_str)
+            .or_else(|| self.printable())
+            .map(core::ffi::CStr::to_bytes)
+    }
+}

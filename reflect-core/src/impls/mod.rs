@@ -5,6 +5,7 @@ mod cells;
 #[cfg(feature = "std")]
 mod channels;
 mod crates;
+mod dates;
 mod enums;
 mod functions;
 mod handles;

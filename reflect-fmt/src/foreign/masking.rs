@@ -7,8 +7,12 @@
 //! a `Debug` of its own is doubted, and the text is read again, expecting that type's own text in its
 //! place. So there is one round for each type that masks, however many values it has.
 
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::error::Error;
 use core::fmt::{self, Write};
 
 use reflect_core::{Cursor, TextBuffer, Type, Value, View};
@@ -196,7 +200,32 @@ impl Write for Feed<'_, '_> {
     }
 }
 
-/// The `Display` text of a value, if that shows nothing which its `Debug` text hides.
-pub(crate) fn unless_it_reveals(displayed: String, debugged: &str) -> String {
-    if debugged.contains(&displayed) { displayed } else { debugged.into() }
+/// The `Display` text of a value, unless that may show something which its `Debug` text hides.
+pub(crate) fn unless_it_reveals(ty: &Type, displayed: String, debugged: &str) -> String {
+    let is_safe = debugged.contains(&displayed)
+        || debugged.contains(&format!("{displayed:?}"))
+        || (is_dyn_error(ty) && !looks_masked(debugged));
+    if is_safe { displayed } else { debugged.into() }
+}
+
+/// Whether this is a pointer to a `dyn Error`, whose `Display` is a message that is meant to be shown.
+fn is_dyn_error(ty: &Type) -> bool {
+    fn points_to<T: ?Sized + 'static>(ty: &Type) -> bool {
+        #[cfg(target_has_atomic = "ptr")]
+        if ty.is::<alloc::sync::Arc<T>>() {
+            return true;
+        }
+        ty.is::<Box<T>>() || ty.is::<Rc<T>>() || ty.is::<&T>() || ty.is::<&mut T>()
+    }
+    points_to::<dyn Error>(ty)
+        || points_to::<dyn Error + Send>(ty)
+        || points_to::<dyn Error + Sync>(ty)
+        || points_to::<dyn Error + Send + Sync>(ty)
+}
+
+/// Whether a `Debug` text has one of the usual signs that it leaves something out. It is the only
+/// evidence about an error behind a `dyn`, which has no table to compare the text with.
+fn looks_masked(debugged: &str) -> bool {
+    let text = debugged.to_ascii_lowercase();
+    ["redacted", "hidden", "***", ".. }", "..)"].iter().any(|sign| text.contains(sign))
 }

@@ -1,10 +1,14 @@
 //! JSON's form for each kind of value. Where serde has one, it is the same.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::Write;
 
 use reflect_core::{
-    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Value, Visitor,
+    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Type, Value,
+    Visitor,
 };
 
 use super::string::push_string;
@@ -20,6 +24,10 @@ pub(super) struct JsonPrinter<'w> {
     masking: Masking,
     /// Whether the next value is a key, which must be a string.
     is_at_key: bool,
+    /// Whether that key may have the same text as an earlier key of its map.
+    may_repeat: bool,
+    /// For each open map whose keys may repeat, how often each text has come so far.
+    keys: Vec<BTreeMap<String, usize>>,
 }
 
 pub(super) struct Level {
@@ -31,7 +39,10 @@ pub(super) struct Level {
 enum Parts {
     Bare,
     Named,
-    KeysAndValues,
+    /// The keys and values of a map, with whether two keys may have the same text.
+    Entries {
+        may_repeat: bool,
+    },
 }
 
 /// A newtype, `Some` or a cell, which shows only its content.
@@ -39,11 +50,34 @@ const WRAPPER: Level = Level { parts: Parts::Bare, closer: Short::new("") };
 
 impl<'w> JsonPrinter<'w> {
     pub fn new(out: Sink<'w>) -> JsonPrinter<'w> {
-        JsonPrinter { out, masking: Masking::new(MAX_OWN_TEXT, false), is_at_key: false }
+        let masking = Masking::new(MAX_OWN_TEXT, false);
+        JsonPrinter { out, masking, is_at_key: false, may_repeat: false, keys: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn string(&mut self, text: &str) {
+        if self.may_repeat { self.unique_key(text) } else { push_string(&mut self.out, text) }
+    }
+
+    /// Numbers a key whose text has come before, since a reader would keep only one of the two entries.
+    #[inline(never)]
+    fn unique_key(&mut self, text: &str) {
+        let Some(counts) = self.keys.last_mut() else { return };
+        let mut key = String::from(text);
+        while let count = counts.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1)
+            && *count > 1
+        {
+            _ = write!(key, " #{count}");
+        }
+        push_string(&mut self.out, &key);
     }
 
     fn null(&mut self) -> Option<Level> {
-        self.out.push(if self.is_at_key { "\"null\"" } else { "null" });
+        if self.is_at_key {
+            self.string("null")
+        } else {
+            self.out.push("null")
+        }
         None
     }
 
@@ -66,8 +100,15 @@ impl<'w> JsonPrinter<'w> {
         let is_newtype =
             record.num_field() == 1 && !record.has_skipped_fields() && value.kind() != Kind::Tuple;
         match (record.variant(), record.style()) {
+            (Some(_), _) if value.ty().is_dynamic() && is_serde_json(value.ty()) => {
+                if is_newtype {
+                    Some(WRAPPER)
+                } else {
+                    self.null()
+                }
+            }
             (Some(variant), Style::Unit) => {
-                push_string(&mut self.out, variant.name());
+                self.string(variant.name());
                 None
             }
             _ if value.ty().is_transparent() => Some(WRAPPER),
@@ -91,14 +132,14 @@ impl<'w> JsonPrinter<'w> {
 
     #[cold]
     fn composite_key(&mut self, key: &Value<'_>) -> Option<Level> {
-        push_string(&mut self.out, &format!("{:?}", debug(key)));
+        self.string(&format!("{:?}", debug(key)));
         None
     }
 
     #[cold]
     fn rare_scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         match scalar {
-            Scalar::Char(c) => push_string(&mut self.out, c.encode_utf8(&mut [0; 4])),
+            Scalar::Char(c) => self.string(c.encode_utf8(&mut [0; 4])),
             _ if self.is_at_key => _ = self.composite_key(value),
             Scalar::Complex64(parts) => self.complex(parts.map(Float::Single)),
             Scalar::Complex128(parts) => self.complex(parts.map(Float::Double)),
@@ -115,27 +156,56 @@ impl<'w> JsonPrinter<'w> {
     }
 }
 
+/// Whether different keys of this type always have different texts.
+fn has_unique_text(key: &'static Type) -> bool {
+    let is_std = key.pkg_path().is_empty() || key.pkg_path().starts_with("alloc::");
+    match key.kind() {
+        Kind::Pointer => is_std && key.elem().is_ok_and(|target| target.kind() == Kind::String),
+        // Floats, whose NaNs look alike, have no `Eq` and so are never keys.
+        kind => kind.is_basic(),
+    }
+}
+
+/// Whether this is `serde_json`'s `Value` or `Number`, as the feature of that name describes them.
+fn is_serde_json(ty: &Type) -> bool {
+    ty.pkg_path() == "serde_json"
+}
+
+/// Writes each byte that is not UTF-8 as `\xNN`, which keeps what U+FFFD would lose.
+fn escape_invalid(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        _ = write!(text, "{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    }
+    text
+}
+
 impl Printer for JsonPrinter<'_> {
     #[inline(never)]
     fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
-        if value.ty().is_formatted() && !value.ty().format_masks() {
+        let (ty, is_leaf) = (value.ty(), value.kind() == Kind::Opaque);
+        if ty.is_formatted() && !ty.format_masks() {
             return false;
         }
-        let display = || displayed(value).filter(|_| !value.ty().is_formatted());
-        if value.ty().has_frank_display()
-            && let Some(text) = display()
+        let display = || (is_leaf && !ty.is_formatted()).then(|| displayed(value)).flatten();
+        let text = if is_leaf
+            && let Some(text) = value.__text().map(escape_invalid).or_else(|| value.__rfc3339())
         {
-            push_string(&mut self.out, &text);
-            return true;
-        }
-        let Some(debugged) = self.masking.judge(value, doubts) else { return false };
-        // A path, say, quotes itself.
-        let unquoted = debugged.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-        let debugged = unquoted.filter(|text| !text.contains(['"', '\\'])).unwrap_or(debugged);
-        match display().filter(|_| value.kind() == Kind::Opaque) {
-            Some(text) => push_string(&mut self.out, &unless_it_reveals(text, debugged)),
-            None => push_string(&mut self.out, debugged),
-        }
+            text
+        } else if let Some(text) = ty.has_frank_display().then(display).flatten() {
+            if is_serde_json(ty) && !self.is_at_key {
+                self.out.push(&text);
+                return true;
+            }
+            text
+        } else {
+            let Some(debugged) = self.masking.judge(value, doubts) else { return false };
+            // The `Debug` of a string has quotes of its own.
+            let unquoted = debugged.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+            let debugged = unquoted.filter(|text| !text.contains(['"', '\\'])).unwrap_or(debugged);
+            display().map_or_else(|| debugged.into(), |text| unless_it_reveals(ty, text, debugged))
+        };
+        self.string(&text);
         true
     }
 }
@@ -146,7 +216,7 @@ impl Visitor for JsonPrinter<'_> {
     #[inline(always)]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
         match scalar {
-            Scalar::String(text) => push_string(&mut self.out, text),
+            Scalar::String(text) => self.string(text),
             _ if self.is_at_key => self.rare_scalar(scalar, value),
             Scalar::Int(number) => self.out.push_int(number),
             Scalar::Uint(number) => self.out.push_uint(number),
@@ -168,14 +238,18 @@ impl Visitor for JsonPrinter<'_> {
                 self.composite_key(value)
             }
             Node::List(_) | Node::Set(_) => self.bracket(short!("["), Parts::Bare, short!("]")),
-            Node::Map(_) => self.bracket(short!("{"), Parts::KeysAndValues, short!("}")),
+            Node::Map(len) => {
+                let may_repeat = len > 1 && !value.ty().key().is_ok_and(has_unique_text);
+                self.keys.extend(may_repeat.then(BTreeMap::new));
+                self.bracket(short!("{"), Parts::Entries { may_repeat }, short!("}"))
+            }
             Node::Leaf => self.null(),
             _ if value.ty().pointer_kind() != Some(PointerKind::Weak) || !value.can_addr() => {
                 Some(WRAPPER)
             }
             _ if value.is_nil().unwrap_or(false) => self.null(),
             _ => {
-                push_string(&mut self.out, "<weak>");
+                self.string("<weak>");
                 None
             }
         }
@@ -189,8 +263,9 @@ impl Visitor for JsonPrinter<'_> {
                 let before = if index == 0 { short!("\"") } else { short!(",\"") };
                 self.out.push_field(before, field, short!("\":"));
             }
-            (Parts::KeysAndValues, _) => {
+            (Parts::Entries { may_repeat }, _) => {
                 self.is_at_key = index.is_multiple_of(2);
+                self.may_repeat = may_repeat && self.is_at_key;
                 if index > 0 {
                     self.out.push_short(if self.is_at_key { short!(",") } else { short!(":") });
                 }
@@ -203,6 +278,9 @@ impl Visitor for JsonPrinter<'_> {
 
     #[inline]
     fn close(&mut self, level: Level, _: &Value<'_>) {
+        if let Parts::Entries { may_repeat: true } = level.parts {
+            self.keys.pop();
+        }
         self.out.push_short(level.closer);
     }
 
@@ -210,7 +288,7 @@ impl Visitor for JsonPrinter<'_> {
     fn absent(&mut self, why: Absent, value: &Value<'_>) {
         match why {
             Absent::Refused(error) if error.kind() == ErrorKind::Nil => _ = self.null(),
-            _ => push_string(&mut self.out, marker(why, value)),
+            _ => self.string(marker(why, value)),
         }
     }
 }

@@ -241,9 +241,19 @@ impl Printer for GoPrinter<'_, '_> {
             self.unfollowed(value.ty(), value.pointer().unwrap_or(0));
             return true;
         }
+        let verb = self.pen.verb.verb;
+        if ty.kind() == Kind::Opaque
+            && let Some(bytes) = value.__text()
+        {
+            match Class::Text.takes(verb) {
+                true if verb == 'v' && !self.pen.verb.source => self.pen.bytes(bytes, 's'),
+                true => self.pen.bytes(bytes, verb),
+                false => self.misfit(&value, &|pen| pen.bytes(bytes, 's')),
+            }
+            return true;
+        }
         // Where Go would call `String`.
-        let displays =
-            !self.pen.verb.source && Class::Text.takes(self.pen.verb.verb) && !ty.is_formatted();
+        let displays = !self.pen.verb.source && Class::Text.takes(verb) && !ty.is_formatted();
         let text = match displays.then(|| displayed(value)).flatten() {
             // An argument's `Display` was asked for by name.
             Some(text) if self.is_at_argument || ty.has_frank_display() => text,
@@ -253,7 +263,7 @@ impl Printer for GoPrinter<'_, '_> {
                 text
             }
             text => match (text, self.masking.judge(value, doubts)) {
-                (Some(text), Some(debugged)) => unless_it_reveals(text, debugged),
+                (Some(text), Some(debugged)) => unless_it_reveals(ty, text, debugged),
                 (None, Some(debugged)) => debugged.into(),
                 (_, None) => return false,
             },

@@ -174,3 +174,78 @@ fn cycles_and_depth_are_survived() {
     node.0.take();
     on_small_stack(|| assert_eq!(sprintf!("%v", Link::chain(many())), "<nil>"));
 }
+
+#[test]
+fn paths_and_c_strings_print_as_strings_do() {
+    use std::ffi::{CString, OsStr, OsString};
+    use std::path::{Path, PathBuf};
+
+    let text = "C:\\new \"é\"\n";
+    let (path, os, c) = (PathBuf::from(text), OsString::from(text), CString::new(text).unwrap());
+    let sized = [value_of(&path), value_of(&os), value_of(&c)];
+    let slices = [value_of(Path::new(text)), value_of(OsStr::new(text)), value_of(c.as_c_str())];
+    let format = "%v %+[1]v %#[1]v %[1]s %[1]q %+[1]q % [1]x %-20.3[1]s|";
+    for value in sized.into_iter().chain(slices) {
+        assert_eq!(sprintf(format, &[value]), sprintf(format, &[value_of(text)]), "{value:?}");
+    }
+    assert_eq!(sprintf("%d", &[value_of(&PathBuf::from("a"))]), "%!d(std::path::PathBuf=a)");
+    assert_eq!(sprintf!("%s %[1]q %[1]x", c"a\xff"), sprintf!("%s %[1]q %[1]x", b"a\xff".to_vec()));
+
+    #[derive(Reflect)]
+    struct Paths(Box<Path>, #[reflect(redact)] PathBuf, #[reflect(format = "***")] PathBuf);
+    let paths = Paths(Path::new("a").into(), "b".into(), "c".into());
+    assert_eq!(sprintf!("%q", paths), r#"{"a" <redacted> "***"}"#);
+    assert_eq!(reflect_fmt::json(&paths).to_string(), r#"["a","<redacted>","***"]"#);
+}
+
+#[test]
+fn a_foreign_string_is_quoted_once() {
+    struct Text(&'static str);
+    impl fmt::Debug for Text {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            self.0.fmt(f)
+        }
+    }
+    impl fmt::Display for Text {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            self.0.fmt(f)
+        }
+    }
+    #[derive(Reflect)]
+    struct Holder(Text, u8);
+    let (holder, plain) = (Holder(Text("a\\\"b"), 1), ("a\\\"b", 1u8));
+    assert_eq!(sprintf!("%v %[1]q", holder), sprintf!("%v %[1]q", plain));
+    assert_eq!(reflect_fmt::json(&holder).to_string(), serde_json::to_string(&plain).unwrap());
+}
+
+#[test]
+fn a_nested_error_prints_its_message_unless_its_debug_masks() {
+    use std::error::Error;
+
+    #[derive(Reflect)]
+    struct Errors<'a>(
+        Option<Box<dyn Error>>,
+        Vec<std::sync::Arc<dyn Error + Send + Sync>>,
+        &'a (dyn Error + 'a),
+    );
+    let cause = "x".parse::<u8>().unwrap_err();
+    let errors =
+        Errors(Some(cause.clone().into()), vec![std::sync::Arc::new(cause.clone())], &cause);
+    assert_eq!(sprintf!("%v", errors), format!("{{{cause} [{cause}] {cause}}}"));
+    assert_eq!(
+        reflect_fmt::json(&errors).to_string(),
+        format!(r#"["{cause}",["{cause}"],"{cause}"]"#)
+    );
+    assert!(sprintf!("%#v", errors).contains(&format!("{cause:?}")));
+
+    #[derive(Reflect, reflect_fmt::Debug)]
+    struct Denied(#[reflect(redact)] &'static str);
+    impl fmt::Display for Denied {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(f, "wrong password {}", self.0)
+        }
+    }
+    impl Error for Denied {}
+    let errors = Errors(None, vec![], &Denied("hunter2"));
+    assert_eq!(sprintf!("%v", errors), "{<nil> [] Denied(<redacted>)}");
+}
