@@ -2,10 +2,12 @@
 
 use alloc::vec::Vec;
 
-use reflect_core::{Differences, Error, Guards, Level, Mismatch, Rules, Sides};
+use reflect_core::{
+    CellKind, Differences, Error, Guards, Level, Mismatch, Part, Rules, Sides, Value,
+};
 
 use super::tree::{Finding, Report, Tree};
-use crate::foreign::{Doubts, MAX_OWN_TEXT, Masking, inside};
+use crate::foreign::{Doubts, MAX_OWN_TEXT, Masking, Shown, inside};
 
 /// How much of a diff is wanted.
 #[derive(Clone, Copy)]
@@ -23,10 +25,17 @@ pub(super) fn search(sides: Sides<'_>, rules: &Rules<'_>, limits: Limits) -> Rep
 fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limits) -> Report {
     // The node of each pair that may be opened, and what may mask in its parts.
     let (mut tree, mut open) = (Tree::new(), Vec::<(usize, Doubts)>::new());
+    // The depth of a pair that was opened by a prefix of its text, and the parts in that prefix.
+    let mut prefix: Option<(usize, Shown)> = None;
     while tree.len() < limits.counted
         && let Some(mismatch) = differences.next()
     {
         open.truncate(differences.depth().min(differences.unmoved() + 1));
+        if let Some((depth, _)) = prefix.take_if(|(depth, shown)| {
+            *depth >= open.len() || !is_shown(mismatch, differences, *depth, shown)
+        }) {
+            open.truncate(depth);
+        }
         let (node, finding) = loop {
             let depth = open.len();
             let (node, mut doubts) = match open.last() {
@@ -37,7 +46,13 @@ fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limi
                 break (node, finding(mismatch, differences, masking, limits));
             }
             let level = differences.level(depth);
-            if !may_open(level, masking, &mut doubts) {
+            if prefix.is_none()
+                && let Some((shown, left)) =
+                    masking.judge_prefixes([level.left, level.right], doubts)
+                && is_shown(mismatch, differences, depth, &shown)
+            {
+                (prefix, doubts) = (Some((depth, shown)), inside(level.left.ty(), left));
+            } else if !may_open(level, masking, &mut doubts) {
                 let finding = match first_mismatch(mismatch, differences) {
                     Err(error) => Finding::Unknown(error, None),
                     Ok(()) => Finding::Masked(level.left, level.right),
@@ -81,6 +96,30 @@ fn first_mismatch(mismatch: Mismatch<'_>, differences: &mut Differences<'_>) -> 
             .unwrap_or(Ok(())),
         _ => Ok(()),
     }
+}
+
+/// Whether a mismatch lies in a pair of values that were both shown, under keys that were shown too.
+/// Only the pairs from `depth` on count.
+fn is_shown(
+    mismatch: Mismatch<'_>,
+    differences: &Differences<'_>,
+    depth: usize,
+    shown: &Shown,
+) -> bool {
+    let has = |value: Value<'_>| shown.contains(&value.identity());
+    for Level { left, right, part, .. } in
+        (depth..differences.depth()).map(|at| differences.level(at))
+    {
+        // A `Cell` or a misaligned field is read from a copy, whose address identifies nothing.
+        let is_copied = left.ty().cell_kind() == Some(CellKind::Cell) || !left.can_addr();
+        if has(left) && has(right) {
+            return true;
+        } else if is_copied || matches!(part, Part::Entry(key, _) if !has(key)) {
+            return false;
+        }
+    }
+    matches!(mismatch, Mismatch::Differ(left, right) | Mismatch::Unknown(left, right, _) | Mismatch::Locks(left, right)
+        if has(left) && has(right))
 }
 
 /// Whether the parts of both values may be shown.

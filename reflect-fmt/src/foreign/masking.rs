@@ -1,7 +1,7 @@
 //! Telling a derived `Debug` from one that masks.
 //!
 //! No macro can, but a printer can: a `Debug` whose whole text for a value equals what the tables
-//! give has hidden nothing of that value. An equal prefix would prove nothing.
+//! give has hidden nothing of that value. An equal prefix proves nothing about the rest of it.
 //!
 //! The outermost foreign `Debug` is called once. Where its text differs, the innermost type that has
 //! a `Debug` of its own is doubted, and the text is read again, expecting that type's own text in its
@@ -20,6 +20,8 @@ use reflect_core::{Cursor, TextBuffer, Type, Value, View};
 use super::cells::{Mismatch, READINGS};
 use super::doubts::{Doubts, Suspects};
 use super::matcher::{Level, Matcher};
+#[cfg(feature = "diff")]
+use super::prefix::{Prefix, Shown, prefix_len};
 use super::text::ForeignText;
 use super::{Budget, CUT, Outcome, calls, write_debug};
 
@@ -59,11 +61,7 @@ impl Masking {
     pub fn judge(&mut self, value: Value<'_>, doubts: &mut Doubts) -> Option<&str> {
         let ty = value.ty();
         let is_leaf = ty.is_formatted() || matches!(value.view(), View::Opaque);
-        if !is_leaf
-            && (!value.has_own_debug()
-                || ty.has_frank_debug()
-                || !self.suspects.is_among(ty, *doubts))
-        {
+        if !is_leaf && !self.may_mask(value, *doubts) {
             return None;
         }
         (self.has_whole_text, self.came_by_fields) = (false, false);
@@ -90,6 +88,35 @@ impl Masking {
             self.budget = self.budget.after_overrun();
         }
         Some(text)
+    }
+
+    #[inline]
+    fn may_mask(&self, value: Value<'_>, doubts: Doubts) -> bool {
+        let ty = value.ty();
+        value.has_own_debug() && !ty.has_frank_debug() && self.suspects.is_among(ty, doubts)
+    }
+
+    /// For two values whose texts are mostly repeats, checks only the start of each. Returns the parts
+    /// that were shown there, and what is left to check in those.
+    #[cfg(feature = "diff")]
+    pub fn judge_prefixes(
+        &mut self,
+        sides: [Value<'_>; 2],
+        doubts: Doubts,
+    ) -> Option<(Shown, Doubts)> {
+        if sides.iter().any(|&side| {
+            side.is_hidden() || side.ty().is_formatted() || !self.may_mask(side, doubts)
+        }) {
+            return None;
+        }
+        let len = sides.into_iter().find_map(prefix_len)?;
+        sides.into_iter().try_fold((Shown::new(), Doubts::NONE), |(mut shown, doubts), side| {
+            (self.has_whole_text, self.theirs.prefix) =
+                (false, Some(Prefix { len, ..Prefix::default() }));
+            let left = self.check(side);
+            shown.append(&mut self.theirs.prefix.take()?.shown);
+            Some((shown, doubts.with(left?)))
+        })
     }
 
     fn collect(&mut self, value: Value<'_>) -> Outcome {
@@ -135,9 +162,10 @@ impl Masking {
     /// The type to blame, if the text is not what is expected.
     fn round(&mut self, value: Value<'_>, doubts: Doubts) -> Option<&'static Type> {
         self.theirs.rewind();
+        let room = self.theirs.prefix.as_ref().map_or(WINDOW, |prefix| prefix.len);
         let matcher =
             Matcher::new(&mut self.theirs, value.ty(), &self.suspects, doubts, self.budget);
-        let mut feed = Feed { matcher, value, cursor: None, is_walked: false, room: WINDOW };
+        let mut feed = Feed { matcher, value, cursor: None, is_walked: false, room };
         if !self.has_whole_text {
             feed.matcher.theirs.text.clear();
             feed.matcher.theirs.is_complete = false;
@@ -145,7 +173,9 @@ impl Masking {
             let mut buffer = TextBuffer::new(&mut room, &mut feed);
             let outcome = write_debug(value, &mut buffer, Budget::ANY_LENGTH);
             if buffer.flush().is_err() || outcome != Outcome::Whole {
-                return feed.matcher.theirs.culprit.or(Some(value.ty()));
+                let theirs = feed.matcher.theirs;
+                let is_at_end_of_prefix = theirs.prefix.is_some() && feed.cursor.is_some();
+                return theirs.culprit.or((!is_at_end_of_prefix).then_some(value.ty()));
             }
             feed.matcher.theirs.is_complete = true;
             self.has_whole_text = feed.cursor.is_none();
@@ -196,7 +226,8 @@ impl Write for Feed<'_, '_> {
         let theirs = &*self.matcher.theirs;
         let is_surplus = self.is_walked && !theirs.is_waiting() && theirs.unread() > 0;
         let is_endless = theirs.is_waiting() && !self.matcher.budget.allows(theirs.unread());
-        if theirs.culprit.is_some() || is_surplus || is_endless { Err(fmt::Error) } else { Ok(()) }
+        let stops = theirs.culprit.is_some() || theirs.prefix.is_some() || is_surplus || is_endless;
+        if stops { Err(fmt::Error) } else { Ok(()) }
     }
 }
 

@@ -44,6 +44,8 @@ pub(super) struct Level {
     closer: &'static str,
     parts: Parts,
     skips: Skips,
+    /// How many values have begun up to this one, if only a prefix is checked.
+    depth: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,6 +98,7 @@ impl<'m> Matcher<'m> {
     /// Comes back from a part.
     #[inline]
     fn resume(&mut self, level: &Level) {
+        self.theirs.end(level.depth);
         let part = core::mem::replace(&mut self.within, level.within).owner;
         if !core::ptr::eq(part, level.within.owner) && part != self.root {
             self.ended.get_or_insert(part);
@@ -104,7 +107,8 @@ impl<'m> Matcher<'m> {
 
     fn level(&mut self, opener: &str, parts: Parts, closer: &'static str) -> Option<Level> {
         self.push(opener);
-        Some(Level { within: self.within, closer, parts, skips: Skips::Nothing })
+        let depth = self.theirs.prefix.as_ref().map_or(0, |prefix| prefix.begun.len());
+        Some(Level { within: self.within, closer, parts, skips: Skips::Nothing, depth })
     }
 
     fn record(&mut self, record: Record, value: &Value<'_>) -> Option<Level> {
@@ -184,6 +188,7 @@ impl Visitor for Matcher<'_> {
 
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>) {
+        self.theirs.begin(value);
         if !push_scalar(self, scalar) {
             with_std_type(*value, &mut |leaf| _ = write!(self, "{leaf:?}"));
         }
@@ -192,6 +197,7 @@ impl Visitor for Matcher<'_> {
     #[inline]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
         let is_root = core::mem::take(&mut self.is_at_root);
+        self.theirs.begin(value);
         if value.ty().pointer_kind() == Some(PointerKind::Shared) {
             self.within.shared_pointers = self.within.shared_pointers.saturating_add(1);
         }

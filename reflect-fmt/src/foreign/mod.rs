@@ -8,6 +8,8 @@ mod fence;
 mod masking;
 mod matcher;
 mod policy;
+#[cfg_attr(not(feature = "diff"), expect(dead_code, reason = "only a diff stops early"))]
+mod prefix;
 mod text;
 
 use alloc::string::String;
@@ -18,6 +20,8 @@ pub(crate) use masking::{Masking, unless_it_reveals};
 #[cfg(feature = "diff")]
 pub(crate) use policy::inside;
 pub(crate) use policy::{Printer, REDACTED, has_hidden_part, marker, print};
+#[cfg(feature = "diff")]
+pub(crate) use prefix::Shown;
 use reflect_core::Value;
 
 /// The text of a value's own `Display`.

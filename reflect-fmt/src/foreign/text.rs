@@ -4,9 +4,10 @@ use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use reflect_core::Type;
+use reflect_core::{Type, Value};
 
 use super::cells::{Mismatch, Ours};
+use super::prefix::Prefix;
 
 /// What must come next.
 pub(super) enum Want<'a> {
@@ -41,6 +42,8 @@ pub(super) struct ForeignText {
     /// The type to blame for the first miss.
     pub culprit: Option<&'static Type>,
     pub changed: Vec<Mismatch>,
+    /// Set while only the start of the text is checked.
+    pub prefix: Option<Prefix>,
 }
 
 impl ForeignText {
@@ -49,6 +52,27 @@ impl ForeignText {
         (self.read, self.culprit) = (0, None);
         self.waiting.clear();
         self.changed.clear();
+        if let Some(prefix) = &mut self.prefix {
+            *prefix = Prefix { len: prefix.len, ..Prefix::default() };
+        }
+    }
+
+    /// Notes that the text of this value comes next.
+    #[inline(always)]
+    pub fn begin(&mut self, value: &Value<'_>) {
+        if let Some(prefix) = &mut self.prefix {
+            core::hint::cold_path();
+            prefix.begun.push(value.identity());
+        }
+    }
+
+    /// Notes that the text of each value has ended, except for the outermost `depth` values.
+    #[inline(always)]
+    pub fn end(&mut self, depth: usize) {
+        if let Some(Prefix { begun, shown, .. }) = &mut self.prefix {
+            core::hint::cold_path();
+            shown.extend(begun.drain(depth..).filter(|_| self.waiting.is_empty()));
+        }
     }
 
     pub fn unread(&self) -> usize {

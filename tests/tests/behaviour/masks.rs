@@ -224,3 +224,86 @@ fn a_copy_of_a_masked_field_keeps_its_mask() {
         assert_eq!(reflect_fmt::sprintf("%v", &[copy.value()]), shown);
     }
 }
+
+mod shared_targets {
+    use std::collections::HashMap;
+    use std::rc::Rc;
+
+    use super::*;
+
+    const LEN: usize = 400;
+
+    #[derive(PartialEq)]
+    struct Column;
+
+    impl Debug for Column {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            CALLS.set(CALLS.get() + 1);
+            f.write_str("ColumnWithALongName")
+        }
+    }
+
+    #[derive(Reflect)]
+    struct Pin(u16);
+
+    impl Debug for Pin {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            f.write_str("Pin(***)")
+        }
+    }
+
+    #[derive(Reflect, Debug)]
+    struct Schema(Vec<Column>, u8, Pin);
+
+    fn schema(version: u8, pin: u16) -> Rc<Schema> {
+        Rc::new(Schema((0..LEN).map(|_| Column).collect(), version, Pin(pin)))
+    }
+
+    #[derive(Reflect, Debug)]
+    struct Table(u8, Vec<Rc<Schema>>);
+
+    #[derive(Reflect, Debug)]
+    struct Root(Table, u8);
+
+    #[test]
+    fn a_diff_does_not_format_one_for_each_pointer() {
+        #[track_caller]
+        fn cheap_diff<T: Reflect>([a, b]: [T; 2]) -> String {
+            CALLS.set(0);
+            let text = diff(&a, &b).to_string();
+            assert!(CALLS.get() < LEN * LEN / 4, "{} calls", CALLS.get());
+            text
+        }
+        let root = |name, schema| Root(Table(name, vec![schema; LEN]), 0);
+        assert_eq!(cheap_diff([1, 2].map(|n| root(n, schema(0, 0)))), "0.0: 1 -> 2");
+        assert_eq!(
+            cheap_diff([1, 2].map(|n| root(0, schema(n, 4820 + u16::from(n))))),
+            "0.1[0].1: 1 -> 2\n0.1[0].2: differs, and is hidden"
+        );
+
+        #[derive(Reflect, Debug)]
+        struct ByKey(HashMap<usize, Rc<Schema>>);
+        let text = cheap_diff([1, 2].map(|n| ByKey((0..).zip(vec![schema(n, 0); LEN]).collect())));
+        assert!(text.ends_with("].1: 1 -> 2"), "{text}");
+    }
+
+    #[test]
+    fn a_difference_after_the_repeats_is_shown_only_if_it_is_not_masked() {
+        let [a, b] = [1, 2].map(|n| Root(Table(0, vec![schema(n, 0); LEN]), n));
+        assert_eq!(diff(&a, &b).to_string(), "0.1[0].1: 1 -> 2\n1: 1 -> 2");
+
+        #[derive(Reflect)]
+        struct Vault(Vec<Rc<Schema>>, u16);
+        impl Debug for Vault {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                f.debug_tuple("Vault").field(&self.0).field(&"***").finish()
+            }
+        }
+        for version in [1, 2] {
+            let [a, b] =
+                [(1, 4821), (version, 4822)].map(|(n, pin)| Vault(vec![schema(n, 0); LEN], pin));
+            let text = diff(&a, &b).to_string();
+            assert!(!text.is_empty() && !text.contains("482"), "{text}");
+        }
+    }
+}

@@ -188,7 +188,7 @@ fn paths_and_c_strings_print_as_strings_do() {
     for value in sized.into_iter().chain(slices) {
         assert_eq!(sprintf(format, &[value]), sprintf(format, &[value_of(text)]), "{value:?}");
     }
-    assert_eq!(sprintf("%d", &[value_of(&PathBuf::from("a"))]), "%!d(std::path::PathBuf=a)");
+    assert_eq!(sprintf("%d", &[value_of(&PathBuf::from("a"))]), "%!d(PathBuf=a)");
     assert_eq!(sprintf!("%s %[1]q %[1]x", c"a\xff"), sprintf!("%s %[1]q %[1]x", b"a\xff".to_vec()));
 
     #[derive(Reflect)]
