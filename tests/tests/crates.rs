@@ -323,3 +323,38 @@ fn json_writes_dates_in_rfc_3339() {
         }
     }
 }
+
+#[test]
+fn a_function_compares_private_leaves() {
+    #[track_caller]
+    fn check<T: Reflect + Debug + 'static>(values: [T; 2]) {
+        #[derive(Reflect)]
+        struct Private<T>(T);
+        let [a, b] = values.map(Private);
+        assert!(!diff(&a, &b).is_empty());
+        diff(&a, &b).with::<T>(|_, _| true).assert_empty();
+    }
+    check([1, 2].map(uuid::Uuid::from_u128));
+    check([1, 2].map(|n| vec![chrono::DateTime::from_timestamp(n, 0)]));
+    check([1, 2].map(|n| jiff::Timestamp::constant(n, 0)));
+    check(["a", "b"].map(smol_str::SmolStr::new));
+    check(["a", "b"].map(|text| arrayvec::ArrayString::<1>::from(text).unwrap()));
+    check([1, 2].map(|n| json!({"a": [n]})));
+    check(["a", "b"].map(SecretString::from));
+}
+
+#[test]
+fn a_function_compares_secrets_and_the_diff_hides_them() {
+    #[derive(Reflect)]
+    pub struct Login {
+        pub key: SecretString,
+    }
+    let [a, b] = ["hunter2", "HUNTER2"].map(|key| Login { key: key.into() });
+    let by = |is_equal: fn(&str, &str) -> bool| {
+        diff(&a, &b)
+            .with::<SecretString>(move |a, b| is_equal(a.expose_secret(), b.expose_secret()))
+            .to_string()
+    };
+    assert_eq!(by(str::eq_ignore_ascii_case), "");
+    assert_eq!(by(|a, b| a == b), "key: differs, and is hidden");
+}

@@ -1,9 +1,9 @@
-//! A list type of the user's own. Its `unsafe impl` keeps it out of the behaviour tests.
+//! Tables that a user writes by hand. Their `unsafe impl`s keep them out of the behaviour tests.
 
 use std::rc::Rc;
 
 use reflect_core::ErrorKind::Borrowed;
-use reflect_core::{Reflect, value_of, value_of_borrowed, value_of_mut};
+use reflect_core::{Reflect, Type, value_of, value_of_borrowed, value_of_mut};
 use reflect_tests::refusal;
 
 /// A copy-on-write list with a borrow beside its elements.
@@ -53,4 +53,45 @@ fn a_question_to_a_mutable_handle_borrows_nothing_mutably() {
     let handle = value_of_mut(&mut list);
     assert_eq!((handle.len().unwrap(), handle.can_set()), (1, true));
     assert_eq!(Rc::strong_count(&shared), 2);
+}
+
+#[test]
+fn a_private_leaf_is_given_to_a_function_only_if_its_table_rules_out_a_cell() {
+    use std::{cell::Cell, rc::Rc};
+
+    /// It has the name and the traits of a leaf that holds no cell.
+    #[derive(Debug, Clone, PartialEq)]
+    struct Uuid(Cell<u8>);
+    // SAFETY: the table is made for `Self`.
+    unsafe impl Reflect for Uuid {
+        const TYPE: &'static Type = &Type::leaf("uuid", "Uuid", reflect_core::traits_of!(Uuid));
+    }
+
+    #[derive(Debug)]
+    struct Counted(Cell<u8>);
+    impl reflect_core::PointerContainer for Counted {
+        type Target = str;
+        fn target(&self) -> &str {
+            if self.0.get() == 0 { "" } else { "changed" }
+        }
+    }
+    // SAFETY: the table is made for `Self`.
+    unsafe impl Reflect for Counted {
+        // SAFETY: as above, and the target is never written.
+        const TYPE: &'static Type =
+            &unsafe { Type::pointer::<Self>("", "Counted").of_static::<Self>() };
+    }
+
+    fn is_called<T: Reflect + std::fmt::Debug + 'static>(make: fn() -> T) -> bool {
+        #[derive(Reflect)]
+        struct Private<T>(T);
+        let (a, b, called) = (Private(make()), Private(make()), Cell::new(false));
+        let is_equal = reflect_fmt::diff(&a, &b).with::<T>(|_, _| !called.replace(true)).is_empty();
+        assert_eq!(is_equal, called.get());
+        is_equal
+    }
+    assert!(is_called(|| std::time::Duration::ZERO) && is_called(|| Rc::<str>::from("a")));
+    assert!(is_called(|| Rc::<std::path::Path>::from(std::path::Path::new("a"))));
+    assert!(!is_called(|| std::io::Error::other("a")) && !is_called(|| Rc::new(Cell::new(0))));
+    assert!(!is_called(|| Uuid(0.into())) && !is_called(|| Counted(0.into())));
 }

@@ -93,8 +93,9 @@ impl<'r> Rules<'r> {
     /// Compares each `T` with this function, which should not depend on the order of its arguments.
     ///
     /// A `&T` is the right to clone the value and to write to its cells. So under a private field the
-    /// function is called only for plain data: scalars, strings, std's value types, and containers
-    /// and fully exported types made of those. Any other `T` there cannot be compared.
+    /// function is called only for plain data: scalars, strings, std's value types, the leaves of
+    /// this crate's features, such as `Uuid`, and containers and fully exported types made of those.
+    /// Any other `T` there cannot be compared.
     pub fn with<T: 'static>(self, is_equal: impl Fn(&T, &T) -> bool + 'r) -> Self {
         self.judge::<T>(move |left, right| {
             Ok(is_equal(left.0.lend(&"with")?, right.0.lend(&"with")?))

@@ -14,10 +14,11 @@ macro_rules! leaves {
     ($($root:ident::$module:ident::{$($name:ident),*};)*) => {$($(
         leaves!($root::$module::$name, concat!(stringify!($root), "::", stringify!($module)), stringify!($name));
     )*)*};
-    ($ty:ty, $module:expr, $name:expr) => {
+    ($ty:ty, $module:expr, $name:expr) => { leaves!($ty, $module, $name, flags::CELL_FREE); };
+    ($ty:ty, $module:expr, $name:expr, $flags:expr) => {
         reflect!([] $ty => Type::of::<Self>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
-            .with(flags::LIFETIME_FREE | flags::STD_LEAF)
+            .with(flags::LIFETIME_FREE | flags::STD_LEAF | $flags)
             .with_all(crate::traits_of!(Self).0));
     };
 }
@@ -36,11 +37,14 @@ leaves! {
 #[cfg(feature = "std")]
 leaves! {
     std::ffi::{OsString};
-    std::io::{Error, ErrorKind};
+    std::io::{ErrorKind};
     std::path::{PathBuf};
     std::time::{Instant, SystemTime};
 }
 
+// It can hold any error, and so a cell.
+#[cfg(feature = "std")]
+leaves!(std::io::Error, "std::io", "Error", 0);
 leaves!(crate::Error, "reflect_core", "Error");
 leaves!(Kind, "reflect_core", "Kind");
 leaves!(Type, "reflect_core", "Type");
@@ -57,7 +61,7 @@ macro_rules! unsized_leaf {
     ($ty:ty, $module:literal, $name:literal, $bytes:expr, $restore:expr) => {
         reflect!([] $ty => Type::of_unsized::<Self, u8>(Seal::new(), Kind::Opaque, Shape::Leaf)
             .named($module, $name)
-            .with(flags::LIFETIME_FREE | flags::BYTES)
+            .with(flags::LIFETIME_FREE | flags::BYTES | flags::CELL_FREE)
             .with_all(&Traits {
                 debug: Some(|this, f| fmt::Debug::fmt(&*restored::<Self>(this), f)),
                 eq: Some(|a, b| *restored::<Self>(a) == *restored::<Self>(b)),

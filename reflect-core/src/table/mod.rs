@@ -119,7 +119,7 @@ pub(crate) mod flags {
     pub const PRIVATE: u32 = 1 << 11;
     /// One of std's leaves, so building and dropping it runs no user's code.
     pub const STD_LEAF: u32 = 1 << 12;
-    /// One of std's containers, which has no lifetime but those of its parts.
+    /// A container that has no lifetime but those of its parts: one of std's, or `SecretBox`.
     pub const OWNING: u32 = 1 << 13;
     /// A `Cow`, which is covariant only if its target is `'static`.
     pub const BORROWS_STATIC: u32 = 1 << 14;
@@ -137,6 +137,9 @@ pub(crate) mod flags {
     pub const FORMATTED: u32 = 1 << 20;
     /// That format may leave something out.
     pub const FORMAT_MASKS: u32 = 1 << 21;
+    /// Apart from the parts that its table lists, it holds no cell or other shared mutable state, so
+    /// nothing can be changed through a `&T`. A reference count does not count as such state.
+    pub const CELL_FREE: u32 = 1 << 28;
 }
 
 /// What few types have, kept out of the header.

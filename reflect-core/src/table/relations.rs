@@ -70,6 +70,12 @@ impl Type {
         self.kind.is_basic() || self.has(flags::STD_LEAF)
     }
 
+    /// Whether the table states that the type, apart from its listed parts, holds no cell or other
+    /// shared mutable state. It is false for a leaf that is known only by its traits.
+    pub(crate) fn is_cell_free(&self) -> bool {
+        self.kind.is_basic() || self.has(flags::CELL_FREE)
+    }
+
     /// Whether it has no cell, no shared part, and nothing that a user could not build. `known` are
     /// the types that have been asked already.
     pub(crate) fn is_plain_data(&'static self, known: &mut Vec<&'static Type>) -> bool {
@@ -78,15 +84,19 @@ impl Type {
         }
         known.push(self);
         let is_open = match self.kind {
-            Kind::Opaque => self.has(flags::STD_LEAF) && self.traits().clone.is_some(),
+            _ if self.is_cell_free() => true,
             Kind::Struct | Kind::Tuple | Kind::Enum => {
                 self.records().all(|record| record.raw.form.buildable)
             }
             Kind::Cell | Kind::Interface => false,
             _ if self.pointer_kind() == Some(PointerKind::Shared) => {
-                self.unsized_target().kind == Kind::String
+                // Another crate's pointer may hold a cell beside its target.
+                let target = self.unsized_target();
+                self.has(flags::OWNING | flags::REFERENCE | flags::BORROWS_STATIC)
+                    && !target.is_sized()
+                    && target.is_cell_free()
             }
-            kind => kind.is_basic() || self.has(flags::OWNING),
+            _ => self.has(flags::OWNING),
         };
         is_open && self.parts().all(|part| part.is_plain_data(known))
     }

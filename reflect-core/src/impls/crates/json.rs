@@ -66,5 +66,6 @@ impl MapContainer for Map<String, Value> {
 unsafe impl Reflect for Map<String, Value> {
     // SAFETY: as above. Any entries are valid, and a lookup keeps no key.
     const TYPE: &'static Type =
-        &unsafe { Type::map::<Self>("serde_json", "Map").with_traits(traits_of!(Self)) };
+        &unsafe { Type::map::<Self>("serde_json", "Map").with_traits(traits_of!(Self)) }
+            .with(crate::table::flags::CELL_FREE);
 }

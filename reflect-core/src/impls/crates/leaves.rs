@@ -1,11 +1,14 @@
 //! Types whose parts are private: they print, compare, copy, parse and load through their own traits.
+//!
+//! Each table states that its type holds no cell, so check that before adding a type here.
 
 macro_rules! leaves {
     ($($feature:literal $module:literal { $($name:literal $ty:ty),* $(,)? })*) => {$($(
         #[cfg(feature = $feature)]
         // SAFETY: the table is made for `Self`.
         unsafe impl crate::Reflect for $ty {
-            const TYPE: &'static crate::Type = &crate::Type::leaf($module, $name, crate::traits_of!(Self));
+            const TYPE: &'static crate::Type = &crate::Type::leaf($module, $name, crate::traits_of!(Self))
+                .with(crate::table::flags::CELL_FREE);
         }
     )*)*};
 }
@@ -60,5 +63,6 @@ const _: () = {
 // SAFETY: the table is made for `Self`.
 unsafe impl<const N: usize> crate::Reflect for arrayvec::ArrayString<N> {
     const TYPE: &'static crate::Type =
-        &crate::Type::leaf("arrayvec", "ArrayString", crate::traits_of!(Self));
+        &crate::Type::leaf("arrayvec", "ArrayString", crate::traits_of!(Self))
+            .with(crate::table::flags::CELL_FREE);
 }

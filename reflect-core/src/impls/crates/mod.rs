@@ -1,5 +1,5 @@
-//! Other crates' types, each behind a feature with its crate's name. They use only the public API,
-//! as those crates could. Their hash maps are in `impls/maps.rs`, beside std's.
+//! Other crates' types, each behind a feature with its crate's name. Apart from a few flags, they
+//! use only the public API, as those crates could. Their hash maps are in `impls/maps.rs`, beside std's.
 
 #[cfg(feature = "glam")]
 mod glam;

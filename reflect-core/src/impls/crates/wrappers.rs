@@ -16,7 +16,8 @@ macro_rules! strings {
             // SAFETY: the table is made for `Self`.
             unsafe impl crate::Reflect for $module::$name {
                 // SAFETY: the target is never written.
-                const TYPE: &'static crate::Type = &unsafe { crate::Type::pointer::<Self>(stringify!($module), stringify!($name)).of_static::<Self>() };
+                const TYPE: &'static crate::Type = &unsafe { crate::Type::pointer::<Self>(stringify!($module), stringify!($name)).of_static::<Self>() }
+                    .with(crate::table::flags::CELL_FREE);
             }
         };
     )*};
@@ -46,9 +47,13 @@ const _: () = {
 
     // SAFETY: the table is made for `Self`.
     unsafe impl<T: Reflect + Zeroize + ?Sized> Reflect for SecretBox<T> {
-        // SAFETY: as above, and the target is never written.
-        const TYPE: &'static Type =
-            &unsafe { Type::pointer::<Self>("secrecy", "SecretBox").secret::<Self>() };
+        // SAFETY: as above, and the target is never written. It holds a `Box<T>` and nothing else, so it
+        // has no lifetime but those of `T`.
+        const TYPE: &'static Type = &unsafe {
+            Type::pointer::<Self>("secrecy", "SecretBox")
+                .secret::<Self>()
+                .with(crate::table::flags::OWNING)
+        };
     }
 };
 
