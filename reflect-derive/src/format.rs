@@ -13,7 +13,10 @@ pub struct Format {
 
 impl Format {
     pub fn new(text: LitStr) -> syn::Result<Format> {
-        let unescaped = text.value().replace("{{", "");
+        // A brace may be the fill of a placeholder, where it neither opens nor closes one.
+        let fills = [":}<", ":}^", ":}>", ":{<", ":{^", ":{>"];
+        let filled = fills.iter().fold(text.value(), |text, fill| text.replace(fill, ": <"));
+        let unescaped = filled.replace("{{", "");
         let placeholders = unescaped.split('{').skip(1).filter_map(|rest| rest.split('}').next());
         let (mut has_placeholder, mut is_whole) = (false, false);
         for placeholder in placeholders {

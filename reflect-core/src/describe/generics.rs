@@ -163,7 +163,7 @@ impl<T> __NoSample for T {}
 /// where lookup says yes if any impl might apply.
 pub struct __Reach<T: ?Sized, const STAGE: u8>(pub PhantomData<T>);
 
-pub struct Fine;
+pub struct __Fine;
 
 macro_rules! reach {
     ($($method:ident, $any:ident, $require:ident, $bound:path, $exists:ident, $fine:ident, $message:literal, $note:literal, $other:literal;)*) => {
@@ -173,12 +173,12 @@ macro_rules! reach {
 
         pub trait __NoImpl: Sized {
             fn __our_debug(self) -> Self { self }
-            $(fn $any(self) -> Fine { Fine })*
+            $(fn $any(self) -> __Fine { __Fine })*
         }
 
         $(
             impl<T: $bound + ?Sized> __Reach<T, 0> {
-                pub fn $method<Any: ?Sized>(self, _: PhantomData<Any>) -> Fine { Fine }
+                pub fn $method<Any: ?Sized>(self, _: PhantomData<Any>) -> __Fine { __Fine }
             }
 
             impl<T: $bound + ?Sized> __Reach<T, 1> {
@@ -191,18 +191,18 @@ macro_rules! reach {
             pub trait $fine {}
 
             #[diagnostic::do_not_recommend]
-            impl $fine for Fine {}
+            impl $fine for __Fine {}
 
             pub fn $require(_: impl $fine) {}
         )*
     };
 }
 reach! {
-    __debug, __any_debug, __require_debug, Debug, StricterDebug, DebugInReach,
+    __debug, __any_debug, __require_debug, Debug, __StricterDebug, __DebugInReach,
         "this type has a `Debug` that asks more of its parameters than `Reflect` does, and that may hide a field",
         "repeat the impl's bounds in `#[reflect(bound = \"..\")]`, or mark the fields `redact` in place of the impl",
         "or write `#[reflect(without(Debug))]`, and the type prints as `<hidden>`";
-    __methods, __any_methods, __require_methods, __Methods, StricterMethods, MethodsInReach,
+    __methods, __any_methods, __require_methods, __Methods, __StricterMethods, __MethodsInReach,
         "this type has a `#[methods]` block that asks more of its parameters than `Reflect` does",
         "repeat the block's bounds in `#[reflect(bound = \"..\")]`",
         "or write `#[reflect(without(methods))]` to leave the methods out";
@@ -212,7 +212,7 @@ impl<T: ?Sized> __Unreached<T> for __Reach<T, 0> {}
 
 impl<T: ?Sized, const STAGE: u8> __NoImpl for __Reach<T, STAGE> {}
 
-impl __NoImpl for Fine {}
+impl __NoImpl for __Fine {}
 
 /// Our own `Debug` prints what the table says, so the table need not reach it.
 impl<T: __TableDebug + ?Sized> __Reach<T, 0> {

@@ -204,7 +204,7 @@ impl<'a, A> Place<'a, A> {
         // struct's table `LIFETIME_FREE`, so two such tables with one id have the same rows.
         let is_own = |ty: &Type| ty.kind == Kind::Struct && ty.has(flags::LIFETIME_FREE);
         let from = shortcut.from;
-        if !core::ptr::eq(self.ty, from) && !(is_own(self.ty) && is_own(from) && self.ty == from) {
+        if !(core::ptr::eq(self.ty, from) || (is_own(self.ty) && is_own(from) && self.ty == from)) {
             return Err(self);
         }
         // SAFETY: the offset is a sum of nested fields' offsets in this very type (T2), and the

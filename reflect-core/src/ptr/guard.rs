@@ -29,20 +29,24 @@ pub(crate) struct Guard<'a> {
 }
 
 impl Guard<'_> {
+    /// # Safety
+    /// The place is used only while the guard lives and stays where it is, and is the only one that writes.
     #[inline]
-    fn content<'p, A>(&self) -> Place<'p, A> {
+    unsafe fn content<'p, A>(&self) -> Place<'p, A> {
         let Ptr { addr, len } = self.content.unwrap_or(Ptr::thin(self.holder.addr()));
         Place { addr, len, ty: self.ty, mark: self.mark, life: PhantomData }
     }
 
     #[inline]
     pub fn as_ref(&self) -> Ref<'_> {
-        self.content().with(marks::SHARED)
+        // SAFETY: the place borrows the guard, and does not write.
+        unsafe { self.content() }.with(marks::SHARED)
     }
 
     #[inline]
     pub fn as_mut(&mut self) -> Mut<'_> {
-        self.content()
+        // SAFETY: the place borrows the guard exclusively.
+        unsafe { self.content() }
     }
 }
 
@@ -141,8 +145,8 @@ impl<'a> Pinned<'a> {
     /// As above.
     pub unsafe fn new<A>(guard: Guard<'a>) -> (Pinned<'a>, Place<'a, A>) {
         let guard = Box::into_raw(Box::new(guard));
-        // SAFETY: the box was just made.
-        (Pinned(guard), unsafe { &*guard }.content())
+        // SAFETY: the box was just made, and the caller promises not to outlive it.
+        (Pinned(guard), unsafe { (*guard).content() })
     }
 }
 
@@ -207,12 +211,18 @@ impl<'a> Guards<'a> {
 }
 
 impl Ref<'_> {
-    /// The content of a cell, with the marks of one way to that cell.
+    /// Content that was found earlier, with the marks and the table that `cell` gives it. The earlier
+    /// handle may have had the same cell at a longer lifetime, and so with more traits.
     pub(super) fn reached_through(self, cell: Ref<'_>) -> Self {
-        let way = cell.mark.without(marks::UNALIGNED | marks::COPYABLE);
-        let mark =
-            if self.has(marks::PRIVATE) { way.then(self.mark) } else { way.with(self.mark.bits()) };
-        Place { mark, ..self }
+        let outer = cell.mark.without(marks::UNALIGNED | marks::COPYABLE);
+        let mark = if self.has(marks::PRIVATE) {
+            outer.then(self.mark)
+        } else {
+            outer.with(self.mark.bits())
+        };
+        let declared = if cell.is_unaligned() { Some(cell.ty) } else { cell.ty.elem_type() };
+        // Behind a `dyn`, the value itself gave its table, and that has another id.
+        Place { mark, ty: declared.filter(|&ty| ty == self.ty).unwrap_or(self.ty), ..self }
     }
 }
 

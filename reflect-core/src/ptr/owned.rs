@@ -146,6 +146,12 @@ impl<'a> Owned<'a> {
         self.bits |= bits & marks::REDACTED;
     }
 
+    /// # Safety
+    /// `ty` is a table of the value, which is `'static` unless `bits` say otherwise.
+    pub(super) unsafe fn relabel(&mut self, ty: &'static Type, bits: u16) {
+        (self.ty, self.bits) = (ty, bits & KEPT);
+    }
+
     /// Gives up the value without dropping it, so that the caller can move it out.
     #[inline]
     pub(super) fn release(self) -> Room {

@@ -132,7 +132,8 @@ impl<'a> Ref<'a> {
 
     #[inline]
     pub fn new<T: Reflect + ?Sized + 'static>(value: &'a T) -> Ref<'a> {
-        Ref::borrowed(value).known_static()
+        let place = Ref::borrowed(value);
+        Place { mark: place.mark.without(marks::BORROWED), ..place }
     }
 }
 
@@ -145,7 +146,8 @@ impl<'a> Mut<'a> {
 
     #[inline]
     pub fn new<T: Reflect + ?Sized + 'static>(value: &'a mut T) -> Mut<'a> {
-        Mut::borrowed(value).known_static()
+        let place = Mut::borrowed(value);
+        Place { mark: place.mark.without(marks::BORROWED), ..place }
     }
 
     #[inline]
@@ -155,12 +157,6 @@ impl<'a> Mut<'a> {
 }
 
 impl<'a, A> Place<'a, A> {
-    /// Only for the two callers above, whose `T` is `'static`.
-    #[inline]
-    fn known_static(self) -> Self {
-        Place { mark: self.mark.without(marks::BORROWED), ..self }
-    }
-
     #[inline(always)]
     pub fn ty(&self) -> &'static Type {
         self.ty

@@ -103,29 +103,38 @@ impl<'a> Mut<'a> {
     }
 
     /// Returns the old value.
-    pub fn replace(&mut self, op: Op, value: Owned<'_>) -> Result<Owned<'static>, Error> {
+    pub fn replace(&mut self, op: Op, mut value: Owned<'_>) -> Result<Owned<'static>, Error> {
+        self.exchange(op, &mut value)?;
+        let bits = value.bits();
+        // SAFETY: `exchange` took the value from a `'static` slot of this type.
+        Ok(unsafe { Owned::in_room(value.release(), self.ty, bits) })
+    }
+
+    /// Swaps the value with an owned one. On an error, neither changes.
+    pub fn exchange(&mut self, op: Op, value: &mut Owned<'_>) -> Result<(), Error> {
         self.site().deny(op, marks::UNSETTABLE | marks::BORROWED)?;
-        self.exchange(op, value)
+        // SAFETY: the slot is exclusive and `'static`.
+        unsafe { self.exchange_unchecked(op, value) }
     }
 
     /// Like [`replace`](Self::replace). A borrowed slot takes the value too, if no lifetime can matter.
-    pub fn overwrite(&mut self, op: Op, value: Owned<'_>) -> Result<(), Error> {
-        if !self.ty.is_covariant() && !value.as_ref().holds_nothing() {
-            self.site().deny(op, marks::BORROWED)?;
-        }
-        self.exchange(op, value).map(drop)
+    pub fn overwrite(&mut self, op: Op, mut value: Owned<'_>) -> Result<(), Error> {
+        let fits_any = self.ty.is_covariant() || value.as_ref().holds_nothing();
+        self.site().deny(op, marks::UNSETTABLE | if fits_any { 0 } else { marks::BORROWED })?;
+        // SAFETY: the slot is exclusive and takes a `'static` value, and the old one is dropped here.
+        unsafe { self.exchange_unchecked(op, &mut value) }
     }
 
-    /// For the two callers above, which let the result outlive the slot only if it is `'static`.
-    fn exchange(&mut self, op: Op, value: Owned<'_>) -> Result<Owned<'static>, Error> {
-        self.site().deny(op, marks::UNSETTABLE)?;
+    /// # Safety
+    /// The slot is exclusive, and can take a `'static` value. The old value is not kept beyond its lifetime.
+    unsafe fn exchange_unchecked(&mut self, op: Op, value: &mut Owned<'_>) -> Result<(), Error> {
         value.check_fits(op, self.ty, self.mark)?;
-        let room = value.release();
-        // SAFETY: the slot is exclusive, and both values have one type. The new one is `'static`, which
-        // the callers have checked that the slot can take.
+        // SAFETY: both values have one type, and the new one is `'static`. The owned value gets the
+        // slot's table and marks along with the old content.
         unsafe {
-            core::ptr::swap_nonoverlapping(self.addr, room.addr(), self.ty.size());
-            Ok(Owned::in_room(room, self.ty, self.mark.bits()))
+            core::ptr::swap_nonoverlapping(self.addr, value.as_mut().addr, self.ty.size());
+            value.relabel(self.ty, self.mark.bits());
         }
+        Ok(())
     }
 }

@@ -139,7 +139,7 @@ pub(crate) mod flags {
     pub const FORMAT_MASKS: u32 = 1 << 21;
     /// Apart from the parts that its table lists, it holds no cell or other shared mutable state, so
     /// nothing can be changed through a `&T`. A reference count does not count as such state.
-    pub const CELL_FREE: u32 = 1 << 28;
+    pub const CELL_FREE: u32 = 1 << 22;
 }
 
 /// What few types have, kept out of the header.

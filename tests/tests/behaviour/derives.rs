@@ -451,3 +451,12 @@ fn an_enum_may_have_more_variants_than_a_byte_counts() {
         ("G299".into(), 299)
     );
 }
+
+#[test]
+fn generated_code_hides_no_type_of_the_users() {
+    #[derive(Reflect)]
+    struct Fine(u8);
+    #[derive(Reflect)]
+    struct Ticket(Fine);
+    assert!(type_of::<Ticket>().field(0).unwrap().ty().is::<Fine>());
+}

@@ -246,3 +246,29 @@ fn writing_builds_no_value_of_the_users() {
     let written = serde_json::to_string(&value_of(&log)).unwrap();
     assert_eq!((&*written, CALLS.get()), (r#"{"session":{"ticket":2},"last":3,"at":4}"#, before));
 }
+
+#[test]
+fn a_cell_that_is_met_again_gets_no_traits_from_the_first_meeting() {
+    use std::rc::{Rc, Weak};
+
+    #[derive(Debug)]
+    struct Page<'a>(&'a str);
+
+    impl PartialEq for Page<'static> {
+        fn eq(&self, other: &Self) -> bool {
+            assert_eq!(other.0, "home", "a borrowed page reached the impl for `'static`");
+            self.0 == other.0
+        }
+    }
+
+    // Only the first field's leaf has `PartialEq`.
+    #[derive(Reflect)]
+    #[reflect(bound = "T: fmt::Debug")]
+    struct Links<'r, T>(pub &'r Weak<Page<'static>>, pub &'r Weak<T>);
+
+    let text = String::from("brief");
+    let (homes, brief) = ([Rc::new(Page("home")), Rc::new(Page("home"))], Rc::new(Page(&text)));
+    let ([left, right], brief) = (homes.each_ref().map(Rc::downgrade), Rc::downgrade(&brief));
+    let verdict = deep_equal(&Links(&left, &left), &Links(&right, &brief));
+    assert_eq!(refusal(verdict), reflect_core::ErrorKind::NotComparable);
+}
