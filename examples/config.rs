@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use clap::{Arg, ArgAction, Command};
-use reflect_core::serde::{Codec, LoadError};
-use reflect_core::{Field, Kind, Reflect, Value, ValueMut, value_of, value_of_mut};
+use reflect_core::serde::{Codec, Form, LoadError, Property};
+use reflect_core::{Kind, Reflect, Value, ValueMut, value_of, value_of_mut};
 use reflect_fmt::{diff, pretty, sprintf};
 
 #[derive(Reflect)]
@@ -98,24 +98,22 @@ fn load_environment(config: ValueMut<'_>) -> Outcome {
     Ok(())
 }
 
-/// A line for each setting, with its doc comment and its default.
+/// A line for each setting, under the name that a file uses, with its doc comment and its default.
 fn settings(prefix: &str, defaults: Value<'_>) -> String {
-    let describe = |(field, value): (Field, Value<'_>)| {
-        let path = format!("{prefix}{}", field.name());
+    let Form::Struct(body) = Codec::new().describe(defaults.ty()).form() else {
+        return String::new();
+    };
+    let describe = |property: &Property| {
+        let (path, field) = (format!("{prefix}{}", property.name()), property.field());
+        let value = defaults.field_by_index(property.index()).ok()?;
         if value.kind() == Kind::Struct {
-            return settings(&format!("{path}."), value);
+            return Some(settings(&format!("{path}."), value));
         }
         let variable = field.tag("env").map(|name| format!(" (${name})")).unwrap_or_default();
-        sprintf!(
-            "  %-18s %s%s\n%21sDefault: %s\n",
-            path,
-            field.doc(),
-            variable,
-            "",
-            pretty(&value).to_string()
-        )
+        let default = pretty(&value).to_string();
+        Some(sprintf!("  %-18s %s%s\n%21sDefault: %s\n", path, field.doc(), variable, "", default))
     };
-    defaults.fields().into_iter().flatten().map(describe).collect()
+    body.properties().iter().filter_map(describe).collect()
 }
 
 fn run() -> Outcome {
@@ -141,7 +139,9 @@ fn run() -> Outcome {
     }
     load_environment(value_of_mut(&mut config))?;
     for (path, text) in settings {
-        value_of_mut(&mut config).parse_at(path, text)?;
+        value_of_mut(&mut config)
+            .parse_at(path, text)
+            .map_err(|error| format!("--set: {error}"))?;
     }
 
     pretty(&config).print();

@@ -26,6 +26,14 @@ pub fn add(cases: &mut Cases, size: usize) {
     let keyed = || (0..size).zip(records()).collect::<std::collections::BTreeMap<_, _>>();
     let ([mut merged, mut merge_patched], [mut applied, mut patched]) =
         ([(); 2].map(|()| keyed()), [(); 2].map(|()| records().collect::<Vec<_>>()));
+    let one = r#"[{"op": "replace", "path": "/0/age", "value": 7}]"#;
+    let mut target = records().collect::<Vec<_>>();
+    cases.add(&format!("one small JSON Patch, per call, {size}"), "ours", 1, move |_| {
+        Codec::new()
+            .json_patch(value_of_mut(&mut target), &mut Deserializer::from_str(one))
+            .map(|()| 1)
+            .unwrap()
+    });
     let derived = plain::list(size);
     let text = &*leak(serde_json::to_string(derived).unwrap());
 

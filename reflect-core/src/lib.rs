@@ -28,8 +28,11 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-// Each module uses only those above it. `unsafe` is allowed where it is marked, and in two lines of
-// `table`.
+// Each module uses only those above it. `unsafe` is allowed where it is marked, in two lines of
+// `table`, and for the `Send` impl in `patch/send.rs`.
+#[cfg(feature = "serde")]
+mod erased;
+
 mod table;
 
 mod error;
@@ -56,6 +59,8 @@ mod path;
 
 mod compare;
 
+mod edit;
+
 mod patch;
 
 mod registry;
@@ -78,7 +83,7 @@ pub use describe::{
     opaque,
 };
 pub use error::{Error, ErrorKind};
-pub use patch::{Change, Patch};
+pub use patch::{Change, Patch, SendPatch};
 pub use path::{Path, Step};
 pub use ptr::{Builder, Guards, Identity, Owned, Scalar, Short, Sides, TextBuffer};
 pub use reflect::{Any, Describe, Own, Reflect, type_of};

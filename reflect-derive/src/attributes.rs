@@ -78,7 +78,7 @@ pub struct Attributes {
     given: Vec<(&'static str, Ident)>,
     pub tags: Vec<(String, LitStr)>,
     /// The keys and values in `#[serde(..)]`.
-    pub serde: Vec<(String, String)>,
+    pub serde: Vec<(String, Option<LitStr>)>,
     pub implements: Vec<Path>,
     without: Vec<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,

@@ -18,6 +18,7 @@ pub const DEFAULT: Probed = ("Default", "default");
 pub const CLONE: Probed = ("Clone", "clone");
 pub const EQ: Probed = ("PartialEq", "eq");
 pub const PARSE: Probed = ("FromStr", "parse");
+pub const PARSE_ERROR: Probed = ("FromStr", "parse_error");
 pub const SERIALIZE: Probed = ("Serialize", "serialize");
 pub const DESERIALIZE: Probed = ("Deserialize", "deserialize");
 
@@ -67,20 +68,25 @@ impl Context<'_> {
         }
         // The `let` keeps the call in the header's own constant, and out of one more nested inside it.
         let table = quote!({ let __table @ _ = #table; __table });
-        if !is_unfamiliar_generic(ty) || self.attrs.has("opaque") {
+        if !holds_unfamiliar_generic(ty) || self.attrs.has("opaque") {
             return table;
         }
         // Only the parent sees the traits of a generic type's concrete form.
-        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, DESERIALIZE];
-        let asked = &asked[..if hint.to_string() == "__Static"
-            && !mentions(ty, &|_, is_lifetime| is_lifetime)
-        {
-            5
-        } else {
-            3
-        }];
+        let is_concrete =
+            hint.to_string() == "__Static" && !mentions(ty, &|_, is_lifetime| is_lifetime);
+        if !is_unfamiliar_generic(ty) {
+            let asked = &[SERIALIZE, DESERIALIZE][..if is_concrete { 2 } else { 1 }];
+            let found = probes(name, asked, self.attrs);
+            return quote!(__if_serde!({{
+                let __table @ _ = &const { __with_serde(#table, &const { __Traits { #found ..__traits_in(#table) } }) };
+                __table
+            }} { #table }));
+        }
+        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, PARSE_ERROR, DESERIALIZE];
+        let asked = &asked[..if is_concrete { 6 } else { 3 }];
         let (base, found) = (quote!(__Probe::<#name>::TABLE), probes(name, asked, self.attrs));
-        quote!(__lent(#table, &__with_merged(#base, &__merge(#base, __Traits { #found ..__Traits::NONE }))))
+        let found = quote!(__Traits { #found is_concrete: #is_concrete, ..__Traits::NONE });
+        quote!(__lent(#table, &__with_merged(#base, &__merge(#base, #found))))
     }
 
     /// The descriptions that `with` gives.
@@ -98,7 +104,8 @@ impl Context<'_> {
             true => (0, 1),
             false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
         };
-        let making = [DEFAULT, PARSE, DESERIALIZE].into_iter().filter(|_| self.is_field);
+        let making =
+            [DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE].into_iter().filter(|_| self.is_field);
         let traits = [DISPLAY, EQ, CLONE, SERIALIZE].into_iter().chain(making);
         let traits = traits.filter(|(name, _)| self.attrs.probes(name));
         let questions: Vec<_> =
@@ -163,4 +170,9 @@ fn is_unfamiliar_generic(ty: &Type) -> bool {
         _ => false,
     };
     !is_familiar(ty) && last_segment(ty).is_some_and(is_generic)
+}
+
+/// Whether the type is such a type, or a container of one.
+fn holds_unfamiliar_generic(ty: &Type) -> bool {
+    is_unfamiliar_generic(ty) || parts(ty).into_iter().flatten().any(holds_unfamiliar_generic)
 }

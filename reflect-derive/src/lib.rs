@@ -19,6 +19,7 @@ mod precedence;
 mod reach;
 mod reflect;
 mod remote;
+mod serde_functions;
 mod serde_notes;
 mod syntax;
 mod tables;

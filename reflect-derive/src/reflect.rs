@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{CLONE, DEFAULT, DISPLAY, EQ, PARSE, probes};
+use crate::field_table::{CLONE, DEFAULT, DISPLAY, EQ, PARSE, PARSE_ERROR, probes};
 use crate::model::Item;
 use crate::syntax::{ends, located_at};
 use crate::tables::Tables;
@@ -102,7 +102,8 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
     // A walk can compare any other type, and copy it unless a field is private or skipped.
     let is_closed = opaque || !item.records.iter().all(|record| record.is_buildable(item));
-    let concrete = [Some(PARSE), opaque.then_some(EQ), is_closed.then_some(CLONE)];
+    let concrete =
+        [Some(PARSE), Some(PARSE_ERROR), opaque.then_some(EQ), is_closed.then_some(CLONE)];
     traits.extend(concrete.into_iter().flatten().filter(|_| !generic));
     traits.retain(|&asked| !secret || asked != DISPLAY);
     let base = serde_notes::base_traits(item, tables);

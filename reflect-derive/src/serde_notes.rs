@@ -7,14 +7,15 @@ use syn::{Attribute, GenericParam, LitStr, Token, TypeParamBound, WherePredicate
 
 use crate::field_table::{DESERIALIZE, SERIALIZE, probes};
 use crate::model::{Field, Item};
+use crate::serde_functions;
 use crate::tables::Tables;
 
 /// The keys and values of one `#[serde(..)]`. Its mistakes are for serde's derive to report.
-pub fn read(attr: &Attribute, items: &mut Vec<(String, String)>) {
+pub fn read(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
     fn item(
         meta: &ParseNestedMeta<'_>,
         outer: &str,
-        items: &mut Vec<(String, String)>,
+        items: &mut Vec<(String, Option<LitStr>)>,
     ) -> syn::Result<()> {
         let key = format!("{outer}{}", meta.path.require_ident()?);
         if meta.input.peek(syn::token::Paren) {
@@ -22,7 +23,7 @@ pub fn read(attr: &Attribute, items: &mut Vec<(String, String)>) {
         }
         let value =
             meta.input.peek(Token![=]).then(|| meta.value()?.parse::<LitStr>()).transpose()?;
-        items.push((key, value.map_or(String::new(), |text| text.value())));
+        items.push((key, value));
         Ok(())
     }
     _ = attr.parse_nested_meta(|meta| item(&meta, "", items));
@@ -35,34 +36,42 @@ pub fn base_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
         .attrs
         .serde
         .iter()
-        .any(|(key, value)| key.starts_with("bound") && value.contains("'static"));
+        .any(|(key, value)| key.starts_with("bound") && text(value).contains("'static"));
     let may_borrow = is_bound || item.generics.lifetimes().count() > 0;
     let asked = &[SERIALIZE, DESERIALIZE][..if may_borrow { 1 } else { 2 }];
-    let (own, core, sample) =
-        (probes(&quote!(Self), asked, &item.attrs), item.attrs.core(), sample(item));
+    let (own, core) = (probes(&quote!(Self), asked, &item.attrs), item.attrs.core());
 
-    let is_unseen = |field: &&Field<'_>| {
+    let is_skipped = |field: &&Field<'_>| {
         field.attrs.has("skip") && !field.attrs.serde.iter().any(|item| item.0 == "skip")
     };
-    let unseen: Vec<_> = item
+    let skipped: Vec<_> = item
         .all_fields()
-        .filter(is_unseen)
+        .filter(is_skipped)
         .map(|field| tables.pasted.borrow_mut().field(field.ty))
         .collect();
-    let borrows = sample
-        .as_ref()
-        .filter(|_| may_borrow && item.attrs.probes("Deserialize"))
-        .map(|ty| quote!(__Probe::<#ty>::BORROWS));
-    let table = sample.filter(|_| item.has_type_params()).map(|ty| {
-        let (base, found) = (quote!(__Probe::<#ty>::TABLE), probes(&ty, asked, &item.attrs));
-        quote!(__Some(|| const { &__with_merged(#base, &const { __merge(#base, __Traits { #found ..__Traits::NONE }) }) }.__get()))
-    });
-    let attributes = attributes(item);
-    let notes = (!attributes.is_empty() || !unseen.is_empty() || borrows.is_some() || table.is_some()).then(|| {
-        let [borrows, table] = [borrows, table].map(|given| given.unwrap_or(quote!(__None)));
-        quote!(serde: __Some(&__SerdeNotes { attributes: #attributes, unseen: &[#(__Probe::<#unseen>::LINK),*], borrows: #borrows, sample: #table }),)
+    let (attributes, functions) = (attributes(item), serde_functions::rows(item));
+    let needs_samples = may_borrow || item.has_type_params();
+    let notes = (needs_samples || !attributes.is_empty() || !skipped.is_empty()).then(|| {
+        let samples = if needs_samples { samples(item) } else { Vec::new() };
+        let wanted = ["Serialize", "Deserialize"].map(|name| item.attrs.probes(name));
+        let [writable, loadable] =
+            wanted.map(|is_wanted| if is_wanted { &samples[..] } else { &[] });
+        let writable = if item.has_type_params() { writable } else { &[] };
+        let is_unasked = wanted.map(|is_wanted| is_wanted && needs_samples && samples.is_empty());
+        quote!(serde: __Some(&__SerdeNotes {
+            attributes: #attributes,
+            functions: &[#(#functions),*],
+            skipped: &[#(__Probe::<#skipped>::LINK),*],
+            may_serialize: false #(| __Probe::<#writable>::HAS_SERIALIZE)*,
+            may_deserialize: __first(&[#(__Probe::<#loadable>::DERIVATION),*]),
+            is_unasked: [#(#is_unasked),*],
+        }),)
     });
     quote!(#core::__private::__if_serde!({ __Traits { #own #notes ..__Traits::NONE } } { __Traits::NONE }))
+}
+
+fn text(value: &Option<LitStr>) -> String {
+    value.as_ref().map_or_else(String::new, LitStr::value)
 }
 
 fn attributes(item: &Item<'_>) -> String {
@@ -76,40 +85,33 @@ fn attributes(item: &Item<'_>) -> String {
         attrs
             .serde
             .iter()
-            .map(|(key, value)| format!("{variant}\0{field}\0{key}\0{value}\0"))
+            .map(|(key, value)| format!("{variant}\0{field}\0{key}\0{}\0", text(value)))
             .collect::<String>()
     };
     rows.into_iter().map(row).collect()
 }
 
-/// Traits that `u8` has.
-const EVERYDAY: [&str; 18] = [
-    "Clone",
-    "Copy",
-    "Debug",
-    "Default",
-    "Deserialize",
-    "DeserializeOwned",
-    "Display",
-    "Eq",
-    "FromStr",
-    "Hash",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Reflect",
-    "Send",
-    "Serialize",
-    "Sized",
-    "Sync",
-];
+/// Bounds that both `u8` and `String` meet.
+const COMMON: &str = "Clone Debug Default Deserialize DeserializeOwned Display Eq FromStr Hash Ord \
+    PartialEq PartialOrd Reflect Send Serialize Sized Sync ToString Unpin";
 
-/// A concrete form of the type, if its bounds allow one. A generic impl asks more than the table can,
-/// so only such a form shows that there is one.
-fn sample(item: &Item<'_>) -> Option<TokenStream> {
+/// The type with `u8` for each argument, and with `String`, as far as its bounds allow. A generic impl
+/// asks more of its parameters than the table can, so only a concrete type shows that there is one.
+fn samples(item: &Item<'_>) -> Vec<TokenStream> {
+    let candidates = [
+        (quote!(::core::primitive::u8), &["Copy"][..]),
+        (quote!(__String), &["AsRef<str>", "Borrow<str>", "From<String>", "Into<String>"]),
+    ];
+    let count = if item.has_type_params() { 2 } else { 1 };
+    candidates.iter().take(count).filter_map(|(ty, own)| sample(item, ty, own)).collect()
+}
+
+/// `own` are the bounds that `ty` meets beside the common ones.
+fn sample(item: &Item<'_>, ty: &TokenStream, own: &[&str]) -> Option<TokenStream> {
     let is_met = |bound: &TypeParamBound| match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {
-            last.arguments.is_none() && EVERYDAY.iter().any(|name| last.ident == name)
+            let name = last.to_token_stream().to_string().replace(' ', "");
+            COMMON.split_whitespace().chain(own.iter().copied()).any(|met| met == name)
         }),
         _ => true,
     };
@@ -123,13 +125,10 @@ fn sample(item: &Item<'_>) -> Option<TokenStream> {
     };
     let argument = |param: &GenericParam| match param {
         GenericParam::Lifetime(_) => Some(quote!('static)),
-        GenericParam::Type(param) => {
-            param.bounds.iter().all(is_met).then(|| quote!(::core::primitive::u8))
-        }
-        GenericParam::Const(_) => None,
+        GenericParam::Type(param) => param.bounds.iter().all(is_met).then(|| ty.clone()),
+        GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!({ #ident })),
     };
     let predicates = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let arguments: Vec<_> = item.generics.params.iter().map(argument).collect::<Option<_>>()?;
-    (item.attrs.remote.is_none() && predicates.into_iter().all(is_plain))
-        .then(|| item.subject_as(&arguments))
+    predicates.into_iter().all(is_plain).then(|| item.subject_as(&arguments))
 }

@@ -79,6 +79,10 @@ impl<'a> Tables<'a> {
             let all = [
                 (!field.exported, quote!(__UNEXPORTED)),
                 (field.exported && !item.is_public, quote!(__IN_PRIVATE_TYPE)),
+                (
+                    !field.exported && (field.attrs.has("readonly") || item.attrs.has("readonly")),
+                    quote!(__READONLY),
+                ),
                 (field.attrs.has("redact"), quote!(__REDACTED)),
                 (field.attrs.has("format"), quote!(__FORMATTED)),
                 (field.attrs.has("embed"), quote!(__EMBEDDED)),

@@ -1,5 +1,6 @@
 //! Values from text, as a person types it.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::MAX_DEPTH;
@@ -7,24 +8,8 @@ use crate::error::{Cause, Error, ErrorKind, Site, Snippet};
 #[cfg(feature = "std")]
 use crate::ptr::Ref;
 use crate::ptr::{Builder, Integer, Owned};
+use crate::table::serde_attributes::items;
 use crate::table::{Kind, Mark, Signature, Type, Variant};
-use crate::value::ValueMut;
-
-impl ValueMut<'_> {
-    /// Sets the value that [`Builder::parse`] reads from `text`.
-    ///
-    /// ```
-    /// let mut port = Some(80u16);
-    /// let mut handle = reflect_core::value_of_mut(&mut port);
-    /// handle.parse("8080")?;
-    /// assert_eq!(handle.parse("70000").unwrap_err().to_string(), "`parse` on `u16`: 70000 does not fit u16");
-    /// assert_eq!(port, Some(8080));
-    /// # Ok::<(), reflect_core::Error>(())
-    /// ```
-    pub fn parse(&mut self, text: &str) -> Result<(), Error> {
-        self.0.rebuild(&"parse", |builder| builder.parse(text))
-    }
-}
 
 impl Signature {
     /// Reads the argument at `index` from text, as [`Builder::parse`] does, if it is a scalar or a
@@ -34,7 +19,7 @@ impl Signature {
         let ty =
             self.argument_type(index).ok_or(self.result.error(op, Cause::Range { index, len }))?;
         match Builder::of_std(Site { ty, mark: Mark::NONE }) {
-            _ if ty.kind() == Kind::String => Builder::of::<alloc::string::String>().parse(text),
+            _ if ty.kind() == Kind::String => Builder::of::<String>().parse(text),
             Some(builder) if ty.kind().is_scalar() => builder.parse(text),
             _ => Err(ty.wrong_kind(op, "a scalar or a string")),
         }
@@ -53,6 +38,7 @@ impl Builder {
     /// - an enum is the name of a variant without fields, in Rust or in its `json` tag or serde's
     ///   attributes, and in any case if that is not ambiguous;
     /// - a list, an array or a set is its elements with commas between them, as in `a, b`;
+    /// - a map is its entries in the same way, each with `=` after its key, as in `a=1, b=2`;
     /// - an `Option` is `None` for no text at all, and otherwise holds the value;
     /// - a pointer, a cell or a one-field tuple struct holds the value. A generic struct is refused,
     ///   unless it is a field's own type and has `FromStr`: Rust shows that nowhere else.
@@ -62,6 +48,18 @@ impl Builder {
         self.parse_within(text, MAX_DEPTH)
     }
 
+    /// The same, and the name of a variant that has fields gives that variant with zeros.
+    pub(crate) fn parse_or_switch(self, text: &str) -> Result<Owned<'static>, Error> {
+        self.parse(text).or_else(|error| match variants_named(self.ty().pointee(), text.trim())[..]
+        {
+            [_] if error.kind() == ErrorKind::NotBuildable && self.ty().pointee() != self.ty() => {
+                self.wrap(self.elem()?.parse_or_switch(text)?)
+            }
+            [only] if error.kind() == ErrorKind::NotBuildable => self.zero_record(only.record()),
+            _ => Err(error),
+        })
+    }
+
     fn parse_within(self, text: &str, depth: usize) -> Result<Owned<'static>, Error> {
         let (ty, op) = (self.ty(), &"parse");
         let trimmed = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
@@ -69,10 +67,14 @@ impl Builder {
         let depth = depth.checked_sub(1).ok_or_else(invalid)?;
         let parsed = match ty.unsized_target().kind() {
             _ if let Some(as_typed) = self.own_parse(text) => {
-                as_typed.or_else(|| self.own_parse(trimmed)?)
+                let parsed = as_typed.or_else(|| self.own_parse(trimmed)?);
+                let reason = || (ty.traits().parse_error?)(trimmed);
+                Some(parsed.ok_or_else(|| self.rejection(text, reason()))?)
             }
             #[cfg(feature = "serde")]
-            _ if let Some(converted) = self.own_conversion(text, trimmed) => converted,
+            _ if let Some(converted) = self.own_conversion(text, trimmed) => {
+                Some(converted.map_err(|reason| self.rejection(text, Some(reason)))?)
+            }
             #[cfg(feature = "std")]
             Kind::Opaque if ty.is::<core::time::Duration>() => {
                 Some(Owned::new(parse_duration(trimmed).map_err(|why| self.site().error(op, why))?))
@@ -92,6 +94,7 @@ impl Builder {
             Kind::Char => text.parse::<char>().or_else(|_| trimmed.parse()).ok().map(Owned::new),
             Kind::Enum => return self.parse_variant(trimmed),
             Kind::Array | Kind::Slice | Kind::Set => return self.parse_list(trimmed, depth),
+            Kind::Map => return self.parse_map(trimmed, depth),
             Kind::Option if text.is_empty() || (trimmed.is_empty() && !is_text(ty)) => {
                 return self.zero();
             }
@@ -110,7 +113,7 @@ impl Builder {
                 return Err(self.site().error(
                     op,
                     Cause::Kind(
-                        "a scalar, a string, an enum, a list, an option, or a type with `FromStr`",
+                        "a scalar, a string, an enum, a list, a map, an option, or a type with `FromStr`",
                     ),
                 ));
             }
@@ -118,23 +121,40 @@ impl Builder {
         self.accept(op, parsed.ok_or_else(invalid)?)
     }
 
+    /// The error for text that the type's own code refused. A secret's reason could quote the text.
+    fn rejection(self, text: &str, reason: Option<String>) -> Error {
+        let cause = match reason.filter(|_| !self.is_redacted()) {
+            #[cfg(feature = "std")]
+            Some(reason) => Cause::Rejected(crate::error::Reason::keep(text, &reason)),
+            _ => Cause::Unparsable(Snippet::new(text)),
+        };
+        self.site().error(&"parse", cause)
+    }
+
     /// For a type that serde makes from another, gives its `Deserialize` the text, or the number in it.
     #[cfg(feature = "serde")]
-    fn own_conversion(self, text: &str, trimmed: &str) -> Option<Option<Owned<'static>>> {
+    fn own_conversion(self, text: &str, trimmed: &str) -> Option<Result<Owned<'static>, String>> {
+        use crate::erased::{Atom, Event, Once};
         use crate::table::serde_attributes::{Attributes, Direction};
-        use serde_json::Value as Json;
 
         let attributes = Attributes::of_type(self.ty(), Direction::Load);
         (attributes.has("try_from") || attributes.has("from")).then_some(())?;
-        self.ty().traits().deserialize?;
-        let scalar = match Builder::of::<i64>().parse(trimmed).and_then(Owned::take::<i64>) {
-            Ok(integer) => Some(integer.into()),
-            Err(_) => trimmed.parse::<Json>().ok(),
-        };
-        let mut readings = [text, trimmed].map(Json::from).into_iter().chain(scalar);
-        Some(readings.find_map(|reading| {
-            self.own_deserialize(&mut <dyn erased_serde::Deserializer>::erase(reading))?.ok()
-        }))
+        let integer = Builder::of::<i64>().parse(trimmed).and_then(Owned::take).ok().map(Atom::I64);
+        let scalar = integer.or(trimmed.parse().ok().map(Atom::U64));
+        let scalar =
+            scalar.or(trimmed.parse().ok().map(Atom::Bool)).or(trimmed.parse().ok().map(Atom::F64));
+        let mut reason = String::new();
+        for reading in [text, trimmed].map(Event::Str).into_iter().chain(scalar.map(Event::Atom)) {
+            match self.own_deserialize(&mut Once::new(reading))? {
+                Ok(value) => return Some(Ok(value)),
+                // The reading that had the right type tells more than one that had not.
+                Err(failure) if reason.is_empty() || reason.starts_with("invalid type") => {
+                    reason = failure.0.cause
+                }
+                Err(_) => {}
+            }
+        }
+        Some(Err(reason))
     }
 
     fn parse_integer(self, text: &str) -> Result<Owned<'static>, Error> {
@@ -180,7 +200,7 @@ impl Builder {
             );
         }
         let words = bare.unwrap_or(text).trim().split_terminator(',');
-        if matches!(kind, Kind::Array | Kind::Slice | Kind::Set)
+        if matches!(kind, Kind::Array | Kind::Slice | Kind::Set | Kind::Map)
             && element.ty().traits().parse.is_none()
         {
             return ambiguous(
@@ -195,6 +215,22 @@ impl Builder {
             return ambiguous("a comma may part a list or mark thousands; write `1, 0` or `1_000`");
         }
         self.collect(op, &mut words.map(|word| element.parse_within(word.trim(), depth)))
+    }
+
+    fn parse_map(self, text: &str, depth: usize) -> Result<Owned<'static>, Error> {
+        let (op, keys, values) = (&"parse", self.key()?, self.elem()?);
+        let refuse = |why| self.site().error(op, Cause::Other(ErrorKind::Syntax, why));
+        let mut map = self.from_entries([])?;
+        for entry in text.split_terminator(',') {
+            let no_key = "each entry of a map is `key=value`, and no value can hold a comma; set that one by its key";
+            let (key, value) = entry.split_once('=').ok_or_else(|| refuse(no_key))?;
+            let key = keys.parse_within(key.trim(), depth)?;
+            if map.value().map_index(key.value()).is_ok() {
+                return Err(refuse("a key is given twice"));
+            }
+            map.as_mut().insert_entry(op, key, values.parse_within(value.trim(), depth)?)?;
+        }
+        Ok(map)
     }
 
     fn parse_variant(self, name: &str) -> Result<Owned<'static>, Error> {
@@ -223,32 +259,17 @@ impl Builder {
 pub(crate) fn variants_named(ty: &'static Type, name: &str) -> Vec<Variant> {
     // No other variant has a claim to a name that is this one's everywhere.
     let only = ty.variant_position(name).and_then(|index| ty.variant(index).ok());
-    if let Some(only) = only.filter(|&only| !answers_to(only, &|own| own != name)) {
+    if let Some(only) = only.filter(|only| only.tags().is_empty() && items(ty).next().is_none()) {
         return alloc::vec![only];
     }
-    let named = |is_same: fn(&str, &str) -> bool| -> Vec<_> {
-        let variants = ty.variants().into_iter().flatten();
-        variants.filter(|&variant| answers_to(variant, &|own| is_same(own, name))).collect()
+    let variants = || ty.variants().into_iter().flatten();
+    let is_exact = |it: &Variant| it.name() == name || it.is_serialized_as(name, char::eq);
+    let is_near = |it: &Variant| {
+        it.name().eq_ignore_ascii_case(name)
+            || it.is_serialized_as(name, char::eq_ignore_ascii_case)
     };
-    let exact = named(|a, b| a == b);
-    if exact.is_empty() { named(str::eq_ignore_ascii_case) } else { exact }
-}
-
-/// Whether any of a variant's names passes the test.
-fn answers_to(variant: Variant, test: &dyn Fn(&str) -> bool) -> bool {
-    #[cfg(feature = "serde")]
-    {
-        use crate::table::serde_attributes::{Attributes, Direction, variant_name};
-        let record = variant.record();
-        if test(&variant_name(record, Direction::Load))
-            || Attributes::of_record(record, Direction::Load).all("alias").any(test)
-        {
-            return true;
-        }
-    }
-    let tagged =
-        variant.tag("json").filter(|&tag| tag != "-").and_then(|tag| tag.split(',').next());
-    test(variant.name()) || tagged.is_some_and(|name| !name.is_empty() && test(name))
+    let exact: Vec<_> = variants().filter(is_exact).collect();
+    if exact.is_empty() { variants().filter(is_near).collect() } else { exact }
 }
 
 #[cfg(feature = "std")]

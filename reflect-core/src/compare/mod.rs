@@ -91,9 +91,12 @@ impl<'g> Differences<'g> {
 
     /// Whether the two are equal under the rules. What cannot be compared is not.
     pub(crate) fn are_equal(pair: Pair<'_>, rules: &Rules<'_>) -> bool {
-        Differences { is_trial: true, ..Differences::of(pair, rules, Scope::root(rules)) }
-            .next()
-            .is_none()
+        Differences::first(pair, rules).is_none()
+    }
+
+    /// The first mismatch, without aligning any list.
+    pub(crate) fn first(pair: Pair<'g>, rules: &'g Rules<'g>) -> Option<Mismatch<'g>> {
+        Differences { is_trial: true, ..Differences::of(pair, rules, Scope::root(rules)) }.next()
     }
 
     /// Gives two locks that differ as [`Mismatch::Locks`], and holds none between differences. That lets

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 
 use crate::build::Collector;
-use crate::error::{Error, ErrorKind, Op, Site};
+use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{Builder, Identity, Owned, Pair, Ref, Scalar};
 use crate::table::{Field, Kind, PointerKind, Record};
 use crate::value::Value;
@@ -36,7 +36,7 @@ impl Value<'_> {
 pub(crate) enum Manner {
     Deep,
     /// Also by a type's own `Clone`, where its fields cannot be copied and it has no cell to share.
-    Patch,
+    Independent,
     /// As `Clone` does: an `Rc` or an `Arc` inside the value keeps its target.
     Sharing,
 }
@@ -55,9 +55,7 @@ pub(crate) struct Copier<'c> {
     /// The lists and maps that are open.
     collectors: Vec<Collector>,
     /// The copy of each counted pointer, by its target and its own type.
-    pub shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
-    /// For a patch, the target of each `Weak` that was copied.
-    pub watched: Vec<(Identity, Site)>,
+    shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
     may_hold_cell: BTreeMap<TypeId, bool>,
     error: Option<Error>,
 }
@@ -76,19 +74,9 @@ pub(crate) enum Level {
 
 impl Copier<'_> {
     pub fn new(manner: Manner) -> Self {
-        let (parts, collectors, shared, watched, may_hold_cell) = Default::default();
+        let (parts, collectors, shared, may_hold_cell) = Default::default();
         let (pair, error) = (None, None);
-        Copier {
-            manner,
-            pair,
-            entered: 0,
-            parts,
-            collectors,
-            shared,
-            watched,
-            may_hold_cell,
-            error,
-        }
+        Copier { manner, pair, entered: 0, parts, collectors, shared, may_hold_cell, error }
     }
 
     pub fn copy(&mut self, value: Value<'_>) -> Result<Owned<'static>, Error> {
@@ -120,9 +108,6 @@ impl Copier<'_> {
             let copy = self.copy(Value(content));
             self.entered -= 1;
             return place.builder(COPY)?.wrap(copy?).map(Some);
-        } else if ty.pointer_kind() == Some(PointerKind::Weak) {
-            let target = Value(place).borrow().map(|guard| guard.value().identity());
-            self.watched.extend(target.map(|target| (target, place.site())));
         }
         let is_cloned = match self.manner {
             _ if ty.traits().clone.is_none() => false,

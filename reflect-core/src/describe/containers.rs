@@ -1,5 +1,6 @@
 //! Tables for lists, maps and sets, ours and other crates' alike.
 
+use alloc::vec::Vec;
 use core::ptr::{from_mut, from_ref, null_mut};
 
 use super::shims::erase;
@@ -96,19 +97,33 @@ pub trait MapContainer: Sized {
     fn get(&self, key: &Self::Key) -> Option<&Self::Value>;
     /// The value for a key.
     fn get_mut(&mut self, key: &Self::Key) -> Option<&mut Self::Value>;
-    /// Inserts or replaces an entry.
-    fn insert(&mut self, key: Self::Key, value: Self::Value);
-    /// Removes an entry.
-    fn remove(&mut self, key: &Self::Key) -> Option<Self::Value>;
+    /// The value for `key`, after inserting the one that `make` gives if there was none. Like the
+    /// `entry` API, it should call `make` after the key's `Hash` or `Ord`, which may panic.
+    fn get_or_insert_with(
+        &mut self,
+        key: Self::Key,
+        make: impl FnOnce() -> Self::Value,
+    ) -> &mut Self::Value;
+    /// Removes an entry, and keeps the others in their order.
+    fn remove_entry(&mut self, key: &Self::Key) -> Option<(Self::Key, Self::Value)>;
     /// Removes every entry.
     fn clear(&mut self);
+
+    /// For a map that keeps the order of insertion, the position of each of these keys that it has.
+    /// Such a map also implements [`swap_entries`](Self::swap_entries), so that edits keep its order.
+    fn positions(&self, _keys: &[&Self::Key]) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// Swaps the entries at each pair of positions, in turn.
+    fn swap_entries(&mut self, _swaps: &mut dyn Iterator<Item = (usize, usize)>) {}
 }
 
 impl Type {
     /// The table of a list, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `C` stays valid whatever elements are put in it or changed.
+    /// `C` stays valid whatever elements are put in it or changed. If `C` is `Send`, so are they.
     pub const unsafe fn list<C: ListContainer<Element: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -136,8 +151,8 @@ impl Type {
     /// The table of a map, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `C` stays valid whatever entries are put in it. Its `get`, `get_mut` and `remove` keep no copy
-    /// of the key that they are lent, which may be a `&str` that lives only for the call.
+    /// `C` stays valid whatever entries are put in it, and if `C` is `Send`, so are they. No method keeps
+    /// a copy of a key that it borrows, which may be a `&str` that lives only for the call.
     pub const unsafe fn map<C: MapContainer<Key: Reflect, Value: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -263,22 +278,32 @@ unsafe fn get<C: MapContainer>(map: Addr, key: Addr, exclusive: bool) -> Addr {
     }
 }
 
-unsafe fn edit_map<C: MapContainer>(map: Addr, edit: MapEdit) -> bool {
+unsafe fn edit_map<C: MapContainer>(map: Addr, edit: MapEdit<'_>) -> bool {
     let map = map.cast::<C>();
-    // SAFETY: the map is a `C` or room for one, and the edit's addresses are for its types (T1).
+    // SAFETY: the map is a `C` or room for one, and the edit's addresses are for its types (T1). A
+    // reference to a sized key has the layout of its address.
     unsafe {
         match edit {
             MapEdit::Create => return C::empty().map(|empty| map.write(empty)).is_some(),
             MapEdit::Remove { key, to } => {
-                return (*map)
-                    .remove(&*key.cast())
-                    .map(|value| to.cast::<C::Value>().write(value))
-                    .is_some();
+                let Some((key, value)) = (*map).remove_entry(&*key.cast()) else { return false };
+                to[0].cast::<C::Key>().write(key);
+                to[1].cast::<C::Value>().write(value);
+                return true;
             }
             MapEdit::Insert { key, value } => {
-                (*map).insert(key.cast::<C::Key>().read(), value.cast::<C::Value>().read())
+                let mut pending = Some(|| value().cast::<C::Value>().read());
+                let make = || pending.take().expect("it is called once")();
+                let slot = (*map).get_or_insert_with(key.cast::<C::Key>().read(), make);
+                if let Some(mut value) = pending {
+                    *slot = value();
+                }
             }
             MapEdit::Clear => (*map).clear(),
+            MapEdit::Positions(keys, found) => {
+                *found = (*map).positions(&*(from_ref(keys) as *const [&C::Key]))
+            }
+            MapEdit::Swap(swaps) => (*map).swap_entries(swaps),
         }
     }
     false

@@ -92,6 +92,7 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
         flags: by_parameters
             | by_debug
             | if header.has_secret { flags::KEEPS_SECRETS } else { 0 }
+            | if header.is_remote { flags::REMOTE } else { 0 }
             | if header.is_transparent { flags::TRANSPARENT } else { 0 }
             | if header.is_public { 0 } else { flags::PRIVATE },
         name_len,

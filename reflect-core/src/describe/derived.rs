@@ -1,29 +1,70 @@
 //! Telling a `Deserialize` that serde's derive wrote from one that may check or convert its input.
+//!
+//! Only the name of its visitor tells. Were serde to change that name, every impl would count as
+//! hand-written, which is the safe side.
 
-use core::any::{TypeId, type_name};
+use alloc::string::ToString;
+use core::any::type_name;
 use core::cell::Cell;
 
 use serde::de::value::Error;
 use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
 
-/// The derive hands the input straight to a `__Visitor` that makes the type itself. Were that name to
-/// change, every impl would count as hand-written, which is the safe side.
-pub(super) fn is_derived<T: Deserialize<'static>>() -> bool {
-    let asked = Cell::new(None);
-    drop(T::deserialize(Spy(&asked)));
-    asked
-        .get()
-        .is_some_and(|(made, visitor)| made == typeid::of::<T>() && visitor.contains("::__Visitor"))
+use crate::table::Derivation;
+
+/// Starts a load that fails at once, so no value is built.
+pub(super) fn derivation<T: Deserialize<'static>>() -> Derivation {
+    let visitor = Cell::new("");
+    drop(T::deserialize(Spy(&visitor)));
+    match of_names(type_name::<T>(), visitor.get()) {
+        Derivation::Untagged if !is_untagged_itself::<T>() => Derivation::Unknown,
+        found => found,
+    }
 }
 
-/// Notes what its first visitor makes, and that visitor's name.
-struct Spy<'s>(&'s Cell<Option<(TypeId, &'static str)>>);
+/// An impl may load another untagged enum and then check it. The derive's error for input that no variant
+/// takes, such as bytes that are not text, names the enum.
+fn is_untagged_itself<T: Deserialize<'static>>() -> bool {
+    let name = type_name::<T>().split('<').next().and_then(|path| path.rsplit("::").next());
+    let loaded = T::deserialize(serde::de::value::BytesDeserializer::<Error>::new(&[0xff]));
+    loaded
+        .is_err_and(|error| error.to_string().rsplit_once("untagged enum ").map(|it| it.1) == name)
+}
+
+/// The derive declares its visitor in `_::<impl Deserialize for T>::deserialize`, whereas that of a
+/// `remote` helper lies in an inherent impl of the helper. An internally tagged enum first uses a visitor
+/// of serde's, whose type argument is declared in the same place.
+fn of_names(ty: &str, visitor: &str) -> Derivation {
+    fn base(name: &str) -> Option<&str> {
+        name.split(['<', '>']).next()
+    }
+    let is_own = |(outer, inner): (&str, &str)| {
+        let items = [">::deserialize::__Visitor", ">::deserialize::__Field"];
+        let subject =
+            inner.strip_prefix("serde").and_then(|rest| Some(rest.split_once(" for ")?.1));
+        outer.ends_with("::_::")
+            && !inner.contains("<impl ")
+            && subject.is_some_and(|rest| {
+                base(rest) == base(ty) && items.iter().any(|it| rest.contains(it))
+            })
+    };
+    match visitor.split_once("<impl ").is_some_and(is_own) {
+        true => Derivation::Derived,
+        false if visitor.starts_with("serde") && visitor.contains("::ContentVisitor") => {
+            Derivation::Untagged
+        }
+        false => Derivation::Unknown,
+    }
+}
+
+/// Notes the name of its first visitor.
+struct Spy<'s>(&'s Cell<&'static str>);
 
 impl<'de> Deserializer<'de> for Spy<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-        self.0.set(Some((typeid::of::<V::Value>(), type_name::<V>())));
+        self.0.set(type_name::<V>());
         Err(Error::custom(""))
     }
 

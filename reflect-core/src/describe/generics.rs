@@ -89,7 +89,10 @@ macro_rules! hashed {
 hashed! {
     "std" HashMap HashSet in std::collections;
     "indexmap" IndexMap IndexSet in indexmap;
-    "hashbrown" HashMap HashSet in hashbrown;
+    "hashbrown014" HashMap HashSet in hashbrown014;
+    "hashbrown015" HashMap HashSet in hashbrown015;
+    "hashbrown016" HashMap HashSet in hashbrown016;
+    "hashbrown017" HashMap HashSet in hashbrown017;
 }
 
 /// States a fact of a derived type through its sample, which needs none of its bounds. `Local` lets
@@ -239,8 +242,10 @@ pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
         },
         default: if own.default.is_none() { found.default } else { own.default },
         parse: if own.parse.is_none() { found.parse } else { own.parse },
+        parse_error: if own.parse.is_none() { found.parse_error } else { own.parse_error },
         serialize: if own.serialize.is_none() { found.serialize } else { own.serialize },
         deserialize: if own.deserialize.is_none() { found.deserialize } else { own.deserialize },
+        is_concrete: found.is_concrete,
         ..own
     }
 }
@@ -261,11 +266,5 @@ pub const fn __lent(base: &'static Type, better: &'static __Lent) -> &'static Ty
     match &better.0 {
         Some(better) => better,
         None => base,
-    }
-}
-
-impl __Lent {
-    pub const fn __get(&'static self) -> Option<&'static Type> {
-        self.0.as_ref()
     }
 }

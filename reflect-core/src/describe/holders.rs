@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{from_mut, from_ref};
+use core::time::Duration;
 
 use super::shims;
 use crate::ptr::stash_with;
@@ -50,13 +51,25 @@ pub trait CellContainer: Sized {
     fn try_write(&self) -> Option<impl DerefMut<Target = Self::Content>>;
     /// The content, which needs no guard here.
     fn get_mut(&mut self) -> &mut Self::Content;
+
+    /// Like [`try_read`](Self::try_read), for a lock that can wait with a timeout, which may be zero.
+    /// Without this method, a caller that asked to wait polls the lock.
+    fn try_read_for(&self, _timeout: Duration) -> Option<impl Deref<Target = Self::Content>> {
+        self.try_read()
+    }
+
+    /// The same for [`try_write`](Self::try_write).
+    fn try_write_for(&self, _timeout: Duration) -> Option<impl DerefMut<Target = Self::Content>> {
+        self.try_write()
+    }
 }
 
 impl Type {
     /// The table of a pointer, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `P` stays valid whatever is written to its target.
+    /// `P` stays valid whatever is written to its target. If `P` is `Send` and lends its target for
+    /// writing, the target is `Send`.
     pub const unsafe fn pointer<P: PointerContainer<Target: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -120,6 +133,7 @@ impl Type {
     ///
     /// # Safety
     /// `C` stays valid whatever is written to its content, which stays in place when a guard moves.
+    /// If `C` is `Send`, so is its content.
     pub const unsafe fn cell<C: CellContainer<Content: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -142,11 +156,11 @@ impl Type {
                 &CellTable {
                     elem: Link(D::__LINK),
                     kind: if C::IS_EXCLUSIVE { CellKind::Mutex } else { CellKind::RwLock },
-                    enter: |cell, write| {
+                    enter: |cell, write, timeout| {
                         if write {
-                            writing(C::try_write(&*cell.cast()))
+                            writing(C::try_write_for(&*cell.cast(), timeout))
                         } else {
-                            reading(C::try_read(&*cell.cast()))
+                            reading(C::try_read_for(&*cell.cast(), timeout))
                         }
                     },
                     get_mut: |cell| from_mut(C::get_mut(&mut *cell.cast())).cast(),

@@ -101,6 +101,7 @@ findings! {
     Clone clone Clone;
     Default default Default;
     FromStr parse core::str::FromStr;
+    ParseError parse_error core::str::FromStr<Err: core::fmt::Display>;
     #[cfg(feature = "serde")]
     Serialize serialize serde::Serialize;
     #[cfg(feature = "serde")]
@@ -135,7 +136,15 @@ macro_rules! traits_of {
     ($ty:ty) => {{
         use $crate::__private::*;
         __traits_of::<$ty, _, _>(|search| {
-            search.__display().__eq().__clone().__serialize().__default().__parse().__deserialize()
+            search
+                .__display()
+                .__eq()
+                .__clone()
+                .__serialize()
+                .__default()
+                .__parse()
+                .__parse_error()
+                .__deserialize()
         })
     }};
 }

@@ -14,6 +14,8 @@ pub(crate) mod holders;
 mod leaf;
 mod probe;
 mod search;
+#[cfg(feature = "serde")]
+mod serde_support;
 pub(crate) mod shims;
 mod thunk;
 pub(crate) mod wrappers;
@@ -38,13 +40,13 @@ pub mod support {
         __Argument, __Mixed, __NoAnswer, __Start, __StartAtLeaf, __Static, __check_found, __found,
         __found_with, __never, Finish as __Finish,
     };
+    #[cfg(feature = "serde")]
+    pub use super::serde_support::*;
     pub use super::thunk::*;
     pub use crate::reflect::Dynamic as __Dynamic;
-    #[cfg(feature = "serde")]
-    pub use crate::table::SerdeNotes as __SerdeNotes;
     pub use crate::table::marks::{
-        EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED, IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE,
-        REDACTED as __REDACTED, UNEXPORTED as __UNEXPORTED,
+        DECLARED_READONLY as __READONLY, EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED,
+        IN_PRIVATE_TYPE as __IN_PRIVATE_TYPE, REDACTED as __REDACTED, UNEXPORTED as __UNEXPORTED,
     };
     pub use crate::table::{
         EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,

@@ -78,12 +78,13 @@ probes! {
     EQ: unsafe fn(Addr, Addr) -> bool = shims::eq::<T>(), if T: [PartialEq + 'static];
     CLONE: unsafe fn(Addr, Addr) = shims::clone::<T>(), if T: [Clone + 'static];
     PARSE: unsafe fn(&str, Addr) -> bool = shims::parse::<T>(), if T: [FromStr + 'static];
+    PARSE_ERROR: fn(&str) -> Option<alloc::string::String> = shims::parse_error::<T>(), if T: [FromStr<Err: Display> + 'static];
     #[cfg(feature = "serde")]
     SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize];
     #[cfg(feature = "serde")]
     DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
     #[cfg(feature = "serde")]
-    BORROWS: fn() -> bool = super::derived::is_derived::<T>, if T: [serde::Deserialize<'static>];
+    DERIVATION: fn() -> crate::table::Derivation = super::derived::derivation::<T>, if T: [serde::Deserialize<'static>];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
     LINK: fn() -> &'static Type = type_of::<T>, if T: [Reflect + ?Sized];
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
@@ -94,6 +95,8 @@ probes! {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
         ANY_DEBUG: Answer<true> = Answer(true), if T: [Debug + ?Sized], else Answer<false> = Answer(false);
+        #[cfg(feature = "serde")]
+        HAS_SERIALIZE: bool = true, if T: [serde::Serialize], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
     }
 }

@@ -305,6 +305,7 @@ questions! {
     __serialize Serialize [H,] H, serde::Serialize;
     __default Default [] __Static, Default;
     __parse FromStr [] __Static, FromStr;
+    __parse_error ParseError [] __Static, FromStr<Err: Display>;
     #[cfg(feature = "serde")]
     __deserialize Deserialize [] __Static, serde::de::DeserializeOwned;
 }

@@ -1,5 +1,6 @@
 //! Trait methods as a table holds them: taking addresses in place of references.
 
+use alloc::string::{String, ToString};
 use core::fmt;
 use core::mem::MaybeUninit;
 use core::str::FromStr;
@@ -38,10 +39,6 @@ shims! {
     default: unsafe fn(Addr) = write_default => fn(&mut MaybeUninit<T>), where T: Default;
     clone: unsafe fn(Addr, Addr) = write_clone => fn(&T, &mut MaybeUninit<T>), where T: Clone;
     parse: unsafe fn(&str, Addr) -> bool = write_parsed => fn(&str, &mut MaybeUninit<T>) -> bool, where T: FromStr;
-    #[cfg(feature = "serde")]
-    load: crate::table::LoadFn = write_deserialized
-        => fn(&mut dyn erased_serde::Deserializer<'_>, &mut MaybeUninit<T>) -> Result<(), erased_serde::Error>,
-        where T: serde::de::DeserializeOwned;
 }
 
 fn write_default<T: Default>(out: &mut MaybeUninit<T>) {
@@ -58,27 +55,20 @@ fn write_parsed<T: FromStr>(text: &str, out: &mut MaybeUninit<T>) -> bool {
     true
 }
 
-#[cfg(feature = "serde")]
-fn write_deserialized<T: serde::de::DeserializeOwned>(
-    from: &mut dyn erased_serde::Deserializer<'_>,
-    out: &mut MaybeUninit<T>,
-) -> Result<(), erased_serde::Error> {
-    out.write(erased_serde::deserialize(from)?);
-    Ok(())
+pub(crate) const fn parse_error<T: FromStr<Err: fmt::Display>>() -> fn(&str) -> Option<String> {
+    |text| T::from_str(text).err().map(|error| error.to_string())
 }
 
 #[cfg(feature = "serde")]
 pub(crate) const fn deserialize<T: serde::de::DeserializeOwned>() -> crate::table::DeserializeFn {
-    crate::table::DeserializeFn { load: load::<T>(), is_derived: super::derived::is_derived::<T> }
+    use super::serde_support::{__Source, __load, __store};
+    let load = __load::<T>(|from, out| __store(out, T::deserialize(__Source(from))));
+    crate::table::DeserializeFn { load, derivation: super::derived::derivation::<T> }
 }
 
 #[cfg(feature = "serde")]
 pub(crate) const fn serialize<T: serde::Serialize>() -> crate::table::SerializeFn {
-    fn unsize<'t, T: serde::Serialize + 't>(this: &T) -> &(dyn erased_serde::Serialize + 't) {
-        this
-    }
-    // SAFETY: `T` is sized, and the caller of the result bounds the `dyn` type by its own handle.
-    unsafe {
-        erase::<for<'r> fn(&'r T) -> &'r (dyn erased_serde::Serialize + 'r), _>(|this| unsize(this))
-    }
+    use crate::erased::{Outcome, Output, Sink};
+    // SAFETY: `T` is sized.
+    unsafe { erase::<fn(&T, &mut dyn Output) -> Outcome, _>(|this, to| this.serialize(Sink(to))) }
 }

@@ -110,6 +110,11 @@ impl Error {
             Cause::Overflow(number) => write!(f, "{number} does not fit {ty}"),
             Cause::Unparsable(_) if hidden => write!(f, "the text is not a valid {ty}"),
             Cause::Unparsable(text) => write!(f, "\"{text}\" is not a valid {ty}"),
+            #[cfg(feature = "std")]
+            Cause::Rejected(reason) => match reason.get().filter(|_| !hidden) {
+                Some((text, reason)) => write!(f, "\"{text}\" is not a valid {ty}: {reason}"),
+                None => write!(f, "the text is not a valid {ty}"),
+            },
             Cause::WideOverflow(bytes, true) => {
                 write!(f, "{} does not fit {ty}", i128::from_ne_bytes(bytes))
             }
@@ -162,9 +167,30 @@ fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]
     write!(f, "no {what} `{name}`{}", Suggestion { typed: name, names })
 }
 
-/// The crates whose types a feature of the same name adds.
-const FEATURES: &str = "arrayvec bytes camino chrono compact_str glam hashbrown indexmap jiff num-complex ordered-float \
-    parking_lot rust_decimal secrecy semver serde_json smallvec smol_str time tokio url uuid";
+/// The crates whose types a feature adds. The feature has the crate's name, followed by the major
+/// version if any are listed.
+const FEATURES: &str = "arrayvec bytes camino chrono indexmap num-complex rust_decimal secrecy semver \
+    serde_json smallvec time tokio url uuid compact_str:0.8:0.9:0.10 glam:0.27:0.29:0.30:0.32:0.33:0.34 \
+    hashbrown:0.14:0.15:0.16:0.17 jiff:0.2:1 ordered-float:4:5 parking_lot:0.12:0.13 smol_str:0.2:0.3";
+
+/// Names the features that add the types of the crate `home`, if there are any. A type's name does not
+/// say which version it is from, so the reader has to choose.
+fn suggest_feature(home: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let home = if home == "lock_api" { "parking_lot" } else { home };
+    let mut crates = FEATURES.split(' ').map(|entry| entry.split_once(':').unwrap_or((entry, "")));
+    match crates.find(|(name, _)| name.replace('-', "_") == home) {
+        None => Ok(()),
+        Some((name, "")) => write!(f, "turn on the `{name}` feature of `reflect-core`, or "),
+        Some((name, versions)) => {
+            write!(f, "turn on the feature of `reflect-core` for your version of `{name}` (")?;
+            for (index, version) in versions.split(':').enumerate() {
+                let comma = if index == 0 { "" } else { ", " };
+                write!(f, "{comma}`{name}{}` for {version}", version.replace('.', ""))?;
+            }
+            f.write_str("), or ")
+        }
+    }
+}
 
 /// Where std's maps and sets are.
 const KEYED: [&str; 2] = ["std::collections::hash::", "alloc::collections::btree::"];
@@ -180,13 +206,7 @@ fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         );
     }
     write!(f, "; it is a leaf because `{}` does not reflect: ", short_name(name))?;
-    let home =
-        name.split("::").next().map(|home| if home == "lock_api" { "parking_lot" } else { home });
-    if let Some(feature) =
-        FEATURES.split(' ').find(|feature| Some(&*feature.replace('-', "_")) == home)
-    {
-        write!(f, "turn on the `{feature}` feature of `reflect-core`, or ")?;
-    }
+    suggest_feature(name.split("::").next().unwrap_or(name), f)?;
     f.write_str(match at_fault {
         Some(_) => "derive `Reflect` for it, or for a type of your own around it",
         None => "derive `Reflect` for it, or describe it with `#[reflect(remote = ..)]`",

@@ -2,10 +2,16 @@
 
 mod message;
 mod nearest;
+#[cfg(feature = "std")]
+mod reasons;
 mod snippet;
 
 pub(crate) use nearest::Suggestion;
+#[cfg(feature = "std")]
+pub(crate) use reasons::Reason;
 pub(crate) use snippet::Snippet;
+#[cfg(any(feature = "std", feature = "serde"))]
+pub(crate) use snippet::tidy;
 
 use crate::table::{Mark, Param, Signature, Type, marks};
 
@@ -128,6 +134,9 @@ pub(crate) enum Cause {
     Denied(u16),
     Overflow(Snippet),
     Unparsable(Snippet),
+    /// The same, with the reason that the type's own parser gave.
+    #[cfg(feature = "std")]
+    Rejected(Reason),
     /// A 128-bit number, whose digits would not fit a snippet, with whether it is signed.
     WideOverflow([u8; 16], bool),
     NoConversion(&'static Type),
@@ -194,7 +203,7 @@ impl Error {
 
     /// The same error, with no word of the value that it was given.
     #[cfg(feature = "serde")]
-    pub(crate) fn discreet(self) -> Error {
+    pub(crate) fn without_input(self) -> Error {
         self.marked(self.mark().with(marks::REDACTED))
     }
 
@@ -240,6 +249,8 @@ impl Error {
             Cause::Denied(_) => ErrorKind::Unaligned,
             Cause::Overflow(_) | Cause::WideOverflow(..) => ErrorKind::Overflow,
             Cause::Unparsable(_) => ErrorKind::Syntax,
+            #[cfg(feature = "std")]
+            Cause::Rejected(_) => ErrorKind::Syntax,
             Cause::Other(kind, _) => kind,
         }
     }

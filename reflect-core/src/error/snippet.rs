@@ -52,3 +52,23 @@ impl fmt::Display for Snippet {
         write!(f, "{}{}", self.as_str().escape_debug(), if self.cut { "…" } else { "" })
     }
 }
+
+/// Prepares a message that is not ours, and so may quote the input. The result has no character that
+/// could act on a terminal, and lacks the middle of a long message.
+#[cfg(any(feature = "std", feature = "serde"))]
+pub(crate) fn tidy(text: &str) -> alloc::string::String {
+    const MAX_QUOTED: usize = 400;
+    let (text, mut tidy) = (text.trim_end(), alloc::string::String::new());
+    let head = text.floor_char_boundary(MAX_QUOTED / 4);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(MAX_QUOTED / 4));
+    let parts = if text.len() > MAX_QUOTED {
+        [&text[..head], "…", &text[tail..]]
+    } else {
+        [text, "", ""]
+    };
+    for c in parts.into_iter().flat_map(str::chars) {
+        let turns_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || turns_text { tidy.extend(c.escape_debug()) } else { tidy.push(c) }
+    }
+    tidy
+}

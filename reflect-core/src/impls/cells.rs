@@ -25,7 +25,7 @@ macro_rules! cell {
         Type::of::<Self>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
             elem: Link($link),
             kind: CellKind::$kind,
-            enter: |cell, write| (($enter) as fn(&Self, bool) -> Entered)(&*cell.cast(), write),
+            enter: |cell, write, _| (($enter) as fn(&Self, bool) -> Entered)(&*cell.cast(), write),
             get_mut: |cell| {
                 let get_mut: fn(&mut Self) -> Option<&mut $elem> = $get_mut;
                 get_mut(&mut *cell.cast()).map_or(null_mut(), |content| from_mut(content).cast())

@@ -13,7 +13,7 @@ impl Value<'_> {
             of_system_time,
             #[cfg(feature = "chrono")]
             of_chrono,
-            #[cfg(feature = "jiff")]
+            #[cfg(any(feature = "jiff02", feature = "jiff1"))]
             of_jiff,
             #[cfg(feature = "time")]
             of_time,
@@ -54,22 +54,23 @@ fn of_chrono(value: Value<'_>) -> Option<String> {
     Some(time.to_rfc3339_opts(SecondsFormat::AutoSi, true))
 }
 
-#[cfg(feature = "jiff")]
+#[cfg(any(feature = "jiff02", feature = "jiff1"))]
 fn of_jiff(value: Value<'_>) -> Option<String> {
-    use jiff::{Error, Timestamp};
-
-    // jiff 1 renamed `Zoned`, so the type is inferred from a method that returns it.
-    fn returned_by<T: crate::Reflect + 'static>(
-        _: fn(Timestamp, &str) -> Result<T, Error>,
-        value: Value<'_>,
-    ) -> Option<&T> {
-        value.printable()
+    macro_rules! try_format {
+        ($zoned:ty) => {
+            if let Some(zoned) = value.printable::<$zoned>() {
+                return Some(match (zoned.timestamp(), zoned.offset()) {
+                    (time, offset) if offset.seconds() % 60 != 0 => alloc::format!("{time}"),
+                    (time, offset) => alloc::format!("{}", time.display_with_offset(offset)),
+                });
+            }
+        };
     }
-    let zoned = returned_by(Timestamp::in_tz, value)?;
-    Some(match (zoned.timestamp(), zoned.offset()) {
-        (time, offset) if offset.seconds() % 60 != 0 => alloc::format!("{time}"),
-        (time, offset) => alloc::format!("{}", time.display_with_offset(offset)),
-    })
+    #[cfg(feature = "jiff02")]
+    try_format!(jiff02::Zoned);
+    #[cfg(feature = "jiff1")]
+    try_format!(jiff1::ZonedDateTime);
+    None
 }
 
 /// The crate's own formatter needs `std`.

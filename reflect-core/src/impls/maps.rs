@@ -7,11 +7,12 @@ use crate::describe::MapContainer;
 use crate::table::Type;
 
 macro_rules! map {
-    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
+    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $order:ident) => {
         impl<V, $($generics)*> MapContainer for $ty {
             type Key = K;
             type Value = V;
             map!(@common $ordered, $empty);
+            map!(@$order);
 
             fn entries(&self) -> impl Iterator<Item = (&K, &V)> {
                 self.iter()
@@ -29,13 +30,25 @@ macro_rules! map {
                 self.get_mut(key)
             }
 
-            fn insert(&mut self, key: K, value: V) {
-                self.insert(key, value);
+            fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
+                self.entry(key).or_insert_with(make)
             }
 
-            fn remove(&mut self, key: &K) -> Option<V> {
-                self.$remove(key)
+            fn remove_entry(&mut self, key: &K) -> Option<(K, V)> {
+                map!(@$order self.remove_entry(key), self.shift_remove_entry(key))
             }
+        }
+    };
+    (@by_key) => {};
+    (@by_key $by_key:expr, $by_insertion:expr) => { $by_key };
+    (@by_insertion $by_key:expr, $by_insertion:expr) => { $by_insertion };
+    (@by_insertion) => {
+        fn positions(&self, keys: &[&K]) -> Option<alloc::vec::Vec<usize>> {
+            Some(keys.iter().filter_map(|&key| self.get_index_of(key)).collect())
+        }
+
+        fn swap_entries(&mut self, swaps: &mut dyn Iterator<Item = (usize, usize)>) {
+            swaps.for_each(|(a, b)| self.swap_indices(a, b));
         }
     };
     (@common $ordered:literal, $empty:expr) => {
@@ -56,11 +69,12 @@ macro_rules! map {
 }
 
 macro_rules! set {
-    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $remove:ident) => {
+    ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $order:ident) => {
         impl<$($generics)*> MapContainer for $ty {
             type Key = K;
             type Value = ();
             map!(@common $ordered, $empty);
+            map!(@$order);
 
             fn entries(&self) -> impl Iterator<Item = (&K, &())> {
                 self.iter().map(|key| (key, &()))
@@ -78,12 +92,13 @@ macro_rules! set {
                 self.contains(key).then(unit)
             }
 
-            fn insert(&mut self, key: K, (): ()) {
-                self.insert(key);
+            fn get_or_insert_with(&mut self, key: K, make: impl FnOnce()) -> &mut () {
+                self.insert(key).then(make);
+                unit()
             }
 
-            fn remove(&mut self, key: &K) -> Option<()> {
-                self.$remove(key).then_some(())
+            fn remove_entry(&mut self, key: &K) -> Option<(K, ())> {
+                map!(@$order self.take(key), self.shift_take(key)).map(|key| (key, ()))
             }
         }
     };
@@ -94,25 +109,24 @@ fn unit<'a>() -> &'a mut () {
     Box::leak(Box::new(()))
 }
 
-map!([K: Ord] BTreeMap<K, V>, ordered: true, Some(Self::new()), remove);
-set!([K: Ord] BTreeSet<K>, ordered: true, Some(Self::new()), remove);
+map!([K: Ord] BTreeMap<K, V>, ordered: true, Some(Self::new()), by_key);
+set!([K: Ord] BTreeSet<K>, ordered: true, Some(Self::new()), by_key);
 crate::container! {
     unsafe impl[] (K: Keys, V: Values) BTreeMap<K, V> where [K: Ord] = Type::map_of::<Self, Keys, Values>("alloc::collections", "BTreeMap");
     unsafe impl[] (K: Keys) BTreeSet<K> where [K: Ord] = Type::set_of::<Self, Keys>("alloc::collections", "BTreeSet");
 }
 
-#[cfg(any(feature = "std", feature = "indexmap", feature = "hashbrown"))]
+#[cfg_attr(not(feature = "std"), allow(unused, reason = "it serves other crates' maps too"))]
 mod hashed {
     use core::hash::{BuildHasher, Hash};
 
     use super::{MapContainer, Type, unit};
     use crate::describe::shims::default;
-    use crate::impls::reflect;
+    use crate::impls::{each_version, reflect};
     use crate::table::Traits;
     use crate::{Around, Container, Describe, Reflect};
 
     /// What `make` gives, if that is an `S`.
-    #[cfg(any(feature = "std", feature = "hashbrown"))]
     fn if_same<Known: 'static, S>(make: impl FnOnce() -> Known) -> Option<S> {
         // SAFETY: no caller's `Known` has lifetimes, so the same id means the same type.
         (typeid::of::<S>() == typeid::of::<Known>())
@@ -122,26 +136,29 @@ mod hashed {
     /// A hasher, if `S` is a default one. Asking `S: Default` would turn other maps away, so theirs
     /// comes from the parent struct, which sees the concrete type.
     fn known_hasher<S>() -> Option<S> {
-        let hasher = None;
+        let mut hasher = None;
+        each_version!(hashbrown, {
+            hasher = hasher
+                .or_else(|| if_same(|| Clone::clone(hashbrown::HashSet::<()>::new().hasher())));
+        });
         #[cfg(feature = "std")]
-        let hasher = hasher
-            .or_else(|| if_same(std::hash::RandomState::new))
-            .or_else(|| if_same(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new));
-        #[cfg(feature = "hashbrown")]
-        let hasher =
-            hasher.or_else(|| if_same(|| Clone::clone(hashbrown::HashSet::<()>::new().hasher())));
+        {
+            use std::hash::{BuildHasherDefault, DefaultHasher, RandomState};
+            hasher = hasher
+                .or_else(|| if_same(RandomState::new))
+                .or_else(|| if_same(BuildHasherDefault::<DefaultHasher>::new));
+        }
         hasher
     }
 
     /// Around parts that do not reflect, the type is concrete, and so the hasher's `Default` is known.
     macro_rules! hashed {
-        ($feature:literal, $($module:ident)::*, $map:ident, $set:ident, ordered: $ordered:literal, $remove:ident) => {
-            #[cfg(feature = $feature)]
+        ($($module:ident)::*, $map:ident, $set:ident, ordered: $ordered:literal, $order:ident) => {
             const _: () = {
                 use $($module)::*::{$map, $set};
 
-                map!([K: Eq + Hash, S: BuildHasher] $map<K, V, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $remove);
-                set!([K: Eq + Hash, S: BuildHasher] $set<K, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $remove);
+                map!([K: Eq + Hash, S: BuildHasher] $map<K, V, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $order);
+                set!([K: Eq + Hash, S: BuildHasher] $set<K, S>, ordered: $ordered, known_hasher().map(Self::with_hasher), $order);
                 hashed!(@ $map, map, map_of, stringify!($($module)::*), K Keys, V Values);
                 hashed!(@ $set, set, set_of, stringify!($($module)::*), K Keys);
             };
@@ -161,7 +178,13 @@ mod hashed {
             }
         };
     }
-    hashed!("std", std::collections, HashMap, HashSet, ordered: false, remove);
-    hashed!("indexmap", indexmap, IndexMap, IndexSet, ordered: true, shift_remove);
-    hashed!("hashbrown", hashbrown, HashMap, HashSet, ordered: false, remove);
+    #[cfg(feature = "std")]
+    hashed!(std::collections, HashMap, HashSet, ordered: false, by_key);
+    #[cfg(feature = "indexmap")]
+    hashed!(indexmap, IndexMap, IndexSet, ordered: true, by_insertion);
+    const _: () = {
+        each_version!(hashbrown, {
+            hashed!(hashbrown, HashMap, HashSet, ordered: false, by_key);
+        });
+    };
 }

@@ -15,6 +15,9 @@ mod maps;
 mod pointers;
 mod records;
 mod scalars;
+mod versions;
+
+use versions::each_version;
 
 /// `unsafe impl Reflect`, for a table that is built from `Self`.
 macro_rules! reflect {

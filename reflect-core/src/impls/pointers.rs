@@ -176,13 +176,16 @@ macro_rules! counted {
 
             const MODULE: &str = concat!("alloc::", stringify!($module));
 
-            unsafe fn owners<T: ?Sized, D: Describe<T>>(pointer: Addr) -> Owners {
-                // SAFETY: this is a live, exclusive pointer (T1), and so is a target that it alone has.
+            unsafe fn owners<T: ?Sized, D: Describe<T>>(pointer: Addr, exclusive: bool) -> Owners {
+                let pointer = pointer.cast::<$strong<T>>();
+                // SAFETY: this is a live pointer, borrowed mutably only when it is exclusive (T1).
                 unsafe {
-                    let pointer = &mut *pointer.cast::<$strong<T>>();
-                    let is_watched = $strong::weak_count(pointer) > 0;
-                    let others = if is_watched { Owners::Watched } else { Owners::Several };
-                    $strong::get_mut(pointer).map_or(others, |target| Owners::One(D::__erase(target)))
+                    match ($strong::weak_count(&*pointer), $strong::strong_count(&*pointer)) {
+                        (1.., _) => Owners::Watched,
+                        (_, 2..) => Owners::Several,
+                        _ if !exclusive => Owners::One(D::__erase($strong::as_ptr(&*pointer).cast_mut())),
+                        _ => $strong::get_mut(&mut *pointer).map_or(Owners::Several, |target| Owners::One(D::__erase(target))),
+                    }
                 }
             }
 

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{Item, Note, Patch, Turn, What};
+use super::{Item, Node, Patch, ROOT, What};
+use crate::edit::Access;
 use crate::path::{Path, Step};
 use crate::value::{Value, View};
 
@@ -12,46 +13,44 @@ use crate::value::{Value, View};
 #[derive(Clone, Copy)]
 pub struct Change<'p> {
     pub(super) patch: &'p Patch,
-    pub(crate) item: &'p Item,
+    pub(super) item: &'p Item,
 }
 
 impl<'p> Change<'p> {
-    pub(crate) fn turns(self) -> Vec<(&'p Turn, Note)> {
-        let content = &*self.patch.content;
-        let mut turns: Vec<_> = content
-            .ways
-            .upward(self.item.way)
-            .map(|(way, turn)| (turn, content.notes[way.0]))
-            .collect();
-        turns.reverse();
-        turns
+    /// The steps from the root to the change.
+    fn nodes(self) -> Vec<&'p Node> {
+        let (all, mut nodes, mut next) = (&self.patch.content.nodes, Vec::new(), self.item.node);
+        while next != ROOT {
+            nodes.push(&all[next]);
+            next = all[next].outer;
+        }
+        nodes.reverse();
+        nodes
     }
 
-    fn spell(self, turns: &[(&Turn, Note)]) -> Path {
+    fn spell(self, nodes: &[&Node]) -> Path {
         let side = if self.before().is_none() { 1 - self.patch.from } else { self.patch.from };
-        let steps = turns.iter().filter_map(|(turn, note)| match turn {
-            Turn::Field(record, _) if record.owner().is_dynamic() => None,
-            Turn::Field(record, index) => Some(Step::Field(record.at(*index).name().into())),
-            Turn::Element(at) => Some(Step::Index(at[side])),
-            Turn::Key(key) => {
-                Some(spelling(key.value(), *note).unwrap_or(Step::Entry(note.position)))
+        let steps = nodes.iter().filter_map(|node| match &node.access {
+            Access::Field(record, _) if record.owner().is_dynamic() => None,
+            Access::Field(record, index) => Some(Step::Field(record.at(*index).name().into())),
+            Access::Element(_) => Some(Step::Index(node.positions[side])),
+            Access::Key(_) | Access::Entry(_) => {
+                Some(key_step(node).unwrap_or(Step::Entry(node.positions[side])))
             }
-            Turn::Content => None,
+            Access::Content => None,
         });
         steps.collect()
     }
 
     /// Where it is: in the new value for what is added, and otherwise in the old.
     pub fn path(self) -> Path {
-        self.spell(&self.turns())
+        self.spell(&self.nodes())
     }
 
     /// The last key on the way that the path names only by its entry's position, as in `[#2]`.
     pub fn key(self) -> Option<Value<'p>> {
-        self.turns().into_iter().rev().find_map(|(turn, note)| match turn {
-            Turn::Key(key) if !note.is_in_set && spelling(key.value(), note).is_none() => {
-                Some(key.value())
-            }
+        self.nodes().into_iter().rev().find_map(|node| match &node.access {
+            Access::Key(key) if !node.is_in_set && key_step(node).is_none() => Some(key.value()),
             _ => None,
         })
     }
@@ -61,25 +60,23 @@ impl<'p> Change<'p> {
     /// That is so under a `redact` field. It is also so inside a value whose `Debug` is not
     /// `reflect_fmt`'s: only that whole value could prove that its `Debug` masks nothing.
     pub fn hidden_at(self) -> Option<Path> {
-        let (turns, mut is_masked) = (self.turns(), false);
-        let shown = turns.iter().take_while(|(turn, note)| {
-            is_masked |= note.may_be_masked;
-            !(note.is_hidden || (is_masked && matches!(turn, Turn::Key(_))))
+        let (nodes, mut is_masked) = (self.nodes(), false);
+        let shown = nodes.iter().take_while(|node| {
+            is_masked |= node.may_be_masked;
+            !(node.is_hidden || (is_masked && matches!(node.access, Access::Key(_))))
         });
         let shown = shown.count();
         let is_secret =
             [0, 1].into_iter().any(|side| self.on(side).is_some_and(|it| it.is_hidden()));
-        (shown < turns.len() || is_masked || is_secret).then(|| self.spell(&turns[..shown]))
+        (shown < nodes.len() || is_masked || is_secret).then(|| self.spell(&nodes[..shown]))
     }
 
     fn on(self, wanted: usize) -> Option<Value<'p>> {
-        let content = &*self.patch.content;
-        match (&self.item.what, content.ways.split(self.item.way)) {
+        let node = &self.patch.content.nodes[self.item.node];
+        match (&self.item.what, &node.access) {
             (What::Replaced { values, .. }, _) => Some(values[wanted].value()),
             (What::Only { side, .. }, _) if *side != wanted => None,
-            (_, Some((_, Turn::Key(key)))) if content.notes[self.item.way.0].is_in_set => {
-                Some(key.value())
-            }
+            (_, Access::Key(key)) if node.is_in_set => Some(key.value()),
             (What::Only { value, .. }, _) => Some(value.value()),
         }
     }
@@ -95,9 +92,11 @@ impl<'p> Change<'p> {
     }
 }
 
-/// A key's own `Debug` may mask even the name of a variant.
-fn spelling(key: Value<'_>, note: Note) -> Option<Step<'static>> {
-    Step::for_key(key).filter(|_| !note.is_in_set && !key.has_own_debug()).map(Step::into_owned)
+/// The step that spells a node's key. A key's own `Debug` may mask even the name of a variant.
+fn key_step(node: &Node) -> Option<Step<'static>> {
+    let Access::Key(key) = &node.access else { return None };
+    let is_shown = !node.is_in_set && !key.value().has_own_debug();
+    Step::for_key(key.value()).filter(|_| is_shown).map(Step::into_owned)
 }
 
 fn brief(value: Value<'_>) -> impl fmt::Display {

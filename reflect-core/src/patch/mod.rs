@@ -1,21 +1,19 @@
-//! Differences that can be applied and undone, and the engine that makes edits.
+//! Differences that can be applied and undone.
 
+mod apply;
 mod between;
 mod change;
-mod patience;
-mod transaction;
-mod ways;
+mod send;
 
 use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 pub use change::Change;
-pub(crate) use patience::Patience;
-pub(crate) use transaction::{Edit, Source, Transaction};
-pub(crate) use ways::{Turn, Way, Ways};
+pub use send::SendPatch;
 
 use crate::copy::{Copier, Manner};
+use crate::edit::Access;
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::ptr::{Owned, Sides};
 use crate::reflect::Reflect;
@@ -41,47 +39,54 @@ const APPLY: Op = &"apply";
 /// ```
 #[derive(Clone)]
 pub struct Patch {
-    pub(crate) ty: &'static Type,
-    pub(crate) content: Rc<Content>,
+    ty: &'static Type,
+    content: Rc<Content>,
     /// The side that it starts from: 0, or 1 for an inverse.
-    pub(crate) from: usize,
+    from: usize,
 }
 
-#[derive(Default)]
-pub(crate) struct Content {
-    pub ways: Ways,
-    /// One for each way.
-    pub notes: Vec<Note>,
-    pub items: Vec<Item>,
-    /// The length on each side of each list that gains or loses an element.
-    pub lists: BTreeMap<Way, [usize; 2]>,
+struct Content {
+    /// The paths of the items, as a tree. Each node comes after the one that it extends.
+    nodes: Vec<Node>,
+    items: Vec<Item>,
+    /// For the node of each list that gains or loses an element, its length on each side.
+    lists: BTreeMap<usize, [usize; 2]>,
 }
 
-/// What is kept of the value that a way's last turn is taken from.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Note {
-    /// `None` for the root, which has no turn.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
-    pub ty: Option<&'static Type>,
-    /// Of a map's entry.
-    pub position: usize,
-    pub is_in_set: bool,
-    /// Whether it is an empty list or map, on each side.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
-    pub is_empty: [bool; 2],
-    /// Whether it is a pointer that does not own its target.
-    pub is_lent: bool,
-    pub is_hidden: bool,
-    /// Whether it has a `Debug` that is not ours.
-    pub may_be_masked: bool,
+/// The first node stands for the value itself, and its step means nothing.
+const ROOT: usize = 0;
+
+/// The last step of a path, with what is known of the value that the step starts from.
+#[derive(Clone)]
+struct Node {
+    outer: usize,
+    depth: usize,
+    access: Access,
+    /// The position of an element or an entry on each side.
+    positions: [usize; 2],
+    is_in_set: bool,
+    /// Whether the step starts from a pointer that does not own its target.
+    leaves_owned_data: bool,
+    is_hidden: bool,
+    /// Whether it starts from a value whose `Debug` is not ours.
+    may_be_masked: bool,
 }
 
-pub(crate) struct Item {
-    pub way: Way,
-    pub what: What,
+impl Node {
+    fn access_on(&self, side: usize) -> Access {
+        match &self.access {
+            Access::Element(_) => Access::Element(self.positions[side]),
+            access => access.clone(),
+        }
+    }
 }
 
-pub(crate) enum What {
+struct Item {
+    node: usize,
+    what: What,
+}
+
+enum What {
     Replaced {
         values: [Owned<'static>; 2],
         /// Whether this is a second pointer to a target whose cells earlier items write.
@@ -96,10 +101,11 @@ impl Patch {
     ///
     /// It is an error if the two differ under a private field, if a part cannot be compared, or if
     /// what is added, removed or replaced cannot be copied. A value that has private fields is copied
-    /// by its own `Clone`, if it holds no cell.
+    /// by its own `Clone`.
     ///
-    /// Where the two do not share their cells in the same way, as when two pointers to one cell must get
-    /// different values, the patch replaces those pointers.
+    /// As with `Clone`, an `Rc` or an `Arc` in what is added, removed or moved keeps its target. So after
+    /// a reordering or an undo, its other owners are still connected. Where the two values do not share
+    /// their cells in the same way, the patch replaces those pointers.
     pub fn between<T: Reflect + ?Sized + 'static>(old: &T, new: &T) -> Result<Patch, Error> {
         Patch::between_values(value_of(old), value_of(new))
     }
@@ -137,99 +143,32 @@ impl Patch {
         self.content.items.iter().map(|item| Change { patch: self, item })
     }
 
-    /// Makes every change, or none.
-    ///
-    /// Each old value must still be there, each new key must be absent, and a list that gains or loses
-    /// an element must have its old length. Otherwise the error is [`ErrorKind::Conflict`].
+    /// Makes every change, or none, even if a key's `Hash` or `Ord` panics.
     ///
     /// A shared cell, lock or atomic is written in place, so all of its owners see the change. Any other part
-    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. That is
-    /// refused where it would cut another owner off from a cell or a `Weak`. An atomic has no lock,
-    /// so another thread may write to it between the check and the change.
+    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. An atomic
+    /// has no lock, so another thread may write to it between the check and the change.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::Conflict`] unless each old value is still there, each new key is absent, and each
+    ///   list that gains or loses an element has its old length.
+    /// - [`ErrorKind::WouldBlock`] if a lock on the way is held.
+    /// - [`ErrorKind::NotSettable`] if a copy would cut another owner off from a cell or a `Weak`.
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
-        if target.ty() != self.ty {
-            return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));
-        }
-        let mut transaction = Transaction::new(APPLY, target.0, Patience::NONE)?;
-        transaction.side = self.from;
-        let edits = self.edits(&mut transaction)?;
-        transaction.commit(&self.content.ways, edits)
+        self.apply_with(target, Manner::Sharing)
     }
 
     /// A changed copy of `value`, which shares no cell with it.
     pub fn applied_to_copy(&self, value: Value<'_>) -> Result<Owned<'static>, Error> {
-        if self.content.notes.iter().any(|note| note.is_lent) {
+        if self.leaves_owned_data() {
             let why = "a copy would lead to the same cells, through a reference or a `Weak`";
             return Err(value.0.site().refuse(APPLY, ErrorKind::NotCopyable, why));
         }
-        let mut copy = Copier::new(Manner::Patch).copy(value)?;
-        self.apply(copy.value_mut()).map(|()| copy)
+        let mut copy = Copier::new(Manner::Independent).copy(value)?;
+        self.apply_with(copy.value_mut(), Manner::Independent).map(|()| copy)
     }
 
-    /// Checks the old values, and copies the new ones.
-    fn edits(&self, transaction: &mut Transaction<'_>) -> Result<Vec<(Way, Edit)>, Error> {
-        let (Content { ways, items, lists, .. }, from) = (&*self.content, self.from);
-        let (mut copier, mut edits) = (Copier::new(Manner::Patch), Vec::new());
-        let mut copy = |value: &Owned<'_>| copier.copy(value.value());
-        // For each list, the positions that it loses and the elements that it gains.
-        let mut splices = BTreeMap::<_, (Vec<usize>, Vec<_>)>::new();
-        for Item { way, what } in items {
-            let (old, new) = match what {
-                What::Replaced { values, is_echo } => {
-                    let target = between::target(transaction.visit(ways, *way)?);
-                    if *is_echo && target.is_some_and(|target| transaction.has_passed(target)) {
-                        continue;
-                    }
-                    (Some(&values[from]), Some(&values[1 - from]))
-                }
-                What::Only { side, value } => {
-                    ((*side == from).then_some(value), (*side != from).then_some(value))
-                }
-            };
-            if let Some(old) = old {
-                let site = transaction.visit(ways, *way)?.0.site();
-                transaction.finds(old.value()).then_some(()).ok_or(transaction.conflict(site))?;
-            }
-            match (old, new.map(&mut copy).transpose()?, ways.split(*way)) {
-                (Some(_), Some(new), _) => edits.push((*way, Edit::Set(new))),
-                (_, None, Some((map, Turn::Key(key)))) => {
-                    edits.push((map, Edit::Remove(copy(key)?)))
-                }
-                (_, Some(new), Some((map, Turn::Key(key)))) => {
-                    let found = transaction.visit(ways, map)?;
-                    let (site, is_there) = (found.0.site(), found.map_index(key.value()).is_ok());
-                    (!is_there).then_some(()).ok_or(transaction.conflict(site))?;
-                    edits.push((map, Edit::Put(copy(key)?, new)));
-                }
-                (_, new, Some((list, Turn::Element(at)))) => {
-                    let (lost, gained) = splices.entry(list).or_default();
-                    match new {
-                        Some(new) => gained.push((at[1 - from], new)),
-                        None => lost.push(at[from]),
-                    }
-                }
-                _ => unreachable!("only a list or a map has a part on one side"),
-            }
-        }
-        // Inner lists first, while the positions on the ways to them still hold.
-        let splices = splices.into_iter().rev();
-        edits.extend(
-            splices.map(|(list, (lost, gained))| (list, splice(lists[&list][from], &lost, gained))),
-        );
-        Ok(edits)
+    fn leaves_owned_data(&self) -> bool {
+        self.content.nodes.iter().any(|node| node.leaves_owned_data)
     }
-}
-
-/// Both lists of positions ascend.
-fn splice(len: usize, lost: &[usize], gained: Vec<(usize, Owned<'static>)>) -> Edit {
-    let from =
-        lost.first().copied().into_iter().chain(gained.first().map(|it| it.0)).min().unwrap_or(len);
-    let mut kept = (from..len).filter(|at| lost.binary_search(at).is_err()).map(Source::Kept);
-    let mut rest = Vec::new();
-    for (at, element) in gained {
-        rest.extend(kept.by_ref().take(at - from - rest.len()));
-        rest.push(Source::New(element));
-    }
-    rest.extend(kept);
-    Edit::Splice { len, from, rest }
 }

@@ -4,12 +4,11 @@ use alloc::borrow::Cow;
 use alloc::string::ToString;
 
 use super::parse::Steps;
-use super::{PATH, Path, Step};
+use super::{Found, PATH, Path, Step};
 use crate::build::variants_named;
-use crate::error::{Cause, Error, Site, Snippet};
-use crate::ptr::{Builder, Mut, Ref};
-use crate::reflect::type_of;
-use crate::table::Kind;
+use crate::error::{Cause, Error, ErrorKind, Op, Site, Snippet};
+use crate::ptr::{Builder, Mut, Owned, Ref};
+use crate::table::{Kind, marks};
 use crate::value::{MAX_HOPS, Value, ValueMut, View};
 
 macro_rules! followers {
@@ -79,74 +78,101 @@ impl<'a> Mut<'a> {
     }
 
     #[inline(never)]
-    fn any_step(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
-        let mut place = self.pointee(PATH)?;
-        let is_variant_field = matches!(step, Step::Field(name) if name == "0");
-        if place.ty().is_dynamic()
-            && !is_variant_field
-            && place.record().is_some_and(|record| record.is_newtype())
-        {
-            place = place.elem(PATH)?;
+    fn any_step(mut self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
+        for _ in 0..MAX_HOPS {
+            self = self.pointee(PATH)?;
+            let Some(record) = self.record() else { return self.step_in_container(step) };
+            self = match record.find_step(PATH, step).map_err(|error| error.marked(self.mark()))? {
+                Found::Field(index) => return self.field(PATH, index),
+                Found::Inside(index) => self.field(PATH, index)?,
+                Found::Variant(variant) if variant.record().is_same(record) => return Ok(self),
+                Found::Variant(_) => {
+                    return Err(self.site().refuse(
+                        PATH,
+                        ErrorKind::NotFound,
+                        "another variant is active",
+                    ));
+                }
+            };
         }
-        let is_map = matches!(place.ty().kind(), Kind::Map | Kind::Set);
+        Err(self.site().too_many_hops(PATH))
+    }
+
+    fn step_in_container(self, step: &Step<'_>) -> Result<Mut<'a>, Error> {
+        let kind = self.ty().kind();
         match step {
-            Step::Field(name) if place.ty().kind() == Kind::Map => place.lookup(name, None),
-            Step::Field(name) => place.field_by_name(PATH, name),
-            Step::Index(index) if is_map => {
-                place.lookup(Snippet::of(format_args!("{index}")).as_str(), None)
+            Step::Entry(position) => self.entry(PATH, *position),
+            Step::Field(name) if kind != Kind::Map => self.field_by_name(PATH, name),
+            Step::Index(_) | Step::Key(_) if !matches!(kind, Kind::Map | Kind::Set) => {
+                self.as_ref().unsized_target().indexable(PATH)?;
+                self.index(PATH, step.index(PATH)?)
             }
-            Step::Index(index) => place.index(PATH, *index),
-            Step::Key(key) if !is_map => match key.parse() {
-                Ok(index) => place.index(PATH, index),
-                Err(_) => place
-                    .indexable(PATH)
-                    .and(Err(type_of::<usize>().error(PATH, Cause::Unparsable(Snippet::new(key))))),
-            },
+            Step::Index(index) => self.lookup(Snippet::of(format_args!("{index}")).as_str(), None),
             // A `String` is most often the key's own type, and then needs no copy.
             Step::Key(Cow::Owned(key)) | Step::Text(Cow::Owned(key)) => {
-                place.lookup(key, Some(Ref::new(key)))
+                self.lookup(key, Some(Ref::new(key)))
             }
-            Step::Key(key) | Step::Text(key) => place.lookup(key, None),
-            Step::Char(key) => place.lookup(key.encode_utf8(&mut [0; 4]), None),
-            Step::Entry(index) => place.entry(*index),
+            Step::Field(key) | Step::Key(key) | Step::Text(key) => self.lookup(key, None),
+            Step::Char(key) => self.lookup(key.encode_utf8(&mut [0; 4]), None),
         }
     }
 
     /// Finds the entry whose key reads as `text`.
     fn lookup(self, text: &str, as_string: Option<Ref<'_>>) -> Result<Mut<'a>, Error> {
         let (site, wanted) = (self.site(), self.as_ref().map(PATH)?.key_type());
-        // Text from outside must not choose what a private type's `FromStr` and `Drop` run on. A
-        // variant is matched by name, since its enum may be one that no caller may build.
-        let own = || self.as_ref().builder(PATH).and_then(Builder::key).ok();
-        let builder = Builder::of_std(Site { ty: wanted, ..site })
-            .or_else(own)
-            .filter(|_| wanted.kind() != Kind::Enum);
-        // A key that is built is `'static`. Where the map's keys may borrow, they are searched instead.
-        let can_look_up = wanted.is_static()
-            || wanted.ignores_lifetimes()
-            || !self.has(crate::table::marks::BORROWED);
-        let found = match builder.filter(|_| can_look_up) {
-            Some(_) if wanted.unsized_target().kind() == Kind::String => {
-                self.map_index(PATH, as_string.unwrap_or(Ref::new(text)))?
+        let found = if wanted.ignores_lifetimes() && wanted.unsized_target().kind() == Kind::String
+        {
+            self.map_index(PATH, as_string.unwrap_or(Ref::new(text)))?
+        } else {
+            match self.as_ref().find_key(PATH, text)? {
+                Key::Built(key) => self.map(PATH)?.get(PATH, key.as_ref())?,
+                Key::Position(position) => {
+                    self.map(PATH)?.entries().nth(position).map(|entry| entry.1)
+                }
+                Key::Missing => None,
             }
-            Some(builder) => self.map(PATH)?.get(PATH, builder.parse(text)?.as_ref())?,
-            None => self
-                .map(PATH)?
-                .entries()
-                .find(|(key, _)| reads_as(Value(*key), text))
-                .map(|(_, value)| value),
         };
         found.ok_or_else(|| site.error(PATH, Cause::NoKey(Some(Snippet::new(text)))))
     }
 
-    fn entry(self, index: usize) -> Result<Mut<'a>, Error> {
-        let (site, map) = (self.site(), self.map(PATH)?);
+    /// The value of a map's entry, or a set's element.
+    pub(crate) fn entry(self, op: Op, index: usize) -> Result<Mut<'a>, Error> {
+        let (site, map) = (self.site(), self.map(op)?);
         let len = map.len();
-        let (key, value) = map
-            .entries()
-            .nth(index)
-            .ok_or_else(|| site.error(PATH, Cause::Range { index, len }))?;
+        let (key, value) =
+            map.entries().nth(index).ok_or_else(|| site.error(op, Cause::Range { index, len }))?;
         Ok(if site.ty.kind() == Kind::Set { key.into_mut() } else { value })
+    }
+}
+
+/// How to find the entry that some text names.
+pub(crate) enum Key {
+    /// By this key, which the map may not have.
+    Built(Owned<'static>),
+    Position(usize),
+    Missing,
+}
+
+impl Ref<'_> {
+    /// Builds a map's key from text where that is allowed and possible, and otherwise searches the keys.
+    pub(crate) fn find_key(self, op: Op, text: &str) -> Result<Key, Error> {
+        let (site, map) = (self.site(), self.map(op)?);
+        let wanted = map.key_type();
+        // A key that is built is `'static`. Where the map's keys may borrow, they are searched instead.
+        let fits = wanted.is_static() || wanted.ignores_lifetimes() || !self.has(marks::BORROWED);
+        // Text from outside must not choose what a private type's `FromStr` and `Drop` run on. A
+        // variant is matched by name, since its enum may be one that no caller may build.
+        let own = || self.builder(op).and_then(Builder::key).ok();
+        let builder = Builder::of_std(Site { ty: wanted, ..site }).or_else(own);
+        match builder.filter(|_| fits && wanted.kind() != Kind::Enum).map(|key| key.parse(text)) {
+            Some(Ok(key)) => return Ok(Key::Built(key)),
+            Some(Err(error)) if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Overflow) => {
+                return Err(error);
+            }
+            _ => {}
+        }
+        let position = map.entries().position(|(key, _)| reads_as(Value(key), text));
+        Ok(position.map_or(Key::Missing, Key::Position))
     }
 }
 
@@ -167,19 +193,25 @@ pub(crate) fn reads_as(mut key: Value<'_>, text: &str) -> bool {
                     }
                 };
             }
-            View::Struct(fields)
-                if fields.fields.record().is_newtype()
-                    && let Ok(only) = key.field(0) =>
-            {
-                only
+            // A typed id has a `PhantomData` beside its content.
+            View::Struct(fields) if !key.ty().has_skipped_fields() => {
+                let mut filled = fields.map(|field| field.1).filter(|field| field.ty().size() > 0);
+                match (filled.next(), filled.next()) {
+                    (Some(only), None) => only,
+                    _ => return displays_as(key, text),
+                }
             }
             _ if let Some(builder) = Builder::of_std(key.0.site()) => {
                 return builder
                     .parse(text)
                     .is_ok_and(|parsed| key.deep_equal(parsed.value()).unwrap_or(false));
             }
-            _ => return key.own_display().is_some_and(|shown| shown.to_string() == text),
+            _ => return displays_as(key, text),
         };
     }
     false
+}
+
+fn displays_as(key: Value<'_>, text: &str) -> bool {
+    key.own_display().is_some_and(|shown| shown.to_string() == text)
 }

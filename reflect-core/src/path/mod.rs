@@ -2,6 +2,7 @@
 
 mod enter;
 mod follow;
+mod names;
 mod parse;
 mod step;
 
@@ -11,7 +12,8 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::str::FromStr;
 
-pub(crate) use follow::reads_as;
+pub(crate) use follow::{Key, reads_as};
+pub(crate) use names::Found;
 use parse::Steps;
 pub use step::Step;
 
@@ -26,6 +28,9 @@ const PATH: Op = &"path";
 ///
 /// Before each step a path passes through pointers and `Some`. It passes through a cell only from a
 /// `ValueMut` that has the cell to itself; [`Value::with_path`](crate::Value::with_path) enters the others.
+///
+/// A field may also be named as it is serialized, and a variant's name checks that the variant is active.
+/// A step that a newtype lacks is looked for in its content.
 ///
 /// Under a private field no key of yours is built from the text. The keys are searched instead, and an
 /// opaque one must match its `Display`.

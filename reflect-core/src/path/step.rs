@@ -5,7 +5,9 @@ use alloc::string::ToString;
 use core::fmt;
 
 use super::parse::Steps;
+use crate::error::{Cause, Error, Op, Snippet};
 use crate::ptr::Integer;
+use crate::reflect::type_of;
 use crate::value::{Value, View};
 
 /// One step of a [`Path`](super::Path). Its `Display` is the text that parses to it.
@@ -63,6 +65,17 @@ impl<'a> Step<'a> {
             Step::Index(number) => Some(number.to_string().into()),
             Step::Char(c) => Some(c.to_string().into()),
             Step::Entry(_) => None,
+        }
+    }
+
+    /// The position that this step names in a list.
+    pub(crate) fn index(&self, op: Op) -> Result<usize, Error> {
+        let invalid =
+            |text: &str| type_of::<usize>().error(op, Cause::Unparsable(Snippet::new(text)));
+        match self {
+            Step::Index(index) => Ok(*index),
+            Step::Key(key) => key.parse().map_err(|_| invalid(key)),
+            _ => Err(invalid(&self.to_string())),
         }
     }
 

@@ -7,6 +7,7 @@ use core::cell::RefCell;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
+use core::time::Duration;
 
 use super::room::{Holder, Room};
 use super::{Identity, Mut, Place, Ref};
@@ -53,7 +54,13 @@ impl Guard<'_> {
 impl<'a> Ref<'a> {
     /// With `write`, enters an exported cell as its own `&self` methods could. A `Cell` or an atomic
     /// then gives a copy, which is stored when the guard is dropped.
+    #[inline]
     pub fn enter(self, op: Op, write: bool) -> Result<Guard<'a>, Error> {
+        self.enter_within(op, write, Duration::ZERO)
+    }
+
+    /// The same, and a lock that has a timed acquire waits for up to `timeout`.
+    pub fn enter_within(self, op: Op, write: bool, timeout: Duration) -> Result<Guard<'a>, Error> {
         let site = self.site();
         if write {
             site.deny(op, marks::PRIVATE | marks::FROZEN)?;
@@ -68,7 +75,7 @@ impl<'a> Ref<'a> {
         // and a strong pointer keeps its target alive.
         let (holder, content, ty) = unsafe {
             match self.ty.shape {
-                Shape::Cell(cell) => match (cell.enter)(addr, write) {
+                Shape::Cell(cell) => match (cell.enter)(addr, write, timeout) {
                     Entered::Guarded(guard, content) => {
                         (Holder::adopt(guard), Some(Ptr::thin(content)), cell.elem.get())
                     }

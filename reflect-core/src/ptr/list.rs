@@ -205,16 +205,25 @@ pub(crate) enum Resize {
 }
 
 impl Mut<'_> {
-    pub fn swap(&mut self, a: usize, b: usize) -> Result<(), Error> {
-        let (place, op) = (self.reborrow().unsized_target(), &"swap");
+    /// Swaps the elements at each pair of positions, up to the first pair that is out of range.
+    pub fn swap(
+        &mut self,
+        op: Op,
+        swaps: impl Iterator<Item = (usize, usize)>,
+    ) -> Result<(), Error> {
+        let place = self.reborrow().unsized_target();
         let site = place.site();
         site.deny(op, marks::UNSETTABLE)?;
         let list = place.elements(op)?;
-        if let Some(index) = [a, b].into_iter().find(|&index| index >= list.len()) {
-            return Err(site.error(op, Cause::Range { index, len: list.len() }));
-        } else if a != b {
-            // SAFETY: these are two distinct elements of one exclusive list.
-            unsafe { core::ptr::swap_nonoverlapping(list.address(a), list.address(b), list.size) }
+        for (a, b) in swaps {
+            if let Some(index) = [a, b].into_iter().find(|&index| index >= list.len()) {
+                return Err(site.error(op, Cause::Range { index, len: list.len() }));
+            } else if a != b {
+                // SAFETY: these are two distinct elements of one exclusive list.
+                unsafe {
+                    core::ptr::swap_nonoverlapping(list.address(a), list.address(b), list.size)
+                }
+            }
         }
         Ok(())
     }
@@ -228,19 +237,30 @@ impl Mut<'_> {
         Ok((table, self.as_ref().elements(op)?.len()))
     }
 
-    /// Inserts before the element at `at`, or else at the end.
-    pub fn insert(&mut self, op: Op, at: Option<usize>, element: Owned<'_>) -> Result<(), Error> {
+    /// Inserts before the element at `at`, or else at the end. It takes the element only if it succeeds,
+    /// and panics if there is none.
+    pub fn insert(
+        &mut self,
+        op: Op,
+        at: Option<usize>,
+        element: &mut Option<Owned<'_>>,
+    ) -> Result<(), Error> {
         let (table, len) = self.editable(op, marks::BORROWED)?;
-        element.check_fits(op, table.elem.get(), self.mark)?;
+        element.as_ref().expect("an element is given").check_fits(
+            op,
+            table.elem.get(),
+            self.mark,
+        )?;
         let at = at.unwrap_or(len);
         if at > len {
             return Err(self.site().error(op, Cause::Range { index: at, len }));
         }
         // SAFETY: the list is exclusive and `'static`, the element has its type, and the position is
         // in range. The edit says whether it took the element.
-        let left =
-            unsafe { element.offer(|from| table.edit(self.addr, ListEdit::Insert { at, from })) };
-        self.had_room(op, left.is_none())
+        *element = element.take().and_then(|element| unsafe {
+            element.offer(|from| table.edit(self.addr, ListEdit::Insert { at, from }))
+        });
+        self.had_room(op, element.is_none())
     }
 
     pub fn remove(&mut self, index: usize) -> Result<Owned<'static>, Error> {

@@ -1,6 +1,8 @@
 //! Entries of maps and sets.
 
-use super::room::Holder;
+use alloc::vec::Vec;
+
+use super::room::{Holder, Room};
 use super::{Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
 use crate::table::{Addr, MapEdit, MapTable, NextEntry, Shape, Type, marks};
@@ -139,30 +141,72 @@ impl Mut<'_> {
     }
 
     pub fn insert_entry(&mut self, op: Op, key: Owned<'_>, value: Owned<'_>) -> Result<(), Error> {
+        self.move_entry_in(op, &mut Some(key), &mut Some(value))
+    }
+
+    /// Inserts or replaces an entry. On an error it takes neither part, and if the key's `Hash` or `Ord`
+    /// panics, it takes only the key. It panics if either is `None`.
+    pub fn move_entry_in(
+        &mut self,
+        op: Op,
+        key: &mut Option<Owned<'_>>,
+        value: &mut Option<Owned<'_>>,
+    ) -> Result<(), Error> {
         let table = self.editable_map(op, marks::BORROWED)?.table;
-        key.check_fits(op, table.key.get(), self.mark)?;
-        value.check_fits(op, table.value.get(), self.mark)?;
-        let (key, value) = (key.release(), value.release());
-        // SAFETY: the map is exclusive and `'static`. Both parts have its types, and the edit takes
-        // them before it can panic.
-        unsafe {
-            (table.edit)(self.addr, MapEdit::Insert { key: key.addr(), value: value.addr() })
-        };
+        key.as_ref().expect("a key is given").check_fits(op, table.key.get(), self.mark)?;
+        value.as_ref().expect("a value is given").check_fits(op, table.value.get(), self.mark)?;
+        let (key, mut room) = (key.take().expect("it was checked").release(), None);
+        let value = &mut || room.insert(value.take().expect("it is taken once").release()).addr();
+        // SAFETY: the map is exclusive and `'static`. Both parts have its types, and the edit moves each
+        // out of its room as soon as it has the address.
+        unsafe { (table.edit)(self.addr, MapEdit::Insert { key: key.addr(), value }) };
         Ok(())
     }
 
-    pub fn remove_entry(&mut self, op: Op, key: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+    /// Returns the key that was stored, and its value.
+    pub fn remove_entry(
+        &mut self,
+        op: Op,
+        key: Ref<'_>,
+    ) -> Result<Option<[Owned<'static>; 2]>, Error> {
         let map = self.editable_map(op, marks::BORROWED)?;
         key.site().deny(op, marks::PRIVATE)?;
         map.check_lifetimes(op, key)?;
         let (key, table) = (map.key_address(op, key)?, map.table);
+        let parts = [table.key.get(), table.value.get()].map(|ty| (ty, Room::new(&ty.footprint)));
+        let to = parts.each_ref().map(|(_, room)| room.addr());
         // SAFETY: the map is exclusive and `'static`, the key has its type, and the edit says whether
-        // it wrote a value.
+        // it filled the two rooms.
         Ok(unsafe {
-            Owned::fill(table.value.get(), self.mark.bits(), |to| {
-                (table.edit)(self.addr, MapEdit::Remove { key, to })
-            })
+            (table.edit)(self.addr, MapEdit::Remove { key, to })
+                .then(|| parts.map(|(ty, room)| Owned::in_room(room, ty, self.mark.bits())))
         })
+    }
+
+    /// For a map that keeps the order of insertion, the position of each of these keys that it has.
+    pub fn positions<'k>(
+        &self,
+        op: Op,
+        keys: impl Iterator<Item = Ref<'k>>,
+    ) -> Result<Option<Vec<usize>>, Error> {
+        let (map, mut found) = (self.as_ref().map(op)?, None);
+        let address = |key| map.check_lifetimes(op, key).and_then(|()| map.key_address(op, key));
+        let keys = keys.map(address).collect::<Result<Vec<_>, _>>()?;
+        // SAFETY: the map is valid and aligned, each key has its type, and this edit only reads.
+        unsafe { (map.table.edit)(self.addr, MapEdit::Positions(&keys, &mut found)) };
+        Ok(found)
+    }
+
+    /// Swaps the entries at each pair of positions, in a map that keeps the order of insertion.
+    pub fn swap_entries(
+        &mut self,
+        op: Op,
+        swaps: &mut dyn Iterator<Item = (usize, usize)>,
+    ) -> Result<(), Error> {
+        let table = self.editable_map(op, 0)?.table;
+        // SAFETY: the map is exclusive and aligned, and its own safe code checks the positions.
+        unsafe { (table.edit)(self.addr, MapEdit::Swap(swaps)) };
+        Ok(())
     }
 
     pub fn clear_map(&mut self, op: Op) -> Result<(), Error> {

@@ -25,6 +25,8 @@ mod place;
 mod plain;
 mod room;
 mod scalar;
+#[cfg(feature = "serde")]
+mod serde_traits;
 mod stack;
 mod text;
 mod traits;
@@ -35,7 +37,7 @@ mod vacancy;
 pub(crate) use buffer::Buffer;
 pub use builder::Builder;
 pub(crate) use call::{Argument, Callee, MAX_PARAMS};
-pub(crate) use descent::Descent;
+pub(crate) use descent::{Acquire, Descent};
 pub(crate) use fields::{EMPTY_WINDOW, Fields, Shortcut, SplitFields};
 pub use guard::Guards;
 pub(crate) use guard::{Guard, NO_GUARD};

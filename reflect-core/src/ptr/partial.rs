@@ -71,7 +71,7 @@ impl Bits {
     }
 
     #[inline]
-    fn contains(&self, number: usize) -> bool {
+    pub fn contains(&self, number: usize) -> bool {
         let word = if number < 64 { Some(&self.low) } else { self.high.get(number / 64 - 1) };
         word.is_some_and(|word| word >> (number % 64) & 1 == 1)
     }

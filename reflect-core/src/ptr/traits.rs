@@ -85,13 +85,6 @@ impl<'a> Ref<'a> {
         })
     }
 
-    #[cfg(feature = "serde")]
-    pub fn own_serialize(self) -> Option<&'a dyn erased_serde::Serialize> {
-        let serialize = self.ty.traits().serialize.filter(|_| !self.is_unaligned())?;
-        // SAFETY: only a sized type has the function. The value is aligned, and valid for `'a`.
-        Some(unsafe { &*serialize(self.addr) })
-    }
-
     /// The address that a function pointer or a raw pointer holds.
     pub fn held_address(self) -> Option<usize> {
         let address = match self.ty.shape {
@@ -110,20 +103,5 @@ impl Builder {
         let parse = self.ty.traits().parse?;
         // SAFETY: only a sized type has the function, and a builder's is `'static`. It says whether it wrote.
         Some(unsafe { Owned::fill(self.ty, self.site().mark.bits(), |to| parse(text, to)) })
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn own_deserialize(
-        self,
-        from: &mut dyn erased_serde::Deserializer<'_>,
-    ) -> Option<Result<Owned<'static>, erased_serde::Error>> {
-        let (deserialize, mut failure) = (self.ty.traits().deserialize?.load, None);
-        // SAFETY: only a sized type has the function, and a builder's is `'static`. It writes a value unless it fails.
-        let value = unsafe {
-            Owned::fill(self.ty, self.site().mark.bits(), |to| {
-                deserialize(from, to).map_err(|error| failure = Some(error)).is_ok()
-            })
-        };
-        value.map(Ok).or(failure.map(Err))
     }
 }

@@ -1,51 +1,380 @@
-//! Data that is held between a type and a format.
+//! A buffer for data of any type. It keeps the order of keys, and each number as it was given.
 
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_content::{Data, Number};
-pub(super) use serde_json::Value as Json;
+use serde::{Serialize, Serializer};
 
-/// Anything in serde's data model, with its names and its order.
-pub(super) type Content = serde_content::Value<'static>;
+use super::MAX_DEPTH;
+use crate::erased::{Atom, AtomKind, Event, Failure, Hint, Input, Items, Outcome, Receiver, Then};
 
-pub(super) fn capture(
-    value: &(impl Serialize + ?Sized),
-    is_for_people: bool,
-) -> Result<Content, String> {
-    let to = serde_content::Serializer::new();
-    let to = if is_for_people { to.human_readable() } else { to };
-    to.serialize(value).map_err(|error| error.to_string())
+/// With its `arbitrary_precision` feature, serde_json passes a number as a map that has this one key.
+pub(super) const DECIMAL: &str = "$serde_json::private::Number";
+
+/// Data as JSON has it: an option is its content or `Null`, and a variant is its name or a map of one entry.
+#[derive(Clone)]
+pub(super) enum Content {
+    Null,
+    Atom(Atom),
+    /// The digits of a number that came with arbitrary precision.
+    Decimal(String),
+    Text(String),
+    Bytes(Vec<u8>),
+    List(Vec<Content>),
+    Map(Vec<(Content, Content)>),
+    /// Only in what is captured for a comparison: a set, or else the index of an enum's variant.
+    Marked(Option<u32>, Box<Content>),
+    /// Only in an outline: the address of a part that was not written out.
+    Part(usize),
 }
 
-pub(super) fn to_json(content: &serde_content::Value<'_>) -> Result<Json, String> {
-    if !is_finite(content) {
-        return Err("it has a number that is not finite, and so cannot pass through JSON".into());
+impl From<&str> for Content {
+    fn from(text: &str) -> Content {
+        Content::Text(text.into())
     }
-    serde_json::to_value(content).map_err(|error| error.to_string())
 }
 
-/// Reads one value of a format that describes itself.
-pub(super) fn buffer<'de, D: Deserializer<'de>>(from: D) -> Result<Json, D::Error> {
-    to_json(&serde_content::Value::deserialize(from)?).map_err(serde::de::Error::custom)
+impl Content {
+    pub fn object<'k>(entries: impl IntoIterator<Item = (&'k str, Content)>) -> Content {
+        Content::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    /// A map, or the number that it stands for.
+    pub fn of_entries(mut entries: Vec<(Content, Content)>) -> Content {
+        match &mut entries[..] {
+            [(Content::Text(key), Content::Text(digits))] if key == DECIMAL => {
+                Content::Decimal(core::mem::take(digits))
+            }
+            _ => Content::Map(entries),
+        }
+    }
+
+    /// Any event that has no parts.
+    pub fn of_leaf(event: &Event<'_, '_>) -> Content {
+        match event {
+            Event::Atom(atom) => Content::Atom(*atom),
+            Event::Bytes(bytes) | Event::BorrowedBytes(bytes) => Content::Bytes(bytes.to_vec()),
+            Event::ByteBuf(bytes) => Content::Bytes(bytes.clone()),
+            _ => event.text().map_or(Content::Null, Content::from),
+        }
+    }
+
+    /// Reads one value of a format that describes itself.
+    pub fn read(input: &mut dyn Input<'_>) -> Outcome<Content> {
+        Content::read_within(input, Hint::Any, MAX_DEPTH + 2)
+    }
+
+    fn read_within(input: &mut dyn Input<'_>, hint: Hint, depth: usize) -> Outcome<Content> {
+        let depth = depth.checked_sub(1).ok_or_else(Failure::too_deep)?;
+        let any = |input: &mut dyn Input<'_>| Content::read_within(input, Hint::Any, depth);
+        input.with(hint, &"any value", |event| {
+            let (items, value_hint) = match event {
+                Event::Some(inner) | Event::Newtype(inner) => return any(inner),
+                Event::Seq(items) => {
+                    let elements = core::iter::from_fn(|| items.next_with(any).transpose());
+                    return elements.collect::<Outcome<_>>().map(Content::List);
+                }
+                Event::Map(items) => (items, Hint::Any),
+                Event::Enum(items) => (items, Hint::Newtype("")),
+                leaf => return Ok(Content::of_leaf(&leaf)),
+            };
+            let mut entries = Vec::new();
+            while let Some(key) = items.next_with(any)? {
+                entries.push((
+                    key,
+                    items.value_with(|it| Content::read_within(it, value_hint, depth))?,
+                ));
+            }
+            Ok(Content::of_entries(entries))
+        })
+    }
+
+    /// The same data without its mark.
+    pub fn bare(&self) -> &Content {
+        if let Content::Marked(_, inner) = self { inner.bare() } else { self }
+    }
+
+    /// Whether this stands for the field in an outline.
+    pub fn is_part(&self, field: crate::Value<'_>) -> bool {
+        matches!(self, Content::Part(address) if *address == field.identity().addr)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Content::Text(text) = self.bare() { Some(text) } else { None }
+    }
+
+    /// A key as JSON spells it.
+    pub fn key_text(&self) -> Cow<'_, str> {
+        match self.bare() {
+            Content::Text(text) | Content::Decimal(text) => text.into(),
+            Content::Bytes(bytes) => String::from_utf8_lossy(bytes),
+            Content::Atom(atom) => atom.to_string().into(),
+            _ => "".into(),
+        }
+    }
+
+    pub fn entries(&self) -> Option<&[(Content, Content)]> {
+        if let Content::Map(entries) = self.bare() { Some(entries) } else { None }
+    }
+
+    /// A map's value for a key.
+    pub fn get(&self, key: &str) -> Option<&Content> {
+        self.entries()?.iter().find(|entry| entry.0.key_text() == key).map(|entry| &entry.1)
+    }
+
+    /// A map's values by their keys, for many lookups.
+    pub fn by_key(&self) -> BTreeMap<Cow<'_, str>, &Content> {
+        self.entries().into_iter().flatten().map(|(key, value)| (key.key_text(), value)).collect()
+    }
+
+    /// How many values it has, with 64 bytes of text counted as one, and how deeply they nest.
+    pub fn measure(&self) -> (usize, usize) {
+        let add = |(count, depth): (usize, usize), part: &Content| {
+            let (more, below) = part.measure();
+            (count + more, depth.max(below + 1))
+        };
+        match self.bare() {
+            Content::Text(text) | Content::Decimal(text) => (1 + text.len() / 64, 0),
+            Content::Bytes(bytes) => (1 + bytes.len() / 64, 0),
+            Content::List(elements) => elements.iter().fold((1, 1), add),
+            Content::Map(entries) => {
+                entries.iter().flat_map(|(key, value)| [key, value]).fold((1, 1), add)
+            }
+            _ => (1, 0),
+        }
+    }
+
+    /// Equality as RFC 6902 has it: the order of keys does not count, and `1` equals `1.0`.
+    pub fn equals(&self, other: &Content) -> bool {
+        match (self.bare(), other.bare()) {
+            (Content::Null, Content::Null) => true,
+            (Content::Bytes(a), Content::Bytes(b)) => a == b,
+            (Content::List(a), Content::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.equals(b))
+            }
+            (Content::Map(a), Content::Map(b)) => {
+                let theirs = other.by_key();
+                let has = |(key, value): &(Content, Content)| {
+                    theirs.get(&key.key_text()).is_some_and(|it| value.equals(it))
+                };
+                a.len() == b.len() && a.iter().all(has)
+            }
+            (
+                a @ (Content::Text(_) | Content::Atom(Atom::Char(_))),
+                b @ (Content::Text(_) | Content::Atom(Atom::Char(_))),
+            ) => a.key_text() == b.key_text(),
+            (a, b) => a.atom().zip(b.atom()).is_some_and(|(a, b)| are_equal(a, b)),
+        }
+    }
+
+    /// A decimal gives the narrowest type that holds it.
+    fn atom(&self) -> Option<Atom> {
+        use AtomKind::{F64, I64, I128, U64, U128};
+        match self {
+            Content::Atom(atom) => Some(*atom),
+            Content::Decimal(digits) => {
+                [U64, I64, U128, I128, F64].into_iter().find_map(|kind| Atom::parse(kind, digits))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same data without the keys whose values are `null`, as a merge patch leaves it.
+    pub fn without_nulls(&self) -> Content {
+        let Some(entries) = self.entries() else { return self.clone() };
+        let kept = entries.iter().filter(|entry| !matches!(entry.1.bare(), Content::Null));
+        Content::Map(kept.map(|(key, value)| (key.clone(), value.without_nulls())).collect())
+    }
+
+    /// The same keys, with values that equal no data.
+    pub fn blanked(&self) -> Content {
+        let blank = |(key, value): &(Content, Content)| (key.clone(), value.blanked());
+        self.entries().map_or(Content::Part(0), |all| Content::Map(all.iter().map(blank).collect()))
+    }
+
+    /// A text that equal data shares, whatever the order in its sets and maps.
+    pub fn canonical(&self) -> String {
+        let (mut parts, is_sorted): (Vec<_>, _) = match (self, self.bare()) {
+            (_, Content::Map(all)) => (
+                all.iter().map(|(key, value)| key.canonical() + &value.canonical()).collect(),
+                true,
+            ),
+            (_, Content::List(all)) => (
+                all.iter().map(Content::canonical).collect(),
+                matches!(self, Content::Marked(None, _)),
+            ),
+            (_, Content::Text(text)) => return alloc::format!("{text:?}"),
+            (_, other) => return alloc::format!("<{}>", other.key_text()),
+        };
+        if is_sorted {
+            parts.sort_unstable();
+        }
+        alloc::format!("[{}]", parts.join(","))
+    }
+
+    pub fn key_reader(&self) -> Reader<'_> {
+        Reader { is_key: true, ..self.reader(true) }
+    }
+
+    pub fn reader(&self, is_human_readable: bool) -> Reader<'_> {
+        Reader { content: self.bare(), is_key: false, is_human_readable }
+    }
 }
 
-fn is_finite(content: &serde_content::Value<'_>) -> bool {
-    use serde_content::Value;
-    let of_data = |data: &Data<'_>| match data {
-        Data::Unit => true,
-        Data::NewType { value } => is_finite(value),
-        Data::Tuple { values } => values.iter().all(is_finite),
-        Data::Struct { fields } => fields.iter().all(|field| is_finite(&field.1)),
+/// An `f32` equals the `f64` that its text reads as.
+fn are_equal(a: Atom, b: Atom) -> bool {
+    let exact = |atom: Atom| match atom {
+        Atom::F32(number) => alloc::format!("{:.0}", number + 0.0),
+        Atom::F64(number) => alloc::format!("{:.0}", number + 0.0),
+        _ => atom.to_string(),
     };
-    match content {
-        Value::Number(Number::F32(number)) => number.is_finite(),
-        Value::Number(Number::F64(number)) => number.is_finite(),
-        Value::Seq(all) | Value::Tuple(all) => all.iter().all(is_finite),
-        Value::Map(entries) => entries.iter().all(|entry| is_finite(&entry.1)),
-        Value::Option(Some(inner)) => is_finite(inner),
-        Value::Struct(inner) => of_data(&inner.data),
-        Value::Enum(inner) => of_data(&inner.data),
-        _ => true,
+    let is_whole = |atom| {
+        !matches!(atom, Atom::F32(it) if it % 1.0 != 0.0)
+            && !matches!(atom, Atom::F64(it) if it % 1.0 != 0.0)
+    };
+    match (a, b) {
+        (Atom::F32(a), Atom::F32(b)) => a == b || (a.is_nan() && b.is_nan()),
+        (Atom::F64(a), Atom::F64(b)) => a == b || (a.is_nan() && b.is_nan()),
+        (Atom::F32(narrow), Atom::F64(wide)) | (Atom::F64(wide), Atom::F32(narrow)) => {
+            narrow == wide as f32
+        }
+        (Atom::Char(_), _) | (_, Atom::Char(_)) => false,
+        _ => a == b || (is_whole(a) && is_whole(b) && exact(a) == exact(b)),
+    }
+}
+
+impl Serialize for Content {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Content::Null | Content::Part(_) => to.serialize_none(),
+            Content::Atom(atom) => atom.serialize(to),
+            Content::Decimal(digits) => {
+                let mut number = to.serialize_struct(DECIMAL, 1)?;
+                serde::ser::SerializeStruct::serialize_field(&mut number, DECIMAL, digits)?;
+                serde::ser::SerializeStruct::end(number)
+            }
+            Content::Text(text) => to.serialize_str(text),
+            Content::Bytes(bytes) => to.serialize_bytes(bytes),
+            Content::List(elements) => to.collect_seq(elements),
+            Content::Map(entries) => {
+                to.collect_map(entries.iter().map(|(key, value)| (key, value)))
+            }
+            Content::Marked(_, inner) => inner.serialize(to),
+        }
+    }
+}
+
+/// Buffered data as an input.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'c> {
+    content: &'c Content,
+    /// As in JSON, a key that is text can be read as a number or a `bool`.
+    is_key: bool,
+    is_human_readable: bool,
+}
+
+impl<'c> Input<'c> for Reader<'c> {
+    fn read(&mut self, hint: Hint, to: &mut dyn Receiver<'c>) -> Outcome {
+        let (content, is_human_readable) = (self.content, self.is_human_readable);
+        let mut parts =
+            Parts { elements: &[], entries: &[], value: &Content::Null, is_human_readable };
+        match (hint, content) {
+            (Hint::Option, Content::Null) => to.receive(Event::None),
+            (Hint::Option, _) => to.receive(Event::Some(self)),
+            (Hint::Newtype(_), _) => to.receive(Event::Newtype(self)),
+            (Hint::Ignored, _) | (_, Content::Null | Content::Part(_) | Content::Marked(..)) => {
+                to.receive(Event::Unit)
+            }
+            (Hint::Enum(..), Content::Text(_) | Content::Atom(_))
+                if content.text().is_some() || !is_human_readable =>
+            {
+                to.receive(Event::Enum(&mut Parts {
+                    elements: core::slice::from_ref(content),
+                    ..parts
+                }))
+            }
+            (Hint::Enum(..), Content::Map(entries)) if entries.len() == 1 => {
+                to.receive(Event::Enum(&mut Parts { entries, ..parts }))
+            }
+            (Hint::Identifier, Content::Atom(atom)) if is_human_readable && !self.is_key => {
+                Err(Event::Atom(*atom).mismatch(&"a name"))
+            }
+            (Hint::Atom(kind), Content::Text(text) | Content::Decimal(text))
+                if (self.is_key || matches!(content, Content::Decimal(_)))
+                    && let Some(atom) = Atom::parse(kind, text) =>
+            {
+                to.receive(Event::Atom(atom))
+            }
+            (Hint::Any, Content::Decimal(digits))
+                if content.atom().is_none_or(|it| it.to_string() != *digits) =>
+            {
+                to.receive(Event::Map(&mut DecimalMap(Some(DECIMAL), digits)))
+            }
+            (_, Content::Atom(_) | Content::Decimal(_)) => {
+                to.receive(content.atom().map_or(Event::Unit, Event::Atom))
+            }
+            (_, Content::Text(text)) => to.receive(Event::BorrowedStr(text)),
+            (_, Content::Bytes(bytes)) => to.receive(Event::BorrowedBytes(bytes)),
+            (_, Content::Map(entries)) => to.receive(Event::Map(&mut Parts { entries, ..parts })),
+            (_, Content::List(elements)) => {
+                parts.elements = elements;
+                to.receive(Event::Seq(&mut parts))?;
+                let too_long = || {
+                    Failure::ours(format_args!("a list of {} elements is too long", elements.len()))
+                };
+                if parts.elements.is_empty() { Ok(()) } else { Err(too_long()) }
+            }
+        }
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.is_human_readable
+    }
+}
+
+/// The elements or the entries that are not read yet.
+struct Parts<'c> {
+    elements: &'c [Content],
+    entries: &'c [(Content, Content)],
+    value: &'c Content,
+    is_human_readable: bool,
+}
+
+impl<'c> Items<'c> for Parts<'c> {
+    fn next(&mut self, then: Then<'_, 'c>) -> Outcome<bool> {
+        if let Some(element) = self.elements.split_off_first() {
+            then(&mut element.reader(self.is_human_readable))?;
+        } else if let Some((key, value)) = self.entries.split_off_first() {
+            self.value = value;
+            then(&mut Reader { is_key: true, ..key.reader(self.is_human_readable) })?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn value(&mut self, then: Then<'_, 'c>) -> Outcome {
+        then(&mut self.value.reader(self.is_human_readable))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.elements.len() + self.entries.len())
+    }
+}
+
+/// A decimal in the form in which serde_json passed it: the key that is not read yet, and the digits.
+struct DecimalMap<'c>(Option<&'static str>, &'c str);
+
+impl<'c> Items<'c> for DecimalMap<'c> {
+    fn next(&mut self, then: Then<'_, 'c>) -> Outcome<bool> {
+        let Some(key) = self.0.take() else { return Ok(false) };
+        then(&mut crate::erased::Once::new(Event::BorrowedStr(key))).map(|()| true)
+    }
+
+    fn value(&mut self, then: Then<'_, 'c>) -> Outcome {
+        then(&mut crate::erased::Once::new(Event::BorrowedStr(self.1)))
     }
 }

@@ -1,17 +1,19 @@
 //! What a format can hold, so that we write nothing that would load as something else.
 //!
-//! serde's API tells only whether a format is for people. The crate of its error type tells the rest for
+//! serde's API tells only whether a format is human-readable. The crate of its error type tells the rest for
 //! the formats below. That is only a hint, so it only ever makes us write more, or refuse.
 
-use super::{Choices, MAX_DEPTH};
+use super::MAX_DEPTH;
 
 #[derive(Clone, Copy)]
 pub(super) struct Format {
-    pub is_for_people: bool,
+    pub is_human_readable: bool,
     /// Whether a field is found by its name, so that one can be left out.
     pub names_fields: bool,
     /// Whether a field that no row has can be left out all the same, as under a header.
     pub names_columns: bool,
+    /// Whether input can be read without knowing its type, and so can be buffered.
+    pub describes_itself: bool,
     /// Whether a field that is `None` is written, and not left out.
     pub has_null: bool,
     /// Whether `Some(None)` and `Some(())` differ from `None`.
@@ -22,19 +24,32 @@ pub(super) struct Format {
 }
 
 impl Format {
-    pub fn of<Error>(codec: &Choices<'_>, is_for_people: bool) -> Format {
-        Format::of_error(codec, is_for_people, core::any::type_name::<Error>())
+    /// That of the data in a JSON Patch or a Merge Patch.
+    pub fn json() -> Format {
+        Format::of_error(None, true, "serde_json::")
     }
 
-    fn of_error(codec: &Choices<'_>, is_for_people: bool, error: &str) -> Format {
+    /// That of a buffer, which holds anything.
+    pub fn buffer(is_human_readable: bool) -> Format {
+        Format::of_error(Some(true), is_human_readable, "")
+    }
+
+    /// `names_fields` is what the caller said, if anything.
+    pub fn of<Error>(names_fields: Option<bool>, is_human_readable: bool) -> Format {
+        Format::of_error(names_fields, is_human_readable, core::any::type_name::<Error>())
+    }
+
+    fn of_error(names_fields: Option<bool>, is_human_readable: bool, error: &str) -> Format {
         let is = |name: &str| error.starts_with(name);
         let (is_json, is_toml, is_csv) = (is("serde_json::"), is("toml"), is("csv::"));
+        let is_guessed = names_fields.is_none();
         let names_fields =
-            codec.names_fields.unwrap_or((is_for_people && !is_csv) || is("ciborium::"));
+            names_fields.unwrap_or((is_human_readable && !is_csv) || is("ciborium::"));
         Format {
-            is_for_people,
+            is_human_readable,
             names_fields,
-            names_columns: names_fields || (is_csv && codec.names_fields.is_none()),
+            names_columns: names_fields || (is_csv && is_guessed),
+            describes_itself: names_fields || is("rmp_serde::"),
             has_null: !is_toml,
             nests_options: !(is_json
                 || is_toml

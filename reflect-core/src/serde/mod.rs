@@ -1,9 +1,9 @@
 //! Any serde format, by reflection: [`Value`] is `Serialize`, and [`ValueMut`] is a `DeserializeSeed`.
 //!
 //! A type that has its own `Serialize` or `Deserialize` is written and built by it. Any other goes by
-//! its table, in the data model of serde's derive. There, as in Go, only exported fields are written or
-//! loaded, `embed` flattens, and a tag gives the name and the options. A `redact` field is loaded and
-//! never written. `docs/serde.md` has the details.
+//! its [`Description`], in the data model of serde's derive. There, as in Go, only exported fields are
+//! written or loaded, `embed` flattens, and a tag gives the name and the options. A `redact` field is
+//! loaded and not written. `docs/serde.md` has the rules.
 //!
 //! ```
 //! use reflect_core::{Reflect, serde::Codec, value_of, value_of_mut};
@@ -25,43 +25,30 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod author;
-mod cache;
-mod complete;
 mod content;
+mod error;
 mod format;
-mod hidden;
-mod identifier;
 mod load;
-mod load_content;
-mod load_interface;
-mod load_leaf;
-mod load_list;
-mod load_map;
-mod load_record;
-mod load_variant;
-mod load_whole;
-mod loss;
-mod patches;
-mod plan;
-mod prune;
-mod slot;
-mod trail;
+mod patch;
+mod schema;
+mod wire;
 mod write;
-mod write_record;
 
-use alloc::string::{String, ToString};
-use core::fmt;
+use alloc::string::String;
+use core::time::Duration;
 
+pub use error::LoadError;
 use format::Format;
-use load::{Existing, Loader};
-use patches::Standard;
+use load::{Loader, Mode};
 use serde::de::{DeserializeSeed, Deserializer};
 use serde::{Serialize, Serializer};
+use wire::Dialect;
+pub use wire::{Alternative, Alternatives, Body, Description, Form, Layout, Property, Tagging};
 
-use crate::patch::{Patience, Transaction, Way};
-use crate::table::serde_attributes as attributes;
-use crate::{Builder, Owned, Patch, Reflect, Registry, Value, ValueMut};
+use crate::edit::{Editor, edit};
+use crate::erased::{FromFormat, Input, Outcome};
+use crate::table::marks;
+use crate::{Any, Builder, Owned, Reflect, Registry, Type, Value, ValueMut};
 
 /// How deeply structs, enums and containers may nest. In JSON it is one fewer, which is all that
 /// serde_json loads.
@@ -72,23 +59,15 @@ pub const MAX_DEPTH: usize = 128;
 /// Its parameter only lets it borrow a [`Registry`].
 #[derive(Clone, Copy, Debug)]
 pub struct Codec<R = Option<&'static Registry>> {
-    tag: &'static str,
+    dialect: Dialect,
     allow_unknown_keys: bool,
-    by_tables: bool,
+    reveals_secrets: bool,
     names_fields: Option<bool>,
-    patience: Patience,
+    wait: Duration,
     registry: R,
 }
 
 type Choices<'r> = Codec<Option<&'r Registry>>;
-
-/// Why a load failed, and where.
-#[derive(Clone)]
-pub struct LoadError {
-    path: String,
-    cause: String,
-    line: Option<usize>,
-}
 
 impl Default for Codec {
     fn default() -> Codec {
@@ -97,15 +76,14 @@ impl Default for Codec {
 }
 
 impl Codec {
-    /// Reads `json` tags, refuses unknown keys, and waits for no lock.
+    /// Reads `json` tags, refuses unknown keys, writes no secret, and waits for no lock.
     pub const fn new() -> Codec {
-        let patience = Patience::NONE;
         Codec {
-            tag: "json",
+            dialect: Dialect { tag: "json", by_tables: false },
             allow_unknown_keys: false,
-            by_tables: false,
+            reveals_secrets: false,
             names_fields: None,
-            patience,
+            wait: Duration::ZERO,
             registry: None,
         }
     }
@@ -114,7 +92,7 @@ impl Codec {
 impl<'r> Codec<Option<&'r Registry>> {
     /// Reads the tags with this key in place of `json`.
     pub const fn tag(self, key: &'static str) -> Self {
-        Codec { tag: key, ..self }
+        Codec { dialect: Dialect { tag: key, ..self.dialect }, ..self }
     }
 
     /// Ignores keys that name no field.
@@ -125,19 +103,25 @@ impl<'r> Codec<Option<&'r Registry>> {
     /// Passes over each derived type's own serde impls and `#[serde(..)]`. Without a registry, it also
     /// writes a `dyn` value without the name of its type.
     pub const fn by_tables(self) -> Self {
-        Codec { by_tables: true, ..self }
+        Codec { dialect: Dialect { by_tables: true, ..self.dialect }, ..self }
+    }
+
+    /// Writes `redact` fields too, so that their owner can save a file that loads back. A JSON Patch can
+    /// then read them. Errors still never quote one.
+    pub const fn reveal_secrets(self) -> Self {
+        Codec { reveals_secrets: true, ..self }
     }
 
     /// Says whether the format writes the names of fields, which serde does not tell. Only then can a
-    /// field be left out. By default a format for people does, CSV aside, and a binary one does not.
+    /// field be left out. By default a human-readable format does, CSV aside, and a binary one does not.
     pub const fn field_names(self, are_written: bool) -> Self {
         Codec { names_fields: Some(are_written), ..self }
     }
 
     /// Waits for locks that other threads hold, for no longer than this in one call.
     #[cfg(feature = "std")]
-    pub const fn wait(self, limit: core::time::Duration) -> Self {
-        Codec { patience: Patience::up_to(limit), ..self }
+    pub const fn wait(self, limit: Duration) -> Self {
+        Codec { wait: limit, ..self }
     }
 
     /// Builds `dyn` values of the types in this registry, and of no others.
@@ -157,28 +141,113 @@ impl<'r> Codec<Option<&'r Registry>> {
         Codec { registry: Some(registry), ..self }
     }
 
-    /// The same choices, with the time for waiting counted from now.
-    fn started(self) -> Self {
-        Codec { patience: self.patience.started(), ..self }
+    /// How this codec sees a type: its keys, its variants, and which parts are loaded only as a whole.
+    ///
+    /// ```
+    /// use reflect_core::{Reflect, serde::{Codec, Form}, type_of};
+    ///
+    /// #[derive(Reflect, serde::Deserialize)]
+    /// #[serde(rename_all = "camelCase")]
+    /// struct User { pub user_id: u32, pub email: Option<String> }
+    ///
+    /// let Form::Struct(body) = Codec::new().describe(type_of::<User>()).form() else { panic!() };
+    /// let keys: Vec<_> = body.properties().iter().map(|it| (it.name(), it.is_required())).collect();
+    /// assert_eq!(keys, [("userId", true), ("email", false)]);
+    /// ```
+    #[inline]
+    pub fn describe(self, ty: &'static Type) -> &'static Description {
+        self.dialect.describe(ty)
+    }
+
+    /// A JSON Schema (draft 2020-12) of the documents that [`build`](Self::build) accepts for a type.
+    /// It is an error if the type cannot be built.
+    ///
+    /// ```
+    /// let schema = reflect_core::serde::Codec::new().json_schema(reflect_core::type_of::<Vec<u8>>())?;
+    /// assert_eq!(serde_json::to_value(schema)?["items"]["maximum"], 255);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn json_schema(self, ty: &'static Type) -> Result<impl Serialize + use<>, LoadError> {
+        schema::generate(self, ty).map_err(|failure| failure.finish(ty, Default::default()))
     }
 
     /// `value`, to be written with these choices.
     pub fn serializable<'v>(self, value: Value<'v>) -> impl Serialize + use<'r, 'v> {
-        write::Root::new(self, value, write::Mode::Public)
+        write::Root(self, value)
     }
 
-    /// `patch` as a JSON Patch, for the JSON that these choices write. Writing it fails if it changes a
-    /// `redact` field, or a part of something that only its author's code can write.
-    pub fn serializable_patch<'p>(self, patch: &'p Patch) -> impl Serialize + use<'r, 'p> {
-        patches::Export { codec: self, patch }
+    /// What would be written at a JSON Pointer (RFC 6901), such as `/servers/0`.
+    ///
+    /// ```
+    /// let part = reflect_core::serde::Codec::new().serializable_at(reflect_core::value_of(&[[1, 2], [3, 4]]), "/1")?;
+    /// assert_eq!(serde_json::to_string(&part)?, "[3,4]");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn serializable_at(
+        self,
+        value: Value<'_>,
+        pointer: &str,
+    ) -> Result<impl Serialize + use<>, LoadError> {
+        self.read(value, |writer| patch::read_at(writer, value, pointer))
     }
 
-    fn loader<'de, D: Deserializer<'de>>(self, builder: Builder, from: &D) -> Loader<'r> {
-        Loader::new(
-            self.started(),
-            builder.ty(),
-            Format::of::<D::Error>(&self, from.is_human_readable()),
-        )
+    /// The JSON Patch that turns what is written for `old` into what is written for `new`.
+    ///
+    /// ```
+    /// use reflect_core::{serde::Codec, value_of};
+    ///
+    /// let patch = Codec::new().json_patch_between(value_of(&vec![1, 2]), value_of(&vec![1, 2, 3]))?;
+    /// assert_eq!(serde_json::to_string(&patch)?, r#"[{"op":"add","path":"/2","value":3}]"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn json_patch_between(
+        self,
+        old: Value<'_>,
+        new: Value<'_>,
+    ) -> Result<impl Serialize + use<>, LoadError> {
+        self.read(new, |writer| {
+            Ok(patch::json_patch_between(&writer.marked(old)?, &writer.marked(new)?))
+        })
+    }
+
+    /// The same as a JSON Merge Patch. There `null` removes a key, so a key that becomes `null` is
+    /// removed. That is an error unless a load of the result gives the same value, as for an `Option` field.
+    pub fn merge_patch_between(
+        self,
+        old: Value<'_>,
+        new: Value<'_>,
+    ) -> Result<impl Serialize + use<>, LoadError> {
+        self.read(new, |writer| patch::merge_patch_between(writer, old, new))
+    }
+
+    fn read<T>(
+        self,
+        root: Value<'_>,
+        read: impl FnOnce(&write::Writer<'_>) -> Outcome<T>,
+    ) -> Result<T, LoadError> {
+        let outcome = self
+            .check_writable(root)
+            .and_then(|()| read(&write::Writer::new(self, Format::json(), None)));
+        outcome
+            .map_err(|failure| failure.finish(root.ty(), self.describe(root.ty()).inside().secrets))
+    }
+
+    fn change<'de, D: Deserializer<'de>>(
+        self,
+        target: ValueMut<'_>,
+        from: D,
+        change: fn(&mut Loader<'r>, &mut Editor<'_>, &mut dyn Input<'_>) -> Outcome,
+    ) -> Result<(), LoadError> {
+        target.0.site().deny(&"merge", marks::PRIVATE | marks::FROZEN)?;
+        let (builder, watch) = (target.as_value().builder()?, &mut ());
+        let loader = &mut Loader::new(
+            self,
+            builder,
+            Format::of::<D::Error>(self.names_fields, from.is_human_readable()),
+        );
+        let input = &mut FromFormat::new(from, watch);
+        let outcome = edit(&"merge", target.0, self.wait, |editor| change(loader, editor, input));
+        outcome.map_err(|failure| loader.finish(failure))
     }
 
     /// Loads into an existing value. Structs, maps, `Some` and the active variant merge, keeping
@@ -189,15 +258,7 @@ impl<'r> Codec<Option<&'r Registry>> {
         target: ValueMut<'_>,
         from: D,
     ) -> Result<(), LoadError> {
-        let builder = builder_to_set(&target)?;
-        let mut loader = self.loader(builder, &from);
-        loader.run(
-            builder,
-            Some(Existing { value: target.as_value(), way: Way::ROOT }),
-            |load| load.deserialize(from),
-        )?;
-        Ok(Transaction::new(&"merge", target.0, loader.codec.patience)?
-            .commit(&loader.ways, loader.edits)?)
+        self.change(target, from, |loader, editor, input| loader.merge(editor, Mode::Merge, input))
     }
 
     /// Applies a JSON Patch (RFC 6902) whole, or not at all. Its pointers use the names that are written.
@@ -218,7 +279,7 @@ impl<'r> Codec<Option<&'r Registry>> {
         target: ValueMut<'_>,
         from: D,
     ) -> Result<(), LoadError> {
-        patches::apply(self, Standard::JsonPatch, target, from)
+        self.change(target, from, patch::apply)
     }
 
     /// Applies a JSON Merge Patch (RFC 7396) whole, or not at all. Unlike in [`merge`](Self::merge),
@@ -228,11 +289,13 @@ impl<'r> Codec<Option<&'r Registry>> {
         target: ValueMut<'_>,
         from: D,
     ) -> Result<(), LoadError> {
-        patches::apply(self, Standard::MergePatch, target, from)
+        self.change(target, from, |loader, editor, input| {
+            loader.merge(editor, Mode::MergePatch, input)
+        })
     }
 
-    /// Builds a new `T`. A field that the input leaves out comes from its struct's `Default`.
-    /// Without one, it must be an `Option` or be tagged `omitempty`, `omitzero` or `-`.
+    /// Builds a new `T`, by its own `Deserialize` if it has one. Otherwise a field that the input leaves
+    /// out comes from its struct's `Default`, or must be an `Option` or be tagged `omitempty`, `omitzero` or `-`.
     pub fn build<'de, T: Reflect + 'static, D: Deserializer<'de>>(
         self,
         from: D,
@@ -246,15 +309,43 @@ impl<'r> Codec<Option<&'r Registry>> {
         builder: Builder,
         from: D,
     ) -> Result<Owned<'static>, LoadError> {
-        self.loader(builder, &from).run(builder, None, |root| {
-            root.build(builder, root.trail, |load| load.deserialize(from))
-        })
+        let loader = &mut Loader::new(
+            self,
+            builder,
+            Format::of::<D::Error>(self.names_fields, from.is_human_readable()),
+        );
+        let outcome = match self.describe(builder.ty()).builder() {
+            wire::Method::Own => loader.build_by_own_impl(builder, from),
+            _ => loader.build(builder, &mut FromFormat::new(from, &mut ())),
+        };
+        outcome.map_err(|failure| loader.finish(failure))
     }
-}
 
-fn builder_to_set(target: &ValueMut<'_>) -> Result<Builder, crate::Error> {
-    target.0.site().deny(&"merge", crate::table::marks::UNSETTABLE)?;
-    target.as_value().builder()
+    /// The name that a type is written under, if a load could find it by one.
+    fn name_of(&self, ty: &'static Type) -> Option<&'r str> {
+        self.registry.map_or(ty.listed_name(), |registry| registry.name_of(ty))
+    }
+
+    /// Whether the value behind this `dyn` pointer is written under its type's name.
+    fn names_type_of(&self, pointer: &'static Type) -> bool {
+        let is_handle = pointer.pkg_path() == "reflect_core";
+        let is_any =
+            || pointer.elem().is_ok_and(|elem| elem.pkg_path() == <dyn Any>::TYPE.pkg_path());
+        !is_handle && (self.registry.is_some() || !(self.dialect.by_tables || is_any()))
+    }
+
+    /// The registry's types that this `dyn` pointer can hold, with their names.
+    fn implementors(&self, pointer: &'static Type) -> impl Iterator<Item = (String, Builder)> {
+        let interface = pointer.elem().unwrap_or(pointer);
+        let fits = move |(_, it): &(&str, Builder)| {
+            interface.is::<dyn Any>() || it.ty().implements(interface)
+        };
+        self.registry
+            .into_iter()
+            .flat_map(Registry::iter)
+            .filter(fits)
+            .map(|(name, it)| (name.into(), it))
+    }
 }
 
 /// Builds a new `T` from any format; see [`Codec::build`].
@@ -270,13 +361,6 @@ impl Serialize for Value<'_> {
     }
 }
 
-/// As a JSON Patch; see [`Codec::serializable_patch`].
-impl Serialize for Patch {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        Codec::new().serializable_patch(self).serialize(to)
-    }
-}
-
 /// Merges as [`Codec::merge`] does.
 impl<'de> DeserializeSeed<'de> for ValueMut<'_> {
     type Value = ();
@@ -285,44 +369,3 @@ impl<'de> DeserializeSeed<'de> for ValueMut<'_> {
         Codec::new().merge(self, from).map_err(serde::de::Error::custom)
     }
 }
-
-impl LoadError {
-    fn at(path: &str, cause: &str) -> LoadError {
-        LoadError { path: trail::tidy(path), cause: trail::tidy(cause), line: None }
-    }
-
-    /// Where in the input, such as `servers[2].port`. It is empty at the top.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
-    /// The line of the input, counted from one, if the format's own error names it.
-    pub fn line(&self) -> Option<usize> {
-        self.line
-    }
-
-    /// What was wrong there.
-    pub fn cause(&self) -> &str {
-        &self.cause
-    }
-}
-
-impl From<crate::Error> for LoadError {
-    fn from(error: crate::Error) -> LoadError {
-        LoadError::at("", &error.to_string())
-    }
-}
-
-impl fmt::Display for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.path, if self.path.is_empty() { "" } else { ": " }, self.cause)
-    }
-}
-
-impl fmt::Debug for LoadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl core::error::Error for LoadError {}

@@ -26,6 +26,8 @@ pub mod marks {
     pub const EMBEDDED: u16 = 1 << 9;
     /// Under a field that has a `format`. It takes a walk off its quick path for scalars.
     pub const FORMATTED: u16 = 1 << 10;
+    /// Under a field that is marked `readonly`. It matters only in the field's own row.
+    pub const DECLARED_READONLY: u16 = 1 << 11;
 
     pub const READ_ONLY: u16 = SHARED | FROZEN;
     /// What can be read, and nothing else.

@@ -10,7 +10,6 @@ mod method;
 mod names;
 mod promote;
 mod relations;
-#[cfg(feature = "serde")]
 pub(crate) mod serde_attributes;
 mod shape;
 mod traits;
@@ -140,6 +139,8 @@ pub(crate) mod flags {
     /// Apart from the parts that its table lists, it holds no cell or other shared mutable state, so
     /// nothing can be changed through a `&T`. A reference count does not count as such state.
     pub const CELL_FREE: u32 = 1 << 22;
+    /// It is described from outside, by `remote`.
+    pub const REMOTE: u32 = 1 << 23;
 }
 
 /// What few types have, kept out of the header.

@@ -1,129 +1,172 @@
-//! What `#[serde(..)]` says of a type, a variant or a field.
+//! What `#[serde(..)]` and the `json` tag say of a type, a variant or a field. Nothing here allocates.
 
-use alloc::borrow::Cow;
-use alloc::string::String;
-use alloc::vec::Vec;
-
-use super::{Kind, Record, Type};
+use super::{Record, Type, Variant};
 
 /// serde's attributes may say one thing for writing and another for loading.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Direction {
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     Write,
     Load,
 }
 
 /// The items on one type, variant or field that hold in one direction.
-#[derive(Default)]
-pub(crate) struct Attributes(Vec<(&'static str, &'static str)>);
+#[derive(Clone, Copy)]
+pub(crate) struct Attributes {
+    owner: &'static Type,
+    /// The numbers of the variant and of the field. They count from one, and zero is for none.
+    place: [usize; 2],
+    direction: Direction,
+}
 
 /// Each item of a type, with the numbers of its variant and its field.
-fn items(ty: &Type) -> impl Iterator<Item = ([usize; 2], &'static str, &'static str)> {
-    let mut words = ty.traits().serde.map_or("", |notes| notes.attributes).split('\0');
+pub(crate) fn items(ty: &Type) -> impl Iterator<Item = ([usize; 2], &'static str, &'static str)> {
+    #[cfg(feature = "serde")]
+    let text = ty.traits().serde.map_or("", |notes| notes.attributes);
+    #[cfg(not(feature = "serde"))]
+    let (text, _) = ("", ty);
+    let mut words = text.split('\0');
     core::iter::from_fn(move || {
         let place = [words.next()?.parse().ok()?, words.next()?.parse().ok()?];
         Some((place, words.next()?, words.next()?))
     })
 }
 
-pub(crate) fn has_any(ty: &Type) -> bool {
-    items(ty).next().is_some()
-}
-
-/// Whether any variant or field has one of these keys, in either direction.
-pub(crate) fn any_part_has(ty: &Type, keys: &[&str]) -> bool {
-    items(ty).any(|(place, key, _)| place != [0, 0] && keys.contains(&key))
-}
-
 impl Attributes {
-    fn at(ty: &Type, wanted: [usize; 2], direction: Direction) -> Attributes {
-        let (suffix, skip, with) = match direction {
-            Direction::Write => (".serialize", "skip_serializing", "serialize_with"),
-            Direction::Load => (".deserialize", "skip_deserializing", "deserialize_with"),
-        };
-        let plain = |key: &'static str| match key {
-            _ if key == skip => "skip",
-            _ if key == with => "with",
-            _ => key.strip_suffix(suffix).unwrap_or(key),
-        };
-        let own = items(ty).filter(|item| item.0 == wanted);
-        Attributes(own.map(|(_, key, value)| (plain(key), value)).collect())
-    }
-
-    pub fn of_type(ty: &Type, direction: Direction) -> Attributes {
-        Attributes::at(ty, [0, 0], direction)
+    pub fn of_type(owner: &'static Type, direction: Direction) -> Attributes {
+        Attributes { owner, place: [0, 0], direction }
     }
 
     /// Those of a variant, or else of the struct.
     pub fn of_record(record: Record, direction: Direction) -> Attributes {
-        Attributes::at(record.owner(), [number(record), 0], direction)
+        let number = record.variant().map_or(0, |variant| variant.index() + 1);
+        Attributes { owner: record.owner(), place: [number, 0], direction }
     }
 
     pub fn of_field(record: Record, index: usize, direction: Direction) -> Attributes {
-        Attributes::at(record.owner(), [number(record), index + 1], direction)
+        let outer = Attributes::of_record(record, direction);
+        Attributes { place: [outer.place[0], index + 1], ..outer }
     }
 
-    pub fn all(&self, key: &'static str) -> impl Iterator<Item = &'static str> {
-        self.0.iter().filter(move |item| item.0 == key).map(|item| item.1)
+    /// `skip` and `with` also match their forms for this direction, such as `skip_serializing`.
+    pub fn all(self, wanted: &'static str) -> impl Iterator<Item = &'static str> {
+        let (suffix, skip, with) = match self.direction {
+            Direction::Write => (".serialize", "skip_serializing", "serialize_with"),
+            Direction::Load => (".deserialize", "skip_deserializing", "deserialize_with"),
+        };
+        let plain = move |key: &'static str| match key {
+            _ if key == skip => "skip",
+            _ if key == with => "with",
+            _ => key.strip_suffix(suffix).unwrap_or(key),
+        };
+        let own = items(self.owner).filter(move |item| item.0 == self.place);
+        own.filter(move |item| plain(item.1) == wanted).map(|item| item.2)
     }
 
-    pub fn get(&self, key: &'static str) -> Option<&'static str> {
+    pub fn get(self, key: &'static str) -> Option<&'static str> {
         self.all(key).next()
     }
 
-    pub fn has(&self, key: &'static str) -> bool {
+    pub fn has(self, key: &'static str) -> bool {
         self.get(key).is_some()
     }
 }
 
-fn number(record: Record) -> usize {
-    record.variant().map_or(0, |variant| variant.index() + 1)
-}
-
 /// The name of a field in serde's data.
-pub(crate) fn field_name(record: Record, index: usize, direction: Direction) -> Cow<'static, str> {
-    let of_enum = || {
-        let is_enum = record.owner().kind() == Kind::Enum;
-        Attributes::of_type(record.owner(), direction).get("rename_all_fields").filter(|_| is_enum)
-    };
-    let (name, given) =
-        (record.at(index).name(), Attributes::of_field(record, index, direction).get("rename"));
-    match (given, Attributes::of_record(record, direction).get("rename_all").or_else(of_enum)) {
-        (Some(given), _) => given.into(),
-        (_, None | Some("lowercase" | "snake_case")) => name.into(),
-        (_, Some(rule)) => in_case(rule, name.split('_')).into(),
+pub(crate) fn field_name(
+    record: Record,
+    index: usize,
+    direction: Direction,
+) -> impl Iterator<Item = char> {
+    let of_enum = || Attributes::of_type(record.owner(), direction).get("rename_all_fields");
+    let rule = Attributes::of_record(record, direction).get("rename_all").or_else(of_enum);
+    match Attributes::of_field(record, index, direction).get("rename") {
+        Some(given) => renamed(given, "", false),
+        None => renamed(record.at(index).name(), rule.unwrap_or(""), false),
     }
 }
 
 /// The same for a variant.
-pub(crate) fn variant_name(record: Record, direction: Direction) -> Cow<'static, str> {
-    let (name, given) = (record.name(), Attributes::of_record(record, direction).get("rename"));
-    match (given, Attributes::of_type(record.owner(), direction).get("rename_all")) {
-        (Some(given), _) => given.into(),
-        (_, None | Some("PascalCase")) => name.into(),
-        (_, Some("lowercase")) => name.to_ascii_lowercase().into(),
-        (_, Some(rule @ ("UPPERCASE" | "camelCase"))) => in_case(rule, [name].into_iter()).into(),
-        (_, Some(rule)) => {
-            let starts = name.char_indices().filter(|&(at, c)| at == 0 || c.is_uppercase());
-            let starts: Vec<_> = starts.map(|(at, _)| at).chain([name.len()]).collect();
-            in_case(rule, starts.windows(2).map(|word| &name[word[0]..word[1]])).into()
-        }
+pub(crate) fn variant_name(record: Record, direction: Direction) -> impl Iterator<Item = char> {
+    let rule = Attributes::of_type(record.owner(), direction).get("rename_all");
+    match Attributes::of_record(record, direction).get("rename") {
+        Some(given) => renamed(given, "", true),
+        None => renamed(record.name(), rule.unwrap_or(""), true),
     }
 }
 
-fn in_case(rule: &str, words: impl Iterator<Item = &'static str>) -> String {
-    let with_first = |word: &str, change: fn(&mut str)| {
-        let mut word = String::from(word);
-        word.get_mut(..1).map(change);
-        word
-    };
-    let (joint, change): (_, &dyn Fn(&str) -> String) = match rule {
-        "PascalCase" | "camelCase" => ("", &|word| with_first(word, str::make_ascii_uppercase)),
-        "snake_case" => ("_", &str::to_ascii_lowercase),
-        "kebab-case" => ("-", &str::to_ascii_lowercase),
-        "SCREAMING-KEBAB-CASE" => ("-", &str::to_ascii_uppercase),
-        _ => ("_", &str::to_ascii_uppercase),
-    };
-    let name = words.map(change).collect::<Vec<_>>().join(joint);
-    if rule == "camelCase" { with_first(&name, str::make_ascii_lowercase) } else { name }
+/// Applies a `rename_all` rule. serde takes a variant's name to be in `PascalCase` and a field's in
+/// `snake_case`, and changes only ASCII letters.
+fn renamed(name: &'static str, rule: &'static str, is_variant: bool) -> impl Iterator<Item = char> {
+    let joint = if rule.contains('-') { '-' } else { '_' };
+    let (has_joints, is_camel) = (rule.contains(joint), rule == "camelCase");
+    let drops_joints = !is_variant && (is_camel || rule == "PascalCase");
+    let is_upper = rule == "UPPERCASE" || rule.starts_with("SCREAMING");
+    let is_lower = is_variant && !is_upper && (has_joints || rule == "lowercase");
+    let (mut is_first, mut starts_word) = (true, true);
+    name.chars()
+        .flat_map(move |c| {
+            if drops_joints && c == '_' {
+                starts_word = true;
+                return [None, None];
+            }
+            let before =
+                (is_variant && has_joints && !is_first && c.is_uppercase()).then_some(joint);
+            let changed = match c {
+                '_' if has_joints => joint,
+                _ if is_lower || (is_camel && is_first) => c.to_ascii_lowercase(),
+                _ if is_upper || (drops_joints && starts_word) => c.to_ascii_uppercase(),
+                _ => c,
+            };
+            (is_first, starts_word) = (false, false);
+            [before, Some(changed)]
+        })
+        .flatten()
+}
+
+/// The name in a `json` tag, if it gives one.
+fn tagged_name(tag: Option<&'static str>) -> Option<&'static str> {
+    tag.filter(|&tag| tag != "-")?.split(',').next().map(str::trim).filter(|name| !name.is_empty())
+}
+
+impl Record {
+    /// Whether input may give the field at `index` under this name.
+    pub(crate) fn is_serialized_as(self, index: usize, name: &str) -> bool {
+        tagged_name(self.at(index).tag("json")) == Some(name)
+            || field_name(self, index, Direction::Load).eq(name.chars())
+            || Attributes::of_field(self, index, Direction::Load)
+                .all("alias")
+                .any(|alias| alias == name)
+    }
+
+    /// Whether the field at `index` has serde's `flatten`, or is a map that is marked `embed`.
+    pub(crate) fn is_flattened(self, index: usize) -> bool {
+        let field = self.at(index);
+        (field.is_embedded() && field.ty().kind() == super::Kind::Map)
+            || Attributes::of_field(self, index, Direction::Load).has("flatten")
+    }
+}
+
+impl Variant {
+    /// Whether input may give the variant under this name. `is_same` compares one character.
+    pub(crate) fn is_serialized_as(self, name: &str, is_same: fn(&char, &char) -> bool) -> bool {
+        let matches = |own: &mut dyn Iterator<Item = char>| {
+            name.chars().all(|c| own.next().is_some_and(|own| is_same(&own, &c)))
+                && own.next().is_none()
+        };
+        let aliases = Attributes::of_record(self.record(), Direction::Load).all("alias");
+        matches(&mut variant_name(self.record(), Direction::Load))
+            || tagged_name(self.tag("json"))
+                .into_iter()
+                .chain(aliases)
+                .any(|own| matches(&mut own.chars()))
+    }
+}
+
+/// The functions that the attributes of a field name, or without one, those of the struct.
+#[cfg(feature = "serde")]
+pub(crate) fn functions(record: Record, field: Option<usize>) -> Option<&'static super::Functions> {
+    let variant = Attributes::of_record(record, Direction::Load).place[0];
+    let place = [variant, field.map_or(0, |index| index + 1)];
+    record.owner().traits().serde?.functions.iter().find(|functions| functions.place == place)
 }

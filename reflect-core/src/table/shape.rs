@@ -3,9 +3,11 @@
 //! Every function here takes the address of a live, aligned value of the table's type. One that
 //! takes `exclusive` makes a mutable pointer only when it is true.
 
+use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
+use core::time::Duration;
 
 use super::{
     CellKind, ChanDir, Footprint, Mark, Method, PointerKind, RawRecord, Signature, Thunk, Type,
@@ -179,19 +181,30 @@ pub(crate) struct MapTable {
     pub iter: unsafe fn(Addr, exclusive: bool) -> (Stash<5>, NextEntry),
     /// Gives null for a missing key.
     pub get: unsafe fn(Addr, key: Addr, exclusive: bool) -> Addr,
-    /// Returns whether it created the map, or wrote to `to`.
-    pub edit: unsafe fn(Addr, MapEdit) -> bool,
+    /// Returns whether it created the map, or removed an entry.
+    pub edit: unsafe fn(Addr, MapEdit<'_>) -> bool,
 }
 
 /// Gives a key and its value, or nulls after the last.
 pub(crate) type NextEntry = unsafe fn(iterator: Addr) -> (Addr, Addr);
 
-#[derive(Clone, Copy)]
-pub(crate) enum MapEdit {
+pub(crate) enum MapEdit<'e> {
     Create,
-    Insert { key: Addr, value: Addr },
-    Remove { key: Addr, to: Addr },
+    /// Takes the key at once, and asks for the value after the key's `Hash` or `Ord` has run.
+    Insert {
+        key: Addr,
+        value: &'e mut dyn FnMut() -> Addr,
+    },
+    /// Moves the stored key and its value to the two addresses in `to`.
+    Remove {
+        key: Addr,
+        to: [Addr; 2],
+    },
     Clear,
+    /// Only reads the map; see `MapContainer::positions`.
+    Positions(&'e [Addr], &'e mut Option<Vec<usize>>),
+    /// See `MapContainer::swap_entries`.
+    Swap(&'e mut dyn Iterator<Item = (usize, usize)>),
 }
 
 #[derive(Clone, Copy)]
@@ -218,8 +231,8 @@ pub(crate) enum Follow {
 pub(crate) struct CellTable {
     pub elem: Link,
     pub kind: CellKind,
-    /// Never blocks. A once cell is never asked to write.
-    pub enter: unsafe fn(Addr, write: bool) -> Entered,
+    /// Blocks for no longer than `timeout`, and may give up sooner. A once cell is never asked to write.
+    pub enter: unsafe fn(Addr, write: bool, timeout: Duration) -> Entered,
     /// Gives null for an empty once cell.
     pub get_mut: unsafe fn(Addr) -> Addr,
     pub is_poisoned: Option<unsafe fn(Addr) -> bool>,

@@ -1,29 +1,42 @@
 //! The traits that a type was found to have, as functions on addresses.
 
+use alloc::string::String;
 use core::fmt;
 
 use super::{Addr, Erased, Method};
+#[cfg(feature = "serde")]
+use crate::erased::{Input, Outcome, Output};
 
 /// `Debug::fmt` or `Display::fmt`.
 pub type FormatFn = unsafe fn(Addr, &mut fmt::Formatter<'_>) -> fmt::Result;
 
-/// Gives the value as a `dyn Serialize`.
+/// Runs a type's `Serialize`.
 #[cfg(feature = "serde")]
-pub type SerializeFn = unsafe fn(Addr) -> *const dyn erased_serde::Serialize;
+pub type SerializeFn = unsafe fn(Addr, &mut dyn Output) -> Outcome;
+
+/// Writes a value to the address, unless it fails.
+#[cfg(feature = "serde")]
+pub type LoadFn = unsafe fn(&mut dyn Input<'_>, Addr) -> Outcome;
 
 /// A type's `Deserialize`.
 #[cfg(feature = "serde")]
 #[derive(Clone, Copy)]
 pub struct DeserializeFn {
-    /// Writes a value unless it fails.
     pub(crate) load: LoadFn,
-    /// Whether serde's derive wrote it, and it reads the type's own fields or variants.
-    pub(crate) is_derived: fn() -> bool,
+    pub(crate) derivation: fn() -> Derivation,
 }
 
+/// What the first visitor of a `Deserialize` impl tells about who wrote the impl.
 #[cfg(feature = "serde")]
-pub(crate) type LoadFn =
-    unsafe fn(&mut dyn erased_serde::Deserializer<'_>, Addr) -> Result<(), erased_serde::Error>;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Derivation {
+    /// serde's derive wrote it for this very type.
+    Derived,
+    /// It buffers its input as the derive does for an untagged enum.
+    Untagged,
+    /// It may be written by hand.
+    Unknown,
+}
 
 /// What only the `serde` module reads of a derived type.
 #[cfg(feature = "serde")]
@@ -31,12 +44,28 @@ pub struct SerdeNotes {
     /// Each `#[serde(..)]` item as the number of its variant, that of its field, its key and its value,
     /// with a NUL after each. Numbers count from one, and zero is for none.
     pub attributes: &'static str,
+    /// The functions that those items name.
+    pub functions: &'static [Functions],
     /// The table of each field that only the tables skip, if it reflects.
-    pub unseen: &'static [Option<fn() -> &'static super::Type>],
-    /// For a type with a lifetime that has a `Deserialize`, whether that is derived.
-    pub borrows: Option<fn() -> bool>,
-    /// For a generic type, its table with `u8` for each type argument, which has that form's serde impls.
-    pub sample: Option<fn() -> Option<&'static super::Type>>,
+    pub skipped: &'static [Option<fn() -> &'static super::Type>],
+    /// Whether some instantiation of a generic type has `Serialize`.
+    pub may_serialize: bool,
+    /// The `Deserialize` of some instantiation of a generic or borrowing type.
+    pub may_deserialize: Option<fn() -> Derivation>,
+    /// For `Serialize` and for `Deserialize`, whether no instantiation could be asked.
+    pub is_unasked: [bool; 2],
+}
+
+/// The functions that the `#[serde(..)]` of a field or a struct names. Each is for that field's or that
+/// struct's type, which has no lifetime or parameter.
+#[cfg(feature = "serde")]
+pub struct Functions {
+    /// The numbers of the variant and the field, as in [`SerdeNotes::attributes`].
+    pub place: [usize; 2],
+    /// From `with` or `deserialize_with`.
+    pub load: Option<LoadFn>,
+    /// From `default = ".."`.
+    pub default: Option<unsafe fn(Addr)>,
 }
 
 /// The derive names these fields whatever the features, since it sees only the host's.
@@ -49,7 +78,7 @@ pub type DeserializeFn = core::convert::Infallible;
 
 /// Who has the target of a counted pointer.
 pub enum Owners {
-    /// This pointer alone, so the target may be written.
+    /// This pointer alone. The target may be written if the pointer was borrowed mutably.
     One(Erased),
     /// Other strong pointers too.
     Several,
@@ -77,6 +106,8 @@ pub struct Traits {
     pub clone: Option<unsafe fn(Addr, Addr)>,
     /// `FromStr`. Returns whether it wrote a value.
     pub parse: Option<unsafe fn(&str, Addr) -> bool>,
+    /// The message of the error that `FromStr` gives for some text, if that error has `Display`.
+    pub parse_error: Option<fn(&str) -> Option<String>>,
     /// `Serialize`.
     pub serialize: Option<SerializeFn>,
     /// `DeserializeOwned`.
@@ -84,12 +115,14 @@ pub struct Traits {
     /// What serde's attributes say.
     #[cfg(feature = "serde")]
     pub serde: Option<&'static SerdeNotes>,
-    /// For an `Rc` or an `Arc`, who else has its target. It borrows the pointer mutably.
-    pub owners: Option<unsafe fn(Addr) -> Owners>,
+    /// For an `Rc` or an `Arc`, who else has its target.
+    pub owners: Option<unsafe fn(Addr, exclusive: bool) -> Owners>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
     pub at_fault: Option<fn() -> &'static str>,
     /// Whether this is a leaf that the derive could not ask for its traits.
     pub is_unasked: bool,
+    /// Whether a parent asked this very instantiation of a generic type for serde's traits.
+    pub is_concrete: bool,
     /// Never named, so that `..Traits::NONE` always fills something and raises no lint.
     pub rest: (),
 }
@@ -124,6 +157,7 @@ impl Traits {
         eq: None,
         clone: None,
         parse: None,
+        parse_error: None,
         serialize: None,
         deserialize: None,
         #[cfg(feature = "serde")]
@@ -131,6 +165,7 @@ impl Traits {
         owners: None,
         at_fault: None,
         is_unasked: false,
+        is_concrete: false,
         rest: (),
     };
 }

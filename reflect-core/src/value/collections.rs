@@ -30,7 +30,7 @@ impl ValueMut<'_> {
 
     /// Appends an element to a list.
     pub fn push_owned(&mut self, element: Owned<'_>) -> Result<(), Error> {
-        self.0.insert(&"push", None, element)
+        self.0.insert(&"push", None, &mut Some(element))
     }
 
     /// Inserts an element into a list, before the one at `index`.
@@ -40,7 +40,7 @@ impl ValueMut<'_> {
 
     /// Inserts an element into a list, before the one at `index`.
     pub fn insert_owned(&mut self, index: usize, element: Owned<'_>) -> Result<(), Error> {
-        self.0.insert(&"insert", Some(index), element)
+        self.0.insert(&"insert", Some(index), &mut Some(element))
     }
 
     /// Takes the element at `index` out of a list.
@@ -50,7 +50,7 @@ impl ValueMut<'_> {
 
     /// Swaps two elements of an array or a slice.
     pub fn swap(&mut self, a: usize, b: usize) -> Result<(), Error> {
-        self.0.swap(a, b)
+        self.0.swap(&"swap", [(a, b)].into_iter())
     }
 
     /// Shortens a list, dropping its last elements. Unlike Go's, it never lengthens one.
@@ -89,7 +89,8 @@ impl ValueMut<'_> {
     pub fn remove_map_index(&mut self, key: Value<'_>) -> Result<Option<Owned<'static>>, Error> {
         let op = &"remove_map_index";
         let wanted = self.0.as_ref().map(op)?.key_type();
-        with_key(wanted, key.0, |key| self.0.remove_entry(op, key))
+        let removed = with_key(wanted, key.0, |key| self.0.remove_entry(op, key))?;
+        Ok(removed.map(|[_, value]| value))
     }
 
     /// Empties a list, a map, a set or a `String`.

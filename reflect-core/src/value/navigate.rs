@@ -9,6 +9,16 @@ use crate::table::{Kind, PointerKind, PromotedField, Record, Type, marks};
 /// `static A: &dyn Any = &A`, has so many with nothing between them.
 pub(crate) const MAX_HOPS: usize = 256;
 
+impl Site {
+    pub(crate) fn too_many_hops(self, op: Op) -> Error {
+        self.refuse(
+            op,
+            ErrorKind::Cycle,
+            "it leads only to itself, or through more than 256 pointers",
+        )
+    }
+}
+
 /// What `addr` gives: a pointer whose target's type is known only at run time.
 pub(crate) struct AddressOf<'a>(pub Mut<'a>);
 
@@ -39,11 +49,7 @@ impl<'a, A> Place<'a, A> {
                 _ => return Ok(self),
             };
         }
-        Err(self.site().refuse(
-            op,
-            ErrorKind::Cycle,
-            "it leads only to itself, or through more than 256 pointers",
-        ))
+        Err(self.site().too_many_hops(op))
     }
 
     /// The first place whose type lists the interface, among this one and what it leads to. Without

@@ -227,19 +227,18 @@ fn a_merge_passes_no_check_by_and_resets_nothing() {
     };
     let refusals = [
         (json!({"even": 3}), "even: odd"),
-        (json!({"choice": {"a": 5}}), "its field `b` would be reset"),
         (json!({"admin": true}), "unknown key `admin`"),
-        (json!({"half": 4}), "half: it is loaded by its author's function"),
         (json!({"balance": 9}), "`balance` is not exported"),
     ];
     for (input, cause) in refusals {
         let error = message(merge(&mut account, input));
         assert!(error.contains(cause), "{error}");
     }
-    merge(&mut account, json!({"even": 4, "choice": {"a": 5, "b": 6}})).unwrap();
+    merge(&mut account, json!({"even": 4, "choice": {"a": 5}, "half": 4})).unwrap();
+    assert_eq!(account.half, 2);
     assert!(matches!(
         (account.even.0, account.choice, account.balance),
-        (4, Choice::Both { a: 5, b: 6 }, 5)
+        (4, Choice::Both { a: 5, b: 2 }, 5)
     ));
 }
 
@@ -428,18 +427,17 @@ fn a_merge_through_the_authors_code_loses_nothing() {
         Nested { n: u8, inner: Inner },
         Shared { n: u8, all: Vec<Arc<Mutex<u8>>> },
     }
-    let nested = |cache| Tagged::Nested { n: 1, inner: Inner { cache, ..Inner::default() } };
-    let refusals = [
-        (nested(7), json!({"n": 2}), "`inner.cache` would be reset"),
-        (nested(0), json!({"inner": {"role": 9}}), "`inner.role` is not exported"),
-        (Tagged::Shared { n: 1, all: vec![Arc::default()] }, json!({"n": 2}), "cut off"),
-    ];
-    for (mut target, input, cause) in refusals {
-        let patched = Codec::new().merge_patch(value_of_mut(&mut target), &input);
-        for error in [message(patched), message(merge(&mut target, input))] {
-            assert!(error.contains(cause), "{error}");
-        }
-    }
+    let mut nested = Tagged::Nested { n: 1, inner: Inner { cache: 7, ..Inner::default() } };
+    merge(&mut nested, json!({"n": 2})).unwrap();
+    assert!(matches!(nested, Tagged::Nested { n: 2, inner: Inner { cache: 7, .. } }));
+    assert!(
+        message(merge(&mut nested, json!({"inner": {"role": 9}})))
+            .contains("`role` is not exported")
+    );
+    let cell = Arc::<Mutex<u8>>::default();
+    let mut shared = Tagged::Shared { n: 1, all: vec![cell.clone()] };
+    Codec::new().merge_patch(value_of_mut(&mut shared), json!({"n": 2})).unwrap();
+    assert!(matches!(shared, Tagged::Shared { n: 2, all } if Arc::ptr_eq(&all[0], &cell)));
 
     #[derive(Reflect, Serialize, Deserialize, Debug, PartialEq)]
     #[serde(untagged)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, RwLock};
 
 use reflect_core::serde::{Codec, LoadError};
-use reflect_core::{Patch, Reflect, value_of, value_of_mut};
+use reflect_core::{Reflect, value_of, value_of_mut};
 use reflect_tests::random::{Random, Rng};
 use reflect_tests::{many, message};
 use serde::de::DeserializeOwned;
@@ -54,7 +54,7 @@ fn random_operation(rng: &mut Rng, json: &Json) -> Json {
     json!({"op": op, "path": path, "from": from, "value": json.pointer(from)})
 }
 
-/// Ours may refuse what serde's derive would ignore, such as an unknown key, and nothing else.
+/// Ours may refuse what serde's derive would ignore, such as an unknown or invalid key, and nothing else.
 fn agrees<T: Reflect + Serialize + DeserializeOwned + PartialEq + std::fmt::Debug + 'static>(
     make: impl Fn() -> T,
     patch: &Json,
@@ -68,6 +68,13 @@ fn agrees<T: Reflect + Serialize + DeserializeOwned + PartialEq + std::fmt::Debu
         (Ok(()), Some(expected)) => assert_eq!(value, expected, "{patch} on {before}"),
         (Err(_), None) => {
             assert_eq!(value, make(), "{patch}");
+            return false;
+        }
+        (Err(_), _)
+            if ["key to be a number", "unknown key"]
+                .iter()
+                .any(|it| message(ours(codec, &mut make())).contains(it)) =>
+        {
             return false;
         }
         (result, _) => panic!("{patch}\non {before}\ngave {result:?}\nfor {theirs:?}"),
@@ -149,8 +156,8 @@ fn a_patch_written_as_a_json_patch_changes_the_json_alike() {
         old: &T,
         new: &T,
     ) {
-        let patch = Patch::between(old, new).unwrap();
-        for (patch, from, to) in [(patch.inverse(), new, old), (patch, old, new)] {
+        for (from, to) in [(new, old), (old, new)] {
+            let patch = Codec::new().json_patch_between(value_of(from), value_of(to)).unwrap();
             let operations: json_patch::Patch =
                 serde_json::from_value(serde_json::to_value(&patch).unwrap()).unwrap();
             let mut json = serde_json::to_value(from).unwrap();
@@ -164,11 +171,6 @@ fn a_patch_written_as_a_json_patch_changes_the_json_alike() {
     let input = json!({"page": 1, "y": true, "store": {"sync": false}, "tags": [{"limit": 1, "page": 1}], "labels": {"a/b": 1}});
     Codec::new().merge(value_of_mut(&mut changed), input).unwrap();
     check(&service(), &changed);
-    changed.half_width = 9;
-    assert!(
-        message(serde_json::to_string(&Patch::between(&service(), &changed).unwrap()))
-            .contains("half_width")
-    );
 }
 
 #[derive(Reflect, Serialize, Deserialize, Clone, PartialEq)]
@@ -200,15 +202,14 @@ fn site() -> Site {
 }
 
 #[test]
-fn no_operation_reveals_a_private_or_redacted_field() {
+fn no_operation_reveals_a_secret_or_changes_a_private_field() {
     let attempts = [
         json!({"op": "test", "path": "/users/0/password", "value": "hunter1"}),
-        json!({"op": "test", "path": "/users/0/visits", "value": 1}),
         json!({"op": "test", "path": "/users/0", "value": {"name": "a", "password": "hunter1", "visits": 1}}),
         json!({"op": "copy", "from": "/users/0/password", "path": "/users/0/name"}),
         json!({"op": "move", "from": "/users/0/password", "path": "/notes/x"}),
-        json!({"op": "copy", "from": "/users/0/visits", "path": "/notes/x"}),
-        json!({"op": "copy", "from": "/users", "path": "/notes/x"}),
+        json!({"op": "move", "from": "/users/0/visits", "path": "/notes/x"}),
+        json!({"op": "move", "from": "/users/0", "path": "/notes/x"}),
         json!({"op": "add", "path": "/users/0/visits", "value": 9}),
     ];
     for attempt in attempts {
@@ -221,12 +222,12 @@ fn no_operation_reveals_a_private_or_redacted_field() {
     }
     let (old, mut new) = (site(), site());
     new.admins = old.users.read().unwrap().clone();
+    new.users.write().unwrap()[0].password = "hunter3".into();
+    let patch = Codec::new().json_patch_between(value_of(&old), value_of(&new)).unwrap();
+    let text = serde_json::to_string(&patch).unwrap();
     assert!(
-        !serde_json::to_string(&Patch::between(&old, &new).unwrap()).unwrap().contains("hunter")
-    );
-    new.users.write().unwrap()[0].password = "other".into();
-    assert!(
-        message(serde_json::to_string(&Patch::between(&old, &new).unwrap())).contains("`redact`")
+        text.contains("/admins") && !text.contains("hunter") && !text.contains("/users"),
+        "{text}"
     );
 }
 
@@ -235,7 +236,7 @@ fn what_is_hidden_moves_with_its_element_and_every_owner_sees_it() {
     let mut target = site();
     let users = target.users.clone();
     let patch = json!([
-        {"op": "test", "path": "/users/0", "value": {"name": "a"}},
+        {"op": "test", "path": "/users/0", "value": {"name": "a", "visits": 1}},
         {"op": "move", "from": "/users/0", "path": "/admins/-"},
         {"op": "replace", "path": "/users/1", "value": {"name": "C"}},
         {"op": "move", "from": "/users/1", "path": "/users/0"},

@@ -56,3 +56,34 @@ fn an_error_in_a_patch_does_not_tell_whether_a_secret_map_has_a_key() {
     });
     assert!(known.iter().chain(&unknown).all(|error| error.starts_with("tokens[..]")), "{known:?}");
 }
+
+#[test]
+fn a_flattened_sibling_does_not_let_a_secret_through() {
+    #[derive(Reflect, serde::Serialize)]
+    struct Part {
+        pub text: &'static str,
+    }
+    #[derive(Reflect, serde::Serialize)]
+    struct Flattened {
+        #[serde(flatten)]
+        pub extra: BTreeMap<char, u8>,
+        #[reflect(redact)]
+        #[serde(flatten)]
+        pub part: Part,
+    }
+    #[derive(Reflect, serde::Serialize)]
+    struct Named {
+        #[serde(flatten)]
+        pub extra: BTreeMap<char, u8>,
+        #[reflect(redact)]
+        pub part: Part,
+    }
+    let (extra, part) = (|| BTreeMap::from([('a', 1)]), || Part { text: "hunter2" });
+    let flattened =
+        serde_json::to_string(&reflect_core::value_of(&Flattened { extra: extra(), part: part() }));
+    assert!(message(flattened).contains("would write a hidden field"));
+    assert_eq!(
+        json!(reflect_core::value_of(&Named { extra: extra(), part: part() })),
+        json!({"a": 1})
+    );
+}

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 
+use crate::impls::each_version;
 use crate::{PointerContainer, Reflect, Type, traits_of};
 
 macro_rules! structs {
@@ -16,16 +17,6 @@ macro_rules! structs {
             super::described!(glam::$name => Description);
         };
     )*};
-}
-structs! {
-    Vec2 f32 { x y } Vec3 f32 { x y z }
-    DVec2 f64 { x y } DVec3 f64 { x y z } DVec4 f64 { x y z w } DQuat f64 { x y z w }
-    IVec2 i32 { x y } IVec3 i32 { x y z } IVec4 i32 { x y z w }
-    UVec2 u32 { x y } UVec3 u32 { x y z } UVec4 u32 { x y z w }
-    BVec2 bool { x y } BVec3 bool { x y z } BVec4 bool { x y z w }
-    Mat3 glam::Vec3 { x_axis y_axis z_axis }
-    Mat3A glam::Vec3A { x_axis y_axis z_axis }
-    Mat4 glam::Vec4 { x_axis y_axis z_axis w_axis }
 }
 
 /// These are one SIMD register, with no fields, so each stands for an array.
@@ -48,4 +39,19 @@ macro_rules! arrays {
         }
     )*};
 }
-arrays!(Vec3A 3, Vec4 4);
+
+const _: () = {
+    each_version!(glam, {
+        structs! {
+            Vec2 f32 { x y } Vec3 f32 { x y z }
+            DVec2 f64 { x y } DVec3 f64 { x y z } DVec4 f64 { x y z w } DQuat f64 { x y z w }
+            IVec2 i32 { x y } IVec3 i32 { x y z } IVec4 i32 { x y z w }
+            UVec2 u32 { x y } UVec3 u32 { x y z } UVec4 u32 { x y z w }
+            BVec2 bool { x y } BVec3 bool { x y z } BVec4 bool { x y z w }
+            Mat3 glam::Vec3 { x_axis y_axis z_axis }
+            Mat3A glam::Vec3A { x_axis y_axis z_axis }
+            Mat4 glam::Vec4 { x_axis y_axis z_axis w_axis }
+        }
+        arrays!(Vec3A 3, Vec4 4);
+    });
+};

@@ -1,5 +1,6 @@
 //! `serde_json::Value`, as the enum that it is.
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -49,17 +50,55 @@ impl MapContainer for Map<String, Value> {
         self.get_mut(key)
     }
 
-    fn insert(&mut self, key: String, value: Value) {
-        self.insert(key, value);
+    fn get_or_insert_with(&mut self, key: String, make: impl FnOnce() -> Value) -> &mut Value {
+        self.entry(key).or_insert_with(make)
     }
 
-    fn remove(&mut self, key: &String) -> Option<Value> {
-        self.remove(key)
+    fn remove_entry(&mut self, key: &String) -> Option<(String, Value)> {
+        self.shift_remove_entry(key)
     }
 
     fn clear(&mut self) {
         self.clear();
     }
+
+    fn positions(&self, keys: &[&String]) -> Option<Vec<usize>> {
+        if !keeps_insertion_order() {
+            return None;
+        }
+        let mut found: BTreeMap<_, _> = keys.iter().map(|&key| (key, None)).collect();
+        for (position, key) in self.keys().enumerate().take_while(|_| !keys.is_empty()) {
+            if let Some(found) = found.get_mut(key) {
+                *found = Some(position);
+            }
+        }
+        Some(keys.iter().filter_map(|key| found[key]).collect())
+    }
+
+    fn swap_entries(&mut self, swaps: &mut dyn Iterator<Item = (usize, usize)>) {
+        let mut entries: Vec<_> = core::mem::take(self).into_iter().collect();
+        swaps.for_each(|(a, b)| entries.swap(a, b));
+        self.extend(entries);
+    }
+}
+
+/// Any crate in a program can turn on serde_json's `preserve_order`. Only then has a map its own
+/// `shift_remove_entry`, which takes precedence over this one, and its `remove_entry` changes the order.
+#[allow(dead_code, reason = "it is unused with `preserve_order`")]
+trait Sorted {
+    fn shift_remove_entry(&mut self, key: &str) -> Option<(String, Value)>;
+}
+
+impl Sorted for Map<String, Value> {
+    fn shift_remove_entry(&mut self, key: &str) -> Option<(String, Value)> {
+        self.remove_entry(key)
+    }
+}
+
+/// Whether serde_json's `preserve_order` is on.
+fn keeps_insertion_order() -> bool {
+    let map: Map<_, _> = ["a", ""].map(|key| (key.into(), Value::Null)).into_iter().collect();
+    map.keys().next().is_some_and(|first| first == "a")
 }
 
 // SAFETY: the table is made for `Self`.

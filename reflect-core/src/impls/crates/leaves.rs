@@ -2,9 +2,14 @@
 //!
 //! Each table states that its type holds no cell, so check that before adding a type here.
 
+use crate::impls::each_version;
+
 macro_rules! leaves {
-    ($($feature:literal $module:literal { $($name:literal $ty:ty),* $(,)? })*) => {$($(
+    ($($feature:literal $module:literal $types:tt)*) => {$(
         #[cfg(feature = $feature)]
+        leaves!($module $types);
+    )*};
+    ($($module:literal { $($name:literal $ty:ty),* $(,)? })*) => {$($(
         // SAFETY: the table is made for `Self`.
         unsafe impl crate::Reflect for $ty {
             const TYPE: &'static crate::Type = &crate::Type::leaf($module, $name, crate::traits_of!(Self))
@@ -21,15 +26,6 @@ leaves! {
         "TimeDelta" chrono::TimeDelta, "FixedOffset" chrono::FixedOffset, "Utc" chrono::Utc,
         "Weekday" chrono::Weekday, "Month" chrono::Month,
     }
-    "glam" "glam" { "Quat" glam::Quat, "Mat2" glam::Mat2, "Affine2" glam::Affine2, "Affine3A" glam::Affine3A }
-    "jiff" "jiff" {
-        "Timestamp" jiff::Timestamp, "Span" jiff::Span, "SignedDuration" jiff::SignedDuration,
-    }
-    "jiff" "jiff::civil" {
-        "Date" jiff::civil::Date, "Time" jiff::civil::Time, "DateTime" jiff::civil::DateTime, "Weekday" jiff::civil::Weekday,
-    }
-    "jiff" "jiff::tz" { "TimeZone" jiff::tz::TimeZone, "Offset" jiff::tz::Offset }
-    "ordered-float" "ordered_float" { "NotNan" ordered_float::NotNan<f32>, "NotNan" ordered_float::NotNan<f64> }
     "rust_decimal" "rust_decimal" { "Decimal" rust_decimal::Decimal }
     "semver" "semver" {
         "Version" semver::Version, "VersionReq" semver::VersionReq, "Prerelease" semver::Prerelease,
@@ -45,19 +41,28 @@ leaves! {
     "uuid" "uuid" { "Uuid" uuid::Uuid }
 }
 
-// jiff 1 renamed this type. The name that a version lacks finds its stand-in here.
-#[cfg(feature = "jiff")]
-#[allow(dead_code)]
 const _: () = {
-    #[derive(Debug)]
-    struct Zoned;
-    #[derive(Debug)]
-    struct ZonedDateTime;
-    {
-        use jiff::*;
-        leaves!("jiff" "jiff" { "Zoned" Zoned, "ZonedDateTime" ZonedDateTime });
-    }
+    each_version!(glam, {
+        leaves! { "glam" { "Quat" glam::Quat, "Mat2" glam::Mat2, "Affine2" glam::Affine2, "Affine3A" glam::Affine3A } }
+    });
+    each_version!(jiff, {
+        use jiff::{civil, tz};
+        leaves! {
+            "jiff" { "Timestamp" jiff::Timestamp, "Span" jiff::Span, "SignedDuration" jiff::SignedDuration }
+            "jiff::civil" { "Date" civil::Date, "Time" civil::Time, "DateTime" civil::DateTime, "Weekday" civil::Weekday }
+            "jiff::tz" { "TimeZone" tz::TimeZone, "Offset" tz::Offset }
+        }
+    });
+    each_version!(ordered_float, {
+        leaves! { "ordered_float" { "NotNan" ordered_float::NotNan<f32>, "NotNan" ordered_float::NotNan<f64> } }
+    });
 };
+
+// jiff 1 renamed this type.
+leaves! {
+    "jiff02" "jiff" { "Zoned" jiff02::Zoned }
+    "jiff1" "jiff" { "ZonedDateTime" jiff1::ZonedDateTime }
+}
 
 #[cfg(feature = "arrayvec")]
 // SAFETY: the table is made for `Self`.

@@ -1,8 +1,7 @@
 //! Locks that have no poison. Each `try_` call gives an `Option` or a `Result`.
 
 macro_rules! locks {
-    ($($feature:literal $($module:ident)::* { $($lock:ident $is_exclusive:literal $read:ident $write:ident),* })*) => {$(
-        #[cfg(feature = $feature)]
+    ($($module:ident)::* { $($lock:ident $is_exclusive:literal $read:ident $write:ident $(waits $read_for:ident $write_for:ident)?),* }) => {
         const _: () = {
             use $($module)::* as module;
             const MODULE: &str = stringify!($($module)::*);
@@ -26,6 +25,16 @@ macro_rules! locks {
                     fn get_mut(&mut self) -> &mut T {
                         self.get_mut()
                     }
+
+                    $(
+                        fn try_read_for(&self, timeout: core::time::Duration) -> Option<impl core::ops::Deref<Target = T>> {
+                            if timeout.is_zero() { self.$read() } else { self.$read_for(timeout) }
+                        }
+
+                        fn try_write_for(&self, timeout: core::time::Duration) -> Option<impl core::ops::DerefMut<Target = T>> {
+                            if timeout.is_zero() { self.$write() } else { self.$write_for(timeout) }
+                        }
+                    )?
                 }
 
                 crate::container! {
@@ -33,10 +42,16 @@ macro_rules! locks {
                 }
             )*
         };
-    )*};
+    };
 }
 
-locks! {
-    "parking_lot" parking_lot { Mutex true try_lock try_lock, RwLock false try_read try_write }
-    "tokio" tokio::sync { Mutex true try_lock try_lock, RwLock false try_read try_write }
-}
+const _: () = {
+    crate::impls::each_version!(parking_lot, {
+        locks!(parking_lot {
+            Mutex true try_lock try_lock waits try_lock_for try_lock_for,
+            RwLock false try_read try_write waits try_read_for try_write_for
+        });
+    });
+};
+#[cfg(feature = "tokio")]
+locks!(tokio::sync { Mutex true try_lock try_lock, RwLock false try_read try_write });

@@ -1,7 +1,8 @@
-//! Other crates' types, each behind a feature with its crate's name. Apart from a few flags, they
+//! Other crates' types, each behind a feature named for its crate. Apart from a few flags, they
 //! use only the public API, as those crates could. Their hash maps are in `impls/maps.rs`, beside std's.
 
-#[cfg(feature = "glam")]
+#![allow(unused_macros, unused_imports, reason = "each macro is used only by some features")]
+
 mod glam;
 #[cfg(feature = "serde_json")]
 mod json;
@@ -11,7 +12,6 @@ mod locks;
 mod wrappers;
 
 /// Makes a type reflect as its `remote` description says, with its own traits.
-#[cfg(any(feature = "glam", feature = "serde_json", feature = "ordered-float"))]
 macro_rules! described {
     ($($ty:ty => $description:ty),* $(,)?) => {$(
         // SAFETY: the table is made for `Self`.
@@ -21,5 +21,4 @@ macro_rules! described {
         }
     )*};
 }
-#[cfg(any(feature = "glam", feature = "serde_json", feature = "ordered-float"))]
 use described;

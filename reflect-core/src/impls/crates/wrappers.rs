@@ -1,9 +1,10 @@
 //! Types that stand for one other value: small strings, secrets and ordered floats.
 
-macro_rules! strings {
-    ($($feature:literal $module:ident::$name:ident;)*) => {$(
-        #[cfg(feature = $feature)]
-        const _: () = {
+use crate::impls::each_version;
+
+macro_rules! string {
+    ($module:ident::$name:ident) => {
+        each_version!($module, {
             impl crate::PointerContainer for $module::$name {
                 type Target = str;
                 const NEW: Option<fn(alloc::boxed::Box<str>) -> Self> = Some(Self::from);
@@ -16,16 +17,19 @@ macro_rules! strings {
             // SAFETY: the table is made for `Self`.
             unsafe impl crate::Reflect for $module::$name {
                 // SAFETY: the target is never written.
-                const TYPE: &'static crate::Type = &unsafe { crate::Type::pointer::<Self>(stringify!($module), stringify!($name)).of_static::<Self>() }
-                    .with(crate::table::flags::CELL_FREE);
+                const TYPE: &'static crate::Type = &unsafe {
+                    crate::Type::pointer::<Self>(stringify!($module), stringify!($name))
+                        .of_static::<Self>()
+                }
+                .with(crate::table::flags::CELL_FREE);
             }
-        };
-    )*};
+        });
+    };
 }
-strings! {
-    "compact_str" compact_str::CompactString;
-    "smol_str" smol_str::SmolStr;
-}
+const _: () = {
+    string!(compact_str::CompactString);
+    string!(smol_str::SmolStr);
+};
 
 #[cfg(feature = "secrecy")]
 const _: () = {
@@ -57,13 +61,14 @@ const _: () = {
     }
 };
 
-#[cfg(feature = "ordered-float")]
-mod floats {
-    use ordered_float::OrderedFloat;
+const _: () = {
+    each_version!(ordered_float, {
+        use ordered_float::OrderedFloat;
 
-    #[derive(crate::Reflect)]
-    #[reflect(crate = crate, remote = OrderedFloat<T>)]
-    pub struct Description<T>(pub T);
+        #[derive(crate::Reflect)]
+        #[reflect(crate = crate, remote = ordered_float::OrderedFloat<T>)]
+        pub struct Description<T>(pub T);
 
-    super::super::described!(OrderedFloat<f32> => Description<f32>, OrderedFloat<f64> => Description<f64>);
-}
+        super::described!(OrderedFloat<f32> => Description<f32>, OrderedFloat<f64> => Description<f64>);
+    });
+};

@@ -1,0 +1,300 @@
+//! Setting the value at a path, and making what is missing on the way to it.
+
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use super::collections::NewEntry;
+use super::{Access, Editor, edit};
+use crate::build::variants_named;
+use crate::error::{Error, ErrorKind, Op};
+use crate::path::{Found, Key, Path, Step};
+use crate::ptr::{Builder, Mut, Owned};
+use crate::table::{Kind, Record, marks};
+use crate::value::{MAX_HOPS, Value, ValueMut};
+
+/// How many missing values inside one another a path may make. Their `Drop` recurses.
+const MAX_CREATED: usize = 64;
+
+impl ValueMut<'_> {
+    /// Sets the value at a path to what `make` builds. If anything fails, nothing changes.
+    ///
+    /// The path enters cells and locks, and `make` gets the builder for the content of any that it ends
+    /// at. These parts are made where they are missing:
+    ///
+    /// - the content of a `None`, embedded or not;
+    /// - the entry for a map's key;
+    /// - the element just past a list's end;
+    /// - another variant of an enum, where a step names it.
+    ///
+    /// A new struct or variant has [zero](Builder::zero) in each field that is not on the path. A part
+    /// behind an `Rc` or an `Arc` that has other owners is set as by [`Patch::apply`](crate::Patch::apply).
+    pub fn build_at(
+        self,
+        path: &str,
+        make: impl FnOnce(Builder) -> Result<Owned<'static>, Error>,
+    ) -> Result<(), Error> {
+        let mut make = Some(make);
+        let make: Option<Make<'_>> =
+            Some(&mut |builder| make.take().expect("a path has one end")(builder));
+        Setter { op: &"build_at", path: &Path::parse(path)?, make, text: None, created: 0 }
+            .run(self.0, 0)
+    }
+
+    /// [`build_at`](Self::build_at) with [`Builder::parse`]. For an enum, the text may also name a variant
+    /// that has fields, which is then set as by [`set_variant`](Self::set_variant).
+    ///
+    /// ```
+    /// use std::collections::BTreeMap;
+    ///
+    /// let mut limits: Option<BTreeMap<String, u8>> = None;
+    /// assert!(reflect_core::value_of_mut(&mut limits).parse_at("[cpu]", "many").is_err());
+    /// assert_eq!(limits, None);
+    /// reflect_core::value_of_mut(&mut limits).parse_at("[cpu]", "4")?;
+    /// assert_eq!(limits.unwrap()["cpu"], 4);
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    pub fn parse_at(self, path: &str, text: &str) -> Result<(), Error> {
+        let make: Option<Make<'_>> = Some(&mut |builder| builder.parse_or_switch(text));
+        let path = &Path::parse(path)?;
+        Setter { op: &"parse_at", path, make, text: Some(text), created: 0 }.run(self.0, 0)
+    }
+
+    /// Sets the value that [`Builder::parse`] reads from `text`. A shared cell, lock or atomic is
+    /// written in place.
+    ///
+    /// ```
+    /// let mut port = Some(80u16);
+    /// let mut handle = reflect_core::value_of_mut(&mut port);
+    /// handle.parse("8080")?;
+    /// assert_eq!(handle.parse("70000").unwrap_err().to_string(), "`parse` on `u16`: 70000 does not fit u16");
+    /// assert_eq!(port, Some(8080));
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    pub fn parse(&mut self, text: &str) -> Result<(), Error> {
+        let (op, make) = (&"parse", &mut |builder: Builder| builder.parse(text));
+        if self.kind().is_basic() {
+            return self.0.rebuild(op, make);
+        }
+        Setter { op, path: &Path::new(), make: Some(make), text: None, created: 0 }
+            .run(self.0.reborrow(), 0)
+    }
+}
+
+type Make<'m> = &'m mut dyn FnMut(Builder) -> Result<Owned<'static>, Error>;
+
+struct Setter<'s> {
+    op: Op,
+    path: &'s Path,
+    /// `None` once the value at the path's end is made.
+    make: Option<Make<'s>>,
+    /// What `make` parses, if it may name a variant.
+    text: Option<&'s str>,
+    created: usize,
+}
+
+/// What a step finds in an existing value.
+enum Next {
+    /// A part, and whether reaching it uses up the step.
+    Part(Access, bool),
+    /// The step names the active variant.
+    SameVariant,
+    /// The value must be replaced to have such a part.
+    Replace,
+    Append,
+    AddKey(Owned<'static>),
+}
+
+impl Setter<'_> {
+    /// Follows the steps from `index` on.
+    fn run(&mut self, target: Mut<'_>, index: usize) -> Result<(), Error> {
+        edit(self.op, target, Duration::ZERO, |editor| self.follow(editor, index))
+    }
+
+    fn follow(&mut self, editor: &mut Editor<'_>, mut index: usize) -> Result<(), Error> {
+        let mut hops = 0;
+        while let Some(step) = self.path.steps().get(index) {
+            let at_step = |error: Error| error.at(self.path.position(index));
+            match next(self.op, editor.value(), step, hops).map_err(at_step)? {
+                Next::Part(access, is_used) => {
+                    editor.down(access).map_err(at_step)?;
+                    (index, hops) = if is_used { (index + 1, 0) } else { (index, hops + 1) };
+                }
+                Next::SameVariant if index + 1 < self.path.steps().len() => index += 1,
+                missing => {
+                    self.add(editor, missing, index)?;
+                    if self.make.is_none() {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        while editor.value().leads_to_cell(false) {
+            hops += 1;
+            if hops > MAX_HOPS {
+                return Err(editor.value().0.site().too_many_hops(self.op));
+            }
+            editor.down(Access::Content)?;
+        }
+        let variant = editor.value().0.pointee(self.op).and_then(|value| value.variant(self.op));
+        if let (Ok(active), Some(text)) = (variant, self.text)
+            && active.num_field() > 0
+            && active.record().owner().traits().parse.is_none()
+            && matches!(variants_named(active.record().owner(), text.trim())[..], [only] if only.index() == active.index())
+        {
+            return editor.descent.last().site().deny(self.op, marks::PRIVATE);
+        }
+        self.add(editor, Next::Replace, index)
+    }
+
+    /// Makes the part that the step at `index` has missed.
+    fn add(&mut self, editor: &mut Editor<'_>, missing: Next, index: usize) -> Result<(), Error> {
+        let (op, place) = (self.op, editor.descent.last());
+        let builder = place.builder(op)?;
+        match missing {
+            Next::Append => {
+                let (len, element) =
+                    (editor.value().len()?, self.create(builder.elem()?, index + 1)?);
+                let element = editor.keep(element);
+                editor.insert(len, element)
+            }
+            Next::AddKey(key) => {
+                let text = self.path.steps()[index].key_text().expect("the key was parsed from it");
+                let (stored, value) =
+                    (builder.key()?.parse(&text)?, self.create(builder.elem()?, index + 1)?);
+                let value = editor.keep(value);
+                editor.add_entry(NewEntry { key: Rc::new(key), stored, value })
+            }
+            // The old value of a slot that may borrow cannot go into the log.
+            _ if place.site().deny(op, marks::BORROWED).is_err() => {
+                let mut value = self.create(builder, index)?;
+                if self.make.is_some() {
+                    self.run(value.as_mut(), index)?;
+                }
+                editor.writable()?.overwrite(op, value)
+            }
+            _ => editor.set(self.create(builder, index)?),
+        }
+    }
+
+    /// A new value for the steps from `index` on. It ends at the first part on their way that has a zero,
+    /// and the caller then follows them into that. Without such a part, it holds what `make` builds.
+    fn create(&mut self, mut builder: Builder, mut index: usize) -> Result<Owned<'static>, Error> {
+        // Each value around the innermost one, with its record and the field on the path if it has them.
+        let (op, mut around) = (self.op, Vec::new());
+        let innermost = loop {
+            let Some(step) = self.path.steps().get(index) else {
+                break self.make.take().expect("a path has one end")(builder);
+            };
+            self.created += 1;
+            if self.created > MAX_CREATED {
+                let why = "the path would make more than 64 values inside one another";
+                return Err(builder.site().refuse(op, ErrorKind::TooDeep, why));
+            } else if matches!(builder.ty().kind(), Kind::Option | Kind::Pointer | Kind::Cell) {
+                around.push((builder, None));
+                builder = builder.elem()?;
+                continue;
+            }
+            let record = match builder.ty().variant_for_step(step) {
+                Some(variant) => {
+                    index += 1;
+                    variant.record()
+                }
+                None => match (builder.zero(), builder.ty().record()) {
+                    // It is built from its fields, so that the one on the path needs no zero.
+                    (Err(_), Some(record)) => record,
+                    (zero, _) => break zero,
+                },
+            };
+            let chosen = self.choose_field(builder, record, &mut index)?;
+            builder.check_buildable(op, record)?;
+            around.push((builder, Some((record, chosen))));
+            builder = builder.part(op, record, chosen)?;
+        };
+        let made = around.into_iter().try_rfold(
+            innermost.map_err(|error| error.during(op))?,
+            |inner, (builder, field)| {
+                let Some((record, chosen)) = field else { return builder.wrap(inner) };
+                let others = (0..record.num_field()).filter(|&field| field != chosen);
+                let zeros = others.map(|field| builder.part(op, record, field)?.zero());
+                let mut parts = zeros.collect::<Result<Vec<_>, _>>()?;
+                parts.insert(chosen, inner);
+                builder.assemble(op, record, &mut parts, 0)
+            },
+        );
+        made.map_err(|error| error.during(op))
+    }
+
+    /// The field that the step at `index` leads to. If that uses the step up, `index` moves on.
+    fn choose_field(
+        &self,
+        builder: Builder,
+        record: Record,
+        index: &mut usize,
+    ) -> Result<usize, Error> {
+        // The name of a newtype variant leads to its content.
+        if record.is_newtype() && record.variant().is_some() {
+            return Ok(0);
+        }
+        let found = self.path.steps().get(*index).map(|step| record.find_step(self.op, step));
+        match found.transpose().map_err(|error| error.at(self.path.position(*index)))? {
+            Some(Found::Field(field)) => {
+                *index += 1;
+                Ok(field)
+            }
+            Some(Found::Inside(field)) => Ok(field),
+            _ => {
+                let why = "the path ends at a variant; add the name of one of its fields, or set the enum itself";
+                Err(builder.site().refuse(self.op, ErrorKind::NotFound, why))
+            }
+        }
+    }
+}
+
+/// `hops` is how many parts were entered since the last step was used up.
+fn next(op: Op, value: Value<'_>, step: &Step<'_>, hops: usize) -> Result<Next, Error> {
+    if hops > MAX_HOPS {
+        return Err(value.0.site().too_many_hops(op));
+    }
+    Ok(match (value.kind(), value.record(), step) {
+        (Kind::Pointer | Kind::Interface | Kind::Option | Kind::Cell, ..) => {
+            let is_empty = value.kind() != Kind::Pointer && value.is_nil().unwrap_or(false);
+            if is_empty { Next::Replace } else { Next::Part(Access::Content, false) }
+        }
+        (_, Some(record), _) => {
+            match record.find_step(op, step).map_err(|error| error.marked(value.0.mark()))? {
+                Found::Field(field) => Next::Part(Access::Field(record, field), true),
+                Found::Inside(field) => Next::Part(Access::Field(record, field), false),
+                Found::Variant(variant) if variant.record().is_same(record) => Next::SameVariant,
+                Found::Variant(_) => Next::Replace,
+            }
+        }
+        (Kind::Map | Kind::Set, _, Step::Entry(position)) => {
+            Next::Part(Access::Entry(*position), true)
+        }
+        (Kind::Map, _, step) if let Some(text) = step.key_text() => {
+            match value.0.find_key(op, &text)? {
+                Key::Position(position) => Next::Part(Access::Entry(position), true),
+                Key::Built(key) if value.map_index(key.value()).is_ok() => {
+                    Next::Part(Access::Key(Rc::new(key)), true)
+                }
+                // The key's own `FromStr` may know a spelling that the search did not.
+                _ => match value.0.builder(op)?.key()?.parse(&text)? {
+                    key if value.map_index(key.value()).is_ok() => {
+                        Next::Part(Access::Key(Rc::new(key)), true)
+                    }
+                    key => Next::AddKey(key),
+                },
+            }
+        }
+        _ => {
+            let (len, index) = (value.0.elements(op)?.len(), step.index(op)?);
+            match index == len && value.kind() == Kind::Slice && value.ty().is_sized() {
+                true => Next::Append,
+                false => {
+                    value.0.index(op, index).map(|_| Next::Part(Access::Element(index), true))?
+                }
+            }
+        }
+    })
+}

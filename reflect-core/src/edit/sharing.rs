@@ -1,0 +1,299 @@
+//! Edits behind an `Rc` or an `Arc` that has other owners.
+//!
+//! Those owners must see each change to a cell, and no change to anything else. So plain data is
+//! changed in a copy, as by `make_mut`, and a pointer that leads to a cell is never replaced by a copy.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+
+use super::{Access, Editor, contradiction};
+use crate::copy::{Copier, Manner};
+use crate::error::{Error, ErrorKind, Op};
+use crate::ptr::{Descent, Identity, Owned, Scalar};
+use crate::table::{CellKind, Kind, PointerKind, Type, marks};
+use crate::value::Value;
+use crate::walk::{Node, Visitor};
+
+impl Type {
+    /// Whether the other owners of a value of this type could see it change: it holds a cell, or a part
+    /// that might hide one. A part that has `Clone` is trusted to be copyable, unless it is the value itself.
+    fn may_have_shared_state(&'static self) -> bool {
+        let is_hidden =
+            |ty: &Type| (ty.kind == Kind::Opaque && !ty.is_cell_free()) || ty.has_skipped_fields();
+        let hides_cell = |ty: &&Type| is_hidden(ty) && ty.traits().clone.is_none();
+        (self.kind == Kind::Opaque && is_hidden(self))
+            || self.may_hold_cell(false)
+            || self.reachable(|ty| !ty.shares_target()).iter().any(hides_cell)
+    }
+}
+
+impl Value<'_> {
+    /// Whether this is an `Rc` or an `Arc` whose other owners could see its target change. With
+    /// `is_shared`, the pointer itself lies in shared data, whose owners count too.
+    fn shares_state(self, is_shared: bool) -> bool {
+        (self.0.has_other_owners() || (is_shared && self.ty().traits().owners.is_some()))
+            && self.elem().is_ok_and(|target| target.ty().may_have_shared_state())
+    }
+
+    fn cut_off(self, op: Op) -> Error {
+        let why = match self.indirect().kind() {
+            Kind::Opaque => {
+                "it has other owners, and is a leaf that might hold a cell, which a new value would cut \
+                 them off from; make the type reflect, or set the pointer itself with `set`"
+            }
+            _ => {
+                "it has other owners, which a changed copy would cut off from a cell or a `Weak`; \
+                 put the part that changes in an exported cell or lock"
+            }
+        };
+        self.0.site().refuse(op, ErrorKind::NotSettable, why)
+    }
+
+    /// Refuses a pointer whose target is shared, and is a leaf that might hold a cell.
+    pub(crate) fn check_replaceable(self, op: Op, is_shared: bool) -> Result<(), Error> {
+        let is_refused = self.indirect().kind() == Kind::Opaque && self.shares_state(is_shared);
+        if is_refused { Err(self.cut_off(op)) } else { Ok(()) }
+    }
+}
+
+/// Calls `found` with each shared pointer and each `Weak` in these values. Each target is searched once.
+pub(crate) fn each_shared_pointer(values: &[Value<'_>], found: &mut dyn FnMut(Value<'_>)) {
+    struct Search<'f>(&'f mut dyn FnMut(Value<'_>), BTreeSet<Identity>);
+
+    impl Visitor for Search<'_> {
+        type Level = ();
+
+        const SEES_REDACTED: bool = true;
+        const OPENS_POINTERS: bool = true;
+
+        fn scalar(&mut self, _: Scalar<'_>, _: &Value<'_>) {}
+
+        fn open(&mut self, _: Node, value: &Value<'_>) -> Option<()> {
+            if !value.ty().shares_target() {
+                return Some(());
+            }
+            self.0(*value);
+            self.1.insert(value.elem().ok()?.identity()).then_some(())
+        }
+    }
+
+    let mut search = Search(found, BTreeSet::new());
+    values.iter().for_each(|value| value.walk(&mut search));
+}
+
+/// The targets of the shared pointers in these values.
+pub(crate) fn shared_targets(values: &[Value<'_>]) -> BTreeSet<Identity> {
+    let mut targets = BTreeSet::new();
+    each_shared_pointer(values, &mut |pointer| targets.extend(pointer.elem().map(Value::identity)));
+    targets
+}
+
+/// A pair of an old and a new value whose parts are being visited.
+struct Frame {
+    parts: Box<dyn Iterator<Item = Access>>,
+    /// Whether the old parts stay, since they lie behind a pointer that is kept and outside its cells.
+    keeps_parts: bool,
+}
+
+impl Editor<'_> {
+    /// Whether the current value lies behind a shared pointer, and outside any cell there.
+    pub fn is_shared(&self) -> bool {
+        self.descent.is_shared()
+    }
+
+    /// Gives each `Rc` or `Arc` between the current position and the cell above it a target of its own.
+    #[inline]
+    pub(super) fn make_writable(&mut self) -> Result<(), Error> {
+        if self.descent.is_exclusive(self.depth()) { Ok(()) } else { self.unshare() }
+    }
+
+    fn unshare(&mut self) -> Result<(), Error> {
+        let (op, site) = (self.op, self.descent.last().site());
+        site.deny(op, marks::PRIVATE | marks::FROZEN)?;
+        let owned = (0..self.depth()).rfind(|&depth| self.descent.is_exclusive(depth));
+        let Some(owned) = owned else { return site.deny(op, marks::UNSETTABLE) };
+        let rest = self.path[owned..].to_vec();
+        self.up_to(owned);
+        for access in rest {
+            let pointer = self.value();
+            if pointer.0.has_other_owners() {
+                if pointer.0.has_weak_owners() || pointer.shares_state(false) {
+                    return Err(pointer.cut_off(op));
+                }
+                let copy = copy_of_target(op, pointer).map_err(|error| error.during(op))?;
+                let slot = self.keep(copy);
+                self.swap(slot)?;
+            }
+            self.down(access)?;
+            if !self.descent.is_exclusive(self.depth()) {
+                return site.deny(op, marks::UNSETTABLE);
+            }
+        }
+        Ok(())
+    }
+
+    fn may_share(&mut self, ty: &'static Type) -> bool {
+        let shares = |ty: &&'static Type| match ty.elem_type() {
+            _ if ty.kind == Kind::Interface => true,
+            Some(target) if ty.traits().owners.is_some() => target.may_have_shared_state(),
+            _ => false,
+        };
+        !(ty.kind.is_basic() || ty.kind == Kind::Opaque)
+            && *self
+                .may_share
+                .entry(ty)
+                .or_insert_with(|| ty.reachable(|_| true).iter().any(shares))
+    }
+
+    /// Finds the shared cells that the current value and `new` have at the same paths. It writes the new
+    /// contents into the old cells, and gives `new` the old pointers. Returns whether the current value
+    /// then equals `new` and stays.
+    pub(super) fn write_through_shared_cells(
+        &mut self,
+        new: &mut Owned<'_>,
+    ) -> Result<bool, Error> {
+        let (op, ty) = (self.op, self.value().ty());
+        let stays = !self.descent.is_exclusive(self.depth()) && ty.may_hold_cell(false);
+        if !(stays || self.may_share(ty)) {
+            return Ok(false);
+        }
+        new.check_fits(op, ty, self.descent.last().mark())?;
+        let (moved, mut written) = (shared_targets(&[new.value()]), BTreeSet::new());
+        let mut new = Descent::new(new.as_mut());
+        let Some(root) = self.open_pair(Value(new.last()), stays, &moved)? else {
+            return Ok(stays);
+        };
+        let (root_stays, mut frames) = (stays || root.keeps_parts, alloc::vec![root]);
+        while let Some(frame) = frames.last_mut() {
+            let keeps_parts = frame.keeps_parts;
+            let is_left = if let Some(access) = frame.parts.next() {
+                new.take_step(op, &access, &mut |cell| cell.enter(op, false))?;
+                self.down(access)?;
+                let inner = self.open_pair(Value(new.last()), keeps_parts, &moved)?;
+                inner.map(|inner| frames.push(inner)).is_none()
+            } else {
+                frames.pop();
+                let stays = frames.last().map_or(stays, |outer| outer.keeps_parts);
+                match (stays, keeps_parts) {
+                    (false, true) => {
+                        let pointer = self.descent.last().own_clone(op)?.expect("it is counted");
+                        new.last_mut().replace(op, pointer)?;
+                    }
+                    (true, false) => {
+                        let is_first = written.insert(self.value().identity());
+                        self.write_content(&mut new, is_first)?
+                    }
+                    _ => {}
+                }
+                !frames.is_empty()
+            };
+            if is_left {
+                new.up();
+                self.up_to(self.depth() - 1);
+            }
+        }
+        Ok(root_stays)
+    }
+
+    /// Both positions are at a cell. Gives the old one a copy of the new one's content. If another
+    /// path has written the cell, the two contents must be equal.
+    fn write_content(&mut self, new: &mut Descent<'_>, is_first: bool) -> Result<(), Error> {
+        let (op, depth) = (self.op, self.depth());
+        let content = new.last().enter(op, false)?;
+        let copy = Copier::new(Manner::Sharing).copy(Value(content.as_ref()));
+        self.down(Access::Content)?;
+        if !is_first && !self.try_equals(Value(content.as_ref()))? {
+            return Err(contradiction(op, self.descent.last().site()));
+        }
+        let slot = self.keep(copy.map_err(|error| error.during(op))?);
+        self.swap(slot)?;
+        self.up_to(depth);
+        Ok(())
+    }
+
+    /// The parts to visit in the current value and `new`, if any may lead to a shared cell.
+    /// With `stays`, the current value cannot be replaced, so outside its cells it must equal `new`.
+    /// `moved` has the targets of the pointers in the whole new value.
+    fn open_pair(
+        &mut self,
+        new: Value<'_>,
+        stays: bool,
+        moved: &BTreeSet<Identity>,
+    ) -> Result<Option<Frame>, Error> {
+        let (op, ty) = (self.op, self.value().ty());
+        let leads_on = self.may_share(ty) || (stays && ty.may_hold_cell(false));
+        let (old, is_shared) = (self.value(), self.is_shared());
+        // The caller chose a new pointer that is shared already, and the content of an old one that it kept.
+        let is_moved =
+            ty.shares_target() && old.elem().is_ok_and(|it| moved.contains(&it.identity()));
+        let parts = match leads_on && old.is_exported() && !new.0.has_other_owners() && !is_moved {
+            true => common_parts(old, new, stays)?,
+            false => None,
+        };
+        let Some(parts) = parts else {
+            let mut is_cut_off = stays && !self.try_equals(new)?;
+            if leads_on && !stays && !old.is_exported() {
+                each_shared_pointer(&[old], &mut |pointer| {
+                    is_cut_off |= pointer.shares_state(is_shared)
+                });
+            }
+            return if is_cut_off { Err(old.cut_off(op)) } else { Ok(None) };
+        };
+        let is_written = ty.cell_kind().is_some_and(|kind| kind != CellKind::Once);
+        let keeps_parts = !is_written && (stays || old.shares_state(is_shared));
+        Ok(Some(Frame { parts, keeps_parts }))
+    }
+}
+
+/// The steps that both values have. With `must_match`, there are none unless each has no other part.
+fn common_parts(
+    old: Value<'_>,
+    new: Value<'_>,
+    must_match: bool,
+) -> Result<Option<Box<dyn Iterator<Item = Access>>>, Error> {
+    let has_content = |value: Value<'_>| value.can_addr() && !value.is_nil().unwrap_or(false);
+    let is_owning =
+        old.ty().pointer_kind() != Some(PointerKind::Weak) && old.ty().is_edited_in_place();
+    Ok(Some(match (old.kind(), old.record(), new.record()) {
+        _ if old.ty() != new.ty() || (must_match && old.len().ok() != new.len().ok()) => {
+            return Ok(None);
+        }
+        (_, Some(record), Some(other)) if record.is_same(other) => {
+            if must_match && record.has_skipped_fields() {
+                return Ok(None);
+            }
+            Box::new((0..record.num_field()).map(move |index| Access::Field(record, index)))
+        }
+        (Kind::Array | Kind::Slice, ..) => {
+            Box::new((0..old.len()?.min(new.len()?)).map(Access::Element))
+        }
+        (Kind::Map, ..) => {
+            let (mut copier, mut keys) = (Copier::new(Manner::Sharing), Vec::new());
+            for key in new.map_keys()?.filter(|&key| old.map_index(key).is_ok()) {
+                keys.push(Access::Key(Rc::new(copier.copy(key)?)));
+            }
+            if must_match && keys.len() != old.len()? {
+                return Ok(None);
+            }
+            Box::new(keys.into_iter())
+        }
+        (Kind::Pointer | Kind::Interface | Kind::Option | Kind::Cell, ..)
+            if is_owning && has_content(old) && has_content(new) =>
+        {
+            Box::new([Access::Content].into_iter())
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// A pointer to a copy of the target. The pointers inside the copy keep their targets.
+fn copy_of_target(op: Op, pointer: Value<'_>) -> Result<Owned<'static>, Error> {
+    let (target, builder) = (pointer.elem()?, pointer.builder()?);
+    let mut copier = Copier::new(Manner::Sharing);
+    match target.ty().is_sized() {
+        true => builder.wrap(copier.copy(target)?),
+        false => builder.collect(op, &mut target.iter()?.map(|part| copier.copy(part))),
+    }
+}

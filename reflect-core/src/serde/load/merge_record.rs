@@ -1,0 +1,325 @@
+//! Merging into a struct, a tuple or an enum.
+
+use super::body::{not_exported, unless_null};
+use super::fill::{Given, descend};
+use super::{Loader, Mode, Target};
+use crate::edit::Editor;
+use crate::erased::{Input, Outcome};
+use crate::ptr::{Bits, Unbuilt};
+use crate::serde::content::Content;
+use crate::serde::wire::{Alternative, Alternatives, Body, Layout, Property, Tagging};
+use crate::serde::write::Writer;
+use crate::{Builder, Kind};
+
+impl Loader<'_> {
+    #[inline(never)]
+    pub fn merge_record(
+        &mut self,
+        editor: &mut Editor<'_>,
+        body: &'static Body,
+        mode: Mode,
+        input: &mut dyn Input<'_>,
+        is_variant: bool,
+    ) -> Outcome {
+        let (builder, depth) = (editor.value().builder()?, editor.depth());
+        // The fields that lie in an embedded `None` wait here until all are known.
+        let (given, mut seen) = (&mut Given::new(), Bits::default());
+        self.each_property(body, input, is_variant, &mut |this, number, input| {
+            let property = &body.properties[number];
+            seen.insert(number);
+            let is_reached = descend(editor, &property.route)? == property.route.len();
+            let mut load = |input: &mut dyn Input<'_>| match is_reached {
+                true => this.merge_property(editor, builder, body, property, mode, input),
+                false => this
+                    .build_property(builder, body, property, input)
+                    .map(|it| given.extend(it.map(|it| (&property.route[..], it)))),
+            };
+            let is_null = match mode == Mode::MergePatch && body.layout == Layout::Named {
+                true => unless_null(input, load).map(|it| it.is_none()),
+                false => load(input).map(|()| false),
+            };
+            let outcome = is_null.and_then(|is_null| {
+                if is_null && is_reached {
+                    this.reset(editor, builder, body, property)
+                } else {
+                    Ok(())
+                }
+            });
+            editor.up_to(depth);
+            outcome
+        })?;
+        if mode == Mode::Replace {
+            self.reset_unseen(editor, builder, body, &seen)?;
+        }
+        self.place(editor, body, &[], given)
+    }
+
+    /// The editor is at the property's field, and `outer` is for the owner of the body.
+    pub fn merge_property(
+        &mut self,
+        editor: &mut Editor<'_>,
+        outer: Builder,
+        body: &'static Body,
+        property: &'static Property,
+        mode: Mode,
+        input: &mut dyn Input<'_>,
+    ) -> Outcome {
+        if !editor.value().is_exported() {
+            return self.check_unchanged(editor, property, input);
+        }
+        let merged =
+            self.unless_withheld(body, property, input, |this, input| match property.has_loader {
+                true => {
+                    this.merge_whole(editor, Target::Function(outer, body, property), mode, input)
+                }
+                // Of a secret, nothing is written that could stay.
+                false
+                    if mode == Mode::Replace
+                        && property.is_secret
+                        && !editor.value().ty().may_hold_cell(true) =>
+                {
+                    this.replace(editor, editor.value().builder()?, mode, input)
+                }
+                false => this.merge(editor, mode, input),
+            });
+        merged.map(drop)
+    }
+
+    /// A private field that its type's own impl writes may come back as it was written.
+    #[inline(never)]
+    fn check_unchanged(
+        &self,
+        editor: &Editor<'_>,
+        property: &Property,
+        input: &mut dyn Input<'_>,
+    ) -> Outcome {
+        let is_shown = property.is_written
+            && !property.is_secret
+            && self.describe(property.record.owner()).is_written_by_own_impl();
+        let written = is_shown
+            .then(|| Writer::new(self.codec, self.format, Some(editor)).content(editor.value()));
+        match written {
+            Some(Ok(written))
+                if self.format.is_human_readable && Content::read(input)?.equals(&written) =>
+            {
+                Ok(())
+            }
+            _ => Err(not_exported(property)),
+        }
+    }
+
+    /// Gives the field at the editor's position what a load without its key would.
+    #[inline(never)]
+    fn reset(
+        &mut self,
+        editor: &mut Editor<'_>,
+        outer: Builder,
+        body: &Body,
+        property: &Property,
+    ) -> Outcome {
+        if !editor.value().is_exported() {
+            return Err(not_exported(property));
+        }
+        let new = self.value_without_key(outer, body, property)?;
+        self.set_whole(editor, new)
+    }
+
+    #[inline(never)]
+    fn reset_unseen(
+        &mut self,
+        editor: &mut Editor<'_>,
+        builder: Builder,
+        body: &Body,
+        seen: &Bits,
+    ) -> Outcome {
+        let (depth, reveals) = (editor.depth(), self.codec.reveals_secrets);
+        let is_given = |outer: &Property| {
+            body.properties
+                .iter()
+                .enumerate()
+                .any(|(at, it)| seen.contains(at) && it.route.starts_with(&outer.route))
+        };
+        for option in body
+            .inlined
+            .iter()
+            .rev()
+            .filter(|it| it.field.ty().kind() == Kind::Option && !is_given(it))
+        {
+            if descend(editor, &option.route)? == option.route.len() {
+                editor.set(editor.value().builder()?.zero()?)?;
+            }
+            editor.up_to(depth);
+        }
+        for (number, property) in body.properties.iter().enumerate() {
+            let is_shown = property.is_written
+                && property.field.is_exported()
+                && (reveals || !property.is_secret);
+            if is_shown
+                && !seen.contains(number)
+                && descend(editor, &property.route)? == property.route.len()
+            {
+                self.reset(editor, builder, body, property)?;
+            }
+            editor.up_to(depth);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn merge_variant(
+        &mut self,
+        editor: &mut Editor<'_>,
+        all: &'static Alternatives,
+        mode: Mode,
+        input: &mut dyn Input<'_>,
+    ) -> Outcome {
+        let (builder, active) =
+            (editor.value().builder()?, all.get(editor.value().variant()?.index()));
+        // Another variant needs the enum's own impl only if a table cannot build it as that impl would.
+        let is_simple = |it: &Alternative| {
+            !it.is_whole
+                && (it.body().blueprint.is_some()
+                    || !self.describe(builder.ty()).is_built_by_own_impl())
+        };
+        if !(all.is_streamed() && mode != Mode::MergePatch && all.iter().all(is_simple)) {
+            return self.merge_buffered(editor, all, active, mode, &Content::read(input)?);
+        }
+        self.streamed_variant(all, input, |this, variant, content| {
+            if core::ptr::eq(variant, active) {
+                return this.merge_record(editor, variant.body(), mode, content, true);
+            }
+            let mut new = Unbuilt::new(builder);
+            this.build_content_of(builder, variant, new.vacancy(), content, true)?;
+            Ok(editor.set(new.take().expect("it was built"))?)
+        })
+    }
+
+    #[inline(never)]
+    fn merge_buffered(
+        &mut self,
+        editor: &mut Editor<'_>,
+        all: &'static Alternatives,
+        active: &'static Alternative,
+        mode: Mode,
+        input: &Content,
+    ) -> Outcome {
+        let (builder, is_human_readable) =
+            (editor.value().builder()?, self.format.is_human_readable);
+        let into_active = |this: &mut Self, editor: &mut Editor<'_>, content: &Content| {
+            let merged = this.merge_record(
+                editor,
+                active.body(),
+                mode,
+                &mut content.reader(is_human_readable),
+                false,
+            );
+            merged.map_err(|it| it.at_name(active.name()))
+        };
+        // A merge patch may remove the names of other variants, which are not there.
+        let is_absent = |(key, value): &&(Content, Content)| {
+            matches!(value, Content::Null) && key.text() != Some(active.name())
+        };
+        let kept = input
+            .entries()
+            .filter(|_| mode == Mode::MergePatch && active.tagging() == Tagging::External);
+        let kept =
+            kept.map(|all| Content::Map(all.iter().filter(|it| !is_absent(it)).cloned().collect()));
+        let input = match &kept {
+            Some(Content::Map(all)) if all.is_empty() && active.body().layout != Layout::Unit => {
+                return Ok(());
+            }
+            Some(Content::Map(all)) if !all.is_empty() => kept.as_ref().unwrap_or(input),
+            _ => input,
+        };
+        let whole = &mut input.reader(is_human_readable);
+        if active.tagging() == Tagging::Untagged {
+            // Only keys can name a part of the active variant, and they must all be its own.
+            if input.entries().is_none()
+                || active.is_whole
+                || (mode == Mode::Replace && !self.builds_variant(builder, active, input))
+            {
+                return self.replace(editor, builder, mode, whole);
+            }
+            let allowed = core::mem::replace(&mut self.codec.allow_unknown_keys, false);
+            let merged = editor.attempt(|editor| into_active(self, editor, input));
+            self.codec.allow_unknown_keys = allowed;
+            return merged.or_else(|failure| match self.build_new(builder, mode, whole) {
+                Ok(new)
+                    if new.value().variant()?.index() != active.variant().index()
+                        && self.may_switch(editor, active, mode, input) =>
+                {
+                    Ok(editor.set(new)?)
+                }
+                _ if allowed => into_active(self, editor, input),
+                _ => Err(failure),
+            });
+        }
+        match all.select(input, (mode != Mode::Replace).then_some(active)) {
+            Ok((variant, _)) if core::ptr::eq(variant, active) && active.is_whole => {
+                self.merge_whole(editor, Target::Type(builder), mode, whole)
+            }
+            Ok((variant, content)) if core::ptr::eq(variant, active) => {
+                self.check_beside_tag(active, input)?;
+                let (is_unit, is_internal) = (
+                    active.body().layout == Layout::Unit,
+                    matches!(active.tagging(), Tagging::Internal(_)),
+                );
+                match content {
+                    Some(content)
+                        if mode == Mode::MergePatch
+                            && active.tagging() == Tagging::External
+                            && matches!(*content, Content::Null) =>
+                    {
+                        self.replace(editor, builder, mode, whole)
+                    }
+                    // The tag alone changes nothing.
+                    Some(content)
+                        if is_internal
+                            && (is_unit
+                                || (mode != Mode::Replace
+                                    && content.entries().is_some_and(<[_]>::is_empty))) =>
+                    {
+                        Ok(())
+                    }
+                    None if is_unit => Ok(()),
+                    Some(content) => into_active(self, editor, &content),
+                    None if mode != Mode::Replace && active.tagging() != Tagging::External => {
+                        Ok(())
+                    }
+                    None => self.replace(editor, builder, mode, whole),
+                }
+            }
+            _ => self.replace(editor, builder, mode, whole),
+        }
+    }
+
+    /// Whether input that an untagged variant has refused is meant for another. It then has a key that
+    /// the variant lacks, or it has all of the variant's keys, so that nothing is lost.
+    fn may_switch(
+        &self,
+        editor: &Editor<'_>,
+        active: &Alternative,
+        mode: Mode,
+        input: &Content,
+    ) -> bool {
+        let (body, given) =
+            (active.body(), if mode == Mode::MergePatch { &input.without_nulls() } else { input });
+        let is_foreign = |key: &str| match body.only() {
+            Some(only) => self.has_key(only.field.ty(), key, &Content::Null, 0) == Some(false),
+            None => {
+                body.names.find(key).is_none() && self.takers(body, key, &Content::Null).is_empty()
+            }
+        };
+        given.entries().into_iter().flatten().any(|entry| is_foreign(&entry.0.key_text()))
+            || Writer::new(self.codec, self.format, Some(editor))
+                .content(editor.value())
+                .is_ok_and(|written| super::whole::covers(input, &written))
+    }
+
+    fn builds_variant(&mut self, builder: Builder, variant: &Alternative, input: &Content) -> bool {
+        let built = self.build(builder, &mut input.reader(self.format.is_human_readable));
+        built.map_or(true, |it| {
+            it.value().variant().is_ok_and(|it| it.index() == variant.variant().index())
+        })
+    }
+}

@@ -1,0 +1,627 @@
+//! Adding, replacing and removing the part at a JSON Pointer.
+
+use alloc::collections::BTreeSet;
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::pointer::{self, no_key};
+use super::read::{inside_variant, property_at, unordered};
+use super::{Patcher, index_in};
+use crate::copy::{Copier, Manner};
+use crate::edit::{Access, Editor, Slot};
+use crate::erased::{Failure, Outcome};
+use crate::serde::content::Content;
+use crate::serde::format::Format;
+use crate::serde::load::{Mode, Target, add_entry, descend, not_exported};
+use crate::serde::wire::{Body, Form, Layout, Property, Tagging};
+use crate::serde::write::Writer;
+use crate::{Builder, Kind};
+
+pub(super) struct Payload {
+    pub data: Content,
+    /// The value that a `copy` or a `move` brings.
+    pub value: Option<Slot>,
+    /// Whether the data is all of that value, and not a mask for it.
+    pub is_lossless: bool,
+}
+
+impl Payload {
+    pub fn of_data(data: Content) -> Payload {
+        Payload { data, value: None, is_lossless: true }
+    }
+
+    /// The data, for a place that cannot take the value itself.
+    fn data(&self) -> Outcome<&Content> {
+        let why = "what the value writes does not load back equal, so it can move only to a place of its own type";
+        if self.is_lossless { Ok(&self.data) } else { Err(Failure::ours(why)) }
+    }
+}
+
+pub(super) enum Change<'c> {
+    Add(Payload),
+    Replace(Payload),
+    /// A map also removes the keys in `more`, and counts them in `taken`. `slot` gets what was taken out.
+    Remove {
+        more: &'c mut dyn Iterator<Item = String>,
+        taken: &'c mut usize,
+        slot: &'c mut Option<Slot>,
+    },
+    /// Loads the data of an [`Unfinished`] part.
+    Finish {
+        data: Content,
+        steps: usize,
+        is_public: bool,
+    },
+}
+
+impl Change<'_> {
+    pub fn payload(&self) -> Option<&Payload> {
+        if let Change::Add(payload) | Change::Replace(payload) = self {
+            Some(payload)
+        } else {
+            None
+        }
+    }
+}
+
+/// A part that cannot take each operation by itself, such as an enum whose tag changes. Its data is
+/// changed instead, and is loaded when the patch ends or another operation needs the part.
+pub(super) struct Unfinished {
+    pub path: Vec<String>,
+    /// How many steps of an editor lie between the end of the path and the part.
+    steps: usize,
+    /// A field that was removed and has no default has only the error for that, until a later `add`.
+    pub data: Outcome<Content>,
+    has_moved: bool,
+    /// Whether the data is what is written, so that what is hidden must be kept beside it.
+    is_public: bool,
+    pub is_readable: bool,
+}
+
+/// How far a change has come.
+#[derive(Clone, Copy)]
+pub(super) struct Position<'p> {
+    path: &'p [String],
+    used: usize,
+    /// The steps since the last token was used.
+    steps: usize,
+}
+
+impl<'p> Position<'p> {
+    pub fn start(path: &'p [String]) -> Position<'p> {
+        Position { path, used: 0, steps: 0 }
+    }
+
+    fn rest(self) -> &'p [String] {
+        &self.path[self.used..]
+    }
+
+    /// One step further, where `rest` is left.
+    fn then(self, rest: &[String]) -> Position<'p> {
+        let used = self.path.len() - rest.len();
+        Position { used, steps: if used == self.used { self.steps + 1 } else { 0 }, ..self }
+    }
+
+    /// Whether the change is for the part that is here, and not for one inside it.
+    fn has_arrived(self, how: &Change<'_>) -> bool {
+        self.rest().is_empty()
+            && !matches!(how, Change::Finish { steps, .. } if *steps > self.steps)
+    }
+}
+
+impl Patcher<'_, '_> {
+    pub(super) fn change(
+        &mut self,
+        editor: &mut Editor<'_>,
+        path: &[String],
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        // An insertion or a removal in a list shifts the elements after it.
+        let shifts = !matches!(how, Change::Replace(_))
+            && path.last().is_some_and(|last| last.parse::<usize>().is_ok());
+        let is_inserted = shifts && matches!(how, Change::Add(_));
+        let is_overwritten = |it: &mut Unfinished| match it.data {
+            Err(_) if it.path == path => matches!(how, Change::Add(_)),
+            _ => it.path.starts_with(path) && !is_inserted,
+        };
+        self.overwrites_moved =
+            self.unfinished.extract_if(.., is_overwritten).filter(|it| it.has_moved).count() > 0;
+        let above = &path[..path.len() - usize::from(shifts)];
+        let is_in_the_way = |it: &Unfinished| {
+            (it.path.starts_with(above) && it.path.len() >= path.len())
+                || (it.data.is_err() && path.starts_with(&it.path))
+        };
+        self.finish(editor, Position::start(&[]), is_in_the_way)?;
+        self.loader.depth = path.len();
+        match self.unfinished.iter_mut().find(|it| path.starts_with(&it.path)) {
+            Some(Unfinished { path: start, data: Ok(data), .. }) => {
+                how.payload().map(Payload::data).transpose()?;
+                pointer::change(data, &path[start.len()..], how)
+            }
+            _ => self.follow(editor, Position::start(path), how),
+        }
+    }
+
+    /// Loads the unfinished parts that are chosen. They lie under the editor's position, which is `at`.
+    pub(super) fn finish(
+        &mut self,
+        editor: &mut Editor<'_>,
+        at: Position<'_>,
+        is_chosen: impl Fn(&Unfinished) -> bool,
+    ) -> Outcome {
+        for Unfinished { path, steps, data, is_public, .. } in
+            self.unfinished.extract_if(.., |it| is_chosen(it)).collect::<Vec<_>>()
+        {
+            self.follow(
+                editor,
+                Position { path: &path, ..at },
+                &mut Change::Finish { data: data?, steps, is_public },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn follow(
+        &mut self,
+        editor: &mut Editor<'_>,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let (builder, depth) = (editor.value().builder()?, editor.depth());
+        let outcome = self.follow_form(editor, builder, at, how);
+        editor.up_to(depth);
+        outcome.map_err(|it| if builder.is_redacted() { it.in_secret(builder.ty()) } else { it })
+    }
+
+    fn follow_form(
+        &mut self,
+        editor: &mut Editor<'_>,
+        builder: Builder,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let (ty, description, target) =
+            (builder.ty(), self.loader.describe(builder.ty()), Target::Type(builder));
+        if at.has_arrived(how) {
+            return editor
+                .attempt(|editor| self.put(editor, target, how))
+                .or_else(|failure| self.put_later(at, how, failure));
+        } else if builder.is_redacted() && !self.loader.codec.reveals_secrets {
+            // Whether the operation succeeds would tell what the secret holds.
+            return Err(Failure::ours(
+                "the field is `redact`, so a patch can only replace or remove all of it",
+            ));
+        }
+        let (token, rest) =
+            at.rest().split_first().map_or(("", at.rest()), |split| (split.0, split.1));
+        let is_resized = rest.is_empty() && matches!(how, Change::Add(_) | Change::Remove { .. });
+        match (
+            &description.declared,
+            editor.value().record().and_then(|it| description.body_of(it)),
+        ) {
+            _ if description.is_whole() => self.begin(editor, target, false, at, how),
+            (Form::Optional(_), _) if editor.value().is_nil().unwrap_or(false) => {
+                Err(no_key(token, "`null`"))
+            }
+            (Form::Optional(_) | Form::Transparent(_), _) => {
+                self.enter(editor, at.then(at.rest()), how)
+            }
+            (Form::Interface, _) if !self.loader.codec.names_type_of(ty) => {
+                self.enter(editor, at.then(at.rest()), how)
+            }
+            (Form::Interface, _)
+                if !is_resized
+                    && self.loader.codec.name_of(editor.value().elem()?.ty()) == Some(token) =>
+            {
+                self.enter(editor, at.then(rest), how)
+            }
+            (Form::Interface, _) => self.begin(editor, target, true, at, how),
+            (Form::List(_), _) if ty.kind() == Kind::Set && !ty.is_ordered() && token != "-" => {
+                Err(unordered())
+            }
+            (Form::List(_), _)
+                if ty.kind() == Kind::Set
+                    || (is_resized && !(ty.kind() == Kind::Slice && ty.is_sized())) =>
+            {
+                self.begin(editor, target, false, at, how)
+            }
+            (Form::List(_), _)
+                if editor.value().elem().is_ok_and(|_| ty.kind() == Kind::Pointer) =>
+            {
+                self.begin(editor, target, false, at, how)
+            }
+            (Form::List(_), _) => {
+                let index =
+                    index_in(token, editor.value().len()?, is_resized && how.payload().is_some())?;
+                let outcome =
+                    self.at_element(editor, builder, index, is_resized, at.then(rest), how);
+                outcome
+                    .map_err(|it| it.at_index(index))
+                    .or_else(|failure| self.add_later(editor, target, at, how, failure))
+            }
+            (Form::Map(..), _) => self
+                .at_key(editor, builder, token, at.then(rest), how)
+                .or_else(|failure| self.add_later(editor, target, at, how, failure)),
+            // The keys of another variant may come before the tag that names it.
+            (Form::Enum(all), _)
+                if let Tagging::Internal(tag) | Tagging::Adjacent(tag, _) = all.tagging
+                    && !matches!(how, Change::Finish { .. })
+                    && self.written.contains(
+                        &*(pointer::print(&at.path[..at.used]) + &pointer::print(&[tag.into()])),
+                    ) =>
+            {
+                self.begin(editor, target, true, at, how)
+            }
+            (form, Some(body)) => match inside_variant(form, body, at.rest())
+                .or(at.rest().is_empty().then_some(at.rest()))
+            {
+                Some(rest)
+                    if rest.is_empty()
+                        && !at.rest().is_empty()
+                        && body.only().is_none()
+                        && let Some(payload) = how.payload() =>
+                {
+                    self.loader.merge_record(
+                        editor,
+                        body,
+                        Mode::Replace,
+                        &mut payload.data()?.reader(true),
+                        false,
+                    )
+                }
+                Some(rest) if !(rest.is_empty() && matches!(how, Change::Remove { .. })) => {
+                    self.in_body(editor, builder, body, at, rest, how)
+                }
+                _ => self.begin(editor, target, true, at, how),
+            },
+            _ => Err(no_key(token, format_args!("`{ty}`"))),
+        }
+    }
+
+    /// Data that does not load may be completed by a later operation, as in `add {}` and then its keys.
+    fn put_later(&mut self, at: Position<'_>, how: &Change<'_>, failure: Failure) -> Outcome {
+        let Some(payload) = how.payload().filter(|it| self.has_more && it.is_lossless) else {
+            return Err(failure);
+        };
+        let (path, data) = (at.path.to_vec(), Ok(payload.data.clone()));
+        self.unfinished.push(Unfinished {
+            path,
+            steps: at.steps,
+            data,
+            has_moved: false,
+            is_public: true,
+            is_readable: true,
+        });
+        Ok(())
+    }
+
+    /// The same for a new element or entry, which has no place yet. So all of the container waits.
+    fn add_later(
+        &mut self,
+        editor: &mut Editor<'_>,
+        container: Target,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+        failure: Failure,
+    ) -> Outcome {
+        let may_wait = self.has_more
+            && at.rest().len() == 1
+            && matches!(how, Change::Add(it) if it.is_lossless);
+        if may_wait && self.begin(editor, container, false, at, how).is_ok() {
+            Ok(())
+        } else {
+            Err(failure)
+        }
+    }
+
+    fn enter(
+        &mut self,
+        editor: &mut Editor<'_>,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        crate::serde::load::within_content(editor, self.loader.codec.wait, |editor| {
+            self.follow(editor, at, how)
+        })
+    }
+
+    fn at_element(
+        &mut self,
+        editor: &mut Editor<'_>,
+        list: Builder,
+        index: usize,
+        is_resized: bool,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        match how {
+            Change::Add(payload) if is_resized => {
+                let element = self.new_part(editor, list.element()?, payload)?;
+                Ok(editor.insert(index, element)?)
+            }
+            Change::Remove { slot, .. } if is_resized => {
+                **slot = Some(editor.remove(index)?);
+                Ok(())
+            }
+            _ => editor
+                .down(Access::Element(index))
+                .map_err(Failure::from)
+                .and_then(|()| self.follow(editor, at, how)),
+        }
+    }
+
+    fn at_key(
+        &mut self,
+        editor: &mut Editor<'_>,
+        map: Builder,
+        token: &str,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let keys = map.key()?;
+        let mut key_for = |token: &str| {
+            self.loader.build(keys, &mut Content::from(token).key_reader()).map(Rc::new)
+        };
+        let key = key_for(token)?;
+        let found = editor.value().map_index(key.value()).ok().map(|_| key.clone());
+        let outcome = match (found, how) {
+            (None, Change::Add(payload)) if at.rest().is_empty() => self
+                .new_part(editor, map.elem()?, payload)
+                .and_then(|value| add_entry(editor, key.clone(), value)),
+            (None, _) => return Err(no_key(token, "the map")),
+            (Some(first), Change::Remove { more, taken, slot }) if at.rest().is_empty() => {
+                let (mut tokens, map) = (BTreeSet::from([String::from(token)]), editor.value());
+                let more = more.map_while(|it| {
+                    key_for(&it)
+                        .ok()
+                        .filter(|key| tokens.insert(it) && map.map_index(key.value()).is_ok())
+                });
+                let keys: Vec<_> = core::iter::once(first)
+                    .chain(more.take(if self.unfinished.is_empty() { usize::MAX } else { 0 }))
+                    .collect();
+                **taken = keys.len() - 1;
+                editor.remove_entries(keys).map(|removed| **slot = removed).map_err(Failure::from)
+            }
+            (Some(key), how) => editor
+                .down(Access::Key(key))
+                .map_err(Failure::from)
+                .and_then(|()| self.follow(editor, at, how)),
+        };
+        outcome.map_err(|it| it.at_key(key.value(), true))
+    }
+
+    /// `rest` is what is left of the path inside the body.
+    fn in_body(
+        &mut self,
+        editor: &mut Editor<'_>,
+        builder: Builder,
+        body: &'static Body,
+        at: Position<'_>,
+        rest: &[String],
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let token = rest.first().map_or("", |it| &**it);
+        let by_name = || {
+            body.names
+                .find(token)
+                .filter(|_| body.layout == Layout::Named)
+                .map(|number| (&body.properties[number], &rest[1..]))
+        };
+        let flattened = || {
+            self.loader
+                .takers(body, token, &Content::Null)
+                .first()
+                .map(|&number| (&body.properties[number], rest))
+        };
+        let is_resized = rest.len() == 1 && matches!(how, Change::Add(_) | Change::Remove { .. });
+        let is_removal = is_resized && how.payload().is_none();
+        let is_in_option = |property: &Property| {
+            body.inlined
+                .iter()
+                .any(|it| it.field.ty().holds_option() && property.route.starts_with(&it.route))
+        };
+        let (property, rest) = match property_at(body, rest).or_else(by_name).or_else(flattened) {
+            _ if body.layout == Layout::Tuple && is_resized => {
+                return self.begin(editor, Target::Type(builder), false, at, how);
+            }
+            // An operation on these keys may decide the variant, or whether the option is `Some`.
+            Some((property, _))
+                if !matches!(how, Change::Finish { .. })
+                    && (property.is_flattened
+                        && property.field.ty().pointee().kind() != Kind::Map
+                        || is_removal && is_in_option(property)) =>
+            {
+                return self.begin(editor, Target::Type(builder), true, at, how);
+            }
+            Some(found) => found,
+            None if self.loader.codec.allow_unknown_keys
+                && is_resized
+                && how.payload().is_some() =>
+            {
+                return Ok(());
+            }
+            None => return Err(crate::serde::load::unknown_key(body, token)),
+        };
+        let (depth, inner) = (editor.depth(), at.then(rest));
+        let outcome = match descend(editor, &property.route)? == property.route.len() {
+            true => self.at_property(editor, builder, body, property, inner, how),
+            false => {
+                let (Change::Add(payload), []) = (how, rest) else {
+                    return Err(no_key(token, format_args!("`{}`", builder.ty())));
+                };
+                editor.up_to(depth);
+                let input = Content::object([(property.name, payload.data()?.clone())]);
+                return self.loader.merge_record(
+                    editor,
+                    body,
+                    Mode::Merge,
+                    &mut input.reader(true),
+                    false,
+                );
+            }
+        };
+        outcome.map_err(|it| {
+            if body.only().is_some() || property.is_flattened {
+                it
+            } else {
+                it.at_name(property.name)
+            }
+        })
+    }
+
+    fn at_property(
+        &mut self,
+        editor: &mut Editor<'_>,
+        outer: Builder,
+        body: &'static Body,
+        property: &'static Property,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let (has_arrived, target) = (at.has_arrived(how), Target::Function(outer, body, property));
+        match how {
+            _ if !editor.value().is_exported() => Err(not_exported(property)),
+            Change::Remove { slot, .. } if has_arrived => {
+                match self.loader.value_without_key(outer, body, property) {
+                    Err(failure) => {
+                        let (path, has_moved) = (at.path.to_vec(), slot.is_some());
+                        self.unfinished.push(Unfinished {
+                            path,
+                            steps: 0,
+                            data: Err(failure),
+                            has_moved,
+                            is_public: false,
+                            is_readable: false,
+                        });
+                        Ok(())
+                    }
+                    // The value that moves keeps its shared cells as they are.
+                    Ok(new) if let Some(moved) = slot => {
+                        *moved = editor.keep(new);
+                        self.loader.swap_whole(editor, *moved)
+                    }
+                    Ok(new) => self.loader.set_whole(editor, new),
+                }
+            }
+            Change::Add(payload) | Change::Replace(payload)
+                if has_arrived
+                    && (property.has_loader
+                        || property.is_quoted
+                        || (property.is_secret && payload.value.is_none())) =>
+            {
+                self.loader.merge_property(
+                    editor,
+                    outer,
+                    body,
+                    property,
+                    Mode::Replace,
+                    &mut payload.data()?.reader(true),
+                )
+            }
+            _ if !property.has_loader => self.follow(editor, at, how),
+            _ if has_arrived => self.put(editor, target, how),
+            _ if property.is_secret && !self.loader.codec.reveals_secrets => {
+                Err(no_key("", "a `redact` field"))
+            }
+            _ => self.begin(editor, target, false, at, how),
+        }
+    }
+
+    /// Replaces the value at the editor's position.
+    fn put(&mut self, editor: &mut Editor<'_>, target: Target, how: &mut Change<'_>) -> Outcome {
+        match (how, target) {
+            (Change::Remove { .. }, _) => Err(Failure::ours("the whole value cannot be removed")),
+            (Change::Finish { data, is_public: true, .. }, _) => {
+                self.loader.merge(editor, Mode::Replace, &mut data.reader(true))
+            }
+            (Change::Finish { data, .. }, _) => {
+                let new = self.loader.build_target(target, &mut data.reader(true))?;
+                self.loader.set_whole(editor, new)
+            }
+            (Change::Add(payload) | Change::Replace(payload), _) => {
+                match typed(editor, editor.value().builder()?, payload) {
+                    Some(value) => self.loader.swap_whole(editor, value),
+                    // The old value has moved, so nothing may be written through its pointers.
+                    None if self.overwrites_moved => {
+                        let new =
+                            self.loader.build_target(target, &mut payload.data()?.reader(true))?;
+                        let new = editor.keep(new);
+                        self.loader.swap_whole(editor, new)
+                    }
+                    None => {
+                        self.loader.merge(editor, Mode::Replace, &mut payload.data()?.reader(true))
+                    }
+                }
+            }
+        }
+    }
+
+    fn new_part(
+        &mut self,
+        editor: &mut Editor<'_>,
+        builder: Builder,
+        payload: &Payload,
+    ) -> Outcome<Slot> {
+        match typed(editor, builder, payload) {
+            Some(value) => Ok(value),
+            None => Ok(editor.keep(self.loader.build(builder, &mut payload.data()?.reader(true))?)),
+        }
+    }
+
+    /// Starts to change the data of the part at the editor's position.
+    fn begin(
+        &mut self,
+        editor: &mut Editor<'_>,
+        target: Target,
+        is_public: bool,
+        at: Position<'_>,
+        how: &mut Change<'_>,
+    ) -> Outcome {
+        let description = self.loader.describe(editor.value().ty());
+        self.finish(editor, at, |it| it.path.starts_with(&at.path[..at.used]))?;
+        how.payload().map(Payload::data).transpose()?;
+        let faithful = (!is_public || description.is_written_by_own_impl())
+            .then(|| self.loader.faithful_data(editor, target));
+        let mut data = match faithful.transpose()? {
+            Some(data) if !is_public => data,
+            _ => Writer::new(self.loader.codec, Format::json(), Some(editor))
+                .content(editor.value())?,
+        };
+        pointer::change(&mut data, at.rest(), how)?;
+        // Data that hides nothing can be read as it is.
+        let inside = description.inside();
+        let is_readable = is_public
+            || !(inside.secrets.any
+                || inside.dashed
+                || (inside.unknown && !editor.value().ty().is_dynamic()));
+        self.unfinished.push(Unfinished {
+            path: at.path[..at.used].to_vec(),
+            steps: at.steps,
+            data: Ok(data),
+            has_moved: false,
+            is_public,
+            is_readable,
+        });
+        Ok(())
+    }
+}
+
+/// The payload's value, if it has this type, or the type that this option holds.
+fn typed(editor: &mut Editor<'_>, builder: Builder, payload: &Payload) -> Option<Slot> {
+    let slot = payload.value?;
+    let (ty, value) = (builder.ty(), editor.kept(slot).value());
+    let copy = |value| Copier::new(Manner::Sharing).copy(value).ok();
+    let converted = match () {
+        _ if value.ty() == ty => return Some(slot),
+        _ if ty.kind() == Kind::Option && ty.elem_type() == Some(value.ty()) => {
+            copy(value).and_then(|it| builder.wrap(it).ok())
+        }
+        _ => value
+            .elem()
+            .ok()
+            .filter(|it| value.kind() == Kind::Option && it.ty() == ty)
+            .and_then(copy),
+    };
+    converted.map(|it| editor.keep(it))
+}

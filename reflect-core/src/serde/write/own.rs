@@ -1,0 +1,360 @@
+//! Writing by a type's own `Serialize`, without the parts that must stay hidden.
+//!
+//! An impl passes each field on by reference, so the address and the type tell which field a part is.
+//! Data that is none of the fields could have been made from a secret, and is refused.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::cell::Cell;
+use core::ops::Range;
+
+use serde::{Serialize, Serializer};
+
+use super::capture::ADDRESS;
+use super::record::NAME_THE_FIELDS;
+use super::{Extra, Node, Writer};
+use crate::erased::{Failure, Group, Outcome, Output, Part, Sink, ToFormat, Token, WriteTo};
+use crate::serde::content::Content;
+use crate::serde::wire::{Form, Layout, Method};
+use crate::table::serde_attributes::{Attributes, Direction};
+use crate::{Kind, Value};
+
+/// How far under a value its impl may reach for a part, as it does through `flatten`.
+const MAX_REACH: usize = 6;
+
+impl Node<'_> {
+    #[inline(never)]
+    pub(super) fn by_own_impl<S: Serializer>(
+        &self,
+        own: Part<'_>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        let (writer, value) = (self.writer, *self.value);
+        let has_hidden = writer.has_hidden_part(value).map_err(|it| writer.stop(it))?;
+        let description = writer.codec.describe(value.ty());
+        match &description.declared {
+            _ if !has_hidden && writer.extra.get() == Extra::Nothing => ToFormat(own).serialize(to),
+            Form::Unknown | Form::Scalar if !has_hidden => ToFormat(own).serialize(to),
+            Form::Struct(body)
+                if body.layout == Layout::Transparent
+                    && body.properties[0].is_secret
+                    && !writer.codec.reveals_secrets =>
+            {
+                writer.placeholder(to)
+            }
+            // The tables write a container as serde does, and know each element.
+            Form::Optional(_) | Form::Transparent(_) | Form::List(_) | Form::Map(..)
+                if self.has_writable_parts() =>
+            {
+                self.container(to)
+            }
+            _ => writer.nest(|| {
+                let mut scope = Scope::new(writer, has_hidden);
+                scope.add_parts(value, MAX_REACH, value.record().is_none());
+                ToFormat(&Filtered { part: own, scope: &scope, is_trusted: false }).serialize(to)
+            }),
+        }
+    }
+
+    fn has_writable_parts(&self) -> bool {
+        let mut types = self
+            .value
+            .ty()
+            .reachable(|ty| !matches!(ty.kind(), Kind::Struct | Kind::Enum))
+            .into_iter();
+        types.all(|ty| !matches!(self.writer.codec.describe(ty).writer(), Method::Refused(_)))
+    }
+}
+
+/// What one impl may pass on.
+struct Scope<'a> {
+    writer: &'a Writer<'a>,
+    has_hidden: bool,
+    /// Each part by its address and type, and whether it is hidden.
+    parts: BTreeMap<(usize, TypeId), (Value<'a>, bool)>,
+    /// The keys whose data comes from a function that sees one field, and whether that field is hidden.
+    by_function: Vec<(&'static str, bool)>,
+    /// The bytes of the structs that have fields which the table skips.
+    skipped: Vec<Range<usize>>,
+    /// The types of those fields that hold a secret.
+    skipped_secrets: Vec<TypeId>,
+    /// The entries that its flattened parts write, as far as those parts hide nothing.
+    flattened: BTreeMap<String, Content>,
+    /// Whether the value has a map whose keys hide nothing, and whose entries the impl may pass on.
+    has_clean_keys: bool,
+    /// The keys of serde's `tag`.
+    tags: Vec<&'static str>,
+}
+
+enum Verdict<'a> {
+    Hidden,
+    Known(Value<'a>),
+    Harmless,
+    Unknown,
+}
+
+impl<'a> Scope<'a> {
+    fn new(writer: &'a Writer<'a>, has_hidden: bool) -> Scope<'a> {
+        let (parts, by_function, skipped, skipped_secrets, tags) = Default::default();
+        Scope {
+            writer,
+            has_hidden,
+            parts,
+            by_function,
+            skipped,
+            skipped_secrets,
+            flattened: BTreeMap::new(),
+            has_clean_keys: false,
+            tags,
+        }
+    }
+
+    fn add(&mut self, part: Value<'a>, is_hidden: bool, reach: usize, opens_collections: bool) {
+        let is_hidden = is_hidden || self.writer.hides(&part);
+        self.parts.insert((part.identity().addr, part.ty().id()), (part, is_hidden));
+        if reach > 0 && !is_hidden {
+            self.add_parts(part, reach - 1, opens_collections);
+        }
+    }
+
+    fn add_parts(&mut self, value: Value<'a>, reach: usize, opens_collections: bool) {
+        let (ty, writer) = (value.ty(), self.writer);
+        let is_clean = |part: Value<'_>| matches!(writer.has_hidden_part(part), Ok(false));
+        match (value.record(), value.kind()) {
+            (Some(record), _) if !ty.has_frank_debug() => {
+                let own = Attributes::of_type(ty, Direction::Write);
+                self.tags.extend(own.get("tag"));
+                let description = writer.codec.describe(ty);
+                if record.has_skipped_fields()
+                    && ty.traits().serde.is_some_and(|it| !it.skipped.is_empty())
+                {
+                    self.skipped_secrets.extend(writer.skipped_secrets(ty).map(crate::Type::id));
+                    self.skipped
+                        .push(value.identity().addr..value.identity().addr + ty.size().max(1));
+                }
+                for (index, field) in record.fields().enumerate() {
+                    let Ok(part) = value.field(index) else { continue };
+                    let attributes = Attributes::of_field(record, index, Direction::Write);
+                    let is_hidden = writer.is_dashed(field)
+                        || writer.hides(&part)
+                        || (part.ty().is_secret() && !writer.codec.reveals_secrets);
+                    let is_inline = attributes.has("flatten")
+                        || (record.num_field() == 1
+                            && (own.has("tag") || own.has("untagged") || own.has("transparent")));
+                    let has_function = attributes.has("with") || attributes.has("getter");
+                    let mut properties = description
+                        .body_of(record)
+                        .into_iter()
+                        .flat_map(|it| it.properties.iter().chain(&it.unloaded));
+                    if has_function
+                        && (is_hidden || is_clean(part))
+                        && let Some(property) = properties.find(|it| it.route == [index])
+                    {
+                        self.by_function.push((property.written_name, is_hidden));
+                    }
+                    if self.has_hidden
+                        && is_inline
+                        && !is_hidden
+                        && is_clean(part)
+                        && let Ok(data) = writer.content(part)
+                    {
+                        let entries = data.entries().into_iter().flatten();
+                        self.flattened.extend(
+                            entries.map(|(key, value)| (key.key_text().into(), value.clone())),
+                        );
+                    }
+                    self.add(part, is_hidden, reach, is_inline);
+                }
+            }
+            (_, Kind::Pointer | Kind::Option) => {
+                value.elem().map_or((), |it| self.add(it, false, reach, opens_collections))
+            }
+            (_, Kind::Map) if opens_collections => {
+                self.has_clean_keys |=
+                    ty.key_type().is_some_and(|it| !writer.codec.describe(it).inside().secrets.any);
+                value
+                    .map_range()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(_, it)| self.add(it, false, reach, false));
+            }
+            (_, Kind::Array | Kind::Slice) if opens_collections => {
+                value.iter().into_iter().flatten().for_each(|it| self.add(it, false, reach, false));
+            }
+            _ => {}
+        }
+    }
+
+    fn judge(&self, key: Option<&str>, part: Part<'_>) -> Verdict<'a> {
+        let origin = part.origin();
+        let by_function =
+            self.by_function.iter().filter(|it| Some(it.0) == key).map(|it| it.1).max();
+        match (origin.and_then(|it| self.parts.get(&it)), by_function) {
+            (Some((_, true)), _) | (None, Some(true)) => Verdict::Hidden,
+            (Some(&(value, false)), _) => Verdict::Known(value),
+            (None, Some(false)) => Verdict::Harmless,
+            _ if key.is_some_and(|key| self.tags.contains(&key)) => Verdict::Harmless,
+            _ if origin.is_some_and(|(_, ty)| self.skipped_secrets.contains(&ty)) => {
+                Verdict::Hidden
+            }
+            _ if origin.is_some_and(|(at, _)| {
+                self.skipped.iter().any(|it| it.contains(&at)) && !self.is_in_part(at)
+            }) && self.skipped_secrets.is_empty() =>
+            {
+                Verdict::Harmless
+            }
+            _ if self.is_flattened(key, part) => Verdict::Harmless,
+            _ => Verdict::Unknown,
+        }
+    }
+
+    fn is_flattened(&self, key: Option<&str>, part: Part<'_>) -> bool {
+        let expected = key.and_then(|key| self.flattened.get(key));
+        expected.is_some_and(|it| {
+            self.writer.capture(&ToFormat(part)).is_ok_and(|data| data.equals(it))
+        })
+    }
+
+    /// Whether an address lies in a part that has something hidden.
+    fn is_in_part(&self, address: usize) -> bool {
+        self.parts.values().any(|&(part, is_hidden)| {
+            (part.identity().addr..part.identity().addr + part.ty().size()).contains(&address)
+                && (is_hidden || !matches!(self.writer.has_hidden_part(part), Ok(false)))
+        })
+    }
+}
+
+/// A part that is none of the known ones, so that its own parts are looked up in turn.
+struct Filtered<'a> {
+    part: Part<'a>,
+    scope: &'a Scope<'a>,
+    /// Whether its data is harmless even where it is no known part.
+    is_trusted: bool,
+}
+
+impl WriteTo for Filtered<'_> {
+    fn write_to(&self, to: &mut dyn Output) -> Outcome {
+        let dropped = Cell::new(0);
+        if self.scope.has_hidden {
+            // A format may need the number of fields first.
+            self.part.write_to(&mut Filter {
+                outer: self,
+                to: None,
+                is_human_readable: to.is_human_readable(),
+                dropped: &dropped,
+            })?;
+        }
+        self.part.write_to(&mut Filter {
+            outer: self,
+            is_human_readable: to.is_human_readable(),
+            to: Some(to),
+            dropped: &dropped,
+        })
+    }
+}
+
+struct Filter<'a, 'o> {
+    outer: &'a Filtered<'a>,
+    /// Without one, the filter only counts the fields that it drops.
+    to: Option<&'o mut dyn Output>,
+    is_human_readable: bool,
+    dropped: &'a Cell<usize>,
+}
+
+/// A part with its verdict.
+struct Judged<'a>(Part<'a>, Verdict<'a>, &'a Filtered<'a>);
+
+impl WriteTo for Judged<'_> {
+    fn write_to(&self, to: &mut dyn Output) -> Outcome {
+        let (part, writer) = (self.0, self.2.scope.writer);
+        match &self.1 {
+            Verdict::Hidden => writer.placeholder(Sink(to)),
+            Verdict::Harmless => part.write_to(to),
+            Verdict::Unknown => Filtered { part, ..*self.2 }.write_to(to),
+            Verdict::Known(value) => match writer.extra.get() {
+                Extra::Addresses => {
+                    Sink(to).serialize_newtype_struct(ADDRESS, &value.identity().addr)
+                }
+                Extra::Marks => {
+                    writer.node(value).marked(&ByOwnImpl(writer.node(value), part), Sink(to))
+                }
+                Extra::Nothing => writer.node(value).by_own_impl(part, Sink(to)),
+            },
+        }
+    }
+}
+
+struct ByOwnImpl<'a>(Node<'a>, Part<'a>);
+
+impl Serialize for ByOwnImpl<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.0.by_own_impl(self.1, to)
+    }
+}
+
+impl Output for Filter<'_, '_> {
+    fn write(&mut self, token: &Token<'_>) -> Outcome {
+        let (outer, scope, writer) = (self.outer, self.outer.scope, self.outer.scope.writer);
+        let judge = |key, part| Judged(part, scope.judge(key, part), outer);
+        let refuse = |cause: &str| Err(writer.stop::<Failure>(Failure::ours(cause)));
+        let key_text = match *token {
+            Token::Entry(key, _) => Some(writer.capture(&ToFormat(key))?.key_text().into_owned()),
+            _ => None,
+        };
+        let is_dropped = match *token {
+            Token::Field(name, part) => matches!(scope.judge(Some(name), part), Verdict::Hidden),
+            Token::Entry(_, part) => {
+                matches!(scope.judge(key_text.as_deref(), part), Verdict::Hidden)
+            }
+            _ => false,
+        };
+        let Some(to) = &mut self.to else {
+            self.dropped.set(self.dropped.get() + usize::from(is_dropped));
+            return Ok(());
+        };
+        match *token {
+            _ if is_dropped && writer.format.names_columns => Ok(()),
+            _ if is_dropped => refuse(&alloc::format!(
+                "a secret is never written, and the fields after it would shift; {NAME_THE_FIELDS}"
+            )),
+            Token::Atom(_) | Token::Text(_) | Token::Bytes(_)
+                if scope.has_hidden && !outer.is_trusted =>
+            {
+                refuse(
+                    "its own `Serialize` would write a hidden field, or data that may come from one; use `#[serde(skip_serializing)]` or `Codec::by_tables`",
+                )
+            }
+            Token::Begin(
+                group @ (Group::Map | Group::Struct(_) | Group::StructVariant(_)),
+                len,
+            ) => to
+                .write(&Token::Begin(group, len.map(|len| len.saturating_sub(self.dropped.get())))),
+            Token::Some(part) => to.write(&Token::Some(&judge(None, part))),
+            Token::Newtype(name, part) => to.write(&Token::Newtype(name, &judge(None, part))),
+            Token::NewtypeVariant(case, part) => {
+                to.write(&Token::NewtypeVariant(case, &judge(None, part)))
+            }
+            Token::Element(part) => to.write(&Token::Element(&judge(None, part))),
+            Token::Value(part) => to.write(&Token::Value(&judge(None, part))),
+            Token::Field(name, part) => to
+                .write(&Token::Field(name, &judge(Some(name), part)))
+                .map_err(|error| writer.under(error, |it| it.at_name(name))),
+            // A key is a name if the data under it is a known part.
+            Token::Entry(key, part) => {
+                let value = judge(key_text.as_deref(), part);
+                let is_name = key.origin().is_some_and(|it| it.1 == TypeId::of::<str>())
+                    && !matches!(value.1, Verdict::Unknown);
+                let key_scope = Filtered { is_trusted: is_name || scope.has_clean_keys, ..*outer };
+                to.write(&Token::Entry(&Judged(key, scope.judge(None, key), &key_scope), &value))
+            }
+            Token::Key(key) => to.write(&Token::Key(&judge(None, key))),
+            _ => to.write(token),
+        }
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.is_human_readable
+    }
+}

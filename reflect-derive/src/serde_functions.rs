@@ -1,0 +1,92 @@
+//! The functions that `#[serde(with, deserialize_with, default)]` name, so that a field can be loaded
+//! without its struct.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::TypePath;
+
+use crate::attributes::Attributes;
+use crate::model::Item;
+use crate::syntax::{mentions, replace_idents};
+
+/// One row for the struct or for each field that names a function.
+pub fn rows(item: &Item<'_>) -> Vec<TokenStream> {
+    let mut rows = Vec::new();
+    if !item.attrs.probes("Deserialize") || item.attrs.remote.is_some() {
+        return rows;
+    } else if item.generics.params.is_empty() {
+        rows.extend(row(item, [0, 0], &item.attrs, item.subject()));
+    }
+    for (index, record) in item.records.iter().enumerate() {
+        let variant = if item.is_enum { index + 1 } else { 0 };
+        for (field, number) in record.shown().zip(1..).filter(|(field, _)| field.exported) {
+            rows.extend(row(item, [variant, number], &field.attrs, field.ty.to_token_stream()));
+        }
+    }
+    rows
+}
+
+fn row(
+    item: &Item<'_>,
+    place: [usize; 2],
+    attrs: &Attributes,
+    ty: TokenStream,
+) -> Option<TokenStream> {
+    // A function for a type parameter may need bounds that the table lacks, and one for a lifetime
+    // may borrow from the input.
+    let concrete = |tokens: TokenStream| {
+        let is_generic = mentions(&tokens, &|ident, is_lifetime| {
+            (is_lifetime && ident != "static")
+                || item.generics.type_params().any(|param| param.ident == *ident)
+                || item.generics.const_params().any(|param| param.ident == *ident)
+                || (ident == "Self" && !item.generics.params.is_empty())
+        });
+        (!is_generic).then(|| {
+            replace_idents(tokens, &|ident| (ident == "Self").then(|| item.ident.to_token_stream()))
+        })
+    };
+    let path = |key: &str| {
+        let text = attrs.serde.iter().find(|item| item.0 == key)?.1.as_ref()?;
+        concrete(text.parse::<TypePath>().ok()?.into_token_stream())
+    };
+    let ty = concrete(ty).filter(|_| attrs.probes("Deserialize"))?;
+    let source = quote!(__Source(__from));
+    let load = path("deserialize_with").map(|function| quote!(#function(#source))).or_else(|| {
+        let with = path("with")?;
+        // The function is looked up so that a `with` that only serializes still compiles.
+        Some(match is_module(&with) {
+            true => {
+                quote!({ use __no_function::deserialize; { use #with::*; deserialize(#source) } })
+            }
+            false => {
+                quote!({ use __no_function::__NoFunction as _; <#with>::deserialize(#source) })
+            }
+        })
+    });
+    let default = path("default");
+    if load.is_none() && default.is_none() {
+        return None;
+    }
+    // A `const` item does not inherit the `unsafe` block around it, so the user's path stays safe code.
+    let load = load.map_or(quote!(__None), |call| {
+        quote!(__Some(__load({
+            #[allow(unused_imports)]
+            const __LOAD: __Load<#ty> = |__from @ _, __out @ _| __store(__out, #call);
+            __LOAD
+        })))
+    });
+    let default = default.map_or(quote!(__None), |function| {
+        quote!(__Some(__default({
+            const __DEFAULT: __Make<#ty> = |__out @ _| _ = __out.write(#function());
+            __DEFAULT
+        })))
+    });
+    Some(quote!(__Functions { place: [#(#place),*], load: #load, default: #default }))
+}
+
+/// By Rust's conventions, a module's name starts in lower case and has no type arguments.
+fn is_module(path: &TokenStream) -> bool {
+    let text = path.to_string();
+    !text.contains('<')
+        && text.rsplit([':', ' ']).next().is_some_and(|last| !last.starts_with(char::is_uppercase))
+}
