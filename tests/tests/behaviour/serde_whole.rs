@@ -135,9 +135,44 @@ fn an_error_in_toml_has_its_line() {
 }
 
 #[test]
+fn an_unknown_key_in_toml_has_its_line() {
+    let toml = toml::Deserializer::parse("t = 'A'\n[limits]\n\nzz = 1").unwrap();
+    #[derive(Reflect, Default)]
+    struct Limits {
+        pub max: u8,
+    }
+    #[derive(Reflect, Default)]
+    struct Config {
+        pub t: String,
+        pub limits: Limits,
+    }
+    assert_eq!(
+        Codec::new().merge(value_of_mut(&mut Config::default()), toml).unwrap_err().line(),
+        Some(4)
+    );
+}
+
+#[test]
 fn a_json_patch_may_add_an_element_and_then_fill_it() {
     let mut kinds = vec![Kind::A { x: 1 }];
     let patch = json!([{"op": "add", "path": "/-", "value": {"t": "B"}}, {"op": "add", "path": "/1/y", "value": 2}]);
     Codec::new().json_patch(value_of_mut(&mut kinds), patch).unwrap();
     assert_eq!(kinds[1], Kind::B { x: 0, y: 2 });
+}
+
+#[test]
+fn a_patch_is_not_applied_twice_to_a_cell_that_two_pointers_share() {
+    let twice = |list: Vec<u8>| {
+        [(); 2].map({
+            let cell = std::sync::Arc::new(std::sync::Mutex::new(list));
+            move |()| cell.clone()
+        })
+    };
+    let (mut old, new) = (twice(vec![1]), twice(vec![1, 2]));
+    let patch = json!(Codec::new().json_patch_between(value_of(&old), value_of(&new)).unwrap());
+    assert!(
+        message(Codec::new().json_patch(value_of_mut(&mut old), patch))
+            .contains("through two paths")
+    );
+    assert_eq!(*old[0].lock().unwrap(), [1]);
 }

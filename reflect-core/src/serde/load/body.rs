@@ -24,15 +24,17 @@ enum Key {
 }
 
 /// Reads keys. It keeps what it finds in itself, since a large result is slow to pass through each frame.
-struct Keys {
+struct Keys<'k> {
+    loader: &'k Loader<'k>,
     body: &'static Body,
+    is_map: bool,
     /// The number of the last property, and so one less than that of the likely next one.
-    number: usize,
-    /// The last key, if it names no property.
-    other: Option<Content>,
+    number: &'k mut usize,
+    /// The last key, unless it was the name of a property.
+    other: &'k mut Option<Key>,
 }
 
-impl<'de> Receiver<'de> for Keys {
+impl<'de> Receiver<'de> for Keys<'_> {
     fn receive(&mut self, key: Event<'_, 'de>) -> Outcome {
         let (names, next) = (&self.body.names, self.number.wrapping_add(1));
         let is_next = |text: &str| {
@@ -41,8 +43,8 @@ impl<'de> Receiver<'de> for Keys {
         };
         match key.text().and_then(|text| if is_next(text) { Some(next) } else { names.find(text) })
         {
-            Some(number) => self.number = number,
-            None => self.other = Some(Content::read(&mut Once::new(key))?),
+            Some(number) => *self.number = number,
+            None => *self.other = Some(self.loader.unusual_key(self.body, self.is_map, key)?),
         }
         Ok(())
     }
@@ -116,15 +118,18 @@ impl Loader<'_> {
         read: &mut impl FnMut(&mut Self, usize, &mut dyn Input<'_>) -> Outcome,
     ) -> Outcome {
         let (mut seen, mut rest) = (Bits::default(), Entries::new());
-        let keys = &mut Keys { body, number: usize::MAX, other: None };
+        let (mut number, mut other) = (usize::MAX, None);
         // RON reads a map's key as a string, and a struct's as a bare name.
         let hint = if is_map { Hint::Any } else { Hint::Identifier };
-        while items.read_next(hint, keys)? {
-            let key = match keys.other.is_some() {
-                false => Key::Property(keys.number),
-                true => self.unusual_key(body, is_map, keys.other.take().expect("it is there"))?,
-            };
-            match key {
+        while items.read_next(
+            hint,
+            &mut Keys { loader: self, body, is_map, number: &mut number, other: &mut other },
+        )? {
+            match if other.is_none() {
+                Key::Property(number)
+            } else {
+                other.take().expect("it is there")
+            } {
                 Key::Property(number) if seen.insert(number) => {
                     items
                         .value(&mut |input| read(self, number, input))
@@ -146,7 +151,8 @@ impl Loader<'_> {
     }
 
     #[inline(never)]
-    fn unusual_key(&self, body: &Body, is_map: bool, key: Content) -> Outcome<Key> {
+    fn unusual_key(&self, body: &Body, is_map: bool, key: Event<'_, '_>) -> Outcome<Key> {
+        let key = Content::read(&mut Once::new(key))?;
         let text = key.key_text();
         // A format may give a field's number in place of its name.
         let number = text

@@ -26,7 +26,7 @@ impl Loader<'_> {
         Ok(new.take().expect("a load that succeeds leaves a value"))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_in(
         &mut self,
         builder: Builder,

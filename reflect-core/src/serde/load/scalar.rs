@@ -12,7 +12,7 @@ use crate::serde::content::Content;
 use crate::{Builder, Kind};
 
 impl Loader<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scalar(
         &mut self,
         builder: Builder,
@@ -59,6 +59,9 @@ impl<'de> Receiver<'de> for Scalar<'_> {
     fn receive(&mut self, event: Event<'_, 'de>) -> Outcome {
         let (ty, to) = (self.builder.ty(), &mut self.to);
         let is_placed = match event {
+            Event::Atom(Atom::U64(number)) if to.put_integer(Integer::Unsigned(number.into())) => {
+                true
+            }
             Event::Atom(atom) => self.atom(atom)?,
             Event::String(text) if ty.is::<String>() => {
                 return to.put_value(text).map_err(|_| unreachable!());
@@ -82,7 +85,7 @@ impl<'de> Receiver<'de> for Scalar<'_> {
 
 impl Scalar<'_> {
     /// Returns false if the type is not of the atom's sort.
-    #[inline]
+    #[inline(never)]
     fn atom(&mut self, atom: Atom) -> Outcome<bool> {
         let (kind, to) = (self.builder.ty().kind(), &mut self.to);
         let integer = match atom {

@@ -321,6 +321,18 @@ impl Patcher<'_, '_> {
         at: Position<'_>,
         how: &mut Change<'_>,
     ) -> Outcome {
+        // A patch that was made from JSON has the change once for each pointer to a shared cell.
+        let resizes = at.rest().last().is_some_and(|it| it == "-" || it.parse::<usize>().is_ok())
+            && matches!(how, Change::Add(_) | Change::Remove { .. });
+        if resizes && editor.value().kind() == Kind::Cell && editor.is_shared() {
+            let way = &at.path[..at.used];
+            if self.resized.entry(editor.value().identity()).or_insert_with(|| way.to_vec()) != way
+            {
+                return Err(Failure::ours(
+                    "the patch adds or removes elements in one shared cell through two paths; use one of them",
+                ));
+            }
+        }
         crate::serde::load::within_content(editor, self.loader.codec.wait, |editor| {
             self.follow(editor, at, how)
         })

@@ -5,7 +5,7 @@ mod change;
 mod pointer;
 mod read;
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -20,10 +20,10 @@ use super::content::Content;
 use super::format::Format;
 use super::load::Loader;
 use super::write::Writer;
-use crate::Value;
 use crate::copy::{Copier, Manner};
 use crate::edit::Editor;
 use crate::erased::{Failure, Input, Outcome};
+use crate::{Identity, Value};
 
 /// How many values the `copy` operations of one patch may make. Each can double the target.
 const MAX_COPIED: usize = 1 << 20;
@@ -36,6 +36,8 @@ struct Patcher<'l, 'c> {
     overwrites_moved: bool,
     /// The pointers that any operation writes to.
     written: BTreeSet<&'l str>,
+    /// The shared cells in which elements were added or removed, with the path that led to each.
+    resized: BTreeMap<Identity, Vec<String>>,
     /// Whether other operations follow the current one.
     has_more: bool,
     copied: usize,
@@ -59,6 +61,7 @@ pub(super) fn apply(
             unfinished: Vec::new(),
             overwrites_moved: false,
             written,
+            resized: BTreeMap::new(),
             has_more: false,
             copied: 0,
         },

@@ -262,6 +262,11 @@ impl<'a> Node<'a> {
         if !self.value.can_addr() && !matches!(ty.shape, Shape::Record(_) | Shape::Array { .. }) {
             return self.guarded(to);
         }
+        if matches!(ty.shape, Shape::Option(_) | Shape::List(_) | Shape::Map(_))
+            && ty.traits().serialize.is_none()
+        {
+            return self.container(to);
+        }
         let description = writer.codec.describe(ty);
         match (description.writer(), &description.declared, &ty.shape) {
             (Method::Refused(why), ..) => Err(writer.fail(why)),
