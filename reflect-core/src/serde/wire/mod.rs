@@ -96,7 +96,7 @@ impl Dialect {
                 Ok(form) => (form, None),
                 Err(mistake) => (Form::Unknown, Some(mistake)),
             };
-            let (writer, loading, inside) = Default::default();
+            let (writer, loading, inside) = (OnceBox::new(), OnceBox::new(), OnceBox::new());
             Description { ty, dialect: self, declared, mistake, writer, loading, inside }
         })
     }
