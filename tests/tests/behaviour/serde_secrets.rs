@@ -87,3 +87,60 @@ fn a_flattened_sibling_does_not_let_a_secret_through() {
         json!({"a": 1})
     );
 }
+
+#[derive(Reflect, serde::Serialize, serde::Deserialize)]
+struct Account {
+    pub id: u8,
+    #[reflect(redact)]
+    #[serde(default)]
+    pub password: String,
+}
+
+#[test]
+fn a_key_of_a_nested_type_vouches_for_no_other_part() {
+    fn as_text<S: serde::Serializer>(
+        value: &impl serde::Serialize,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&serde_json::to_string(value).unwrap())
+    }
+    #[derive(Reflect, serde::Serialize)]
+    struct Inner {
+        #[serde(serialize_with = "as_text")]
+        pub value: u8,
+    }
+    #[derive(Reflect, serde::Serialize)]
+    struct Outer {
+        pub inner: Inner,
+        #[serde(serialize_with = "as_text")]
+        pub value: Account,
+    }
+    let outer =
+        Outer { inner: Inner { value: 1 }, value: Account { id: 1, password: "hunter2".into() } };
+    assert!(
+        message(serde_json::to_string(&reflect_core::value_of(&outer)))
+            .contains("would write a hidden field")
+    );
+}
+
+#[test]
+fn a_patch_of_a_flattened_option_keeps_the_secrets_beside_it() {
+    #[derive(Reflect, serde::Serialize, serde::Deserialize)]
+    struct Extra {
+        pub size: u8,
+    }
+    #[derive(Reflect, serde::Serialize, serde::Deserialize)]
+    struct Site {
+        pub accounts: Vec<Account>,
+        #[serde(flatten)]
+        pub extra: Option<Extra>,
+    }
+    let mut site = Site {
+        accounts: vec![Account { id: 1, password: "hunter2".into() }],
+        extra: Some(Extra { size: 1 }),
+    };
+    Codec::new()
+        .json_patch(value_of_mut(&mut site), json!([{"op": "remove", "path": "/size"}]))
+        .unwrap();
+    assert_eq!((site.extra.is_none(), &*site.accounts[0].password), (true, "hunter2"));
+}

@@ -11,6 +11,7 @@ use crate::edit::{Access, Editor, NewEntry, Slot, edit};
 use crate::erased::{Failure, Input, Outcome};
 use crate::serde::content::Content;
 use crate::serde::wire::{Body, Form, Property};
+use crate::serde::write::Writer;
 use crate::{Builder, Kind, Owned, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,9 +40,54 @@ impl Loader<'_> {
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let (builder, depth) = (editor.value().builder()?, editor.depth());
-        let outcome = self.merge_by_form(editor, builder, mode, input);
+        let outcome = match mode == Mode::Replace && self.may_hide_parts(builder) {
+            true => self.replace_if_changed(editor, builder, input),
+            false => self.merge_by_form(editor, builder, mode, input),
+        };
         editor.up_to(depth);
         outcome.map_err(|failure| blame(failure, builder))
+    }
+
+    /// Whether a value that is replaced whole may have more in it than it writes.
+    fn may_hide_parts(&self, builder: Builder) -> bool {
+        let description = self.describe(builder.ty());
+        !(builder.is_redacted() || builder.ty().is_dynamic())
+            && match description.declared {
+                Form::List(part) | Form::Map(_, part) => {
+                    self.describe(part).inside().keys
+                        || self.describe(part).inside().secrets.any
+                        || part.records().len() > 0
+                }
+                _ => description.is_whole(),
+            }
+    }
+
+    /// Data that is given as it is written leaves the value as it is, with all that it hides.
+    #[inline(never)]
+    fn replace_if_changed(
+        &mut self,
+        editor: &mut Editor<'_>,
+        builder: Builder,
+        input: &mut dyn Input<'_>,
+    ) -> Outcome {
+        let input = Content::read(input)?;
+        let has_order = |written: &Content| {
+            written
+                .entries()
+                .into_iter()
+                .flatten()
+                .zip(input.entries().into_iter().flatten())
+                .all(|(a, b)| a.0.key_text() == b.0.key_text())
+        };
+        match Writer::new(self.codec, self.format, Some(editor)).content(editor.value()) {
+            Ok(written)
+                if written.equals(&input)
+                    && (!builder.ty().is_ordered() || has_order(&written)) =>
+            {
+                Ok(())
+            }
+            _ => self.merge_by_form(editor, builder, Mode::Replace, &mut input.reader(true)),
+        }
     }
 
     fn merge_by_form(

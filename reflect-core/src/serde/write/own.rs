@@ -17,12 +17,15 @@ use super::record::NAME_THE_FIELDS;
 use super::{Extra, Node, Writer};
 use crate::erased::{Failure, Group, Outcome, Output, Part, Sink, ToFormat, Token, WriteTo};
 use crate::serde::content::Content;
-use crate::serde::wire::{Form, Layout, Method};
+use crate::serde::wire::{Form, Layout, Method, Tagging};
 use crate::table::serde_attributes::{Attributes, Direction};
 use crate::{Kind, Value};
 
 /// How far under a value its impl may reach for a part, as it does through `flatten`.
 const MAX_REACH: usize = 6;
+
+const WOULD_LEAK: &str = "its own `Serialize` would write a hidden field, or data that may come from one; \
+    use `#[serde(skip_serializing)]` or `Codec::by_tables`";
 
 impl Node<'_> {
     #[inline(never)]
@@ -52,8 +55,16 @@ impl Node<'_> {
             }
             _ => writer.nest(|| {
                 let mut scope = Scope::new(writer, has_hidden);
-                scope.add_parts(value, MAX_REACH, value.record().is_none());
-                ToFormat(&Filtered { part: own, scope: &scope, is_trusted: false }).serialize(to)
+                scope.add_parts(value, MAX_REACH, true);
+                if scope.has_inline_secret {
+                    return Err(writer.fail(WOULD_LEAK));
+                }
+                // These variants pass their fields on inside a part of their own.
+                scope.body_level = usize::from(matches!(&description.declared, Form::Enum(all) if value.variant().is_ok_and(|it| {
+                    let variant = all.get(it.index());
+                    matches!(variant.tagging(), Tagging::Adjacent(..)) || (variant.tagging() == Tagging::External && variant.body().is_map(true))
+                })));
+                ToFormat(&Filtered { part: own, scope: &scope, level: 0, is_trusted: false }).serialize(to)
             }),
         }
     }
@@ -84,6 +95,10 @@ struct Scope<'a> {
     flattened: BTreeMap<String, Content>,
     /// Whether the value has a map whose keys hide nothing, and whose entries the impl may pass on.
     has_clean_keys: bool,
+    /// Whether a hidden field has no key of its own, so that its data cannot be told from the rest.
+    has_inline_secret: bool,
+    /// The [level](Filtered::level) at which the value's own keys stand.
+    body_level: usize,
     /// The keys of serde's `tag`.
     tags: Vec<&'static str>,
 }
@@ -106,26 +121,29 @@ impl<'a> Scope<'a> {
             skipped,
             skipped_secrets,
             flattened: BTreeMap::new(),
+            has_inline_secret: false,
+            body_level: 0,
             has_clean_keys: false,
             tags,
         }
     }
 
-    fn add(&mut self, part: Value<'a>, is_hidden: bool, reach: usize, opens_collections: bool) {
+    fn add(&mut self, part: Value<'a>, is_hidden: bool, reach: usize, is_own_level: bool) {
         let is_hidden = is_hidden || self.writer.hides(&part);
         self.parts.insert((part.identity().addr, part.ty().id()), (part, is_hidden));
         if reach > 0 && !is_hidden {
-            self.add_parts(part, reach - 1, opens_collections);
+            self.add_parts(part, reach - 1, is_own_level);
         }
     }
 
-    fn add_parts(&mut self, value: Value<'a>, reach: usize, opens_collections: bool) {
+    /// `is_own_level` says whether the keys of `value` stand among those of the scope's own value.
+    fn add_parts(&mut self, value: Value<'a>, reach: usize, is_own_level: bool) {
         let (ty, writer) = (value.ty(), self.writer);
         let is_clean = |part: Value<'_>| matches!(writer.has_hidden_part(part), Ok(false));
         match (value.record(), value.kind()) {
             (Some(record), _) if !ty.has_frank_debug() => {
                 let own = Attributes::of_type(ty, Direction::Write);
-                self.tags.extend(own.get("tag"));
+                self.tags.extend(own.get("tag").filter(|_| is_own_level));
                 let description = writer.codec.describe(ty);
                 if record.has_skipped_fields()
                     && ty.traits().serde.is_some_and(|it| !it.skipped.is_empty())
@@ -143,12 +161,20 @@ impl<'a> Scope<'a> {
                     let is_inline = attributes.has("flatten")
                         || (record.num_field() == 1
                             && (own.has("tag") || own.has("untagged") || own.has("transparent")));
+                    let is_inline = is_inline && is_own_level;
+                    let has_key = record.style() == crate::Style::Named
+                        && !own.has("transparent")
+                        && !attributes.has("flatten");
+                    self.has_inline_secret |= is_inline
+                        && is_hidden
+                        && !(has_key || own.has("content") || attributes.has("skip"));
                     let has_function = attributes.has("with") || attributes.has("getter");
                     let mut properties = description
                         .body_of(record)
                         .into_iter()
                         .flat_map(|it| it.properties.iter().chain(&it.unloaded));
                     if has_function
+                        && is_own_level
                         && (is_hidden || is_clean(part))
                         && let Some(property) = properties.find(|it| it.route == [index])
                     {
@@ -165,13 +191,13 @@ impl<'a> Scope<'a> {
                             entries.map(|(key, value)| (key.key_text().into(), value.clone())),
                         );
                     }
-                    self.add(part, is_hidden, reach, is_inline);
+                    self.add(part, is_hidden, reach, is_inline && !has_key && !own.has("content"));
                 }
             }
             (_, Kind::Pointer | Kind::Option) => {
-                value.elem().map_or((), |it| self.add(it, false, reach, opens_collections))
+                value.elem().map_or((), |it| self.add(it, false, reach, is_own_level))
             }
-            (_, Kind::Map) if opens_collections => {
+            (_, Kind::Map) if is_own_level => {
                 self.has_clean_keys |=
                     ty.key_type().is_some_and(|it| !writer.codec.describe(it).inside().secrets.any);
                 value
@@ -180,22 +206,35 @@ impl<'a> Scope<'a> {
                     .flatten()
                     .for_each(|(_, it)| self.add(it, false, reach, false));
             }
-            (_, Kind::Array | Kind::Slice) if opens_collections => {
+            (_, Kind::Array | Kind::Slice) if is_own_level => {
                 value.iter().into_iter().flatten().for_each(|it| self.add(it, false, reach, false));
             }
             _ => {}
         }
     }
 
-    fn judge(&self, key: Option<&str>, part: Part<'_>) -> Verdict<'a> {
+    /// `name` is the part's key if that is a field's name, and not a key that a map holds.
+    fn judge(
+        &self,
+        level: usize,
+        key: Option<&str>,
+        name: Option<&str>,
+        part: Part<'_>,
+    ) -> Verdict<'a> {
         let origin = part.origin();
-        let by_function =
-            self.by_function.iter().filter(|it| Some(it.0) == key).map(|it| it.1).max();
+        let by_function = self
+            .by_function
+            .iter()
+            .filter(|it| Some(it.0) == name && level == self.body_level)
+            .map(|it| it.1)
+            .max();
         match (origin.and_then(|it| self.parts.get(&it)), by_function) {
             (Some((_, true)), _) | (None, Some(true)) => Verdict::Hidden,
             (Some(&(value, false)), _) => Verdict::Known(value),
             (None, Some(false)) => Verdict::Harmless,
-            _ if key.is_some_and(|key| self.tags.contains(&key)) => Verdict::Harmless,
+            _ if level == 0 && name.is_some_and(|name| self.tags.contains(&name)) => {
+                Verdict::Harmless
+            }
             _ if origin.is_some_and(|(_, ty)| self.skipped_secrets.contains(&ty)) => {
                 Verdict::Hidden
             }
@@ -230,6 +269,8 @@ impl<'a> Scope<'a> {
 struct Filtered<'a> {
     part: Part<'a>,
     scope: &'a Scope<'a>,
+    /// How many such parts lie around it.
+    level: usize,
     /// Whether its data is harmless even where it is no known part.
     is_trusted: bool,
 }
@@ -272,7 +313,7 @@ impl WriteTo for Judged<'_> {
         match &self.1 {
             Verdict::Hidden => writer.placeholder(Sink(to)),
             Verdict::Harmless => part.write_to(to),
-            Verdict::Unknown => Filtered { part, ..*self.2 }.write_to(to),
+            Verdict::Unknown => Filtered { part, level: self.2.level + 1, ..*self.2 }.write_to(to),
             Verdict::Known(value) => match writer.extra.get() {
                 Extra::Addresses => {
                     Sink(to).serialize_newtype_struct(ADDRESS, &value.identity().addr)
@@ -297,16 +338,20 @@ impl Serialize for ByOwnImpl<'_> {
 impl Output for Filter<'_, '_> {
     fn write(&mut self, token: &Token<'_>) -> Outcome {
         let (outer, scope, writer) = (self.outer, self.outer.scope, self.outer.scope.writer);
-        let judge = |key, part| Judged(part, scope.judge(key, part), outer);
+        let has_name = !matches!(token, Token::Entry(key, _) if key.origin().is_none_or(|it| it.1 != TypeId::of::<str>()));
+        let verdict = |key: Option<&str>, part: Part<'_>| {
+            scope.judge(outer.level, key, key.filter(|_| has_name), part)
+        };
+        let judge = |key, part| Judged(part, verdict(key, part), outer);
         let refuse = |cause: &str| Err(writer.stop::<Failure>(Failure::ours(cause)));
         let key_text = match *token {
             Token::Entry(key, _) => Some(writer.capture(&ToFormat(key))?.key_text().into_owned()),
             _ => None,
         };
         let is_dropped = match *token {
-            Token::Field(name, part) => matches!(scope.judge(Some(name), part), Verdict::Hidden),
+            Token::Field(name, part) => matches!(verdict(Some(name), part), Verdict::Hidden),
             Token::Entry(_, part) => {
-                matches!(scope.judge(key_text.as_deref(), part), Verdict::Hidden)
+                matches!(verdict(key_text.as_deref(), part), Verdict::Hidden)
             }
             _ => false,
         };
@@ -322,9 +367,10 @@ impl Output for Filter<'_, '_> {
             Token::Atom(_) | Token::Text(_) | Token::Bytes(_)
                 if scope.has_hidden && !outer.is_trusted =>
             {
-                refuse(
-                    "its own `Serialize` would write a hidden field, or data that may come from one; use `#[serde(skip_serializing)]` or `Codec::by_tables`",
-                )
+                refuse(WOULD_LEAK)
+            }
+            Token::UnitVariant(_) if scope.has_hidden && outer.level > 0 && !outer.is_trusted => {
+                refuse(WOULD_LEAK)
             }
             Token::Begin(
                 group @ (Group::Map | Group::Struct(_) | Group::StructVariant(_)),
@@ -344,10 +390,13 @@ impl Output for Filter<'_, '_> {
             // A key is a name if the data under it is a known part.
             Token::Entry(key, part) => {
                 let value = judge(key_text.as_deref(), part);
-                let is_name = key.origin().is_some_and(|it| it.1 == TypeId::of::<str>())
-                    && !matches!(value.1, Verdict::Unknown);
-                let key_scope = Filtered { is_trusted: is_name || scope.has_clean_keys, ..*outer };
-                to.write(&Token::Entry(&Judged(key, scope.judge(None, key), &key_scope), &value))
+                let is_name = has_name && !matches!(value.1, Verdict::Unknown);
+                let key_scope = Filtered {
+                    is_trusted: is_name
+                        || (scope.has_clean_keys && outer.level == scope.body_level),
+                    ..*outer
+                };
+                to.write(&Token::Entry(&Judged(key, verdict(None, key), &key_scope), &value))
             }
             Token::Key(key) => to.write(&Token::Key(&judge(None, key))),
             _ => to.write(token),
