@@ -245,11 +245,7 @@ impl Patcher<'_, '_> {
                 .or_else(|failure| self.add_later(editor, target, at, how, failure)),
             // The keys of another variant may come before the tag that names it.
             (Form::Enum(all), _)
-                if let Tagging::Internal(tag) | Tagging::Adjacent(tag, _) = all.tagging
-                    && !matches!(how, Change::Finish { .. })
-                    && self.written.contains(
-                        &*(pointer::print(&at.path[..at.used]) + &pointer::print(&[tag.into()])),
-                    ) =>
+                if !matches!(how, Change::Finish { .. }) && self.writes_tag(all.tagging, at) =>
             {
                 self.begin(editor, target, true, at, how)
             }
@@ -277,6 +273,21 @@ impl Patcher<'_, '_> {
             },
             _ => Err(no_key(token, format_args!("`{ty}`"))),
         }
+    }
+
+    /// Whether any operation of the patch writes the tag of an enum that is here.
+    fn writes_tag(&self, tagging: Tagging, at: Position<'_>) -> bool {
+        let (Tagging::Internal(tag) | Tagging::Adjacent(tag, _)) = tagging else { return false };
+        self.written
+            .contains(&*(pointer::print(&at.path[..at.used]) + &pointer::print(&[tag.into()])))
+    }
+
+    /// Whether replacing a key of a flattened part may change more than the field under that key.
+    fn may_switch(&self, property: &Property, at: Position<'_>) -> bool {
+        let description = self.loader.describe(property.field.ty().pointee());
+        description.is_whole()
+            || property.has_loader
+            || !matches!(&description.declared, Form::Enum(all) if !self.writes_tag(all.tagging, at))
     }
 
     /// Data that does not load may be completed by a later operation, as in `add {}` and then its keys.
@@ -441,6 +452,7 @@ impl Patcher<'_, '_> {
             Some((property, _))
                 if !matches!(how, Change::Finish { .. })
                     && (property.is_flattened
+                        && (is_resized || self.may_switch(property, at))
                         && property.field.ty().pointee().kind() != Kind::Map
                         || is_removal && is_in_option(property)) =>
             {
