@@ -159,6 +159,36 @@ impl<'r> Codec<Option<&'r Registry>> {
         self.dialect.describe(ty)
     }
 
+    /// The value that a struct's field gets if the input leaves out its key. It is an error if the key is
+    /// required.
+    ///
+    /// ```
+    /// use reflect_core::{Builder, Reflect, serde::Codec};
+    ///
+    /// #[derive(Reflect, serde::Deserialize)]
+    /// struct Server { pub host: String, #[serde(default = "http")] pub port: u16 }
+    /// fn http() -> u16 { 80 }
+    ///
+    /// let default = |key| Codec::new().default_value(Builder::of::<Server>(), key);
+    /// assert_eq!(default("port")?.take::<u16>()?, 80);
+    /// assert_eq!(default("host").unwrap_err().cause(), "the key `host` is missing");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn default_value(self, owner: Builder, key: &str) -> Result<Owned<'static>, LoadError> {
+        let loader = &mut Loader::new(self, owner, Format::json());
+        let outcome = match self.describe(owner.ty()).form() {
+            Form::Struct(body) => match body.names.find(key) {
+                Some(number) => loader.value_without_key(owner, body, &body.properties[number]),
+                None => Err(load::unknown_key(body, key)),
+            },
+            _ => Err(crate::erased::Failure::ours(format_args!(
+                "`{}` is not a struct whose keys are known",
+                owner.ty()
+            ))),
+        };
+        outcome.map_err(|failure| loader.finish(failure))
+    }
+
     /// A JSON Schema (draft 2020-12) of the documents that [`build`](Self::build) accepts for a type.
     /// It is an error if the type cannot be built.
     ///
