@@ -4,16 +4,18 @@ mod between;
 mod change;
 mod pointer;
 mod read;
+mod unfinished;
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
 pub(super) use between::{json_patch_between, merge_patch_between};
-use change::{Change, Payload, Position, Unfinished};
+use change::{Change, Payload, Position};
 use pointer::{no_key, parse};
 use read::Found;
 pub(super) use read::read_at;
+use unfinished::Unfinished;
 
 use super::MAX_DEPTH;
 use super::content::Content;
