@@ -93,15 +93,33 @@ records! {
 
 #[reflect_core::methods]
 impl ours::Record {
+    pub fn tiny(x: i32, y: i32) -> ours::Tiny {
+        ours::Tiny { x, y }
+    }
+
     pub fn add(&self, a: i64, b: i64) -> i64 {
         self.balance + a + b
     }
 }
 
 impl by_bevy::Record {
+    pub fn tiny(x: i32, y: i32) -> by_bevy::Tiny {
+        by_bevy::Tiny { x, y }
+    }
+
     pub fn add(&self, a: i64, b: i64) -> i64 {
         self.balance + a + b
     }
+}
+
+/// Some of a record's fields in another order, to copy by name.
+#[derive(reflect_core::Reflect, bevy_reflect::Reflect)]
+pub struct Update {
+    pub name: String,
+    pub balance: i64,
+    pub score: f64,
+    pub age: u8,
+    pub active: bool,
 }
 
 pub fn leak<T>(value: T) -> &'static mut T {

@@ -3,7 +3,7 @@
 use crate::measure::Timing;
 
 /// Each row, and whom it is held against: the fastest peer if nobody.
-const ROWS: [(&str, Option<&str>); 22] = [
+const ROWS: &[(&str, Option<&str>)] = &[
     ("read a field by index", None),
     ("set a field by index", None),
     ("read a field by name", None),
@@ -15,6 +15,11 @@ const ROWS: [(&str, Option<&str>); 22] = [
     ("deep equality of an order", None),
     ("deep copy of an order", None),
     ("call a two-argument method", None),
+    ("call a constructor, and keep the result", None),
+    ("call a closure", None),
+    ("call a closure made at run time", None),
+    ("take a tuple apart", None),
+    ("copy five fields by name", None),
     ("{:?} of a record", Some("std")),
     ("{:?} of an order", Some("std")),
     ("{:#?} of a record", Some("std")),
@@ -43,7 +48,7 @@ pub fn speed(timings: &[Timing]) -> Vec<Ratio> {
         "| Operation | Ours (ns) | Against | Times faster | Others (ns) |\n|---|--:|---|--:|---|"
     );
     let mut ratios = Vec::new();
-    for (row, against) in ROWS {
+    for &(row, against) in ROWS {
         let mut all: Vec<_> = timings.iter().filter(|timing| timing.row == row).collect();
         all.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
         let is_peer =

@@ -4,7 +4,7 @@
 use std::fmt::Write;
 use std::hint::black_box;
 
-use bevy_reflect::func::{ArgList, IntoFunction};
+use bevy_reflect::func::{ArgList, DynamicFunction, IntoFunction, IntoReturn, SignatureInfo};
 use bevy_reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
 use bevy_reflect::structs::Struct;
 use bevy_reflect::{
@@ -12,17 +12,17 @@ use bevy_reflect::{
 };
 use facet::{Facet, Peek, Poke, ScalarType};
 use facet_path::PathStep;
-use reflect_core::{Node, Path, Scalar, Value, Visitor, value_of, value_of_mut};
+use reflect_core::{Builder, Node, Owned, Path, Scalar, Value, Visitor, value_of, value_of_mut};
 use serde::de::DeserializeSeed;
 use valuable::{Valuable, Visit};
 
 use crate::measure::Cases;
 use crate::orders;
-use crate::records::{COUNT, LEAVES, by_bevy, by_facet, by_valuable, leak, ours, plain};
+use crate::records::{COUNT, LEAVES, Update, by_bevy, by_facet, by_valuable, leak, ours, plain};
 
 pub fn cases() -> Cases {
     let mut cases = Cases::default();
-    for add in [fields, paths, walks, calls, printing, json, on_orders] {
+    for add in [fields, paths, walks, calls, functions, copies_by_name, printing, json, on_orders] {
         add(&mut cases);
     }
     cases
@@ -290,6 +290,94 @@ fn calls(cases: &mut Cases) {
             .unwrap_owned()
             .try_downcast_ref::<i64>()
             .unwrap() as u64
+    });
+}
+
+fn functions(cases: &mut Cases) {
+    let pair = || ArgList::new().with_owned(black_box(1i32)).with_owned(black_box(2i32));
+    let (row, function) = (
+        "call a constructor, and keep the result",
+        Builder::of::<ours::Record>().function("tiny").unwrap(),
+    );
+    cases.repeat(row, "ours", move |_| {
+        let (x, y) = black_box((1i32, 2i32));
+        let made = black_box(&function).call(black_box(&[value_of(&x), value_of(&y)])).unwrap();
+        made.into_static().unwrap().take::<ours::Tiny>().unwrap().y as u64
+    });
+    let function = by_bevy::Record::tiny.into_function();
+    cases.repeat(row, "bevy", move |_| {
+        black_box(&function)
+            .call(pair())
+            .unwrap()
+            .unwrap_owned()
+            .try_take::<by_bevy::Tiny>()
+            .unwrap()
+            .y as u64
+    });
+
+    type Sum = Box<dyn Fn(i32, i32) -> i32 + Send + Sync>;
+    let offset = black_box(3);
+    let made = Builder::of::<Sum>()
+        .make_func(move |all| Owned::new(offset + all[1].int().unwrap() as i32));
+    let info =
+        SignatureInfo::anonymous().with_arg::<i32>("a").with_arg::<i32>("b").with_return::<i32>();
+    let made_by_bevy =
+        DynamicFunction::new(move |mut all| Ok((offset + all.pop::<i32>()?).into_return()), info);
+    let closures: [(_, Sum, _); 2] = [
+        (
+            "call a closure",
+            Box::new(move |_, b| offset + b),
+            (move |_: i32, b: i32| offset + b).into_function(),
+        ),
+        ("call a closure made at run time", made.unwrap().take().unwrap(), made_by_bevy),
+    ];
+    for (row, closure, function) in closures {
+        cases.repeat(row, "ours", move |_| {
+            let (a, b) = black_box((1i32, 2i32));
+            value_of(black_box(&closure))
+                .call(black_box(&[value_of(&a), value_of(&b)]))
+                .unwrap()
+                .value()
+                .int()
+                .unwrap() as u64
+        });
+        cases.repeat(row, "bevy", move |_| {
+            *black_box(&function)
+                .call(pair())
+                .unwrap()
+                .unwrap_owned()
+                .try_downcast_ref::<i32>()
+                .unwrap() as u64
+        });
+    }
+
+    let row = "take a tuple apart";
+    cases.repeat(row, "ours", |_| {
+        Owned::new(black_box((1u8, 2u64))).into_fields().unwrap().len() as u64
+    });
+    cases.repeat(row, "bevy", |_| {
+        let tuple: Box<dyn bevy_reflect::tuple::Tuple> = black_box(Box::new((1u8, 2u64)));
+        tuple.drain().len() as u64
+    });
+}
+
+fn copies_by_name(cases: &mut Cases) {
+    let update = &*leak(Update {
+        name: "Ada Lovelace".into(),
+        balance: 7,
+        score: 0.5,
+        age: 36,
+        active: true,
+    });
+    let (row, mut record) = ("copy five fields by name", ours::record(1));
+    cases.repeat(row, "ours", move |_| {
+        value_of_mut(black_box(&mut record)).assign_from(value_of(black_box(update))).unwrap();
+        record.balance as u64
+    });
+    let mut record = by_bevy::record(1);
+    cases.repeat(row, "bevy", move |_| {
+        black_box(&mut record as &mut dyn PartialReflect).try_apply(black_box(update)).unwrap();
+        record.balance as u64
     });
 }
 

@@ -74,7 +74,7 @@ mod describe;
 #[allow(unsafe_code)]
 mod impls;
 
-pub use call::{Arg, BoundMethod, BoundMethodMut};
+pub use call::{Arg, BoundMethod, BoundMethodMut, Function};
 pub use compare::{Differences, Mistake, Rules};
 #[doc(hidden)]
 pub use describe::support as __private;
@@ -92,8 +92,8 @@ pub use reflect_derive::Reflect;
 pub use reflect_derive::{interface, methods};
 pub use registry::{Registry, RegistryError};
 pub use table::{
-    CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerKind, PromotedField, Record,
-    Signature, Style, Type, Variant,
+    CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerFamily, PointerKind,
+    PromotedField, Record, Signature, Style, Type, Variant,
 };
 pub use value::{
     Elements, ElementsMut, Entries, EntriesIter, EntriesMut, Fields, FieldsMut, Guard, GuardMut,

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use core::fmt;
+use core::ptr::NonNull;
 
 use crate::table::{Addr, Erased, Ptr, Type};
 
@@ -136,7 +137,7 @@ pub const fn type_of<T: Reflect + ?Sized>() -> &'static Type {
 /// Tells a `dyn` value's concrete type. Every interface has it as a supertrait.
 ///
 /// # Safety
-/// The table is that of `Self`.
+/// The table is that of `Self`, or of the value at the address that comes with it, which `Self` owns.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not reflect, so it cannot implement an interface",
     label = "this needs `Reflect`",
@@ -144,14 +145,14 @@ pub const fn type_of<T: Reflect + ?Sized>() -> &'static Type {
 )]
 pub unsafe trait Dynamic {
     #[doc(hidden)]
-    fn __concrete_type(&self) -> &'static Type;
+    fn __concrete_type(&self) -> (&'static Type, Option<NonNull<u8>>);
 }
 
 #[diagnostic::do_not_recommend]
 // SAFETY: `Reflect` promises the same.
 unsafe impl<T: Reflect> Dynamic for T {
-    fn __concrete_type(&self) -> &'static Type {
-        T::TYPE
+    fn __concrete_type(&self) -> (&'static Type, Option<NonNull<u8>>) {
+        (T::TYPE, None)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Types by name, for programs that learn them at run time.
 
-use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -8,8 +7,8 @@ use core::any::TypeId;
 use core::fmt;
 
 use crate::error::{Snippet, Suggestion};
-use crate::ptr::{Builder, Owned};
-use crate::reflect::{Any, Reflect};
+use crate::ptr::Builder;
+use crate::reflect::Reflect;
 use crate::table::{Type, flags};
 
 /// The types that a program lets its input name. It builds only what was added.
@@ -30,17 +29,9 @@ use crate::table::{Type, flags};
 /// ```
 #[derive(Clone, Default)]
 pub struct Registry {
-    types: BTreeMap<String, Listed>,
+    types: BTreeMap<String, Builder>,
     /// The first name of each type.
     names: BTreeMap<TypeId, String>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Listed {
-    pub builder: Builder,
-    /// No table can make a `dyn Any`, since that takes the type itself.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
-    pub into_any: fn(Owned<'static>) -> Result<Box<dyn Any>, crate::Error>,
 }
 
 impl Type {
@@ -74,13 +65,8 @@ impl Registry {
         &mut self,
         name: &str,
     ) -> Result<&mut Registry, RegistryError> {
-        let into_any = |value: Owned<'static>| Ok(Box::new(value.take::<T>()?) as Box<dyn Any>);
-        self.insert(name, Listed { builder: Builder::of::<T>(), into_any })
-    }
-
-    fn insert(&mut self, name: &str, new: Listed) -> Result<&mut Registry, RegistryError> {
-        let (first, ty) =
-            (self.types.entry(name.into()).or_insert(new).builder.ty(), new.builder.ty());
+        let first = self.types.entry(name.into()).or_insert(Builder::of::<T>()).ty();
+        let ty = T::TYPE;
         if first != ty {
             return Err(RegistryError(Problem::Clash(name.into(), [first, ty])));
         }
@@ -88,14 +74,10 @@ impl Registry {
         Ok(self)
     }
 
-    pub(crate) fn listed(&self, name: &str) -> Result<Listed, RegistryError> {
-        let unknown = || Problem::Unknown(Snippet::new(name), self.types.keys().cloned().collect());
-        self.types.get(name).copied().ok_or_else(|| RegistryError(unknown()))
-    }
-
     /// The builder for the type with this name.
     pub fn builder(&self, name: &str) -> Result<Builder, RegistryError> {
-        self.listed(name).map(|listed| listed.builder)
+        let unknown = || Problem::Unknown(Snippet::new(name), self.types.keys().cloned().collect());
+        self.types.get(name).copied().ok_or_else(|| RegistryError(unknown()))
     }
 
     /// The name that a type is written with, if it is listed.
@@ -105,7 +87,7 @@ impl Registry {
 
     /// Each name with its builder, in the order of the names.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, Builder)> + Clone {
-        self.types.iter().map(|(name, listed)| (name.as_str(), listed.builder))
+        self.types.iter().map(|(name, builder)| (name.as_str(), *builder))
     }
 
     /// The same for the types that list the interface `I`, as in `implementors::<dyn Shape>()`.

@@ -76,7 +76,7 @@ const PROBED: [&str; 9] = [
 pub struct Attributes {
     /// The name of each `reflect` attribute, as it was written.
     given: Vec<(&'static str, Ident)>,
-    pub tags: Vec<(String, LitStr)>,
+    pub tags: Vec<(String, String)>,
     /// The keys and values in `#[serde(..)]`.
     pub serde: Vec<(String, Option<LitStr>)>,
     pub implements: Vec<Path>,
@@ -203,9 +203,21 @@ impl Attributes {
     }
 
     fn tag(&mut self, tag: &ParseNestedMeta<'_>) -> syn::Result<()> {
-        let usage = || syn::Error::new_spanned(&tag.path, "a tag is written `key = \"value\"`");
+        let usage = || {
+            let message = "a tag is written `key = \"value\"`, `key = 1.5`, `key = true` or `key`";
+            syn::Error::new_spanned(&tag.path, message)
+        };
         let key = tag.path.get_ident().ok_or_else(usage)?.unraw().to_string();
-        let value = tag.value().and_then(|value| value.parse()).map_err(|_| usage())?;
+        let value = match tag.input.is_empty() || tag.input.peek(Token![,]) {
+            true => String::new(),
+            false => match tag.value().and_then(|value| value.parse()).map_err(|_| usage())? {
+                Lit::Str(text) => text.value(),
+                Lit::Int(number) => number.base10_digits().to_string(),
+                Lit::Float(number) => number.base10_digits().to_string(),
+                Lit::Bool(flag) => flag.value.to_string(),
+                _ => return Err(usage()),
+            },
+        };
         if self.tags.iter().any(|(other, _)| *other == key) {
             return Err(syn::Error::new_spanned(
                 &tag.path,
@@ -241,6 +253,14 @@ impl Attributes {
 
     pub fn probes(&self, name: &str) -> bool {
         !self.without.iter().any(|ident| ident == name)
+    }
+
+    /// The doc comment, as an expression for its text.
+    pub fn doc(&self, core: &TokenStream) -> TokenStream {
+        match &self.docs[..] {
+            [first, rest @ ..] => quote!(#core::__private::__concat!(#first #(, "\n", #rest)*)),
+            [] => quote!(""),
+        }
     }
 
     pub fn core(&self) -> TokenStream {

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::DeriveInput;
 
 use crate::bounds;
-use crate::field_table::Context;
+use crate::field_table::{Context, Role};
 use crate::model::{Item, Record};
 use crate::syntax::{ends, is_all_familiar, is_surely_sized};
 
@@ -87,7 +87,7 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 generics: item.generics,
                 own_name: None,
                 attrs: &field.attrs,
-                is_field: true,
+                role: Role::Field,
             };
             // Looking for the trait costs build time, and std's own types have it.
             if let Some(format) = &field.attrs.format {

@@ -42,8 +42,16 @@ pub struct Context<'a> {
     /// The type being derived, if that surely reflects.
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
-    /// A signature can hide a lifetime by leaving it out; a field cannot.
-    pub is_field: bool,
+    pub role: Role,
+}
+
+/// What the type is the type of. A parameter or a result needs no `Debug`, and may leave out a lifetime.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "methods"), expect(dead_code))]
+pub enum Role {
+    Field,
+    Parameter,
+    Result,
 }
 
 impl Context<'_> {
@@ -63,7 +71,7 @@ impl Context<'_> {
         };
         let (found, search) = (Ident::new(found, first), self.search(ty, &quote!(: #start), true));
         let table = quote_spanned!(last=> #found::<#name, _, _>(#search));
-        if !self.is_field {
+        if self.role == Role::Result {
             return table;
         }
         // The `let` keeps the call in the header's own constant, and out of one more nested inside it.
@@ -72,21 +80,37 @@ impl Context<'_> {
             return table;
         }
         // Only the parent sees the traits of a generic type's concrete form.
-        let is_concrete =
-            hint.to_string() == "__Static" && !mentions(ty, &|_, is_lifetime| is_lifetime);
+        let is_concrete = match self.role {
+            Role::Field => {
+                hint.to_string() == "__Static" && !mentions(ty, &|_, is_lifetime| is_lifetime)
+            }
+            _ => !self.is_generic(ty),
+        };
+        // Asking a parameter that leaves out a lifetime for `DeserializeOwned` would be a borrow error.
+        let asked_type = match self.role {
+            Role::Parameter if is_concrete => &quote!(<#hint as __Askable>::Type<#name>),
+            _ => name,
+        };
         if !is_unfamiliar_generic(ty) {
             let asked = &[SERIALIZE, DESERIALIZE][..if is_concrete { 2 } else { 1 }];
-            let found = probes(name, asked, self.attrs);
+            let found = probes(asked_type, asked, self.attrs);
             return quote!(__if_serde!({{
                 let __table @ _ = &const { __with_serde(#table, &const { __Traits { #found ..__traits_in(#table) } }) };
                 __table
             }} { #table }));
         }
-        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, PARSE_ERROR, DESERIALIZE];
-        let asked = &asked[..if is_concrete { 6 } else { 3 }];
-        let (base, found) = (quote!(__Probe::<#name>::TABLE), probes(name, asked, self.attrs));
+        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, PARSE_ERROR, DESERIALIZE, CLONE];
+        let asked = &asked[..if is_concrete { 7 } else { 3 }];
+        let (base, found) =
+            (quote!(__Probe::<#name>::TABLE), probes(asked_type, asked, self.attrs));
         let found = quote!(__Traits { #found is_concrete: #is_concrete, ..__Traits::NONE });
-        quote!(__lent(#table, &__with_merged(#base, &__merge(#base, #found))))
+        match self.role {
+            Role::Field => quote!(__lent(#table, &__with_merged(#base, &__merge(#base, #found)))),
+            // An inline constant promotes no call, so each reference needs a constant of its own.
+            _ => {
+                quote!(__lent(#table, &const { __with_merged(#base, &const { __merge(#base, #found) }) }))
+            }
+        }
     }
 
     /// The descriptions that `with` gives.
@@ -104,9 +128,13 @@ impl Context<'_> {
             true => (0, 1),
             false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
         };
-        let making =
-            [DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE].into_iter().filter(|_| self.is_field);
-        let traits = [DISPLAY, EQ, CLONE, SERIALIZE].into_iter().chain(making);
+        let making = [DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE]
+            .into_iter()
+            .filter(|_| self.role != Role::Result);
+        let basic = [("Debug", "debug"), ("Sized", "sized")]
+            .into_iter()
+            .filter(|_| self.role != Role::Field);
+        let traits = basic.chain([DISPLAY, EQ, CLONE, SERIALIZE]).chain(making);
         let traits = traits.filter(|(name, _)| self.attrs.probes(name));
         let questions: Vec<_> =
             traits.map(|(_, field)| quote::format_ident!("__{field}")).collect();
@@ -132,7 +160,8 @@ impl Context<'_> {
     pub fn is_known(&self, ty: &Type) -> bool {
         let is_ours = last_segment(ty).is_some_and(|segment| {
             let name = &segment.ident;
-            self.own_name.is_some_and(|own| name == own || name == "Self") || self.is_param(name)
+            self.own_name.is_some_and(|own| name == own || name == "Self")
+                || (self.is_param(name) && self.role == Role::Field)
         });
         is_ours
             || (is_plain(ty)
@@ -143,16 +172,33 @@ impl Context<'_> {
         self.generics.type_params().any(|param| param.ident == *name)
     }
 
+    /// Whether a parameter's type names a lifetime, a generic parameter or `Self`.
+    fn is_generic(&self, ty: &Type) -> bool {
+        mentions(ty, &|ident, is_lifetime| {
+            is_lifetime
+                || ident == "Self"
+                || self.is_param(ident)
+                || self.generics.const_params().any(|param| param.ident == *ident)
+        })
+    }
+
     /// Which parts of the type are `'static`. The compiler checks it.
     fn hint(&self, ty: &Type) -> TokenStream {
+        match self.role {
+            Role::Field => {}
+            Role::Parameter if !self.is_generic(ty) => {
+                return quote!(__Passed<{ __Probe::<fn(*const #ty)>::BINDS_NO_LIFETIME }>);
+            }
+            _ => return quote!(__Passed<false>),
+        }
         let may_borrow = |ident: &Ident, is_lifetime: bool| match is_lifetime {
             true => ident != "static",
             false => (ident == "Self" && !self.generics.params.is_empty()) || self.is_param(ident),
         };
-        if self.is_field && !mentions(ty, &may_borrow) {
+        if !mentions(ty, &may_borrow) {
             return quote!(__Static);
         }
-        let parts = parts(ty).filter(|_| self.is_field && is_familiar(ty)).unwrap_or_default();
+        let parts = parts(ty).filter(|_| is_familiar(ty)).unwrap_or_default();
         let hints = parts.into_iter().rfold(quote!(()), |rest, part| {
             let hint = self.hint(part);
             quote!((#hint, #rest))

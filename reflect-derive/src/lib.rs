@@ -60,7 +60,11 @@ pub fn derive_debug(input: TokenStream) -> TokenStream {
     debug::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
 }
 
-/// Makes the `pub` methods of an impl block callable by name. A type has one such block.
+/// Makes the `pub` methods and associated functions of an impl block callable by name. A type has one
+/// such block.
+///
+/// A function that cannot be called through a table, such as a generic or an `async` one, is left out.
+/// Asking for it by name gives an error with the reason.
 ///
 /// `#[reflect(skip)]` leaves a method out, and `#[reflect(variadic)]` on a last `&[T]` parameter lets
 /// a call list its elements. `#[methods(crate = path)]` says where `reflect_core` is.

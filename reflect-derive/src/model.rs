@@ -73,7 +73,9 @@ impl<'a> Item<'a> {
             }
         };
         let is_enum = matches!(input.data, Data::Enum(_));
-        let is_public = attrs.remote.is_some() || matches!(input.vis, Visibility::Public(_));
+        let is_public = attrs.remote.is_some()
+            || attrs.has("export")
+            || matches!(input.vis, Visibility::Public(_));
         let item = Item {
             ident: generated(&input.ident),
             generics: &input.generics,

@@ -133,6 +133,7 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             has_secret: #secret,
             is_remote: #is_remote,
             is_transparent: #is_transparent,
+            has_drop: __Probe::<Self>::DROP,
             traits: &__Traits { debug: #debug, #traits ..#base },
             extras: #extras,
             body: #body,
@@ -157,7 +158,7 @@ fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
     let itabs = item.attrs.implements.iter().map(|interface| {
         let (first, last) = ends(&interface.to_token_stream());
         let (r#dyn, concrete) = (quote_spanned!(first=> dyn), quote_spanned!(last=> __concrete));
-        quote!(__itab::<#r#dyn #interface>(|__from @ _, __to @ _| {
+        quote!(__itab::<#r#dyn #interface>([__Probe::<Self>::SEND, __Probe::<Self>::SYNC], |__from @ _, __to @ _| {
             let __concrete @ _ = __from as *mut Self;
             (__to as *mut *mut dyn #interface).write(#concrete)
         }))

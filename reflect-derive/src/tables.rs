@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::attributes::Attributes;
-use crate::field_table::Context;
+use crate::field_table::{Context, Role};
 use crate::model::{Field, Item, Record};
 use crate::pasted::Pasted;
 
@@ -94,7 +94,7 @@ impl<'a> Tables<'a> {
         let entry = |(Field { member, ty, attrs, .. }, row): (&Field<'_>, TokenStream)| {
             let own_name = item.attrs.remote.is_none().then_some(&item.ident);
             let (core, name) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
-            let table = Context { generics: item.generics, own_name, attrs, is_field: true }
+            let table = Context { generics: item.generics, own_name, attrs, role: Role::Field }
                 .table(ty, &name);
             let table =
                 attrs.format.as_ref().map(|format| format.table(&table, &name)).unwrap_or(table);
@@ -250,12 +250,7 @@ fn noted<'a>(item: &'a Item<'a>) -> Vec<&'a Attributes> {
 /// With the doc comment, if there is the path to `reflect_core`.
 fn notes(attrs: &Attributes, core: Option<&TokenStream>) -> TokenStream {
     let tags = attrs.tags.iter().map(|(key, value)| quote!((#key, #value)));
-    let doc = match &attrs.docs[..] {
-        [first, rest @ ..] if core.is_some() => {
-            quote!(#core::__private::__concat!(#first #(, "\n", #rest)*))
-        }
-        _ => quote!(""),
-    };
+    let doc = core.map_or(quote!(""), |core| attrs.doc(core));
     quote!(__Notes { tags: &[#(#tags),*], doc: #doc })
 }
 

@@ -47,6 +47,7 @@ pub use layout::{Layout, layout};
 #[cfg(feature = "pretty")]
 pub use pretty::{Pretty, TypeNames, pretty};
 pub use reflect_derive::Debug;
+pub use verbs::error::FormattedError;
 pub use verbs::{sprint, sprintf, sprintln};
 
 // The trait alone: `core::fmt::Debug` also names std's derive, which the import above shadows here.
@@ -70,6 +71,7 @@ pub mod __private {
     #[cfg(feature = "pretty")]
     pub use crate::pretty::dbg::*;
     pub use crate::verbs::check::*;
+    pub use crate::verbs::error::{__Borrowing, __Holds, __Owning, __error};
     pub use crate::verbs::macros::*;
     pub use crate::verbs::pieces::{__Piece, __pieces};
 }

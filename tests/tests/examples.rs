@@ -259,3 +259,30 @@ fn scene() {
         );
     }
 }
+
+#[test]
+fn rpc() {
+    let session = [
+        (
+            r#"{"call": "Order.new", "args": ["ada"], "keep": "o"}"#,
+            r#"{"result":{"customer":"ada","lines":[]}}"#,
+        ),
+        (r#"{"call": "o.add", "args": ["tea", 3, "green"]}"#, r#"{"result":1}"#),
+        (r#"{"call": "o.customer"}"#, r#"{"result":"ada"}"#),
+        (r#"{"call": "Order.new", "args": [" "]}"#, r#"{"error":"an order needs a customer"}"#),
+        (r#"{"call": "Ordr.new"}"#, "did you mean `Order`?"),
+        (r#"{"call": "o.ad"}"#, "did you mean `add`?"),
+        (r#"{"call": "o.add", "args": ["tea", -3, null]}"#, "`count: u32`: "),
+        (r#"{"call": "o.close", "args": [1]}"#, "1 arguments do not fit"),
+        (r#"{"call": "o.customer", "keep": "c"}"#, "cannot be kept"),
+        ("nonsense", r#"{"error":"expected"#),
+        (r#"{"call": "o.close"}"#, r#"{"result":{"customer":"ada","items":3}}"#),
+        (r#"{"call": "o.close"}"#, "no such object"),
+    ];
+    let input = format!("\u{feff}{}\r\n\r\n", session.map(|step| step.0).join("\r\n"));
+    let (output, succeeded) = run("rpc", &[], &[], &input);
+    assert!(succeeded && output.lines().count() == session.len(), "{output}");
+    for (line, (_, expected)) in output.lines().zip(session) {
+        assert!(line.contains(expected), "{line} lacks {expected}");
+    }
+}

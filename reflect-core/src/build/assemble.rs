@@ -76,6 +76,14 @@ impl Builder {
         )
     }
 
+    /// The variant with this [discriminant](crate::Variant::discriminant), which must have no fields.
+    pub fn from_discriminant(self, discriminant: i128) -> Result<Owned<'static>, Error> {
+        let op = &"from_discriminant";
+        let variant = self.ty().variant_by_discriminant(discriminant);
+        let variant = variant.map_err(|error| error.marked(self.site().mark).during(op))?;
+        self.assemble(op, variant.record(), &mut alloc::vec::Vec::new(), 0)
+    }
+
     /// An array, a list or a set from its elements, or a pointer such as `Box<[T]>` to them.
     pub fn from_elements<'p>(
         self,

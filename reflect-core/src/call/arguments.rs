@@ -1,5 +1,7 @@
 //! Fitting what a caller gives to a signature's parameters.
 
+use alloc::vec::Vec;
+
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::ptr::{Argument, Buffer, Callee, Mut, Owned};
 use crate::table::{Kind, Mark, Param, Passing, Shape, Signature, Type};
@@ -14,7 +16,7 @@ pub enum Arg<'a> {
     Ref(Value<'a>),
     /// For a `&mut T` parameter.
     Mut(ValueMut<'a>),
-    /// For a `T` parameter.
+    /// For a `T` parameter. It is lent to a `&T` or a `&mut T` parameter if the result borrows nothing.
     Owned(Owned<'a>),
 }
 
@@ -40,18 +42,43 @@ impl<'a, A> Callee<'a, A> {
     #[inline]
     pub(super) fn call_values(self, args: &[Value<'a>], pack: bool) -> Result<Owned<'a>, Error> {
         self.call_with_scalars(args.iter().map(|arg| arg.0), |callee| {
-            callee.call_with(&mut args.iter().map(|&arg| Arg::Ref(arg)), pack)
+            callee.call_borrowing(None, &mut args.iter().map(|&arg| Arg::Ref(arg)), pack)
         })
     }
 
-    /// With `pack`, the last arguments of a variadic callee become its slice.
-    #[inline(never)]
+    /// Lends an owned argument to a parameter that borrows, if the result cannot outlive that borrow.
     pub(super) fn call_with(
         self,
+        receiver: Option<Owned<'a>>,
+        args: &mut dyn ExactSizeIterator<Item = Arg<'a>>,
+    ) -> Result<Owned<'a>, Error> {
+        let Signature { params, variadic, borrows_nothing, .. } = *self.signature();
+        let fixed = &params[..params.len() - usize::from(variadic)];
+        if fixed.iter().all(|param| param.passing == Passing::Value) || !borrows_nothing() {
+            return self.call_borrowing(receiver, args, true);
+        }
+        let mut kept: Vec<_> = args.map(Some).collect();
+        let lend = |(index, slot): (usize, _)| match (fixed.get(index).map(Param::passing), slot) {
+            (Some(Passing::Ref | Passing::Mut), &mut Some(Arg::Owned(ref mut owned))) => {
+                Arg::Mut(owned.value_mut())
+            }
+            (_, slot) => Option::take(slot).expect("each is taken once"),
+        };
+        let result =
+            self.call_borrowing(receiver, &mut kept.iter_mut().enumerate().map(lend), true)?;
+        Ok(result.into_static().expect("the result borrows nothing"))
+    }
+
+    /// With `pack`, the last arguments of a variadic callee become its slice. Without a `receiver`, a
+    /// method that moves `self` takes a copy.
+    #[inline(never)]
+    fn call_borrowing(
+        self,
+        receiver: Option<Owned<'a>>,
         mut args: &mut dyn ExactSizeIterator<Item = Arg<'a>>,
         pack: bool,
     ) -> Result<Owned<'a>, Error> {
-        let (signature, site, given) = (self.signature(), self.receiver().site(), args.len());
+        let (signature, site, given) = (self.signature(), self.site(), args.len());
         let Signature { params, variadic, .. } = *signature;
         let packed = params.last().filter(|_| variadic && pack);
         let fixed = params.len() - usize::from(packed.is_some());
@@ -59,7 +86,12 @@ impl<'a, A> Callee<'a, A> {
         if given < fixed || (given > fixed && packed.is_none()) {
             return Err(arity());
         }
-        self.call(&mut |param| {
+        let copy = |value| {
+            let why = "the method takes `self` by value, and the value cannot be copied; use `Owned::call_by_value`";
+            Value(value).deep_copy().map_err(|_| site.refuse(CALL, ErrorKind::NotCopyable, why))
+        };
+        let receiver = self.receiver_to_copy().map(copy).transpose()?.or(receiver);
+        self.call(receiver, &mut |param| {
             if packed.is_some_and(|packed| core::ptr::eq(packed, param)) {
                 return pack_rest(&mut args, param).map_err(|error| error.passing(param));
             }
@@ -76,27 +108,45 @@ impl<'a, A> Callee<'a, A> {
 fn prepare<'a>(arg: Arg<'a>, param: &'static Param) -> Result<Argument<'a>, Error> {
     let place = match (param.passing, arg) {
         (Passing::Value, arg) => return owned(arg, param.ty).map(Argument::Moved),
-        (Passing::Ref, Arg::Owned(owned)) => return Ok(Argument::Moved(owned)),
+        (_, Arg::Owned(owned)) => return Ok(Argument::Moved(owned)),
         (Passing::Ref, Arg::Ref(value)) => value.0.into_mut(),
         (Passing::Ref, Arg::Mut(value)) => value.into_value().0.into_mut(),
         (Passing::Mut, Arg::Mut(value)) => value.0,
+        (Passing::Mut, Arg::Ref(none)) if param.is_optional && none.is_nil().unwrap_or(false) => {
+            none.0.into_mut()
+        }
         (Passing::Mut, _) => {
             let why = "pass a `ValueMut`, with `call_with`";
             return Err(param.ty.error(CALL, Cause::Other(ErrorKind::WrongPassing, why)));
         }
     };
+    let place = match place.ty().kind() {
+        Kind::Option if param.is_optional && place.as_ref().target(CALL)?.is_none() => {
+            return Ok(Argument::Absent(place.into_ref()));
+        }
+        Kind::Option if param.is_optional => place.elem(CALL)?,
+        _ => place,
+    };
     lend(place, param.ty).map(Argument::Lent)
 }
 
 /// The place that a `&T` or `&mut T` parameter borrows. As in Rust, a pointer lends its target, a
-/// `String` its `str` and a list its slice.
+/// `String` its `str`, a `PathBuf` or a string its `Path`, and a list its slice.
 fn lend<'a>(mut place: Mut<'a>, wanted: &'static Type) -> Result<Mut<'a>, Error> {
     let mismatch = wanted.error(CALL, Cause::Given(place.ty()));
     for _ in 0..MAX_HOPS {
         let is_dyn = matches!(wanted.shape, Shape::Interface(_));
         if place.ty() == wanted || (is_dyn && place.ty().itab(wanted).is_some()) {
             return Ok(place);
-        } else if !matches!(place.ty().kind(), Kind::Pointer | Kind::Interface) {
+        }
+        #[cfg(feature = "std")]
+        if wanted.is::<std::path::Path>()
+            && place.ty().kind() != Kind::Pointer
+            && place.ty().kind() != Kind::Interface
+        {
+            return place.into_ref().as_path(CALL).map(|path| path.into_mut()).ok_or(mismatch);
+        }
+        if !matches!(place.ty().kind(), Kind::Pointer | Kind::Interface) {
             let len = place.as_ref().indexable(CALL).map_or(0, |list| list.len());
             return place.slice(0, len).ok().filter(|whole| whole.ty() == wanted).ok_or(mismatch);
         }

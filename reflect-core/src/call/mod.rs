@@ -1,8 +1,10 @@
-//! Methods bound to a value, and calls to function pointers.
+//! Calls to methods, associated functions, function pointers and closures.
 
 mod arguments;
+mod function;
 
 pub use arguments::Arg;
+pub use function::Function;
 
 use crate::error::{Error, ErrorKind};
 use crate::ptr::{Builder, Callee, Exclusive, Owned, Place, Shared};
@@ -25,7 +27,7 @@ impl<'a, A> Place<'a, A> {
             Some(method) => self.check_receiver(op).map(|()| (self, method))?,
             None => self.promoted_method(name)?,
         };
-        if method.receiver == Passing::Mut && !can_mutate {
+        if method.receiver() == Passing::Mut && !can_mutate {
             let why = "the method takes `&mut self`, so call it from a `ValueMut`";
             return Err(receiver.site().refuse(op, ErrorKind::WrongPassing, why));
         }
@@ -75,39 +77,41 @@ pub struct BoundMethod<'a>(Callee<'a, Shared>, &'static Method);
 pub struct BoundMethodMut<'a>(Callee<'a, Exclusive>, &'static Method);
 
 macro_rules! calls {
-    ($ty:ident, |$this:ident| $callee:expr) => {
-        impl<'a> $ty<'a> {
+    ([$($on_impl:tt)*] [$($on_method:tt)*] $ty:ty, |$this:ident| $callee:expr) => {
+        impl $($on_impl)* $ty {
             /// Calls it. A `&T` parameter borrows its argument, and a `T` takes a
             /// [deep copy](Value::deep_copy). The last arguments of a variadic method become its slice.
+            /// A method that takes `self` by value gets a deep copy too; see [`Owned::call_by_value`].
             ///
             /// Nothing runs unless every argument is exported and has its parameter's type. The result
             /// is a borrowed handle unless its type is proved to borrow nothing.
             #[inline]
-            pub fn call(self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
+            pub fn call $($on_method)* (self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
                 $callee.call_values(args, true)
             }
 
             /// Like [`call`](Self::call), where a variadic method is given its slice whole.
-            pub fn call_slice(self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
+            pub fn call_slice $($on_method)* (self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
                 $callee.call_values(args, false)
             }
 
             /// Like [`call`](Self::call), with arguments that may also be owned or mutable.
-            pub fn call_with(
+            pub fn call_with $($on_method)* (
                 self,
                 args: impl IntoIterator<Item = Arg<'a>, IntoIter: ExactSizeIterator>,
             ) -> Result<Owned<'a>, Error> {
                 let $this = self;
-                $callee.call_with(&mut args.into_iter(), true)
+                $callee.call_with(None, &mut args.into_iter())
             }
         }
     };
 }
-calls!(BoundMethod, |bound| bound.0);
-calls!(BoundMethodMut, |bound| bound.0);
-calls!(Value, |function| function.0.pointee(&"call").and_then(Place::function)?);
+calls!([<'a>] [] BoundMethod<'a>, |bound| bound.0);
+calls!([<'a>] [] BoundMethodMut<'a>, |bound| bound.0);
+calls!([] [<'a>] Function, |function| function.callee());
+calls!([<'a>] [] Value<'a>, |function| function.0.pointee(&"call").and_then(Place::function)?);
 
 macro_rules! methods {
     ($handle:ident, $bound:ident, can_mutate: $can_mutate:literal) => {
@@ -147,8 +151,8 @@ macro_rules! methods {
             }
 
             /// The builder for the argument at this position, so that it can come from text or from
-            /// a serde format. For a `&T` it builds the `T`, and for a `&str` a `String`. A variadic
-            /// method has one for each element.
+            /// a serde format. For a `&T` it builds the `T`, for a `&str` a `String`, for a `&[T]` a `Vec`,
+            /// and for an `Option<&str>` an `Option<String>`. A variadic method has one for each element.
             pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
                 self.0.parameter(index)
             }

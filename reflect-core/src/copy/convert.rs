@@ -111,7 +111,7 @@ impl Value<'_> {
 }
 
 impl Builder {
-    /// An exported value as this type, as Go converts:
+    /// A scalar or an exported value as this type, as Go converts:
     ///
     /// - between numbers and `char` as `as` does, so integers wrap;
     /// - from an integer or a `char` to the string of that character;
@@ -132,6 +132,7 @@ impl Builder {
     }
 
     fn converted(self, value: Value<'_>, is_checked: bool) -> Result<Owned<'static>, Error> {
+        let value = Value(value.0.readable_scalar());
         value.0.site().deny(CONVERT, marks::PRIVATE)?;
         let (from, to) = (value.ty(), self.ty());
         let rule = from

@@ -16,10 +16,16 @@ const COPY: Op = &"deep_copy";
 impl Value<'_> {
     /// A copy that shares nothing that the value owns.
     ///
-    /// Every field must be exported, and none skipped. An opaque leaf needs `Clone`. Two `Rc`s or
-    /// `Arc`s to one target become two to one new target; a cycle of them is an error, since an
-    /// `Rc` is made only from a finished value. A `&T` or a `Weak` owns nothing, so its copy points where
-    /// it does. A `dyn Any` is refused, since only code that names a type can make one.
+    /// A struct or an enum is copied field by field. If a field is private or skipped, the type's own `Clone`
+    /// makes the copy, as it does for an opaque leaf.
+    ///
+    /// Two `Rc`s or `Arc`s to one target become two to one new target. A `&T` or a `Weak` owns nothing, so its
+    /// copy points where it does.
+    ///
+    /// # Errors
+    /// - A part that needs `Clone` has none, or its clone could share a cell with the original.
+    /// - `Rc`s or `Arc`s form a cycle, since an `Rc` is made only from a finished value.
+    /// - The value is not exported, or the handle is borrowed.
     ///
     /// ```
     /// let original = vec![Some(Box::new("one".to_string()))];
@@ -34,9 +40,8 @@ impl Value<'_> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Manner {
+    /// As [`Value::deep_copy`] does.
     Deep,
-    /// Also by a type's own `Clone`, where its fields cannot be copied and it has no cell to share.
-    Independent,
     /// As `Clone` does: an `Rc` or an `Arc` inside the value keeps its target.
     Sharing,
 }
@@ -56,7 +61,7 @@ pub(crate) struct Copier<'c> {
     collectors: Vec<Collector>,
     /// The copy of each counted pointer, by its target and its own type.
     shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
-    may_hold_cell: BTreeMap<TypeId, bool>,
+    may_share_cell: BTreeMap<TypeId, bool>,
     error: Option<Error>,
 }
 
@@ -74,9 +79,9 @@ pub(crate) enum Level {
 
 impl Copier<'_> {
     pub fn new(manner: Manner) -> Self {
-        let (parts, collectors, shared, may_hold_cell) = Default::default();
+        let (parts, collectors, shared, may_share_cell) = Default::default();
         let (pair, error) = (None, None);
-        Copier { manner, pair, entered: 0, parts, collectors, shared, may_hold_cell, error }
+        Copier { manner, pair, entered: 0, parts, collectors, shared, may_share_cell, error }
     }
 
     pub fn copy(&mut self, value: Value<'_>) -> Result<Owned<'static>, Error> {
@@ -95,7 +100,7 @@ impl Copier<'_> {
         copy
     }
 
-    /// The copy, if it comes in a way that [`Manner::Deep`] does not take.
+    /// The copy of a cell that a comparison has entered, or one by the type's `Clone`.
     fn by_manner(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
         if let Some(content) =
@@ -112,10 +117,18 @@ impl Copier<'_> {
         let is_cloned = match self.manner {
             _ if ty.traits().clone.is_none() => false,
             Manner::Sharing => true,
-            _ => {
-                let holds = self.may_hold_cell.entry(ty.id());
-                ty.records().len() > 0 && !*holds.or_insert_with(|| ty.may_hold_cell(true))
+            _ if ty.records().len() == 0 => false,
+            _ if *self.may_share_cell.entry(ty.id()).or_insert_with(|| ty.may_share_cell()) => {
+                let why = "it has a private field, and its `Clone` could share a cell with the original; \
+                           call `clone` yourself if that is wanted";
+                let is_closed = place.record().is_some_and(|record| !record.raw().form.buildable);
+                return if is_closed {
+                    Err(place.site().refuse(COPY, ErrorKind::NotCopyable, why))
+                } else {
+                    Ok(None)
+                };
             }
+            _ => true,
         };
         if is_cloned { place.own_clone(COPY) } else { Ok(None) }
     }
@@ -123,9 +136,7 @@ impl Copier<'_> {
     /// The copy, if it needs no walk.
     fn at_once(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
-        if self.manner != Manner::Deep
-            && let Some(copy) = self.by_manner(place)?
-        {
+        if let Some(copy) = self.by_manner(place)? {
             return Ok(Some(copy));
         }
         let (builder, target) =
@@ -195,7 +206,7 @@ impl Copier<'_> {
                 return Err(value.0.site().refuse(
                     COPY,
                     ErrorKind::NotCopyable,
-                    "it is a leaf without `Clone`",
+                    "it is a leaf or a boxed closure, and has no `Clone`",
                 ));
             }
             _ => Level::Wrapper,

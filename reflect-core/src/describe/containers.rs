@@ -89,6 +89,10 @@ pub trait MapContainer: Sized {
     fn empty() -> Option<Self>;
     /// The number of entries.
     fn count(&self) -> usize;
+    /// How many entries fit without growing, if the map has such a number.
+    fn capacity(&self) -> Option<usize> {
+        None
+    }
     /// The entries.
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
     /// The entries, in the same order.
@@ -176,6 +180,8 @@ impl Type {
                 ordered: C::ORDERED,
                 // SAFETY: `C` is sized.
                 len: unsafe { erase::<fn(&C) -> usize, _>(C::count) },
+                // SAFETY: the same.
+                capacity: unsafe { erase::<fn(&C) -> Option<usize>, _>(C::capacity) },
                 iter: iter::<C>,
                 get: get::<C>,
                 edit: edit_map::<C>,

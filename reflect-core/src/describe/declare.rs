@@ -28,7 +28,7 @@ pub struct __Header {
     pub name_len: u16,
     /// The type's id, if it has no parameters of any sort.
     pub id: Option<TypeId>,
-    /// Whether it is declared `pub`.
+    /// Whether it is declared `pub`, or is marked `export`.
     pub is_public: bool,
     /// Whether its `Debug` is ours.
     pub our_debug: bool,
@@ -40,6 +40,8 @@ pub struct __Header {
     pub is_remote: bool,
     /// Whether it is marked `transparent`.
     pub is_transparent: bool,
+    /// Whether it implements `Drop`.
+    pub has_drop: bool,
     /// The probes' answers, without a `Debug` that is ours and so need not be compiled.
     pub traits: &'static Traits,
     /// Tags, docs and interfaces.
@@ -93,6 +95,7 @@ pub const fn __declared<T: __Declared<By>, By>() -> Type {
             | by_debug
             | if header.has_secret { flags::KEEPS_SECRETS } else { 0 }
             | if header.is_remote { flags::REMOTE } else { 0 }
+            | if header.has_drop { flags::HAS_DROP } else { 0 }
             | if header.is_transparent { flags::TRANSPARENT } else { 0 }
             | if header.is_public { 0 } else { flags::PRIVATE },
         name_len,

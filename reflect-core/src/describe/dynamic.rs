@@ -1,11 +1,17 @@
 //! Tables for `dyn` interfaces, and the itabs that lead to them.
 
+use alloc::boxed::Box;
 use core::fmt;
+use core::ptr::NonNull;
+
 use core::mem::MaybeUninit;
 
 use super::thunk::{__Methods, methods};
+use crate::ptr::Owned;
 use crate::reflect::{Any, Dynamic, Reflect, type_of};
-use crate::table::{Addr, Erased, InterfaceTable, Itab, Kind, Method, Ptr, Seal, Shape, Type};
+use crate::table::{
+    Addr, Erased, InterfaceTable, Itab, Kind, Method, Ptr, SEND, SYNC, Seal, Shape, Type,
+};
 
 // SAFETY: there are no methods.
 unsafe impl __Methods for dyn Any {
@@ -13,11 +19,11 @@ unsafe impl __Methods for dyn Any {
 }
 
 macro_rules! any {
-    ($($any:ty),*) => {$(
+    ($($any:ty: $markers:expr),*) => {$(
         // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
         unsafe impl Reflect for $any {
             // SAFETY: `Self` is `dyn Any` with markers.
-            const TYPE: &'static Type = &unsafe { __interface::<Self, dyn Any>(module_path!(), "Any") };
+            const TYPE: &'static Type = &unsafe { __interface::<Self, dyn Any, { $markers }>(module_path!(), "Any") };
             const __IS_DYN: bool = true;
 
             unsafe fn __erase(this: *mut Self) -> Erased {
@@ -29,7 +35,14 @@ macro_rules! any {
                 // SAFETY: the value is live.
                 unsafe { __cast(erased) }
             }
+
+            unsafe fn __rebox(erased: Erased) -> Box<Self> {
+                Box::new(Adopted(erased))
+            }
         }
+
+        // SAFETY: `Self` is a `dyn` interface.
+        unsafe impl super::dyn_cells::__CellContent for $any {}
 
         /// No content, like std's `Any`. `reflect_fmt`'s printers show it.
         impl fmt::Debug for $any {
@@ -39,7 +52,33 @@ macro_rules! any {
         }
     )*};
 }
-any!(dyn Any + '_, dyn Any + Send + '_, dyn Any + Sync + '_, dyn Any + Send + Sync + '_);
+any!(dyn Any + '_: 0, dyn Any + Send + '_: SEND, dyn Any + Sync + '_: SYNC, dyn Any + Send + Sync + '_: SEND | SYNC);
+
+/// A `dyn Any` whose concrete type is known only by its table, which has no vtable to give.
+/// It owns a `'static` value that is allocated as a `Box` would be.
+struct Adopted(Erased);
+
+// SAFETY: only `__rebox` makes one, and `Builder::wrapper` gives a `dyn Any + Send` or `+ Sync` only a type that
+// has those traits.
+unsafe impl Send for Adopted {}
+// SAFETY: the same.
+unsafe impl Sync for Adopted {}
+
+impl Any for Adopted {}
+
+// SAFETY: the table is that of the value at the address.
+unsafe impl Dynamic for Adopted {
+    fn __concrete_type(&self) -> (&'static Type, Option<NonNull<u8>>) {
+        (self.0.ty, NonNull::new(self.0.ptr.addr))
+    }
+}
+
+impl Drop for Adopted {
+    fn drop(&mut self) {
+        // SAFETY: this owns the value and its memory.
+        drop(unsafe { Owned::from_box(self.0) });
+    }
+}
 
 /// A `Debug` that was written for a `dyn` type.
 pub type __DynDebug<I> = Option<fn(&I, &mut fmt::Formatter<'_>) -> fmt::Result>;
@@ -47,12 +86,14 @@ pub type __DynDebug<I> = Option<fn(&I, &mut fmt::Formatter<'_>) -> fmt::Result>;
 /// The table of a `dyn` type.
 ///
 /// # Safety
-/// `I` is the `dyn` type `Plain`, with or without `Send` and `Sync`.
-pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized>(
+/// `I` is the `dyn` type `Plain`, with `Send` if `MARKERS` has bit 0 and with `Sync` if it has bit 1.
+pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized, const MARKERS: u8>(
     module: &'static str,
     name: &'static str,
 ) -> Type {
-    let table = const { &InterfaceTable { plain: typeid::of::<Plain>, methods: methods::<Plain> } };
+    let table = const {
+        &InterfaceTable { plain: typeid::of::<Plain>, markers: MARKERS, methods: methods::<Plain> }
+    };
     // SAFETY: no place has this table: each has the concrete one.
     unsafe { Type::of_unsized::<I, u8>(Seal::new(), Kind::Interface, Shape::Interface(table)) }
         .named(module, name)
@@ -64,7 +105,8 @@ pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized>(
 /// The value is live.
 pub unsafe fn __concrete<I: Dynamic + ?Sized>(this: *mut I) -> Erased {
     // SAFETY: the caller's promise.
-    Erased { ty: I::__concrete_type(unsafe { &*this }), ptr: Ptr::thin(this as Addr) }
+    let (ty, elsewhere) = I::__concrete_type(unsafe { &*this });
+    Erased { ty, ptr: Ptr::thin(elsewhere.map_or(this as Addr, NonNull::as_ptr)) }
 }
 
 /// The `dyn` pointer to a value whose type has the itab.
@@ -74,7 +116,8 @@ pub unsafe fn __concrete<I: Dynamic + ?Sized>(this: *mut I) -> Erased {
 pub unsafe fn __cast<I: Reflect + ?Sized>(erased: Erased) -> *mut I {
     let itab = erased.ty.itab(I::TYPE).expect("the caller found the itab");
     let mut cast = MaybeUninit::<*mut I>::uninit();
-    // SAFETY: T5: the itab is for `I`, and writes a pointer to the same address.
+    // SAFETY: T5: the itab writes a pointer to the same address, with the vtable for `I`'s trait. `Send` and
+    // `Sync` add nothing to a vtable, and the concrete type has those that `I` has.
     unsafe {
         (itab.cast)(erased.ptr.addr, cast.as_mut_ptr().cast());
         cast.assume_init()
@@ -95,7 +138,11 @@ impl<I: Reflect + ?Sized> Interface for I {}
 /// An itab.
 ///
 /// # Safety
-/// `cast` writes the `*mut I` for its first address to its second.
-pub const unsafe fn __itab<I: Interface + ?Sized>(cast: unsafe fn(*mut u8, *mut u8)) -> Itab {
-    Itab { interface: type_of::<I>, cast }
+/// `cast` writes the `*mut I` for its first address to its second. `send` and `sync` are true only if
+/// the concrete type has that trait.
+pub const unsafe fn __itab<I: Interface + ?Sized>(
+    [send, sync]: [bool; 2],
+    cast: unsafe fn(*mut u8, *mut u8),
+) -> Itab {
+    Itab { interface: type_of::<I>, markers: (send as u8 * SEND) | (sync as u8 * SYNC), cast }
 }

@@ -245,6 +245,8 @@ pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
         parse_error: if own.parse.is_none() { found.parse_error } else { own.parse_error },
         serialize: if own.serialize.is_none() { found.serialize } else { own.serialize },
         deserialize: if own.deserialize.is_none() { found.deserialize } else { own.deserialize },
+        // A type that can be copied by its fields needs no `Clone`.
+        clone: if own.clone.is_none() && !base.is_buildable() { found.clone } else { own.clone },
         is_concrete: found.is_concrete,
         ..own
     }

@@ -9,8 +9,8 @@ use super::shims;
 use crate::ptr::stash_with;
 use crate::reflect::{Describe, Own, Reflect};
 use crate::table::{
-    Addr, CellKind, CellTable, Entered, Erased, Follow, Kind, Link, PointerKind, PointerTable,
-    Seal, Shape, Traits, Type, flags,
+    Addr, CellKind, CellTable, Content, Entered, Erased, Follow, Kind, Link, PointerKind,
+    PointerTable, Seal, Shape, Traits, Type, flags,
 };
 
 /// A type that stands for one target, as `Box<str>` does. [`Type::pointer`] makes its table, as in
@@ -158,12 +158,14 @@ impl Type {
                     kind: if C::IS_EXCLUSIVE { CellKind::Mutex } else { CellKind::RwLock },
                     enter: |cell, write, timeout| {
                         if write {
-                            writing(C::try_write_for(&*cell.cast(), timeout))
+                            writing(C::try_write_for(&*cell.addr.cast(), timeout))
                         } else {
-                            reading(C::try_read_for(&*cell.cast(), timeout))
+                            reading(C::try_read_for(&*cell.addr.cast(), timeout))
                         }
                     },
-                    get_mut: |cell| from_mut(C::get_mut(&mut *cell.cast())).cast(),
+                    get_mut: |cell| {
+                        Some((from_mut(C::get_mut(&mut *cell.addr.cast())).cast(), None))
+                    },
                     is_poisoned: None,
                     build: |content, out| {
                         out.cast::<C>().write(C::new(content.cast::<C::Content>().read()))
@@ -179,16 +181,16 @@ impl Type {
 
 /// The content must stay where it is when the guard moves.
 pub(crate) fn reading<G: Deref<Target: Sized>>(guard: Option<G>) -> Entered {
-    stashed(guard, |guard| from_ref(&**guard).cast_mut().cast())
+    stashed(guard, |guard| (from_ref(&**guard).cast_mut().cast(), None))
 }
 
 pub(crate) fn writing<G: DerefMut<Target: Sized>>(guard: Option<G>) -> Entered {
-    stashed(guard, |guard| from_mut(&mut **guard).cast())
+    stashed(guard, |guard| (from_mut(&mut **guard).cast(), None))
 }
 
 /// A guard may hold a `Box` or a `&mut`, and moving one of those invalidates pointers to its target.
 /// So the content's address is taken after the guard's last typed move. A stash moves as plain bytes.
-fn stashed<G>(guard: Option<G>, content: impl FnOnce(&mut G) -> Addr) -> Entered {
+pub(super) fn stashed<G>(guard: Option<G>, content: impl FnOnce(&mut G) -> Content) -> Entered {
     let Some(guard) = guard else { return Entered::Busy };
     let (stash, content) = stash_with(guard, content);
     Entered::Guarded(stash, content)

@@ -3,10 +3,10 @@
 use core::fmt::Debug;
 use core::marker::PhantomData;
 
-use super::search::{__Mixed, __StartAtLeaf, __Static, Finish};
+use super::search::{__Mixed, __Passed, __StartAtLeaf, __Static, Finish};
 use super::shims;
 use crate::reflect::Describe;
-use crate::table::{Kind, Seal, Shape, Traits, Type, flags};
+use crate::table::{Footprint, FormatFn, Kind, Seal, Shape, Traits, Type, flags};
 use crate::value::{Value, value_described};
 
 /// Describes any type that has `Debug`, with the list of what else was found for it.
@@ -34,42 +34,64 @@ pub trait Printable: Debug + Sized {}
 #[diagnostic::do_not_recommend]
 impl<T: Debug> Printable for T {}
 
-// SAFETY: a leaf has nothing but its traits, which are made for `T`.
-unsafe impl<T: Printable, Hint: Lifetimes<T>, Found: Finding<T>> Describe<T> for Leaf<Hint, Found> {
+// SAFETY: a leaf has nothing but its traits and its footprint, which are made for `T`.
+unsafe impl<T: ?Sized, Hint: LeafHint<T>, Found: Finding<T>> Describe<T> for Leaf<Hint, Found> {
     const TYPE: &'static Type = &{
-        let traits = const { &Traits { debug: Some(shims::debug::<T>()), ..Found::TRAITS } };
+        let traits = const {
+            &Traits {
+                debug: if Hint::DEBUG.is_some() { Hint::DEBUG } else { Found::TRAITS.debug },
+                ..Found::TRAITS
+            }
+        };
         // SAFETY: as above.
-        unsafe { Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf) }
-            .with(flags::STAND_IN | Hint::FLAGS)
-            .with_all(traits)
+        let leaf = unsafe { Type::of_unsized::<T, u8>(Seal::new(), Kind::Opaque, Shape::Leaf) };
+        let leaf = match (Hint::FOOTPRINT, Found::FOOTPRINT) {
+            (Some(footprint), _) | (_, Some(footprint)) => Type { footprint, flags: 0, ..leaf },
+            _ => leaf,
+        };
+        let hidden = if traits.debug.is_none() { flags::LOST_DEBUG } else { 0 };
+        leaf.with(flags::STAND_IN | Hint::FLAGS | hidden).with_all(traits)
     };
 }
 
-/// Private, as is [`Finding`], so that only the impls here exist.
-pub trait Lifetimes<T> {
-    const FLAGS: u32;
+/// What a hint requires of a leaf. It is private, as is [`Finding`], so that only the impls here exist.
+pub trait LeafHint<T: ?Sized> {
+    const FLAGS: u32 = 0;
+    /// For a field, which must be sized and have `Debug`.
+    const DEBUG: Option<FormatFn> = None;
+    const FOOTPRINT: Option<Footprint> = None;
 }
 
-impl<T: 'static> Lifetimes<T> for __Static {
+impl<T: Printable + 'static> LeafHint<T> for __Static {
+    const FLAGS: u32 = flags::STATIC;
+    const DEBUG: Option<FormatFn> = Some(shims::debug::<T>());
+    const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
+}
+
+impl<T: Printable, Hints> LeafHint<T> for __Mixed<Hints> {
+    const DEBUG: Option<FormatFn> = Some(shims::debug::<T>());
+    const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
+}
+
+impl<T: ?Sized + 'static> LeafHint<T> for __Passed<true> {
     const FLAGS: u32 = flags::STATIC;
 }
 
-impl<T, Hints> Lifetimes<T> for __Mixed<Hints> {
-    const FLAGS: u32 = 0;
-}
+impl<T: ?Sized> LeafHint<T> for __Passed<false> {}
 
-pub trait Finding<T> {
-    const TRAITS: Traits;
-}
-
-impl<T> Finding<T> for () {
+/// The list of traits that a search found for `T`.
+pub trait Finding<T: ?Sized> {
     const TRAITS: Traits = Traits::NONE;
+    /// If `Sized` is among them.
+    const FOOTPRINT: Option<Footprint> = None;
 }
+
+impl<T: ?Sized> Finding<T> for () {}
 
 /// The type argument that keeps a generic type from reflecting.
 pub struct AtFault<Argument: ?Sized>(PhantomData<Argument>);
 
-impl<T, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
+impl<T: ?Sized, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
     const TRAITS: Traits =
         Traits { at_fault: Some(core::any::type_name::<Argument>), ..Traits::NONE };
 }
@@ -77,25 +99,34 @@ impl<T, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
 /// Says that the search ran out of questions before this leaf, or took its name for std's.
 pub struct Unasked;
 
-impl<T, Others: Finding<T>> Finding<T> for (Unasked, Others) {
+impl<T: ?Sized, Others: Finding<T>> Finding<T> for (Unasked, Others) {
+    const FOOTPRINT: Option<Footprint> = Others::FOOTPRINT;
     const TRAITS: Traits = Traits { is_unasked: true, ..Others::TRAITS };
 }
 
 pub struct Has<Trait>(PhantomData<Trait>);
 
+impl<T, Others: Finding<T>> Finding<T> for (Has<traits::Sized>, Others) {
+    const TRAITS: Traits = Others::TRAITS;
+    const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
+}
+
 macro_rules! findings {
     ($($(#[$cfg:meta])* $marker:ident $field:ident $bound:path;)*) => {
         pub mod traits {
+            pub struct Sized;
             $($(#[$cfg])* pub struct $marker;)*
         }
 
         $($(#[$cfg])*
         impl<T: $bound, Others: Finding<T>> Finding<T> for (Has<traits::$marker>, Others) {
             const TRAITS: Traits = Traits { $field: Some(shims::$field::<T>()), ..Others::TRAITS };
+            const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
         })*
     };
 }
 findings! {
+    Debug debug Debug;
     Display display core::fmt::Display;
     PartialEq eq PartialEq;
     Clone clone Clone;

@@ -6,6 +6,7 @@ mod containers;
 mod declare;
 #[cfg(feature = "serde")]
 mod derived;
+pub(crate) mod dyn_cells;
 mod dynamic;
 mod format;
 mod generics;
@@ -17,7 +18,7 @@ mod search;
 #[cfg(feature = "serde")]
 mod serde_support;
 pub(crate) mod shims;
-mod thunk;
+pub(crate) mod thunk;
 pub(crate) mod wrappers;
 
 pub(crate) use around::Of;
@@ -29,6 +30,7 @@ pub use leaf::{TraitsOf, opaque};
 /// What generated code uses. It imports all of it, so each name here starts with two underscores.
 pub mod support {
     pub use super::declare::*;
+    pub use super::dyn_cells::{__CellContent, __CellDebug};
     pub use super::dynamic::{__DynDebug, __cast, __concrete, __interface, __itab};
     pub use super::format::*;
     pub use super::generics::*;
@@ -37,12 +39,16 @@ pub mod support {
         __Fallback, __Generic, __Probe, __TableDebug, __check_form, __check_redact, __table,
     };
     pub use super::search::{
-        __Argument, __Mixed, __NoAnswer, __Start, __StartAtLeaf, __Static, __check_found, __found,
-        __found_with, __never, Finish as __Finish,
+        __Argument, __Askable, __Mixed, __NoAnswer, __Passed, __Start, __StartAtLeaf, __Static,
+        __check_found, __found, __found_with, __never, Finish as __Finish,
     };
     #[cfg(feature = "serde")]
     pub use super::serde_support::*;
-    pub use super::thunk::*;
+    pub use super::thunk::{
+        __Exactly, __Methods, __as_written, __borrows_nothing, __check_result, __give, __is_given,
+        __left_out, __lend, __lend_mut, __method, __outlived, __param, __restorer, __signature,
+        __take,
+    };
     pub use crate::reflect::Dynamic as __Dynamic;
     pub use crate::table::marks::{
         DECLARED_READONLY as __READONLY, EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED,
@@ -51,12 +57,21 @@ pub mod support {
     pub use crate::table::{
         EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,
         Itab as __Itab, Method as __Method, Notes as __Notes, Passing as __Passing,
-        RawField as __Field, RawRecord as __Record, Row as __Row, Style as __Style,
-        Thunk as __Thunk, Traits as __Traits, Type as __Type,
+        RawField as __Field, RawRecord as __Record, Receiver as __Receiver, Row as __Row,
+        Style as __Style, Thunk as __Thunk, Traits as __Traits, Type as __Type,
     };
     pub use crate::value::__identified;
     pub use crate::{__if_docs, __if_serde, __search};
     pub use alloc::string::String as __String;
+
+    /// std's types under their own names.
+    pub mod __std {
+        pub use alloc::boxed::Box;
+        pub use alloc::string::String;
+        pub use alloc::vec::Vec;
+        pub use core::option::Option;
+    }
+
     pub use core::marker::PhantomData as __PhantomData;
     pub use core::option::Option::{None as __None, Some as __Some};
     // A user's crate can give the name `core` to another, so what tables trust comes through us.

@@ -8,10 +8,11 @@ use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 use core::str::FromStr;
 
+use super::dyn_cells::CellDebug;
 use super::leaf::{Leaf, Printable, Unasked};
 use super::search::__Mixed;
 use super::shims;
-use super::thunk::__Methods;
+use super::thunk::{__Methods, Restore, Target};
 use crate::reflect::{Describe, Reflect, type_of};
 use crate::table::{Addr, DeserializeFn, FormatFn, Method, SerializeFn, Type};
 
@@ -26,6 +27,10 @@ pub trait __Generic {
     /// Those that must reflect, as work for a search, before the rest.
     type Arguments<Rest>;
 }
+
+/// `fn(*const T)` for a `T` that leaves out no lifetime. Otherwise that spelling is `for<'a> fn(..)`.
+pub trait FirstOrder {}
+impl<T: ?Sized> FirstOrder for fn(*const T) {}
 
 /// A probe's answer as a type, so that `cargo check` can refuse it.
 pub struct Answer<const YES: bool>(pub bool);
@@ -91,6 +96,9 @@ probes! {
     IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
     IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
     TABLE: &'static Type = T::TYPE, if T: [Reflect];
+    RESTORE: Restore<T> = T::__restore, if T: [Reflect + ?Sized];
+    RESTORE_DESCRIBED: Restore<T> = T::restore, if T: [Target + ?Sized];
+    CELL_DEBUG: CellDebug<T> = CellDebug::NEW, if T: [Debug + ?Sized];
     @rest {
         SOURCE: Reflects<T> = Reflects(PhantomData), if T: [Reflect + ?Sized], else Foreign<T> = Foreign(PhantomData);
         OUR_DEBUG: Answer<true> = Answer(true), if T: [__TableDebug + ?Sized], else Answer<false> = Answer(false);
@@ -98,6 +106,10 @@ probes! {
         #[cfg(feature = "serde")]
         HAS_SERIALIZE: bool = true, if T: [serde::Serialize], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
+        DROP: bool = true, if T: [Drop], else bool = false;
+        SEND: bool = true, if T: [Send], else bool = false;
+        SYNC: bool = true, if T: [Sync], else bool = false;
+        BINDS_NO_LIFETIME: bool = true, if T: [FirstOrder], else bool = false;
     }
 }
 

@@ -25,6 +25,8 @@ pub struct __Static;
 /// Says what is known of the parts of any other type, in a list.
 pub struct __Mixed<Hints = ()>(PhantomData<Hints>);
 
+/// Says that a type is in a signature, where it needs neither `Debug` nor `Sized`, and whether it is `'static`.
+pub struct __Passed<const IS_STATIC: bool>;
 /// Work: a type to describe.
 pub struct Part<T: ?Sized, Hint>(PhantomData<Hint>, PhantomData<T>);
 
@@ -87,7 +89,7 @@ pub const fn __found_with<T: ?Sized, Start, End: Finish<Description: Describe<T>
 #[inline]
 pub fn __check_found<T, End: Finish<Description: Describe<T>>>(
     _: __Exactly<T>,
-    _: impl FnOnce(__Start<T, __Mixed>) -> End,
+    _: impl FnOnce(__Start<T, __Passed<false>>) -> End,
 ) {
 }
 
@@ -186,6 +188,29 @@ pub trait Hint {
 impl Hint for __Static {
     type First = Self;
     type Others = Self;
+}
+
+impl<const IS_STATIC: bool> Hint for __Passed<IS_STATIC> {
+    type First = Self;
+    type Others = Self;
+}
+
+/// A hint that says that the type is `'static`.
+pub trait IsStatic {}
+impl IsStatic for __Static {}
+impl IsStatic for __Passed<true> {}
+
+/// Gives a parameter's type if it is `'static`, and otherwise a type that has no traits.
+pub trait __Askable {
+    type Type<T: ?Sized>: ?Sized;
+}
+
+impl __Askable for __Passed<true> {
+    type Type<T: ?Sized> = T;
+}
+
+impl __Askable for __Passed<false> {
+    type Type<T: ?Sized> = Self;
 }
 
 impl Hint for __Mixed {
@@ -298,16 +323,18 @@ macro_rules! questions {
 }
 // A trait that makes values is often there for one lifetime only, so only a `'static` leaf is asked.
 questions! {
+    __debug Debug [H,] H, core::fmt::Debug;
+    __sized Sized [H,] H, Sized;
     __display Display [H,] H, Display;
     __eq PartialEq [H,] H, PartialEq;
     __clone Clone [H,] H, Clone;
     #[cfg(feature = "serde")]
     __serialize Serialize [H,] H, serde::Serialize;
-    __default Default [] __Static, Default;
-    __parse FromStr [] __Static, FromStr;
-    __parse_error ParseError [] __Static, FromStr<Err: Display>;
+    __default Default [H: IsStatic,] H, Default;
+    __parse FromStr [H: IsStatic,] H, FromStr;
+    __parse_error ParseError [H: IsStatic,] H, FromStr<Err: Display>;
     #[cfg(feature = "serde")]
-    __deserialize Deserialize [] __Static, serde::de::DeserializeOwned;
+    __deserialize Deserialize [H: IsStatic,] H, serde::de::DeserializeOwned;
 }
 
 impl<T: ?Sized, H, Found, Tokens, Stack> __NoAnswer for Asking<T, H, Found, Tokens, Stack> {}

@@ -2,10 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::probe::__Probe;
 use crate::ptr::MAX_PARAMS;
 use crate::reflect::Reflect;
-use crate::table::{Erased, Method, Param, Passing, Signature, Thunk, Type};
+use crate::table::{Erased, Method, Param, Passing, Receiver, Signature, Thunk, Type, flags};
 
 /// A type with a method table.
 ///
@@ -25,21 +24,29 @@ pub(super) fn methods<T: __Methods + ?Sized>() -> &'static [Method] {
 ///
 /// # Safety
 /// The thunk takes this parameter in this way.
-pub const unsafe fn __param(name: &'static str, passing: Passing, ty: &'static Type) -> Param {
-    Param { name, passing, ty }
+pub const unsafe fn __param(
+    name: &'static str,
+    passing: Passing,
+    is_optional: bool,
+    ty: &'static Type,
+    owned: Option<&'static Type>,
+) -> Param {
+    Param { name, passing, is_optional, ty, owned }
 }
 
 /// A signature.
 ///
 /// # Safety
 /// The thunk takes these parameters, and writes this result. A variadic one is a `&[T]`.
+/// `borrows_nothing` is true only if the result borrows from neither the receiver nor an argument.
 pub const unsafe fn __signature(
     params: &'static [Param],
     result: &'static Type,
+    borrows_nothing: fn() -> bool,
     variadic: bool,
 ) -> Signature {
     assert!(params.len() <= MAX_PARAMS);
-    Signature { params, result, variadic }
+    Signature { params, result, borrows_nothing, variadic }
 }
 
 /// A method's row.
@@ -48,11 +55,39 @@ pub const unsafe fn __signature(
 /// The parts satisfy T7.
 pub const unsafe fn __method(
     name: &'static str,
-    receiver: Passing,
+    doc: &'static str,
+    receiver: Receiver,
     signature: Signature,
     thunk: Thunk,
 ) -> Method {
-    Method { name, receiver, signature, thunk }
+    let mut params = signature.params;
+    while let [param, rest @ ..] = params {
+        if param.ty.has(flags::STAND_IN) && !param.ty.is_sized() {
+            return __left_out(
+                name,
+                "it borrows an unsized type that does not reflect; mark a trait `#[interface]`",
+            );
+        }
+        params = rest;
+    }
+    Method { name, doc, receiver, signature, thunk }
+}
+
+/// The row of a function that cannot be called, for this reason.
+pub const fn __left_out(name: &'static str, reason: &'static str) -> Method {
+    let signature =
+        Signature { params: &[], result: <()>::TYPE, borrows_nothing: || true, variadic: false };
+    Method { name, doc: reason, receiver: Receiver::LeftOut, signature, thunk: |_, _, _| {} }
+}
+
+/// Whether an optional argument is `Some`.
+///
+/// # Safety
+/// There is an argument at `index`.
+#[inline]
+pub unsafe fn __is_given(args: *const Erased, index: usize) -> bool {
+    // SAFETY: the caller's promise.
+    !unsafe { *args.add(index) }.ptr.addr.is_null()
 }
 
 /// A borrow of an argument. It lasts no longer than `scope`, a local of the thunk, so the compiler
@@ -89,25 +124,32 @@ pub unsafe fn __lend_mut<T: ?Sized>(
     unsafe { &mut *restore(*args.add(index)) }
 }
 
-/// Restores a pointer to a type that has a table and does not reflect. Only a sized type or a slice
-/// can be described from outside, so these two impls cover every parameter that compiles.
-pub trait __RestoreDescribed<T: ?Sized> {
-    /// See `Reflect::__restore`.
-    const RESTORE: unsafe fn(Erased) -> *mut T;
+/// See `Reflect::__restore`.
+pub type Restore<T> = unsafe fn(Erased) -> *mut T;
+
+/// A type that can have a table without reflecting: a sized type or a slice.
+pub trait Target {
+    /// The pointer to such a value.
+    fn restore(erased: Erased) -> *mut Self;
 }
 
-impl<T> __RestoreDescribed<T> for __Probe<T> {
-    const RESTORE: unsafe fn(Erased) -> *mut T = |erased| erased.ptr.addr.cast();
+impl<T> Target for T {
+    fn restore(erased: Erased) -> *mut T {
+        erased.ptr.addr.cast()
+    }
 }
 
-impl<T> __RestoreDescribed<[T]> for __Probe<[T]> {
-    const RESTORE: unsafe fn(Erased) -> *mut [T] =
-        |erased| core::ptr::slice_from_raw_parts_mut(erased.ptr.addr.cast(), erased.ptr.len);
+impl<T> Target for [T] {
+    fn restore(erased: Erased) -> *mut [T] {
+        core::ptr::slice_from_raw_parts_mut(erased.ptr.addr.cast(), erased.ptr.len)
+    }
 }
 
-#[allow(missing_docs)]
-impl<T: Reflect + ?Sized> __Probe<T> {
-    pub const RESTORE: unsafe fn(Erased) -> *mut T = T::__restore;
+/// The first of the probes' answers. A type that has neither is an unsized leaf, so `__method` leaves the
+/// method out.
+#[inline]
+pub fn __restorer<T: ?Sized>(own: Option<Restore<T>>, described: Option<Restore<T>>) -> Restore<T> {
+    own.or(described).expect("a method that borrows such a type is left out")
 }
 
 /// Moves an argument out.
@@ -118,23 +160,6 @@ impl<T: Reflect + ?Sized> __Probe<T> {
 pub unsafe fn __take<T>(_: __Exactly<T>, args: *const Erased, index: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { (*args.add(index)).ptr.addr.cast::<T>().read() }
-}
-
-/// A receiver that a method may take by value.
-#[diagnostic::on_unimplemented(
-    message = "this method takes `self` by value, and `{Self}` is not `Copy`",
-    label = "cannot be called through a handle",
-    note = "take `&self` or `&mut self`, or leave the method out with `#[reflect(skip)]`"
-)]
-pub trait __ByValue: Copy {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Copy> __ByValue for T {}
-
-/// Copies a receiver.
-#[inline]
-pub fn __copy<T: __ByValue>(receiver: &T) -> T {
-    *receiver
 }
 
 /// Compiles only if the traits that a result's table recorded hold for its true lifetimes. In the

@@ -4,6 +4,7 @@
 //! enters until the edit ends, so no other thread sees or disturbs a half-made edit. If the edit fails
 //! or panics, the log is played backwards. Old values are dropped last, after the locks are released.
 
+mod assign;
 mod collections;
 #[cfg(feature = "serde")]
 mod loading;

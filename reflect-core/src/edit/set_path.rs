@@ -37,8 +37,15 @@ impl ValueMut<'_> {
         let mut make = Some(make);
         let make: Option<Make<'_>> =
             Some(&mut |builder| make.take().expect("a path has one end")(builder));
-        Setter { op: &"build_at", path: &Path::parse(path)?, make, text: None, created: 0 }
-            .run(self.0, 0)
+        Setter {
+            op: &"build_at",
+            path: &Path::parse(path)?,
+            make,
+            text: None,
+            is_parsing: false,
+            created: 0,
+        }
+        .run(self.0, 0)
     }
 
     /// [`build_at`](Self::build_at) with [`Builder::parse`]. For an enum, the text may also name a variant
@@ -57,7 +64,8 @@ impl ValueMut<'_> {
     pub fn parse_at(self, path: &str, text: &str) -> Result<(), Error> {
         let make: Option<Make<'_>> = Some(&mut |builder| builder.parse_or_switch(text));
         let path = &Path::parse(path)?;
-        Setter { op: &"parse_at", path, make, text: Some(text), created: 0 }.run(self.0, 0)
+        Setter { op: &"parse_at", path, make, text: Some(text), is_parsing: true, created: 0 }
+            .run(self.0, 0)
     }
 
     /// Sets the value that [`Builder::parse`] reads from `text`. A shared cell, lock or atomic is
@@ -76,8 +84,15 @@ impl ValueMut<'_> {
         if self.kind().is_basic() {
             return self.0.rebuild(op, make);
         }
-        Setter { op, path: &Path::new(), make: Some(make), text: None, created: 0 }
-            .run(self.0.reborrow(), 0)
+        Setter {
+            op,
+            path: &Path::new(),
+            make: Some(make),
+            text: None,
+            is_parsing: true,
+            created: 0,
+        }
+        .run(self.0.reborrow(), 0)
     }
 }
 
@@ -90,6 +105,7 @@ struct Setter<'s> {
     make: Option<Make<'s>>,
     /// What `make` parses, if it may name a variant.
     text: Option<&'s str>,
+    is_parsing: bool,
     created: usize,
 }
 
@@ -129,7 +145,10 @@ impl Setter<'_> {
                 }
             }
         }
-        while editor.value().leads_to_cell(false) {
+        // Text does not say which type to put behind a `dyn`, so it is read as the type that is there.
+        while editor.value().leads_to_cell(false)
+            || (self.is_parsing && editor.value().kind() == Kind::Interface)
+        {
             hops += 1;
             if hops > MAX_HOPS {
                 return Err(editor.value().0.site().too_many_hops(self.op));

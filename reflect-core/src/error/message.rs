@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::nearest::Suggestion;
 use super::{Cause, Error, ErrorKind, Origin, Snippet};
-use crate::table::{Kind, Record, Type, flags, marks, short_name};
+use crate::table::{Kind, Receiver, Record, Type, flags, marks, short_name};
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -87,6 +87,8 @@ impl Error {
                 let names = ty.records().map(Record::name);
                 missing(f, "variant", name, &names.collect::<Vec<_>>())
             }
+            Cause::NoDiscriminant(_) if hidden => f.write_str("no variant has that discriminant"),
+            Cause::NoDiscriminant(bytes) => write!(f, "no variant has the discriminant {}", i128::from_ne_bytes(bytes)),
             Cause::NoMethod(name) => {
                 let names: Vec<_> = ty.methods().iter().map(|method| method.name()).collect();
                 missing(f, "method", name, &names)?;
@@ -96,6 +98,14 @@ impl Error {
                     _ => "; mark its impl block `#[reflect_core::methods]`",
                 })
             }
+            Cause::NoFunction(name) => {
+                missing(f, "function", name, &ty.functions().map(|it| it.name()).collect::<Vec<_>>())
+            }
+            Cause::NotCallable(row) => match row.receiver {
+                Receiver::LeftOut => write!(f, "`{}` cannot be called by name: {}", row.name, row.doc),
+                Receiver::None => write!(f, "`{}` takes no `self`; find it with `Builder::function`", row.name),
+                _ => write!(f, "`{}` takes `self`; find it on a value, with `method_by_name`", row.name),
+            },
             Cause::NoKey(Some(key)) if !hidden => write!(f, "no entry has the key `{key}`"),
             Cause::NoKey(_) => f.write_str("no entry has that key"),
             Cause::Ambiguous(name) => write!(
@@ -126,6 +136,12 @@ impl Error {
             }
             Cause::Other(_, why) => f.write_str(why),
             Cause::NoConversion(to) => write!(f, "it does not convert to `{to}`"),
+            Cause::NotImplemented(interface) if ty.implements(interface) => write!(
+                f,
+                "its table does not show that it is as `Send` and `Sync` as `{interface}` requires; \
+                 a table shows that only for a type that lists an interface, and \
+                 a generic type needs those bounds in `#[reflect(bound = \"..\")]`"
+            ),
             Cause::NotImplemented(interface) => {
                 write!(f, "it does not list `{interface}` in `#[reflect(implements(..))]`")
             }
@@ -136,7 +152,14 @@ impl Error {
         let text = match self.kind() {
             ErrorKind::Unexported if let Some(private) = self.mark().private_type() => {
                 write!(f, "`{private}` is a private type behind a `dyn`")?;
-                ", so it can only be read and have its methods called; its author can make it `pub`"
+                ", so it can only be read and have its methods called; its author can make it `pub`, or mark it `#[reflect(export)]`"
+            }
+            ErrorKind::Unexported
+                if let Some(field) = self.mark().field()
+                    && field.marks() & marks::DECLARED_READONLY != 0 =>
+            {
+                write!(f, "field `{}` of `{}`", field.name(), field.owner())?;
+                " is marked `readonly`, so it can only be read; its author can remove that attribute"
             }
             ErrorKind::Unexported => {
                 match self.mark().field() {

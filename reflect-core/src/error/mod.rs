@@ -13,7 +13,7 @@ pub(crate) use snippet::Snippet;
 #[cfg(any(feature = "std", feature = "serde"))]
 pub(crate) use snippet::tidy;
 
-use crate::table::{Mark, Param, Signature, Type, marks};
+use crate::table::{Mark, Method, Param, Signature, Type, marks};
 
 /// The name of the call that failed. The extra reference keeps it one word wide.
 pub(crate) type Op = &'static &'static str;
@@ -126,7 +126,11 @@ pub(crate) enum Cause {
     /// With the index of the variant that was searched, or one past the last for all of them.
     NoField(Snippet, u16),
     NoVariant(Snippet),
+    NoDiscriminant([u8; 16]),
     NoMethod(Snippet),
+    NoFunction(Snippet),
+    /// The name is that of a row which is left out, or is of the other sort: a method, or an associated function.
+    NotCallable(&'static Method),
     NoKey(Option<Snippet>),
     Ambiguous(Snippet),
     Nil,
@@ -239,7 +243,10 @@ impl Error {
             Cause::Range { .. }
             | Cause::NoField(..)
             | Cause::NoVariant(_)
+            | Cause::NoDiscriminant(_)
             | Cause::NoMethod(_)
+            | Cause::NoFunction(_)
+            | Cause::NotCallable(_)
             | Cause::NoKey(_) => ErrorKind::NotFound,
             Cause::Ambiguous(_) => ErrorKind::Ambiguous,
             Cause::Nil => ErrorKind::Nil,

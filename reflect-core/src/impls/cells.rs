@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::cell::{Cell, OnceCell, RefCell};
 use core::ops::{Deref, DerefMut};
-use core::ptr::{from_mut, null_mut};
+use core::ptr::from_mut;
 use core::sync::atomic::{self, Ordering};
 
 use super::reflect;
@@ -16,7 +16,18 @@ use crate::table::{CellKind, CellTable, Entered, Kind, Link, Seal, Shape, Type, 
 /// `Option` of the content.
 macro_rules! cell {
     (@) => { None };
-    (@ $is_poisoned:expr) => { Some(|cell| $is_poisoned(&*cell.cast::<Self>())) };
+    (@ $is_poisoned:expr) => { Some(|cell| $is_poisoned(&*cell.addr.cast::<Self>())) };
+    // `dyn_cells.rs` has the impl of `Reflect`, which also covers `dyn` content.
+    (<T: ?Sized> $ty:ty, $($rest:tt)*) => {
+        impl<T> crate::Container for $ty {
+            type Parts = (T,);
+        }
+        // SAFETY: the table is made for `Self`.
+        unsafe impl<T, D: Describe<T>> crate::Around<(D,)> for $ty {
+            // SAFETY: as above.
+            const TYPE: &'static Type = &unsafe { cell!(T, <D as Describe<T>>::__LINK, $($rest)*) };
+        }
+    };
     (<T $(: $bound:ident)?> $ty:ty, $($rest:tt)*) => {
         crate::container!(unsafe impl[] (T: D) $ty where [$(T: $bound)?] = cell!(T, <D as Describe<T>>::__LINK, $($rest)*););
     };
@@ -25,10 +36,10 @@ macro_rules! cell {
         Type::of::<Self>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
             elem: Link($link),
             kind: CellKind::$kind,
-            enter: |cell, write, _| (($enter) as fn(&Self, bool) -> Entered)(&*cell.cast(), write),
+            enter: |cell, write, _| (($enter) as fn(&Self, bool) -> Entered)(&*cell.addr.cast(), write),
             get_mut: |cell| {
                 let get_mut: fn(&mut Self) -> Option<&mut $elem> = $get_mut;
-                get_mut(&mut *cell.cast()).map_or(null_mut(), |content| from_mut(content).cast())
+                get_mut(&mut *cell.addr.cast()).map(|content| (from_mut(content).cast(), None))
             },
             is_poisoned: cell!(@ $($is_poisoned)?),
             build: |content, out| {
@@ -77,7 +88,7 @@ cell!(<T: Copy> Cell<T>, Cell, "core::cell", "Cell",
     get_mut: |cell| Some(cell.get_mut()),
     build: |content| content.map(Cell::new));
 
-cell!(<T> RefCell<T>, RefCell, "core::cell", "RefCell",
+cell!(<T: ?Sized> RefCell<T>, RefCell, "core::cell", "RefCell",
     enter: |cell, write| if write { writing(cell.try_borrow_mut().ok()) } else { reading(cell.try_borrow().ok()) },
     get_mut: |cell| Some(cell.get_mut()),
     build: |content| content.map(RefCell::new));
@@ -98,25 +109,19 @@ once!(OnceCell<T>, "core::cell", "OnceCell");
 
 #[cfg(feature = "std")]
 const _: () = {
-    use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError, TryLockResult};
+    use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
-    fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
-        match attempt {
-            Ok(guard) => Some(guard),
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
-    }
+    use crate::describe::dyn_cells::held;
 
     once!(OnceLock<T>, "std::sync", "OnceLock");
 
-    cell!(<T> Mutex<T>, Mutex, "std::sync", "Mutex",
+    cell!(<T: ?Sized> Mutex<T>, Mutex, "std::sync", "Mutex",
         enter: |lock, write| if write { writing(held(lock.try_lock())) } else { reading(held(lock.try_lock())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(Mutex::new),
         is_poisoned: Self::is_poisoned);
 
-    cell!(<T> RwLock<T>, RwLock, "std::sync", "RwLock",
+    cell!(<T: ?Sized> RwLock<T>, RwLock, "std::sync", "RwLock",
         enter: |lock, write| if write { writing(held(lock.try_write())) } else { reading(held(lock.try_read())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(RwLock::new),

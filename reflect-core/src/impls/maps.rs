@@ -40,9 +40,17 @@ macro_rules! map {
         }
     };
     (@by_key) => {};
+    (@by_hash) => {
+        fn capacity(&self) -> Option<usize> {
+            Some(self.capacity())
+        }
+    };
+    (@by_hash $by_key:expr, $by_insertion:expr) => { $by_key };
     (@by_key $by_key:expr, $by_insertion:expr) => { $by_key };
     (@by_insertion $by_key:expr, $by_insertion:expr) => { $by_insertion };
     (@by_insertion) => {
+        map!(@by_hash);
+
         fn positions(&self, keys: &[&K]) -> Option<alloc::vec::Vec<usize>> {
             Some(keys.iter().filter_map(|&key| self.get_index_of(key)).collect())
         }
@@ -179,12 +187,12 @@ mod hashed {
         };
     }
     #[cfg(feature = "std")]
-    hashed!(std::collections, HashMap, HashSet, ordered: false, by_key);
+    hashed!(std::collections, HashMap, HashSet, ordered: false, by_hash);
     #[cfg(feature = "indexmap")]
     hashed!(indexmap, IndexMap, IndexSet, ordered: true, by_insertion);
     const _: () = {
         each_version!(hashbrown, {
-            hashed!(hashbrown, HashMap, HashSet, ordered: false, by_key);
+            hashed!(hashbrown, HashMap, HashSet, ordered: false, by_hash);
         });
     };
 }

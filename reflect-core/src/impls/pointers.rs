@@ -9,6 +9,7 @@ use core::ptr::NonNull;
 
 use super::{debug_traits, reflect};
 use crate::describe::shims::{clone, erase};
+use crate::describe::thunk::Target;
 use crate::describe::wrappers::adopt_thin;
 use crate::describe::{Around, Container};
 use crate::ptr::stash;
@@ -99,13 +100,6 @@ macro_rules! pointer {
         )
     };
 }
-
-/// A target that can have a table without reflecting. A `dyn` type cannot, so a pointer to one is a leaf.
-pub trait Target {}
-
-impl<T> Target for T {}
-
-impl<T> Target for [T] {}
 
 /// As `container!`, for a target that may be unsized. The first bounds are only for keeping the kind.
 macro_rules! to {

@@ -151,6 +151,14 @@ impl Type {
         Ok(indices.map(|index| self.variant_at(index).expect("the index is in range")))
     }
 
+    /// The variant with this [discriminant](Variant::discriminant).
+    pub fn variant_by_discriminant(&'static self, discriminant: i128) -> Result<Variant, Error> {
+        let op = &"variant_by_discriminant";
+        self.num_variant(op)?;
+        let found = self.variants()?.find(|variant| variant.discriminant() == Some(discriminant));
+        found.ok_or_else(|| self.error(op, Cause::NoDiscriminant(discriminant.to_ne_bytes())))
+    }
+
     /// The variant with this name.
     pub fn variant_by_name(&'static self, name: &str) -> Result<Variant, Error> {
         let op = &"variant_by_name";

@@ -16,25 +16,25 @@ impl Signature {
 }
 
 impl Type {
-    /// The signature of a function pointer.
+    /// The signature of a function pointer or a closure.
     pub fn signature(&'static self) -> Result<&'static Signature, Error> {
         match self.shape {
             Shape::Func(func) => Ok((func.signature)()),
-            _ => Err(self.wrong_kind(&"signature", "a function pointer")),
+            _ => Err(self.wrong_kind(&"signature", "a function pointer or a closure")),
         }
     }
 
-    /// The number of parameters of a function pointer.
+    /// The number of parameters of a function pointer or a closure.
     pub fn num_in(&'static self) -> Result<usize, Error> {
         self.signature().map(Signature::num_in)
     }
 
-    /// The number of results of a function pointer; see [`Signature::num_out`].
+    /// The number of results of a function pointer or a closure; see [`Signature::num_out`].
     pub fn num_out(&'static self) -> Result<usize, Error> {
         self.signature().map(Signature::num_out)
     }
 
-    /// The result of a function pointer; see [`Signature::out`].
+    /// The result of a function pointer or a closure; see [`Signature::out`].
     pub fn out(&'static self, index: usize) -> Result<&'static Type, Error> {
         self.signature()?.out(index)
     }
@@ -56,6 +56,11 @@ impl Type {
             || self.itabs().iter().any(|itab| is_wanted((itab.interface)()))
     }
 
+    /// Why there is no method with this name.
+    fn missing_method(&self, name: &str) -> Cause {
+        self.method_row(name).map_or(Cause::NoMethod(Snippet::new(name)), Cause::NotCallable)
+    }
+
     /// The method, and the embedded fields that lead to its receiver.
     pub(crate) fn route_to_method(
         &'static self,
@@ -63,7 +68,7 @@ impl Type {
     ) -> Result<(Route, &'static Method), Error> {
         let cause = match self.find_method(name) {
             Search::Found(route, method) => return Ok((route, method)),
-            Search::Missing => Cause::NoMethod(Snippet::new(name)),
+            Search::Missing => self.pointee().missing_method(name),
             Search::Ambiguous => Cause::Ambiguous(Snippet::new(name)),
         };
         Err(self.pointee().error(&"method_by_name", cause))

@@ -3,8 +3,10 @@
 mod fields;
 mod methods;
 
+use alloc::vec::Vec;
+
 use crate::error::Error;
-use crate::table::{ChanDir, Kind, Shape, Type, flags};
+use crate::table::{ChanDir, Kind, PointerFamily, PointerKind, Shape, Type, flags};
 
 impl Type {
     /// The width of a number or a `char`.
@@ -25,6 +27,37 @@ impl Type {
     /// The key of a map, or the element of a set.
     pub fn key(&'static self) -> Result<&'static Type, Error> {
         self.key_type().ok_or_else(|| self.wrong_kind(&"key", "a map or a set"))
+    }
+
+    /// The type arguments of a generic type, as in `[User]` for `Page<User>`. An argument that is not known
+    /// to reflect gives `None`. Lifetimes, constants and a map's hasher are not listed, and a leaf lists nothing.
+    pub fn type_args(&'static self) -> impl Iterator<Item = Option<&'static Type>> {
+        let mut found: Vec<_> = match self.extras {
+            Some(extras) => extras.arguments.iter().map(|link| link.map(|get| get())).collect(),
+            None if self.name().is_empty() || !self.is_generic() => Vec::new(),
+            // `Result` has one variant for each argument, and std's ranges have one argument.
+            None if self.has(flags::OWNING) && self.records().len() > 0 => {
+                self.records().map(|record| record.get(0).map(|field| field.ty())).collect()
+            }
+            None => self.key_type().into_iter().chain(self.elem_type()).map(Some).collect(),
+        };
+        found.truncate(if self.kind == Kind::Set { 1 } else { usize::MAX });
+        found.into_iter()
+    }
+
+    /// Which pointer this is. [`pointer_kind`](Self::pointer_kind) says how it holds its target.
+    pub fn pointer_family(&self) -> Option<PointerFamily> {
+        Some(match (self.pointer_kind()?, self.pkg_path(), self.name()) {
+            (PointerKind::Weak, ..) => PointerFamily::Weak,
+            (PointerKind::Shared, "", "") => PointerFamily::Ref,
+            (PointerKind::Unique, "", "") => PointerFamily::RefMut,
+            (_, "alloc::boxed", _) => PointerFamily::Box,
+            (_, "alloc::rc", _) => PointerFamily::Rc,
+            (_, "alloc::sync", _) => PointerFamily::Arc,
+            (_, "alloc::borrow", _) => PointerFamily::Cow,
+            (_, "core::pin", _) => PointerFamily::Pin,
+            _ => PointerFamily::Other,
+        })
     }
 
     /// The length of an array.

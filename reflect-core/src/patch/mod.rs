@@ -164,8 +164,8 @@ impl Patch {
             let why = "a copy would lead to the same cells, through a reference or a `Weak`";
             return Err(value.0.site().refuse(APPLY, ErrorKind::NotCopyable, why));
         }
-        let mut copy = Copier::new(Manner::Independent).copy(value)?;
-        self.apply_with(copy.value_mut(), Manner::Independent).map(|()| copy)
+        let mut copy = Copier::new(Manner::Deep).copy(value)?;
+        self.apply_with(copy.value_mut(), Manner::Deep).map(|()| copy)
     }
 
     fn leaves_owned_data(&self) -> bool {

@@ -237,8 +237,12 @@ impl Builder {
         Ok(built)
     }
 
-    /// `Some`, a smart pointer, a cell or a lock around `content`.
+    /// `Some`, a smart pointer, a cell, a lock or an [`Owned`] around `content`.
     pub fn wrap(self, content: Owned<'_>) -> Result<Owned<'static>, Error> {
+        if self.ty.is::<Owned<'static>>() {
+            return self
+                .from_value(Builder::new(content.ty(), Mark::NONE).accept(&"wrap", content)?);
+        }
         let (ty, bits, (wrapper, inner)) =
             (content.ty(), content.bits(), self.wrapper(content.ty())?);
         content.check_fits(&"wrap", inner, self.mark)?;
@@ -252,16 +256,16 @@ impl Builder {
         let op = &"wrap";
         let wrapper = match self.ty.shape {
             Shape::Option(option) => Wrapper::Inline(option.build),
+            Shape::Cell(_) if !self.ty.is_sized() => {
+                let why = "only code that names the concrete type can make a cell of a `dyn` value; put a `Box` in the cell";
+                return Err(self.site().refuse(op, ErrorKind::NotBuildable, why));
+            }
             Shape::Cell(cell) => Wrapper::Inline(cell.build),
             Shape::Pointer(_) => Wrapper::Pointer(self.adopter(op)?),
             _ => return Err(self.site().wrong_kind(op, "an option, a pointer or a cell")),
         };
         let (elem, is_dyn) = (self.ty.elem()?, self.ty.kind == Kind::Interface);
-        if is_dyn && elem.is::<dyn crate::reflect::Any>() {
-            let why =
-                "only code that names the type can make a `dyn Any`; use an interface of your own";
-            return Err(self.site().refuse(op, ErrorKind::NotBuildable, why));
-        } else if is_dyn && ty.itab(elem).is_none() {
+        if is_dyn && ty.itab(elem).is_none() && !elem.takes_any(ty) {
             return Err(ty.error(op, Cause::NotImplemented(elem)));
         }
         Ok((wrapper, if is_dyn { ty } else { elem }))

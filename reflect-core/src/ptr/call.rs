@@ -1,13 +1,15 @@
 //! Calling a method or a function pointer, once every argument has been checked.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::room::Room;
 use super::{Buffer, Builder, Mut, Owned, Place, Ref, Shared};
-use crate::error::{Cause, Error, ErrorKind, Op};
+use crate::error::{Cause, Error, ErrorKind, Op, Site};
 use crate::table::{
-    Erased, Kind, Mark, Method, Param, Passing, Ptr, Shape, Signature, Thunk, Type, flags, marks,
+    Erased, Kind, Mark, Method, Param, Passing, Ptr, Receiver, Shape, Signature, Thunk, flags,
+    marks,
 };
 
 /// The most parameters that a reflected method may have.
@@ -15,12 +17,18 @@ pub(crate) const MAX_PARAMS: usize = 16;
 
 const CALL: Op = &"call";
 
-/// Something that may be called: an aligned, exported, `'static` place, with a thunk of its own
-/// table. It is exclusive if the thunk takes it mutably.
+/// Something that may be called. The invariants:
+///
+/// 1. The thunk is one of the table's own, and is not left out.
+/// 2. With `Receiver::Ref`, `Mut` or `Copied`, `this` is an aligned, exported, `'static` value that is valid
+///    for `'a`, and is exclusive with `Mut`. Otherwise its address is not used.
 pub(crate) struct Callee<'a, A> {
-    place: Place<'a, A>,
+    this: Erased,
+    mark: Mark,
+    receiver: Receiver,
     signature: &'static Signature,
     thunk: Thunk,
+    life: PhantomData<Place<'a, A>>,
 }
 
 impl Copy for Callee<'_, Shared> {}
@@ -36,6 +44,8 @@ pub(crate) enum Argument<'a> {
     /// For a `&T` or a `&mut T`, or for a scalar `T`, which is read where it lies.
     Lent(Mut<'a>),
     Moved(Owned<'a>),
+    /// `None`, for an optional reference.
+    Absent(Ref<'a>),
     /// The elements of a variadic slice.
     Packed(Buffer),
 }
@@ -47,18 +57,26 @@ impl<'a, A> Place<'a, A> {
         op: Op,
         signature: &'static Signature,
         thunk: Thunk,
+        receiver: Receiver,
         denied: u16,
     ) -> Result<Callee<'a, A>, Error> {
         self.site().deny(op, marks::BORROWED | marks::UNEXPORTED | denied)?;
         self.aligned(op)?;
-        Ok(Callee { place: self, signature, thunk })
+        Ok(Callee {
+            this: self.erased(),
+            mark: self.mark,
+            receiver,
+            signature,
+            thunk,
+            life: PhantomData,
+        })
     }
 
     pub fn function(self) -> Result<Callee<'a, A>, Error> {
         let Shape::Func(func) = self.ty.shape else {
-            return Err(self.site().wrong_kind(CALL, "a function pointer"));
+            return Err(self.site().wrong_kind(CALL, "a function pointer or a closure"));
         };
-        self.callee(CALL, (func.signature)(), func.thunk, marks::PRIVATE_TYPE)
+        self.callee(CALL, (func.signature)(), func.thunk, Receiver::Ref, marks::PRIVATE_TYPE)
     }
 
     /// A private type's own methods may be called, and not those of its fields.
@@ -71,9 +89,22 @@ impl<'a, A> Place<'a, A> {
     /// a private type gets it too.
     #[inline]
     pub fn bind(self, op: Op, method: &'static Method) -> Result<Callee<'a, A>, Error> {
-        assert!(self.ty.has_method(method));
-        let denied = if method.receiver == Passing::Mut { marks::READ_ONLY } else { 0 };
-        self.callee(op, &method.signature, method.thunk, denied)
+        assert!(self.ty.has_method(method) && method.has_receiver());
+        let denied = if method.receiver == Receiver::Mut { marks::READ_ONLY } else { 0 };
+        self.callee(op, &method.signature, method.thunk, method.receiver, denied)
+    }
+}
+
+impl Builder {
+    /// Panics unless the row is this very type's, and is an associated function or takes `self` by value.
+    /// Such a method is given its receiver by [`Callee::call`].
+    pub(crate) fn callee(self, row: &'static Method) -> Callee<'static, Shared> {
+        let receiver =
+            if row.receiver == Receiver::Copied { Receiver::Moved } else { row.receiver };
+        assert!(self.ty.has_method(row) && matches!(receiver, Receiver::None | Receiver::Moved));
+        let this = Erased { ptr: Ptr::thin(core::ptr::null_mut()), ty: self.ty };
+        let (signature, thunk) = (&row.signature, row.thunk);
+        Callee { this, mark: self.site().mark, receiver, signature, thunk, life: PhantomData }
     }
 }
 
@@ -84,13 +115,21 @@ impl<'a, A> Callee<'a, A> {
     }
 
     #[inline]
-    pub fn receiver(&self) -> &Place<'a, A> {
-        &self.place
+    pub fn site(&self) -> Site {
+        Site { ty: self.this.ty, mark: self.mark }
+    }
+
+    /// The value that a method was found on, if the method takes it by value and so needs a copy.
+    pub fn receiver_to_copy(&self) -> Option<Ref<'_>> {
+        let Erased { ptr: Ptr { addr, len }, ty } = self.this;
+        // Only `bind` gives a receiver an address, from a place that is valid for `'a`.
+        let place = Place { addr, len, ty, mark: self.mark.with(marks::SHARED), life: PhantomData };
+        (self.receiver == Receiver::Moved && !addr.is_null()).then_some(place)
     }
 
     /// The builder for the argument at `index`. Whoever may call may make the arguments.
     pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
-        let (op, site, ty) = (&"parameter", self.place.site(), self.signature.argument_type(index));
+        let (op, site, ty) = (&"parameter", self.site(), self.signature.argument_type(index));
         let ty =
             ty.ok_or(site.error(op, Cause::Range { index, len: self.signature.params.len() }))?;
         match ty.kind {
@@ -100,7 +139,6 @@ impl<'a, A> Callee<'a, A> {
             _ if ty.is::<std::path::Path>() => {
                 Ok(Builder::of::<alloc::boxed::Box<std::path::Path>>())
             }
-            Kind::Slice if let Some(list) = list_of(ty.elem()?) => Ok(list),
             _ => Err(ty.error(
                 op,
                 Cause::Other(ErrorKind::Unsized, "build a value of a concrete type, and lend that"),
@@ -118,7 +156,7 @@ impl<'a, A> Callee<'a, A> {
     ) -> Result<Owned<'a>, Error> {
         let (params, mut bits, mut count) = (self.signature.params, 0, 0);
         let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
-        if arguments.len() != params.len() {
+        if arguments.len() != params.len() || self.receiver == Receiver::Moved {
             return otherwise(self);
         }
         for (argument, param) in
@@ -133,31 +171,43 @@ impl<'a, A> Callee<'a, A> {
 
     /// # Safety
     /// Each argument has its parameter's type and access, and is `'static` wherever the callee could
-    /// keep it. Those that are passed by value are given up.
+    /// keep it. Those that are passed by value are given up, and so is a receiver that is moved.
     #[inline]
     unsafe fn run(self, passed: &[MaybeUninit<Erased>], bits: u16) -> Owned<'a> {
-        let (result, bits) =
-            (self.signature.result, self.place.mark.bits() | bits & marks::REDACTED);
+        let (result, bits) = (self.signature.result, self.mark.bits() | bits & marks::REDACTED);
         let room = Room::new(&result.footprint);
         // SAFETY: the caller's promise. A result that borrows is marked so, and lives for `'a` (T7).
         unsafe {
-            let is_static = (self.thunk)(self.place.erased(), passed.as_ptr().cast(), room.addr());
+            let is_static = (self.signature.borrows_nothing)();
+            (self.thunk)(self.this, passed.as_ptr().cast(), room.addr());
             Owned::in_room(room, result, if is_static { bits } else { bits | marks::BORROWED })
         }
     }
 
-    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit.
+    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit. It panics without a
+    /// `receiver` if the method moves one.
     pub fn call(
-        self,
+        mut self,
+        receiver: Option<Owned<'a>>,
         offer: &mut dyn FnMut(&'static Param) -> Result<Argument<'a>, Error>,
     ) -> Result<Owned<'a>, Error> {
         let Signature { params, variadic, .. } = *self.signature;
         let mut passed = [const { MaybeUninit::<Erased>::uninit() }; MAX_PARAMS];
         let (mut kept, mut bits) = (None, 0);
+        if self.receiver == Receiver::Moved {
+            let receiver = receiver.expect("the method takes `self` by value");
+            receiver.check_fits(CALL, self.this.ty, Mark::NONE)?;
+            let receiver = kept.insert(Kept::new(params.len())).moved.push_mut(receiver);
+            (self.this, bits) = (receiver.erased().0, receiver.bits());
+        }
         for (index, param) in params.iter().enumerate() {
             let checked = match offer(param)? {
                 Argument::Lent(place) => {
                     check_borrow(&place, param).map(|()| (place.erased(), place.mark.bits()))
+                }
+                Argument::Absent(none) if param.is_optional => {
+                    let null = Erased { ptr: Ptr::thin(core::ptr::null_mut()), ty: param.ty };
+                    none.site().deny(CALL, marks::PRIVATE).map(|()| (null, none.mark.bits()))
                 }
                 other => {
                     let may_pack = variadic && index + 1 == params.len();
@@ -184,31 +234,6 @@ impl<A> Place<'_, A> {
             && !self.has(marks::PRIVATE | marks::UNALIGNED)
             && self.ty == param.ty
     }
-}
-
-/// A `Vec` of strings, or of scalars of up to 64 bits. No other list has a table unless the program names it.
-fn list_of(elem: &Type) -> Option<Builder> {
-    macro_rules! among {
-        ($($ty:ty),*) => { [$(Builder::of::<Vec<$ty>>()),*] };
-    }
-    let lists = among!(
-        alloc::string::String,
-        bool,
-        char,
-        i8,
-        u8,
-        i16,
-        u16,
-        i32,
-        u32,
-        i64,
-        u64,
-        isize,
-        usize,
-        f32,
-        f64
-    );
-    lists.into_iter().find(|list| list.ty().elem_type() == Some(elem))
 }
 
 fn check_borrow(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
@@ -240,8 +265,8 @@ struct Kept<'a> {
 }
 
 impl<'a> Kept<'a> {
-    fn new(capacity: usize) -> Self {
-        Kept { moved: Vec::with_capacity(capacity), packed: None }
+    fn new(num_params: usize) -> Self {
+        Kept { moved: Vec::with_capacity(num_params + 1), packed: None }
     }
 
     fn keep(
@@ -261,7 +286,7 @@ impl<'a> Kept<'a> {
                 Ok((Erased { ptr: buffer.run(), ty: param.ty }, buffer.bits))
             }
             _ => {
-                let why = "the result could outlive an owned argument; pass its `value()`";
+                let why = "the result could borrow from an owned argument and outlive it; pass its `value()`";
                 Err(param.ty.error(CALL, Cause::Other(ErrorKind::WrongPassing, why)))
             }
         }

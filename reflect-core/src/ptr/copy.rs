@@ -9,7 +9,8 @@ impl Type {
     /// Whether the type is `Copy` by its kind alone.
     pub(crate) fn is_copy_by_kind(&self) -> bool {
         match self.kind {
-            Kind::Func | Kind::RawPointer => true,
+            Kind::Func => !self.has(flags::CLOSURE),
+            Kind::RawPointer => true,
             Kind::Pointer => {
                 self.pointer_kind() == Some(PointerKind::Shared) && self.has(flags::REFERENCE)
             }

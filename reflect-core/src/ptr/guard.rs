@@ -75,9 +75,14 @@ impl<'a> Ref<'a> {
         // and a strong pointer keeps its target alive.
         let (holder, content, ty) = unsafe {
             match self.ty.shape {
-                Shape::Cell(cell) => match (cell.enter)(addr, write, timeout) {
-                    Entered::Guarded(guard, content) => {
-                        (Holder::adopt(guard), Some(Ptr::thin(content)), cell.elem.get())
+                Shape::Cell(cell) => match (cell.enter)(self.erased().ptr, write, timeout) {
+                    Entered::Guarded(guard, (content, concrete)) => {
+                        mark = concrete.map_or(mark, |ty| mark.unnamed(ty));
+                        (
+                            Holder::adopt(guard),
+                            Some(Ptr::thin(content)),
+                            concrete.unwrap_or_else(cell.elem.0),
+                        )
                     }
                     Entered::Copied(copy) => (Holder::adopt(copy), None, cell.elem.get()),
                     Entered::Busy => {
@@ -130,7 +135,7 @@ impl<'a> Ref<'a> {
             Shape::Cell(CellTable { is_poisoned: Some(is_poisoned), .. })
                 if !self.is_unaligned() =>
             // SAFETY: the cell is valid and aligned.
-            unsafe { is_poisoned(self.addr) },
+            unsafe { is_poisoned(self.erased().ptr) },
             _ => false,
         }
     }

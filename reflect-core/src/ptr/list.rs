@@ -111,7 +111,17 @@ impl<'a, A> Place<'a, A> {
 
 impl Ref<'_> {
     pub fn capacity(self, op: Op) -> Result<usize, Error> {
-        self.elements(op).map(|_| self.runs().map_or(0, |(runs, _)| runs.capacity))
+        let addr = self.aligned(op);
+        match (self.ty.kind, self.ty.shape) {
+            (Kind::String, _) if !self.ty.is_sized() => Ok(self.len),
+            // SAFETY: a sized type of this kind is `String` (T4), and the value is valid and aligned.
+            (Kind::String, _) => Ok(unsafe { &*addr?.cast::<alloc::string::String>() }.capacity()),
+            // SAFETY: the map is valid and aligned.
+            (_, Shape::Map(map)) => unsafe { (map.capacity)(addr?) }.ok_or_else(|| {
+                self.site().refuse(op, ErrorKind::WrongKind, "it has no capacity; use `len`")
+            }),
+            _ => self.elements(op).map(|_| self.runs().map_or(0, |(runs, _)| runs.capacity)),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod buffer;
 mod builder;
 mod call;
 mod chan;
+mod closure;
 mod copy;
 mod descent;
 mod fields;

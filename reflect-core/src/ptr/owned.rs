@@ -1,14 +1,16 @@
 //! The owning pointer.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::any::type_name;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::room::{Holder, Room};
-use super::{Mut, Place, Ref};
-use crate::error::{Cause, Error, Op};
-use crate::reflect::Reflect;
-use crate::table::{Addr, Erased, Mark, Type, marks};
+use super::room::{Holder, Memory, Room};
+use super::{Builder, Mut, Place, Ref};
+use crate::error::{Cause, Error, ErrorKind, Op};
+use crate::reflect::{Any, Reflect};
+use crate::table::{Addr, Erased, Kind, Mark, Type, flags, marks};
 
 /// A value of any type, owned. One of up to 32 bytes needs no allocation.
 ///
@@ -80,6 +82,83 @@ impl<'a> Owned<'a> {
         let room = Room::new(&ty.footprint);
         // SAFETY: the caller's promise.
         write(room.addr()).then(|| unsafe { Owned::in_room(room, ty, bits) })
+    }
+
+    /// # Safety
+    /// The value is `'static`, is allocated as a `Box` would be, and is given up.
+    pub(crate) unsafe fn from_box(Erased { ptr, ty }: Erased) -> Owned<'a> {
+        // SAFETY: the caller's promise. The value is moved out of its memory, which is then freed.
+        unsafe {
+            let (memory, room) =
+                (Memory::adopt(ptr.addr, ty.footprint.layout), Room::new(&ty.footprint));
+            memory.addr.copy_to_nonoverlapping(room.addr(), ty.size());
+            Owned::in_room(room, ty, 0)
+        }
+    }
+
+    /// Frees the result of a call from the lifetime of the receiver and the arguments, so that it can be kept.
+    ///
+    /// # Errors
+    /// Gives the value back if it may borrow, as a `&str` that a method returned does.
+    pub fn into_static(self) -> Result<Owned<'static>, Owned<'a>> {
+        if self.bits & marks::BORROWED != 0 && !self.ty.is_static() {
+            return Err(self);
+        }
+        let (ty, bits) = (self.ty, self.bits & !marks::BORROWED);
+        // SAFETY: the value is `'static`, by the invariant or by its table, and is released.
+        Ok(unsafe { Owned::in_room(self.release(), ty, bits) })
+    }
+
+    /// Takes a struct, a tuple, a variant or an `Option` apart. The fields come in their declared order.
+    ///
+    /// ```
+    /// use reflect_core::Owned;
+    ///
+    /// let result = Owned::new(Ok::<u8, String>(7));
+    /// assert_eq!(result.value().variant_name()?, "Ok");
+    /// assert_eq!(result.into_fields()?.remove(0).take::<u8>()?, 7);
+    /// # Ok::<(), reflect_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The value is dropped if it has another kind, if a field is skipped or not exported, or if its type
+    /// implements `Drop`.
+    pub fn into_fields(self) -> Result<Vec<Owned<'a>>, Error> {
+        let (op, whole) = (&"into_fields", self.as_ref());
+        whole.site().deny(op, marks::PRIVATE)?;
+        let parts: Vec<Ref<'_>> = if self.ty.kind == Kind::Option {
+            whole.payload().into_iter().collect()
+        } else {
+            let mut fields = whole.fields(op)?;
+            if fields.record().has_skipped_fields() || self.ty.has(flags::HAS_DROP) {
+                let why = "it has a skipped field or implements `Drop`, so its fields cannot be moved out; copy them";
+                return Err(whole.site().refuse(op, ErrorKind::NotBuildable, why));
+            }
+            (0..fields.record().num_field()).map(|index| fields.at(index)).collect()
+        };
+        parts.iter().try_for_each(|part| part.site().deny(op, marks::PRIVATE))?;
+        // SAFETY: the value has no `Drop` of its own, and holds nothing but these fields. Each is copied
+        // once, nothing can panic meanwhile, and the whole is then released. A field lives as long as the whole.
+        let take = |part: &Ref<'_>| unsafe {
+            let room = Room::new(&part.ty.footprint);
+            part.addr.copy_to_nonoverlapping(room.addr(), part.ty.size());
+            Owned::in_room(room, part.ty, part.mark.bits())
+        };
+        let fields = parts.iter().map(take).collect();
+        drop(self.release());
+        Ok(fields)
+    }
+
+    /// Moves the value behind a `dyn Any`, without naming its type.
+    ///
+    /// # Errors
+    /// The value is dropped if it may borrow, is of a private type, or is redacted, which a `Box` cannot record.
+    pub fn into_any(self) -> Result<Box<dyn Any>, Error> {
+        if self.bits & marks::REDACTED != 0 {
+            let why = "it is redacted, and a `Box` would show it; keep it as an `Owned`";
+            return Err(self.as_ref().site().refuse(&"into_any", ErrorKind::NotBuildable, why));
+        }
+        Builder::of::<Box<dyn Any>>().wrap(self).map_err(|error| error.during(&"into_any"))?.take()
     }
 
     /// The value's table.

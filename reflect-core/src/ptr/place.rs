@@ -18,7 +18,7 @@ use crate::table::{
 /// 3. **Static.** Without `BORROWED`, every lifetime in the value's type is `'static`.
 pub(crate) struct Place<'a, A> {
     pub(super) addr: Addr,
-    /// Of a slice or a string.
+    /// Of a slice or a string; see [`Ptr`].
     pub(super) len: usize,
     pub(super) ty: &'static Type,
     pub(super) mark: Mark,
@@ -178,6 +178,13 @@ impl<'a, A> Place<'a, A> {
         Site { ty: self.ty, mark: self.mark }
     }
 
+    /// A scalar without the marks of privacy. Every getter reads it anyway.
+    pub fn readable_scalar(self) -> Ref<'a> {
+        let place = self.into_ref();
+        let lifted = if place.ty.kind.is_scalar() { marks::PRIVATE } else { 0 };
+        Place { mark: place.mark.without(lifted), ..place }
+    }
+
     /// Adds marks. Each takes a right away, but for `COPYABLE`, which is ignored.
     #[inline]
     pub fn with(self, bits: u16) -> Self {
@@ -219,7 +226,9 @@ impl<'a, A> Place<'a, A> {
 
     #[inline(always)]
     pub fn identity(&self) -> Identity {
-        Identity { addr: self.addr as usize, len: self.len, ty: self.ty }
+        // One `dyn` value can have several vtables.
+        let len = if let Kind::Cell = self.ty.kind { 0 } else { self.len };
+        Identity { addr: self.addr as usize, len, ty: self.ty }
     }
 
     /// Whether both are on the same value in memory.
@@ -276,9 +285,10 @@ impl<'a, A> Place<'a, A> {
             Shape::Option(_) => addr.map(|_| self.payload()),
             // SAFETY: the cell is aligned and exclusive (2), so it needs no guard. Its content is as
             // exclusive, and the cell's place is consumed.
-            Shape::Cell(cell) if self.is_exclusive() => addr.map(|addr| unsafe {
-                let content = (cell.get_mut)(addr);
-                (!content.is_null()).then(|| self.part(content, cell.elem.get()))
+            Shape::Cell(cell) if self.is_exclusive() => addr.map(|_| unsafe {
+                let (content, concrete) = (cell.get_mut)(self.erased().ptr)?;
+                let mark = concrete.map_or(self.mark, |ty| self.mark.unnamed(ty));
+                Some(Place { mark, ..self.part(content, concrete.unwrap_or_else(cell.elem.0)) })
             }),
             _ => Err(site.wrong_kind(op, "a pointer, an option or an interface")),
         }
@@ -353,7 +363,7 @@ impl<'a, A> Place<'a, A> {
         }
         // Only one of the two is kept, and following a pointer changes nothing.
         match (Place { life: PhantomData, ..self }).follow() {
-            Some(target) if !target.ty.is_sized() => target,
+            Some(target) if !target.ty.is_sized() && target.ty.kind != Kind::Cell => target,
             _ => self,
         }
     }

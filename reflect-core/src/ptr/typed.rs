@@ -56,6 +56,17 @@ impl<'a> Ref<'a> {
         Place { mark, ..self }.downcast(op)
     }
 
+    /// The `Path` of an exported `PathBuf` or string, with the same marks.
+    #[cfg(feature = "std")]
+    pub fn as_path(self, op: Op) -> Option<Ref<'a>> {
+        use std::path::{Path, PathBuf};
+        let path = self
+            .as_str()
+            .map(Path::new)
+            .or_else(|| Some(self.downcast::<PathBuf>(op).ok()?.as_path()))?;
+        Some(Place { mark: self.mark, ..Ref::new(path) })
+    }
+
     pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a I, Error> {
         // SAFETY: `as_dyn` gives an aligned `I`, and the place is valid for `'a`.
         self.as_dyn(op, 0).map(|cast| unsafe { &*cast })

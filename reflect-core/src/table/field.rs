@@ -359,6 +359,21 @@ impl Type {
         }
     }
 
+    /// Whether this is a struct or an enum of which every value can be built from its fields.
+    pub(crate) const fn is_buildable(&self) -> bool {
+        let mut records = match &self.shape {
+            Shape::Record(raw) => core::slice::from_ref(raw),
+            Shape::Enum(table) => table.variants,
+            _ => return false,
+        };
+        while let [first, rest @ ..] = records
+            && first.form.buildable
+        {
+            records = rest;
+        }
+        records.is_empty()
+    }
+
     /// That record, or those of an enum's variants.
     pub(crate) fn records(&'static self) -> impl ExactSizeIterator<Item = Record> + Clone {
         let records = match &self.shape {

@@ -64,7 +64,7 @@ kinds! {
     Cell = "cell",
     /// `*const T`, `*mut T` and `NonNull<T>`, which are never followed.
     RawPointer = "raw pointer",
-    /// A function pointer.
+    /// A function pointer, or a `Box`, an `Rc` or an `Arc` of `dyn Fn`.
     Func = "func",
     /// One end of a `std::sync::mpsc` channel.
     Chan = "chan",
@@ -142,6 +142,30 @@ pub enum PointerKind {
     Shared,
     /// `Weak`: the target is reached by [`Value::borrow`](crate::Value::borrow), if it lives.
     Weak,
+}
+
+/// Which of std's pointers a type is; see [`Type::pointer_family`](crate::Type::pointer_family).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PointerFamily {
+    /// `&T`
+    Ref,
+    /// `&mut T`
+    RefMut,
+    /// `Box<T>`
+    Box,
+    /// `Rc<T>`
+    Rc,
+    /// `Arc<T>`
+    Arc,
+    /// `Cow<T>`
+    Cow,
+    /// The `Weak<T>` of an `Rc` or an `Arc`.
+    Weak,
+    /// A `Pin` around any of these.
+    Pin,
+    /// Another crate's pointer, or a handle that is held as data.
+    Other,
 }
 
 /// Which of std's cells a [`Kind::Cell`] is.

@@ -6,16 +6,39 @@ use core::fmt;
 use super::names::{SCANNED, same};
 use super::{Addr, Erased, InterfaceTable, Kind, Search, Shape, Type};
 
-/// Moves or borrows its arguments, calls, and writes the result. Returns whether the result is
-/// proved `'static`.
-pub type Thunk = unsafe fn(callee: Erased, args: *const Erased, out: Addr) -> bool;
+/// Moves or borrows its arguments, calls, and writes the result.
+pub type Thunk = unsafe fn(callee: Erased, args: *const Erased, out: Addr);
 
 /// The proof that a type implements an interface, named after Go's "interface table".
 pub struct Itab {
     /// The `dyn` type.
     pub interface: fn() -> &'static Type,
+    /// Which of `SEND` and `SYNC` the type is known to be.
+    pub markers: u8,
     /// Writes the `dyn` pointer for a value's address to the second address.
     pub cast: unsafe fn(Addr, Addr),
+}
+
+/// The bit for `Send` in a set of marker traits.
+pub(crate) const SEND: u8 = 1;
+/// The bit for `Sync`.
+pub(crate) const SYNC: u8 = 2;
+
+/// What a row of a method table is called on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    /// `&self`
+    Ref,
+    /// `&mut self`
+    Mut,
+    /// A `self` that is `Copy`.
+    Copied,
+    /// Any other `self`.
+    Moved,
+    /// Nothing: it is an associated function.
+    None,
+    /// It cannot be called. The row's `doc` is the reason.
+    LeftOut,
 }
 
 /// How a parameter or a receiver is passed.
@@ -34,7 +57,10 @@ pub enum Passing {
 pub struct Param {
     pub(crate) name: &'static str,
     pub(crate) passing: Passing,
+    pub(crate) is_optional: bool,
     pub(crate) ty: &'static Type,
+    /// The type that a caller builds in order to lend the argument, if that is not `ty`.
+    pub(crate) owned: Option<&'static Type>,
 }
 
 impl Param {
@@ -46,6 +72,12 @@ impl Param {
     /// Whether the parameter is `T`, `&T` or `&mut T`.
     pub const fn passing(&self) -> Passing {
         self.passing
+    }
+
+    /// Whether the parameter is an `Option<&T>` or an `Option<&mut T>`. The other methods then describe
+    /// the reference inside.
+    pub const fn is_optional(&self) -> bool {
+        self.is_optional
     }
 
     /// The `T` in `T`, `&T` or `&mut T`.
@@ -62,7 +94,8 @@ impl fmt::Display for Param {
             Passing::Ref => "&",
             Passing::Mut => "&mut ",
         };
-        write!(f, "{}{colon}{prefix}{}", self.name, self.ty)
+        let (open, close) = if self.is_optional { ("Option<", ">") } else { ("", "") };
+        write!(f, "{}{colon}{open}{prefix}{}{close}", self.name, self.ty)
     }
 }
 
@@ -71,6 +104,7 @@ impl fmt::Display for Param {
 pub struct Signature {
     pub(crate) params: &'static [Param],
     pub(crate) result: &'static Type,
+    pub(crate) borrows_nothing: fn() -> bool,
     pub(crate) variadic: bool,
 }
 
@@ -90,11 +124,11 @@ impl Signature {
         self.variadic
     }
 
-    /// The type of the argument at `index`, where a variadic slice is given element by element.
+    /// The type to build for the argument at `index`, where a variadic slice is given element by element.
     pub(crate) fn argument_type(&self, index: usize) -> Option<&'static Type> {
         match self.params.last() {
             Some(last) if self.variadic && index + 1 >= self.params.len() => last.ty.elem_type(),
-            _ => self.params.get(index).map(|param| param.ty),
+            _ => self.params.get(index).map(|param| param.owned.unwrap_or(param.ty)),
         }
     }
 
@@ -123,7 +157,8 @@ impl fmt::Display for Signature {
 /// A `pub` method of a type, or a method of an interface.
 pub struct Method {
     pub(crate) name: &'static str,
-    pub(crate) receiver: Passing,
+    pub(crate) doc: &'static str,
+    pub(crate) receiver: Receiver,
     pub(crate) signature: Signature,
     pub(crate) thunk: Thunk,
 }
@@ -136,7 +171,22 @@ impl Method {
 
     /// Whether the method takes `self`, `&self` or `&mut self`.
     pub const fn receiver(&self) -> Passing {
-        self.receiver
+        match self.receiver {
+            Receiver::Ref => Passing::Ref,
+            Receiver::Mut => Passing::Mut,
+            _ => Passing::Value,
+        }
+    }
+
+    /// The doc comment. It is empty without the `docs` feature.
+    pub const fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// Whether the row is a method that can be called, and neither an associated function nor left out.
+    #[inline]
+    pub(crate) fn has_receiver(&self) -> bool {
+        !matches!(self.receiver, Receiver::None | Receiver::LeftOut)
     }
 
     /// The other parameters and the result.
@@ -176,9 +226,28 @@ impl Type {
         self.extras.map_or(&[], |extras| extras.itabs)
     }
 
-    /// The proof for exactly this `dyn` type: none is given for `+ Send` or `+ Sync`.
+    /// The proof that the type can become this `dyn` type, with its `Send` and `Sync`.
     pub(crate) fn itab(&self, interface: &Type) -> Option<&'static Itab> {
-        self.itabs().iter().find(|itab| (itab.interface)() == interface)
+        let Shape::Interface(wanted) = interface.shape else { return None };
+        let fits = |itab: &&Itab| {
+            wanted.markers & !itab.markers == 0
+                && (itab.interface)()
+                    .interface_table()
+                    .is_some_and(|it| (it.plain)() == (wanted.plain)())
+        };
+        self.itabs().iter().find(fits)
+    }
+
+    /// Whether this is a `dyn Any` that can hold a `ty`. With `Send` or `Sync`, a table proves that only of
+    /// scalars, strings and types that list an interface.
+    pub(crate) fn takes_any(&self, ty: &Type) -> bool {
+        let Shape::Interface(table) = self.shape else { return false };
+        let known = if ty.kind.is_basic() {
+            SEND | SYNC
+        } else {
+            ty.itabs().first().map_or(0, |it| it.markers)
+        };
+        (table.plain)() == core::any::TypeId::of::<dyn crate::Any>() && table.markers & !known == 0
     }
 
     /// The type's own method tables: the inherent one first, then those of its interfaces.
@@ -194,7 +263,18 @@ impl Type {
 
     #[inline]
     pub(crate) fn inherent_method(&self, name: &str) -> Option<&'static Method> {
-        named(self.traits().methods?(), name)
+        named(self.traits().methods?(), name).filter(|method| method.has_receiver())
+    }
+
+    /// The row with this name in one of the type's own tables, even if it is no method.
+    pub(crate) fn method_row(&self, name: &str) -> Option<&'static Method> {
+        self.method_tables().find_map(|table| named(table, name))
+    }
+
+    /// The associated functions, sorted by name.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &'static Method> + use<> {
+        let rows = self.traits().methods.map_or(&[][..], |get| get());
+        rows.iter().filter(|row| row.receiver == Receiver::None)
     }
 
     /// Whether the method's thunk takes a value of exactly this type.
@@ -211,7 +291,11 @@ impl Type {
         let ty = self.pointee();
         ty.search(ty.record(), |ty, _, report| match ty.inherent_method(name) {
             Some(method) => report(method),
-            None => ty.method_tables().filter_map(|table| named(table, name)).for_each(report),
+            None => ty
+                .method_tables()
+                .filter_map(|table| named(table, name))
+                .filter(|row| row.has_receiver())
+                .for_each(report),
         })
     }
 

@@ -21,10 +21,11 @@ use core::hash::{Hash, Hasher};
 pub(crate) use display::short_name;
 pub(crate) use field::FieldList;
 pub use field::{Field, Form, RawField, RawRecord, Record, Row, Variant};
-pub use kind::{CellKind, ChanDir, Kind, PointerKind, Style};
+pub use kind::{CellKind, ChanDir, Kind, PointerFamily, PointerKind, Style};
 pub(crate) use mark::Mark;
 pub use mark::marks;
-pub use method::{Itab, Method, Param, Passing, Signature, Thunk};
+pub use method::{Itab, Method, Param, Passing, Receiver, Signature, Thunk};
+pub(crate) use method::{SEND, SYNC};
 #[cfg(feature = "serde")]
 pub(crate) use names::hash;
 pub(crate) use names::same;
@@ -78,9 +79,9 @@ impl Seal {
 
 /// What it takes to store and destroy a value.
 #[derive(Clone, Copy)]
-pub(crate) struct Footprint {
-    pub layout: Layout,
-    pub drop: Option<unsafe fn(Addr)>,
+pub struct Footprint {
+    pub(crate) layout: Layout,
+    pub(crate) drop: Option<unsafe fn(Addr)>,
 }
 
 #[derive(Clone, Copy)]
@@ -141,6 +142,10 @@ pub(crate) mod flags {
     pub const CELL_FREE: u32 = 1 << 22;
     /// It is described from outside, by `remote`.
     pub const REMOTE: u32 = 1 << 23;
+    /// A derived type that implements `Drop`, so its fields cannot be moved out.
+    pub const HAS_DROP: u32 = 1 << 24;
+    /// A `Box`, an `Rc` or an `Arc` of a `dyn Fn`.
+    pub const CLOSURE: u32 = 1 << 25;
 }
 
 /// What few types have, kept out of the header.

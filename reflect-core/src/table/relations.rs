@@ -31,7 +31,9 @@ impl Type {
     pub(crate) fn unsized_target(&'static self) -> &'static Type {
         match (self.kind, &self.shape) {
             (Kind::Pointer, Shape::Pointer(pointer))
-                if pointer.kind != PointerKind::Weak && !pointer.elem.get().is_sized() =>
+                if pointer.kind != PointerKind::Weak
+                    && !pointer.elem.get().is_sized()
+                    && pointer.elem.get().kind != Kind::Cell =>
             {
                 pointer.elem.get()
             }
@@ -85,9 +87,7 @@ impl Type {
         known.push(self);
         let is_open = match self.kind {
             _ if self.is_cell_free() => true,
-            Kind::Struct | Kind::Tuple | Kind::Enum => {
-                self.records().all(|record| record.raw.form.buildable)
-            }
+            Kind::Struct | Kind::Tuple | Kind::Enum => self.is_buildable(),
             Kind::Cell | Kind::Interface => false,
             _ if self.pointer_kind() == Some(PointerKind::Shared) => {
                 // Another crate's pointer may hold a cell beside its target.
@@ -121,6 +121,14 @@ impl Type {
         self.reachable(opens)
             .iter()
             .any(|ty| matches!(ty.kind, Kind::Cell | Kind::Interface) && opens(ty))
+    }
+
+    /// Whether a clone may share a cell with its original. A `dyn` value may hold any type.
+    pub(crate) fn may_share_cell(&'static self) -> bool {
+        let shares = |ty: &&'static Type| {
+            ty.kind == Kind::Interface || (ty.traits().owners.is_some() && ty.may_hold_cell(true))
+        };
+        self.reachable(|_| true).iter().any(shares)
     }
 
     /// Whether the table proves that the type is `'static`, whatever handle led to it.
@@ -173,7 +181,6 @@ impl Type {
     }
 
     /// Whether this is a secret, or a pointer or an option that leads to one.
-    #[cfg(feature = "serde")]
     pub(crate) fn is_secret(&'static self) -> bool {
         let leads_on = matches!(self.kind, Kind::Pointer | Kind::Option);
         self.has(flags::SECRET_TARGET)

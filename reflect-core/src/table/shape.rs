@@ -16,7 +16,7 @@ use super::{
 /// Where a value lies. Null stands for nothing only where a function says so.
 pub type Addr = *mut u8;
 
-/// An address, with the length of a slice or a string.
+/// An address, with the length of a slice or a string, or the vtable of a cell of a `dyn` value.
 #[derive(Clone, Copy)]
 pub struct Ptr {
     pub(crate) addr: Addr,
@@ -177,6 +177,7 @@ pub(crate) struct MapTable {
     pub value: Link,
     pub ordered: bool,
     pub len: unsafe fn(Addr) -> usize,
+    pub capacity: unsafe fn(Addr) -> Option<usize>,
     /// The container's own iterator, and the function that advances it.
     pub iter: unsafe fn(Addr, exclusive: bool) -> (Stash<5>, NextEntry),
     /// Gives null for a missing key.
@@ -232,18 +233,21 @@ pub(crate) struct CellTable {
     pub elem: Link,
     pub kind: CellKind,
     /// Blocks for no longer than `timeout`, and may give up sooner. A once cell is never asked to write.
-    pub enter: unsafe fn(Addr, write: bool, timeout: Duration) -> Entered,
-    /// Gives null for an empty once cell.
-    pub get_mut: unsafe fn(Addr) -> Addr,
-    pub is_poisoned: Option<unsafe fn(Addr) -> bool>,
+    pub enter: unsafe fn(Ptr, write: bool, timeout: Duration) -> Entered,
+    /// Gives `None` for an empty once cell.
+    pub get_mut: unsafe fn(Ptr) -> Option<Content>,
+    pub is_poisoned: Option<unsafe fn(Ptr) -> bool>,
     /// Only a once cell takes null, for no content.
     pub build: unsafe fn(content: Addr, out: Addr),
 }
 
+/// The address of a cell's content, and its concrete type if the cell holds a `dyn` value.
+pub(crate) type Content = (Addr, Option<&'static Type>);
+
 /// What a cell answers when it is entered.
 pub(crate) enum Entered {
     /// A guard, and the content that is valid while it lives, wherever it is moved.
-    Guarded(Stash, Addr),
+    Guarded(Stash, Content),
     Copied(Stash),
     Busy,
     Empty,
@@ -253,15 +257,24 @@ pub(crate) enum Entered {
 pub(crate) struct InterfaceTable {
     /// The id of the `dyn` type without `Send` or `Sync`.
     pub plain: fn() -> TypeId,
+    /// Which of `SEND` and `SYNC` this `dyn` type has.
+    pub markers: u8,
     /// The methods that can be reflected, sorted by name.
     pub methods: fn() -> &'static [Method],
 }
+
+/// What a closure that was made at run time calls. It takes the arguments and writes the result.
+pub(crate) type Body = alloc::boxed::Box<dyn Fn(&[Erased], Addr) + Send + Sync>;
 
 pub(crate) struct FuncTable {
     pub signature: fn() -> &'static Signature,
     pub thunk: Thunk,
     /// Reads the pointer, aligned or not.
     pub address: unsafe fn(Addr) -> *const (),
+    /// For a closure, writes a new one that runs the body.
+    pub make: Option<unsafe fn(Body, out: Addr)>,
+    /// Whether a closure must be `Send` or `Sync`.
+    pub crosses_threads: bool,
 }
 
 pub(crate) struct ChanTable {

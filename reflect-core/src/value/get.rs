@@ -85,7 +85,7 @@ macro_rules! questions {
                 self.len().map(|len| len == 0)
             }
 
-            /// How many elements a list can hold without growing.
+            /// How many elements a list, entries a hash map or bytes a `String` can hold without growing.
             pub fn cap(&self) -> Result<usize, Error> {
                 self.0.as_ref().unsized_target().capacity(&"cap")
             }

@@ -1,10 +1,11 @@
 //! `#[methods]` on an impl block, and `#[interface]` on a trait.
 
+mod row;
 mod signature;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use signature::Method;
+use signature::{Method, Owner};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Generics, ImplItem, ItemImpl, ItemTrait, TraitItem, TypeParamBound, Visibility};
@@ -34,7 +35,7 @@ pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
             methods.extend(Method::take(
                 &mut function.attrs,
                 &mut function.sig,
-                is_public,
+                is_public.then_some(Owner::Type),
                 &mut errors,
             ));
         }
@@ -80,7 +81,7 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
                 methods.extend(Method::take(
                     &mut function.attrs,
                     &mut function.sig,
-                    !needs_sized,
+                    (!needs_sized).then_some(Owner::Trait),
                     &mut errors,
                 ));
             }
@@ -104,11 +105,18 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
     let header = |r#trait| quote!(impl #r#trait for dyn #ident);
     let table = table(methods, &quote!(<Self as #ident>), &interface.generics, &core, &header);
     let (send, sync) = (quote!(+ ::core::marker::Send), quote!(+ ::core::marker::Sync));
-    let impls = [quote!(), quote!(#send #sync), send, sync].map(|markers| {
+    let forms = [(quote!(), 0u8), (quote!(#send #sync), 3), (send, 1), (sync, 2)];
+    let impls = forms.map(|(markers, bits)| {
         quote! {
+            unsafe impl #core::__private::__CellContent for dyn #ident #markers + '_ {
+                const DEBUG: #core::__private::__CellDebug<Self> = {
+                    use #core::__private::*;
+                    if #own_debug { __Probe::<Self>::CELL_DEBUG } else { __None }
+                };
+            }
             unsafe impl #core::Reflect for dyn #ident #markers + '_ {
                 const TYPE: &'static #core::Type =
-                    &unsafe { #core::__private::__interface::<Self, dyn #ident>(#core::__private::__module_path!(), #name) };
+                    &unsafe { #core::__private::__interface::<Self, dyn #ident, #bits>(#core::__private::__module_path!(), #name) };
                 const __IS_DYN: ::core::primitive::bool = true;
                 const __DYN_DEBUG: #core::__private::__DynDebug<Self> = {
                     use #core::__private::*;
@@ -144,6 +152,7 @@ fn table(
     let header = header(quote!(#core::__private::__Methods));
     quote! {
         #pasted
+        #[allow(deprecated)]
         unsafe #header {
             const METHODS: &'static [#core::Method] = {
                 use #core::__private::*;

@@ -1,200 +1,149 @@
-//! One method: whether it can be reflected, and its row with the thunk that calls it.
+//! Reads one function of an impl block or a trait, and decides whether it can be called through a table.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{
-    Attribute, FnArg, GenericParam, Generics, Lifetime, Pat, PatType, ReceiverKind, ReturnType,
-    Safety, Signature, Type,
+    Attribute, FnArg, GenericParam, Lifetime, Pat, PatType, ReceiverKind, ReturnType, Safety,
+    Signature, Type,
 };
 
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
-use crate::field_table::Context;
-use crate::pasted::Pasted;
-use crate::syntax::{generated, mentions, ungrouped};
+use crate::syntax::{generated, last_segment, may_be_std, mentions, type_arguments, ungrouped};
 
 /// As many as `reflect_core` has room for.
 const MAX_PARAMS: usize = 16;
 
+/// Where a function is declared.
 #[derive(Clone, Copy, PartialEq)]
-enum Passing {
+pub enum Owner {
+    Type,
+    Trait,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
     Value,
     Ref,
     Mut,
 }
 
-struct Param {
-    name: String,
-    passing: Passing,
+pub struct Param {
+    pub name: String,
+    pub passing: Passing,
+    /// Whether the reference is inside an `Option`.
+    pub is_optional: bool,
     /// The `T` of `&T`. The method's own lifetimes in it are `'static`, as the argument's are.
-    ty: Type,
+    pub ty: Type,
 }
 
 pub struct Method {
     pub name: String,
-    ident: Ident,
-    conditions: TokenStream,
-    receiver: Passing,
-    params: Vec<Param>,
-    variadic: bool,
+    /// The `cfg` and `allow` attributes, which generated code repeats.
+    pub conditions: TokenStream,
+    /// How to call the method, or why that is impossible.
+    pub call: Result<Call, &'static str>,
+}
+
+pub struct Call {
+    pub ident: Ident,
+    pub docs: Attributes,
+    pub receiver: Option<Passing>,
+    pub params: Vec<Param>,
+    pub variadic: bool,
     /// With the method's own lifetimes elided.
-    result: Type,
-    result_names_lifetime: bool,
+    pub result: Type,
+    pub result_names_lifetime: bool,
 }
 
 impl Method {
-    /// Reads a function, and removes our attributes from it. `None` if it is not to be reflected.
+    /// Reads a function, and removes our attributes from it. The result is `None` if the function is
+    /// marked `skip`, or if the caller gives no `owner` because the function is private.
     pub fn take(
         attrs: &mut Vec<Attribute>,
         sig: &mut Signature,
-        wanted: bool,
+        owner: Option<Owner>,
         errors: &mut Errors,
     ) -> Option<Method> {
         let skipped = take_attributes(attrs, Site::Method, errors).has("skip");
         let marks: Vec<_> = typed_inputs(sig)
             .map(|input| take_attributes(&mut input.attrs, Site::Parameter, errors))
             .collect();
-        if skipped || !wanted || sig.receiver().is_none() {
-            return None;
-        }
+        let owner = owner.filter(|_| !skipped)?;
+        let is_named =
+            |attr: &Attribute, names: &[&str]| names.iter().any(|name| attr.path().is_ident(name));
+        let conditions = attrs.iter().filter(|attr| is_named(attr, &["cfg", "allow"]));
         let own: Vec<_> =
             sig.generics.lifetimes().map(|param| param.lifetime.ident.clone()).collect();
-        if let Some((culprit, why)) = obstacle(sig, &own) {
-            errors.add(culprit, format!("{why}; leave the method out with `#[reflect(skip)]`"));
-            return None;
-        }
+        let call = match obstacle(sig, owner, &own) {
+            Some(reason) => Err(reason),
+            None if attrs.iter().any(|attr| is_named(attr, &["target_feature"])) => {
+                Err("it has `#[target_feature]`, so calling it is unsafe")
+            }
+            None => Ok(Call::new(
+                Attributes::parse(attrs, Site::Method, errors),
+                sig,
+                &marks,
+                &own,
+                errors,
+            )),
+        };
+        Some(Method {
+            name: sig.ident.unraw().to_string(),
+            conditions: quote!(#(#conditions)*),
+            call,
+        })
+    }
 
-        // An elided lifetime in the result is that of `&self` if there is one, or else the slice's.
-        let borrows_self = matches!(sig.receiver()?.kind, ReceiverKind::Reference(..));
-        let mut variadic = false;
-        let mut params = Vec::new();
-        for (position, (input, own_marks)) in typed_inputs(sig).zip(&marks).enumerate() {
-            let param = Param::new(input, &own);
+    /// Whether a method that has a receiver takes or returns this type parameter. An associated function
+    /// adds no bounds, since those could take the type's methods out of its table's reach.
+    pub fn mentions(&self, param: &Ident) -> bool {
+        self.call.iter().filter(|call| call.receiver.is_some()).any(|call| {
+            let mut types = call.params.iter().map(|it| &it.ty).chain([&call.result]);
+            types.any(|ty| mentions(ty, &|ident, _| ident == param))
+        })
+    }
+}
+
+impl Call {
+    /// `marks` are the attributes of each parameter, and `own` the function's lifetime parameters.
+    fn new(
+        docs: Attributes,
+        sig: &mut Signature,
+        marks: &[Attributes],
+        own: &[Ident],
+        errors: &mut Errors,
+    ) -> Call {
+        let receiver = sig.receiver().map(|receiver| match receiver.kind {
+            ReceiverKind::Reference(_, _, Some(_)) => Passing::Mut,
+            ReceiverKind::Reference(..) => Passing::Ref,
+            _ => Passing::Value,
+        });
+        let result = match &sig.output {
+            ReturnType::Default => syn::parse_quote!(()),
+            ReturnType::Type(_, ty) => with_lifetimes(ty, own, "_"),
+        };
+        let (mut params, mut variadic) = (Vec::new(), false);
+        for (position, (input, own_marks)) in typed_inputs(sig).zip(marks).enumerate() {
+            let param = Param::new(input, own);
             if let Some(mark) = own_marks.get("variadic") {
                 variadic = true;
-                // The slice is gone when the call returns, so the result must not borrow from it.
-                let is_slice =
-                    param.passing == Passing::Ref && matches!(ungrouped(&param.ty), Type::Slice(_));
-                if !is_slice || position + 1 < marks.len() || names_any(&input.ty, &own) {
+                // The slice is gone when the call returns, so the result must not borrow from it. An
+                // elided lifetime in the result is that of `&self` if there is one, or else the slice's.
+                let is_slice = param.passing == Passing::Ref
+                    && !param.is_optional
+                    && param.element().is_some();
+                if !is_slice || position + 1 < marks.len() || names_any(&input.ty, own) {
                     errors.add(mark, "only a last parameter of the form `&[T]`, with no named lifetime, can be `variadic`");
-                } else if !borrows_self {
+                } else if matches!(receiver, None | Some(Passing::Value)) {
                     errors.add(mark, "a `variadic` method must take `&self` or `&mut self`");
                 }
             }
             params.push(param);
         }
-        let result = match &sig.output {
-            ReturnType::Default => syn::parse_quote!(()),
-            ReturnType::Type(_, ty) => with_lifetimes(ty, &own, "_"),
-        };
-        let conditions = attrs
-            .iter()
-            .filter(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("allow"));
-        Some(Method {
-            name: sig.ident.unraw().to_string(),
-            ident: generated(&sig.ident),
-            conditions: quote!(#(#conditions)*),
-            receiver: match sig.receiver()?.kind {
-                ReceiverKind::Reference(_, _, Some(_)) => Passing::Mut,
-                ReceiverKind::Reference(..) => Passing::Ref,
-                _ => Passing::Value,
-            },
-            params,
-            variadic,
-            result,
-            result_names_lifetime: names_any(&sig.output, &own),
-        })
-    }
-
-    pub fn mentions(&self, param: &Ident) -> bool {
-        self.params
-            .iter()
-            .map(|p| &p.ty)
-            .chain([&self.result])
-            .any(|ty| mentions(ty, &|ident, _| ident == param))
-    }
-
-    /// The thunk is safe code around the user's method, so the compiler refuses one that could keep
-    /// a borrow. A parameter's hidden lifetimes are inferred, so a witness of its exact type is used
-    /// after the borrows have ended, which keeps any of them from being that short. The call is in a
-    /// closure, so that the witnesses are reachable even if the method never returns.
-    pub fn row(
-        &self,
-        owner: &TokenStream,
-        generics: &Generics,
-        core: &TokenStream,
-        pasted: &mut Pasted,
-    ) -> TokenStream {
-        let Method { name, ident, conditions, receiver, variadic, result, .. } = self;
-        let attrs = &Attributes::default();
-        let context = Context { generics, own_name: None, attrs, is_field: false };
-        let params = self.params.iter().map(|Param { name, passing, ty }| {
-            let table = context.table(ty, &ty.to_token_stream());
-            quote!(__param(#name, #passing, #table))
-        });
-        let result_table = context.table(result, &result.to_token_stream());
-        let search = (!context.is_known(result))
-            .then(|| context.search(result, &quote!(), true))
-            .into_iter();
-
-        let lent = if *receiver == Passing::Mut { Passing::Mut } else { Passing::Ref }.fetch(
-            &quote!(Self),
-            quote!(__Exactly::TYPE),
-            quote!(&__scope),
-            quote!(&__callee, 0),
-        );
-        let this = if *receiver == Passing::Value {
-            quote_spanned!(ident.span()=> __copy(__this))
-        } else {
-            quote!(__this)
-        };
-        let names: Vec<_> =
-            (0..self.params.len()).map(|position| format_ident!("__{position}")).collect();
-        let witnesses: Vec<_> = names.iter().map(|name| format_ident!("{name}_type")).collect();
-        let fetched =
-            self.params.iter().zip(&witnesses).enumerate().map(|(at, (param, witness))| {
-                // A variadic slice is gone when the call returns.
-                let is_packed = *variadic && at + 1 == names.len();
-                let scope = if is_packed { quote!(&__packed) } else { quote!(&__scope) };
-                param.passing.fetch(&param.ty, quote!(#witness), scope, quote!(__args, #at))
-            });
-        let call = quote_spanned! {ident.span()=> {
-            let __packed @ _ = ();
-            #(let #names @ _ = unsafe { #fetched };)*
-            let __this @ _ = unsafe { #lent };
-            #owner::#ident(#this #(, #names)*)
-        }};
-        let (as_written, is_static) = if self.result_names_lifetime {
-            (quote!(), quote!(false))
-        } else {
-            let written = pasted.result(result, core, conditions);
-            (
-                quote!(__as_written::<#written, _>(__result);),
-                quote!(__borrows_nothing::<#written, _>()),
-            )
-        };
-        quote_spanned! {ident.span()=>
-            #conditions
-            {
-                let __thunk @ _: __Thunk = |__callee @ _, __args @ _, __out @ _| {
-                    #(let #witnesses @ _ = __Exactly::TYPE;)*
-                    {
-                        let __scope @ _ = ();
-                        let __call @ _ = || #call;
-                        let __result @ _: __Exactly<#result> = unsafe { __give(__out, __call) };
-                        #as_written
-                        __check_result(__result, [
-                            __Probe::<#result>::IF_REFLECT, __Probe::<#result>::IF_DEBUG, __Probe::<#result>::IF_DISPLAY,
-                        ]);
-                        #(__check_found(__result, #search);)*
-                    }
-                    #(__outlived(#witnesses);)*
-                    #is_static
-                };
-                unsafe { __method(#name, #receiver, __signature(&[#(#params),*], #result_table, #variadic), __thunk) }
-            }
-        }
+        let (ident, result_names_lifetime) = (generated(&sig.ident), names_any(&sig.output, own));
+        Call { ident, docs, receiver, params, variadic, result, result_names_lifetime }
     }
 }
 
@@ -204,43 +153,27 @@ impl Param {
             Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
             _ => String::new(),
         };
-        // A borrow that the callee may keep, such as `&'static str`, is a value like any other.
-        let (passing, ty) = match ungrouped(&input.ty) {
-            Type::Reference(reference) if is_brief(reference.lifetime.as_ref(), own) => (
-                if reference.mutability.is_some() { Passing::Mut } else { Passing::Ref },
-                ungrouped(&reference.elem),
-            ),
-            ty => (Passing::Value, ty),
-        };
-        Param { name, passing, ty: with_lifetimes(ty, own, "static") }
+        let (passing, is_optional, ty) = split(&input.ty, own);
+        Param { name, passing, is_optional, ty: with_lifetimes(ty, own, "static") }
+    }
+
+    /// The `T` of a `&[T]` parameter.
+    pub fn element(&self) -> Option<&Type> {
+        if let Type::Slice(slice) = ungrouped(&self.ty) { Some(&slice.elem) } else { None }
     }
 }
 
-impl Passing {
-    fn fetch(
-        self,
-        ty: &dyn ToTokens,
-        witness: TokenStream,
-        scope: TokenStream,
-        from: TokenStream,
-    ) -> TokenStream {
-        match self {
-            Passing::Value => quote!(__take::<#ty>(#witness, #from)),
-            Passing::Ref => quote!(__lend::<#ty>(#witness, #scope, #from, __Probe::<#ty>::RESTORE)),
-            Passing::Mut => {
-                quote!(__lend_mut::<#ty>(#witness, #scope, #from, __Probe::<#ty>::RESTORE))
-            }
+/// How a parameter is passed, whether it is an `Option` of a reference, and the type that is passed.
+/// A borrow that the callee may keep, such as `&'static str`, is a value like any other.
+fn split<'t>(ty: &'t Type, own: &[Ident]) -> (Passing, bool, &'t Type) {
+    let option = last_segment(ty).filter(|last| last.ident == "Option" && may_be_std(ty));
+    let payload = option.and_then(|option| type_arguments(option).pop());
+    match ungrouped(payload.unwrap_or(ty)) {
+        Type::Reference(reference) if is_brief(reference.lifetime.as_ref(), own) => {
+            let passing = if reference.mutability.is_some() { Passing::Mut } else { Passing::Ref };
+            (passing, payload.is_some(), ungrouped(&reference.elem))
         }
-    }
-}
-
-impl ToTokens for Passing {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Passing::Value => quote!(__Passing::Value),
-            Passing::Ref => quote!(__Passing::Ref),
-            Passing::Mut => quote!(__Passing::Mut),
-        });
+        _ => (Passing::Value, false, ungrouped(ty)),
     }
 }
 
@@ -256,37 +189,43 @@ fn take_attributes(attrs: &mut Vec<Attribute>, site: Site, errors: &mut Errors) 
     Attributes::parse(&ours, site, errors)
 }
 
-/// What keeps a method from being called through a table.
-fn obstacle(sig: &Signature, own: &[Ident]) -> Option<(TokenStream, &'static str)> {
-    let at = |culprit: &dyn ToTokens, why| Some((culprit.to_token_stream(), why));
+/// What keeps a function from being called through a table.
+fn obstacle(sig: &mut Signature, owner: Owner, own: &[Ident]) -> Option<&'static str> {
     let has_impl = |tokens: &dyn ToTokens| mentions(tokens, &|ident, _| ident == "impl");
-    let receiver = sig.receiver()?;
-    if let Some(token) = &sig.asyncness {
-        at(token, "an `async` method cannot be reflected")
-    } else if let Safety::Unsafe(token) = &sig.safety {
-        at(token, "an `unsafe` method cannot be reflected")
-    } else if let Some(param) =
-        sig.generics.params.iter().find(|param| !matches!(param, GenericParam::Lifetime(_)))
-    {
-        at(param, "a generic method cannot be reflected")
-    } else if let Some(input) = sig.inputs.iter().find(|input| has_impl(input)) {
-        at(input, "a method that takes `impl Trait` is generic, and cannot be reflected")
-    } else if let ReturnType::Type(_, ty) = &sig.output
-        && (has_impl(ty) || matches!(ungrouped(ty), Type::Never(_)))
-    {
-        at(ty, "this result type has no table")
-    } else if sig.inputs.len() > MAX_PARAMS + 1 {
-        at(&sig.ident, "a method with more than 16 parameters cannot be reflected")
-    } else {
-        match &receiver.kind {
-            ReceiverKind::Value => None,
-            ReceiverKind::Reference(_, lifetime, _) if is_brief(lifetime.as_ref(), own) => None,
-            _ => at(
-                receiver,
-                "a handle can pass only `&self`, `&mut self` or a `self` that is `Copy`",
-            ),
+    let num_params = typed_inputs(sig).count();
+    let ties_lifetimes = typed_inputs(sig).any(|input| names_any(split(&input.ty, own).2, own));
+    let has_bounds = sig.generics.where_clause.is_some()
+        || sig.generics.lifetimes().any(|it| !it.bounds.is_empty());
+    let is_generic =
+        sig.generics.params.iter().any(|param| !matches!(param, GenericParam::Lifetime(_)));
+    Some(match (sig.receiver().map(|receiver| &receiver.kind), &sig.output) {
+        _ if sig.asyncness.is_some() => {
+            "it is `async`, and its future would hold handles that are not `Send`; add a method that blocks on it or spawns it"
         }
-    }
+        _ if matches!(sig.safety, Safety::Unsafe(_)) => "it is `unsafe`",
+        _ if is_generic || sig.inputs.iter().any(|input| has_impl(input)) => {
+            "it is generic, so it has no code until a caller names its types; add a function that takes concrete types"
+        }
+        (_, ReturnType::Type(_, ty)) if has_impl(ty) => {
+            "it returns `impl Trait`, which has no name to make a table for; add a function that returns a concrete type"
+        }
+        (_, ReturnType::Type(_, ty)) if matches!(ungrouped(ty), Type::Never(_)) => {
+            "it never returns"
+        }
+        _ if num_params > MAX_PARAMS => "it has more than 16 parameters",
+        (None, _) if has_bounds => "it has bounds of its own, which the type may not meet",
+        (None, _) if ties_lifetimes => {
+            "the type of a parameter has a named lifetime, which a call by name cannot check"
+        }
+        (Some(ReceiverKind::Value), _) if owner == Owner::Trait => {
+            "it takes `self` by value, which a `dyn` value cannot give"
+        }
+        (None | Some(ReceiverKind::Value), _) => return None,
+        (Some(ReceiverKind::Reference(_, lifetime, _)), _) if is_brief(lifetime.as_ref(), own) => {
+            return None;
+        }
+        _ => "a handle can pass only `self`, `&self` or `&mut self`",
+    })
 }
 
 /// Whether a borrow with this lifetime need last only for the call.

@@ -52,7 +52,7 @@ const fn check_count(count: Count, num_args: usize) {
 }
 
 /// Refuses a malformed format, and a wrong number of arguments. Gives the number of pieces.
-pub const fn __check_format(format: &str, num_args: usize) -> usize {
+pub const fn __check_format(format: &str, num_args: usize, wraps: bool) -> usize {
     let (mut parser, mut num_pieces) = (Parser::new(format, num_args), 0);
     loop {
         let (text, directive) = parser.next();
@@ -64,7 +64,8 @@ pub const fn __check_format(format: &str, num_args: usize) -> usize {
         match directive.operand {
             Operand::None => {}
             Operand::NoVerb => panic!("the format ends after a `%`; write `%%` for a percent sign"),
-            _ if !is_verb(directive.verb) => {
+            _ if directive.verb == 'w' && !wraps => panic!("only `errorf!` takes `%w`; use `%v`"),
+            _ if !is_verb(directive.verb) && directive.verb != 'w' => {
                 refuse("`%", verb, "` is not a verb; `%v` prints anything, and `%%` a percent sign")
             }
             Operand::BadIndex => refuse(
@@ -81,6 +82,19 @@ pub const fn __check_format(format: &str, num_args: usize) -> usize {
         "there are more arguments than verbs; add a `%v`, or remove an argument"
     );
     num_pieces
+}
+
+/// Whether a `%w` prints the argument at this position.
+pub const fn __is_wrapped(format: &str, num_args: usize, position: usize) -> bool {
+    let mut parser = Parser::new(format, num_args);
+    while let (_, Some(directive)) = parser.next() {
+        if directive.verb == 'w'
+            && matches!(directive.operand, Operand::Index(index) if index == position)
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// Returns whether a verb shows the argument's type or its address.

@@ -76,6 +76,9 @@ macro_rules! sprintln {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __formatted {
+    (@wraps [wrapping]) => { true };
+    (@wraps $then:tt) => { false };
+    (@ [wrapping] $format:expr, $arguments:expr) => { $crate::__private::__sprintf($format, $arguments) };
     (@ [write $writer:expr] $format:expr, $arguments:expr) => {
         $writer.write_fmt(::core::format_args!("{}", $crate::__private::__Formatted($format, $arguments)))
     };
@@ -94,7 +97,7 @@ macro_rules! __formatted {
             &const {
                 $crate::__private::__pieces::<
                     __Literal,
-                    { $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count) },
+                    { $crate::__private::__check_format(<__Literal as $crate::__private::__Format>::TEXT, $count, $crate::__formatted!(@wraps $then)) },
                 >()
             },
             &[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).__value::<__Literal, { $position }>()),*])

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 mod class;
+pub(crate) mod error;
 mod float;
 mod integer;
 pub(crate) mod macros;

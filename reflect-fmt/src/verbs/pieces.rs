@@ -34,7 +34,11 @@ pub const fn __pieces<F: __Format, const N: usize>() -> [__Piece; N] {
     let (mut parser, mut pieces) = (Parser::new(F::TEXT, F::NUM_ARGS), [__Piece("", Then::End); N]);
     let mut at = 0;
     while at < N {
-        let (text, directive) = parser.next();
+        let (text, mut directive) = parser.next();
+        // `errorf!` passes the message of each error that it wraps.
+        if let Some(Directive { verb: verb @ 'w', .. }) = &mut directive {
+            *verb = 'v';
+        }
         let then = match directive {
             None => Then::End,
             Some(it) => match (it.operand, written(it.width), written(it.precision)) {

@@ -399,7 +399,7 @@ fn values_are_cast_to_the_interfaces_that_they_list() {
     assert_eq!(
         [
             refusal(value_of(&1).cast::<dyn Shape>()),
-            refusal(value_of(&boxed).cast::<dyn Shape + Send>())
+            refusal(value_of(&1).cast::<dyn Shape + Send>())
         ],
         [WrongType; 2]
     );

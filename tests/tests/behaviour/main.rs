@@ -9,6 +9,7 @@
     reason = "awkward types are the subject"
 )]
 
+mod assigning;
 mod building;
 mod calls;
 mod channels;
@@ -24,6 +25,7 @@ mod embedding;
 mod equality;
 mod foreign_types;
 mod forms;
+mod functions;
 mod go_oracle;
 mod hiding;
 mod hiding_generics;
@@ -50,5 +52,6 @@ mod serde_stored;
 mod serde_whole;
 mod soundness;
 mod tables;
+mod trait_objects;
 mod verbs;
 mod walks;

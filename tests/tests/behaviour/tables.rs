@@ -250,3 +250,48 @@ fn every_name_of_a_wide_struct_is_found() {
         assert!(wide.field_by_name(&format!("{}_", field.name())).is_err());
     }
 }
+
+#[test]
+fn a_generator_reads_arguments_tags_discriminants_and_pointers() {
+    use std::collections::{BTreeSet, HashMap};
+
+    use reflect_core::{Builder, PointerFamily, Reflect, Type, type_of, value_of};
+
+    #[derive(Reflect, Debug, PartialEq)]
+    #[reflect(tag(max = 0x10, step = -0.5, open, exact = false))]
+    enum Level {
+        Low = -1,
+        High = 5,
+    }
+    assert_eq!(
+        type_of::<Level>().tags(),
+        [("max", "16"), ("step", "-0.5"), ("open", ""), ("exact", "false")]
+    );
+    let level = |number| {
+        Builder::of::<Level>().from_discriminant(number).and_then(|it| it.take::<Level>()).ok()
+    };
+    assert_eq!([-1, 5, 0].map(level), [Some(Level::Low), Some(Level::High), None]);
+
+    let arguments = |ty: &'static Type| {
+        ty.type_args().map(|it| it.unwrap().to_string()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(arguments(type_of::<HashMap<u8, Vec<char>>>()), "u8 Vec<char>");
+    assert_eq!(arguments(type_of::<Result<u8, i8>>()), "u8 i8");
+    assert_eq!(arguments(type_of::<BTreeSet<u8>>()), "u8");
+    assert_eq!(
+        [type_of::<Level>(), type_of::<(u8, u8)>(), type_of::<String>()].map(arguments),
+        ["", "", ""]
+    );
+
+    let pointers = [
+        type_of::<&u8>(),
+        type_of::<std::rc::Rc<u8>>(),
+        type_of::<std::borrow::Cow<'_, str>>(),
+        type_of::<u8>(),
+    ];
+    let families =
+        [Some(PointerFamily::Ref), Some(PointerFamily::Rc), Some(PointerFamily::Cow), None];
+    assert_eq!(pointers.map(Type::pointer_family), families);
+    let map = HashMap::<u8, u8>::with_capacity(100);
+    assert_eq!(value_of(&map).cap().unwrap(), map.capacity());
+}

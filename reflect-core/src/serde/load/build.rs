@@ -1,7 +1,5 @@
 //! Building a new value from its description.
 
-use alloc::boxed::Box;
-use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -12,7 +10,7 @@ use crate::build::Collector;
 use crate::erased::{Event, Failure, Hint, Input, Items, Outcome, Source};
 use crate::ptr::{Unbuilt, Vacancy};
 use crate::serde::wire::{Form, Method};
-use crate::{Any, Builder, Kind, Owned, Reflect};
+use crate::{Builder, Kind, Owned};
 
 impl Loader<'_> {
     #[inline]
@@ -53,7 +51,7 @@ impl Loader<'_> {
     ) -> Outcome {
         let description = self.describe(builder.ty());
         match (description.builder(), &description.declared) {
-            (Method::Refused(why), _) => Err(Failure::ours(why)),
+            (Method::Refused(why), _) => self.path_or_refusal(builder, to, input, why),
             (Method::Own, _) if !self.reads_text => self.own_in(builder, to, input),
             (_, Form::Struct(body)) => self.build_record(builder, body, to, input, false),
             (_, Form::Enum(all)) => self.build_variant(builder, all, to, input),
@@ -73,6 +71,22 @@ impl Loader<'_> {
             (_, Form::Interface) => self.build_interface(builder, to, input),
             (_, Form::Scalar | Form::Unknown) => self.scalar(builder, to, input),
         }
+    }
+
+    /// A `Box<Path>` has no `Deserialize` in its table, and is loaded as the text of the path.
+    #[inline(never)]
+    fn path_or_refusal(
+        &mut self,
+        builder: Builder,
+        mut to: Vacancy<'_>,
+        input: &mut dyn Input<'_>,
+        why: &str,
+    ) -> Outcome {
+        if !builder.ty().unsized_target().is::<std::path::Path>() {
+            return Err(Failure::ours(why));
+        }
+        let text = self.build(Builder::of::<String>().hidden_if(builder.site().mark), input)?;
+        Ok(to.put(LOAD, builder.parse(text.value().string()?)?)?)
     }
 
     #[inline(never)]
@@ -223,20 +237,10 @@ impl Loader<'_> {
                 "another type than the one that is held is built only by a codec that has a `Registry`",
             ));
         };
-        let listed = match registry.listed(name) {
-            Ok(listed)
-                if interface.is::<dyn Any>() || listed.builder.ty().implements(interface) =>
-            {
-                listed
-            }
-            Ok(_) if interface.pkg_path() == <dyn Any>::TYPE.pkg_path() => {
-                return Err(Failure::ours(format_args!(
-                    "no table says whether a type is `Send` or `Sync`, so none builds a `{interface}`; \
-                     hold a `dyn` of an `#[interface]` trait with those bounds"
-                )));
-            }
+        let listed = match registry.builder(name) {
+            Ok(listed) if listed.ty().implements(interface) => listed,
             Ok(listed) => {
-                let ty = listed.builder.ty();
+                let ty = listed.ty();
                 return Err(Failure::ours(format_args!(
                     "`{ty}` does not list `{interface}` in `#[reflect(implements(..))]`"
                 )));
@@ -251,14 +255,8 @@ impl Loader<'_> {
             }
         };
         let value = self
-            .build(listed.builder.hidden_if(builder.site().mark), input)
+            .build(listed.hidden_if(builder.site().mark), input)
             .map_err(|it| it.at_name(name))?;
-        Ok(match () {
-            _ if ty.is::<Rc<dyn Any>>() => {
-                builder.from_value(Rc::<dyn Any>::from((listed.into_any)(value)?))
-            }
-            _ if ty.is::<Box<dyn Any>>() => builder.from_value((listed.into_any)(value)?),
-            _ => builder.wrap(value),
-        }?)
+        Ok(builder.wrap(value)?)
     }
 }

@@ -167,7 +167,7 @@ impl Patcher<'_, '_> {
         let (data, copy, is_lossless) = self.read(editor, from, &mut |writer, found| {
             let (data, value) = (found.data(writer)?, found.plain_value());
             let copy = value.and_then(|it| {
-                Copier::new(if moves { Manner::Sharing } else { Manner::Independent }).copy(it).ok()
+                Copier::new(if moves { Manner::Sharing } else { Manner::Deep }).copy(it).ok()
             });
             // A copy of the data is what any client would make, but a move must lose nothing.
             let loads_back = |value: Value<'_>| {

@@ -1,0 +1,158 @@
+//! `RefCell`, `Mutex` and `RwLock` around a sized type or around a `dyn` interface.
+//!
+//! A cell of a `dyn` value is unsized, and its concrete type can be asked only once the cell is entered.
+//! So a place of such a cell keeps the pointer's vtable where a slice keeps its length.
+
+#![allow(missing_docs, reason = "only generated code names these")]
+
+use core::cell::RefCell;
+use core::fmt::{self, Debug, Formatter};
+use core::ops::{Deref, DerefMut};
+use core::ptr::{from_ref, with_exposed_provenance};
+#[cfg(feature = "std")]
+use std::sync::{Mutex, PoisonError, RwLock, TryLockError, TryLockResult};
+
+use super::Around;
+use super::dynamic::__DynDebug;
+use super::holders::stashed;
+use crate::reflect::{Own, Reflect};
+use crate::table::{
+    Addr, CellKind, CellTable, Content, Entered, Erased, Kind, Link, Ptr, Seal, Shape, Type, flags,
+};
+
+/// The address of a cell, and its vtable if it has one. Rust does not define the order of the two, so
+/// this checks it.
+fn split<C: ?Sized>(cell: *mut C) -> Ptr {
+    if size_of::<*mut C>() == size_of::<Addr>() {
+        return Ptr::thin(cell.cast());
+    }
+    // SAFETY: `transmute_copy` checks the size, and a `dyn` pointer is two initialized pointers.
+    let [addr, vtable]: [Addr; 2] = unsafe { core::mem::transmute_copy(&cell) };
+    assert!(addr == cell.cast() && size_of::<*mut C>() == size_of::<[Addr; 2]>());
+    Ptr { addr, len: vtable.expose_provenance() }
+}
+
+/// # Safety
+/// [`split`] gave `cell` for a `C`.
+unsafe fn join<C: ?Sized>(cell: Ptr) -> *mut C {
+    // SAFETY: these are the words that `split` read. A thin pointer is the first alone.
+    unsafe {
+        core::mem::transmute_copy(&[
+            cell.addr.cast_const(),
+            with_exposed_provenance::<u8>(cell.len),
+        ])
+    }
+}
+
+/// # Safety
+/// The value is live.
+unsafe fn content<I: Reflect + ?Sized>(value: *mut I) -> Content {
+    // SAFETY: the caller's promise.
+    let Erased { ptr, ty } = unsafe { I::__erase(value) };
+    (ptr.addr, Some(ty))
+}
+
+fn reading<I: Reflect + ?Sized>(guard: Option<impl Deref<Target = I>>) -> Entered {
+    // SAFETY: a reference is live.
+    stashed(guard, |guard| unsafe { content(from_ref::<I>(guard).cast_mut()) })
+}
+
+fn writing<I: Reflect + ?Sized>(guard: Option<impl DerefMut<Target = I>>) -> Entered {
+    // SAFETY: a reference is live.
+    stashed(guard, |guard| unsafe { content::<I>(&mut **guard) })
+}
+
+/// The guard of a lock that is free, poisoned or not.
+#[cfg(feature = "std")]
+pub(crate) fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
+    match attempt {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => None,
+    }
+}
+
+/// The `Debug` of each cell, if its `dyn` content has a hand-written one that may hide a field.
+pub type __CellDebug<I> = Option<CellDebug<I>>;
+
+macro_rules! cells {
+    ($($(#[$cfg:meta])* $cell:ident $table:ident $debug:ident in $module:literal,
+       |$this:ident| read: $read:expr, write: $write:expr, get_mut: $get_mut:expr, is_poisoned: $is_poisoned:expr;)*) => {
+        pub struct CellDebug<I: ?Sized> {
+            $($(#[$cfg])* $debug: fn(&$cell<I>, &mut Formatter<'_>) -> fmt::Result,)*
+        }
+
+        impl<I: Debug + ?Sized> CellDebug<I> {
+            pub(super) const NEW: Self = CellDebug { $($(#[$cfg])* $debug: Debug::fmt,)* };
+        }
+
+        /// What a cell may hold. The default tables are for a `dyn` interface.
+        ///
+        /// # Safety
+        /// `Self` is a `dyn` interface, and the tables keep their defaults.
+        #[diagnostic::on_unimplemented(message = "`{Self}` does not reflect", label = "this needs `Reflect`")]
+        pub unsafe trait __CellContent: Reflect {
+            const DEBUG: __CellDebug<Self> = None;
+            $($(#[$cfg])*
+            // SAFETY: each function is given what `split` gave for a live cell, which is borrowed mutably only by
+            // `get_mut` (T1). An unsized cell is never built.
+            const $table: &'static Type = &unsafe {
+                Type::of_unsized::<$cell<Self>, u8>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
+                    elem: Link(crate::type_of::<Self>),
+                    kind: CellKind::$cell,
+                    enter: |cell, write, _| {
+                        let $this = &*join::<$cell<Self>>(cell);
+                        if write { writing($write) } else { reading($read) }
+                    },
+                    get_mut: |cell| {
+                        let $this = &mut *join::<$cell<Self>>(cell);
+                        Some(content::<Self>($get_mut))
+                    },
+                    is_poisoned: $is_poisoned,
+                    build: |_, _| unreachable!("an unsized cell is not built"),
+                }))
+            }
+            .named($module, stringify!($cell))
+            .with(flags::TABLE_DEBUG | flags::OWNING);)*
+        }
+
+        #[diagnostic::do_not_recommend]
+        // SAFETY: each table is replaced by the one for the cell of a sized type.
+        unsafe impl<T: Reflect> __CellContent for T {
+            $($(#[$cfg])* const $table: &'static Type = <$cell<T> as Around<(Own,)>>::TYPE;)*
+        }
+
+        $($(#[$cfg])*
+        // SAFETY: the table is made for `Self`, and the hooks keep a vtable beside the address.
+        unsafe impl<T: __CellContent + ?Sized> Reflect for $cell<T> {
+            const TYPE: &'static Type = T::$table;
+            const __DYN_DEBUG: __DynDebug<Self> = if let Some(all) = &T::DEBUG { Some(all.$debug) } else { None };
+
+            #[inline]
+            unsafe fn __erase(this: *mut Self) -> Erased {
+                Erased { ptr: split(this), ty: Self::TYPE }
+            }
+
+            #[inline]
+            unsafe fn __restore(erased: Erased) -> *mut Self {
+                // SAFETY: `__erase` gave it.
+                unsafe { join(erased.ptr) }
+            }
+        })*
+    };
+}
+
+cells! {
+    RefCell REF_CELL ref_cell in "core::cell", |cell|
+        read: cell.try_borrow().ok(), write: cell.try_borrow_mut().ok(), get_mut: cell.get_mut(), is_poisoned: None;
+    #[cfg(feature = "std")]
+    Mutex MUTEX mutex in "std::sync", |lock|
+        read: held(lock.try_lock()), write: held(lock.try_lock()),
+        get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
+        is_poisoned: Some(|lock| (*join::<Mutex<Self>>(lock)).is_poisoned());
+    #[cfg(feature = "std")]
+    RwLock RW_LOCK rw_lock in "std::sync", |lock|
+        read: held(lock.try_read()), write: held(lock.try_write()),
+        get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
+        is_poisoned: Some(|lock| (*join::<RwLock<Self>>(lock)).is_poisoned());
+}
