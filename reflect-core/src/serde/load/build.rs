@@ -82,7 +82,8 @@ impl Loader<'_> {
         input: &mut dyn Input<'_>,
         why: &str,
     ) -> Outcome {
-        if !builder.ty().unsized_target().is::<std::path::Path>() {
+        let target = builder.ty().unsized_target();
+        if target.is_sized() || target.pkg_path() != "std::path" {
             return Err(Failure::ours(why));
         }
         let text = self.build(Builder::of::<String>().hidden_if(builder.site().mark), input)?;
