@@ -69,21 +69,22 @@ const LIBRARIES: [Library; 6] = [
     },
 ];
 
-fn cpu_seconds(project: &Path, arguments: &str) -> f64 {
+/// Runs a command, and returns the CPU time that it and its children used.
+pub fn cpu_seconds(command: &mut Command) -> f64 {
     let used = || {
         getrusage(UsageWho::RUSAGE_CHILDREN)
             .map(|usage| (usage.user_time() + usage.system_time()).num_microseconds())
             .unwrap()
     };
-    let (before, mut cargo) = (used(), Command::new("cargo"));
-    cargo
-        .arg("-q")
-        .args(arguments.split(' '))
-        .current_dir(project)
-        .env("CARGO_INCREMENTAL", "0")
-        .env_remove("CARGO_TARGET_DIR");
-    assert!(cargo.status().unwrap().success());
+    let before = used();
+    assert!(command.status().unwrap().success());
     (used() - before) as f64 / 1e6
+}
+
+fn time_cargo(project: &Path, arguments: &str) -> f64 {
+    let mut cargo = Command::new("cargo");
+    cargo.arg("-q").args(arguments.split(' ')).current_dir(project);
+    cpu_seconds(cargo.env("CARGO_INCREMENTAL", "0").env_remove("CARGO_TARGET_DIR"))
 }
 
 impl Library {
@@ -106,14 +107,14 @@ impl Library {
     /// A debug build of one struct, with its dependencies.
     fn clean_build(&self) -> f64 {
         let project = self.write(Form::Plain, 1);
-        cpu_seconds(&project, "fetch");
-        cpu_seconds(&project, "clean --profile dev");
-        cpu_seconds(&project, "build")
+        time_cargo(&project, "fetch");
+        time_cargo(&project, "clean --profile dev");
+        time_cargo(&project, "build")
     }
 
     /// Check, debug and release with the dependencies built, and megabytes.
     fn costs(&self, form: Form) -> [f64; 4] {
-        let time = |types, command| cpu_seconds(&self.write(form, types), command);
+        let time = |types, command| time_cargo(&self.write(form, types), command);
         let [check, debug, release] = ["check", "build", "build --release"].map(|command| {
             time(1, command);
             let first = time(300, command);

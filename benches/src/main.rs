@@ -1,7 +1,7 @@
 //! Times this library beside its peers, and prints the ratios.
 //!
-//! `cargo run --release -- [speed] [wide] [published] [build] [chart] [FILTER]` runs the named parts, or the
-//! first four. `chart` redraws the README's chart from that run's `speed`.
+//! `cargo run --release -- [speed] [wide] [published] [swapped] [build] [chart] [FILTER]` runs the named parts, or the
+//! first five. `chart` redraws the README's chart from that run's `speed`.
 
 mod build_cost;
 mod changes;
@@ -21,10 +21,10 @@ fn main() {
     if arguments.iter().any(|argument| argument == "--bench") {
         return divan::main();
     }
-    let (parts, filters): (Vec<_>, Vec<_>) = arguments
-        .iter()
-        .map(String::as_str)
-        .partition(|word| ["speed", "wide", "published", "build", "chart"].contains(word));
+    let (parts, filters): (Vec<_>, Vec<_>) =
+        arguments.iter().map(String::as_str).partition(|word| {
+            ["speed", "wide", "published", "build", "swapped", "chart"].contains(word)
+        });
     let wants = |part| parts.is_empty() || parts.contains(&part);
     let filter = filters.first().copied().unwrap_or("");
     if wants("speed") || parts.contains(&"chart") {
@@ -40,6 +40,9 @@ fn main() {
     }
     if wants("published") {
         published::report(filter);
+    }
+    if wants("swapped") {
+        published::report_build_cost(filter);
     }
     if wants("build") {
         build_cost::report(filter);

@@ -1,4 +1,4 @@
-//! `{:?}` in published crates. Each is fetched, and built a second time with `Reflect` and our `Debug`
+//! `{:?}` and build cost in published crates. Each is fetched, and built a second time with `Reflect` and our `Debug`
 //! wherever it derives std's. The program in `published/` times one against the other.
 
 use std::fs;
@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use regex_lite::{Captures, Regex};
+
+use crate::build_cost::cpu_seconds;
 
 const CRATES: [(&str, &str); 12] = [
     ("cssparser", "0.38.0"),
@@ -22,13 +24,16 @@ const CRATES: [(&str, &str); 12] = [
     ("yaml-rust2", "0.13.2"),
 ];
 
+const FORMS: [&str; 2] = ["published", "swapped"];
+
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Runs with the profile that this program was built with.
-pub fn report(filter: &str) {
+/// Fetches the crates, and writes a project that depends on two copies of each: `NAME-published` and
+/// `NAME-swapped`.
+fn prepare() -> PathBuf {
     let project = Path::new(HERE).join("target/published");
     let mut manifest = format!(
-        "[workspace]\nexclude = ['swapped']\n[package]\nname = 'published'\nedition = '2024'\n\
+        "[workspace]\nexclude = ['copies']\n[package]\nname = 'published'\nedition = '2024'\n\
          [[bin]]\nname = 'published'\npath = '{HERE}/published/main.rs'\n[dependencies]\n"
     );
     manifest.extend(CRATES.map(|(name, version)| format!("{name} = '={version}'\n")));
@@ -38,22 +43,74 @@ pub fn report(filter: &str) {
     assert!(metadata.status.success(), "{}", String::from_utf8_lossy(&metadata.stderr));
     let metadata = serde_json::from_slice(&metadata.stdout).unwrap();
 
-    for (name, version) in CRATES {
-        let copy = project.join(format!("swapped/{name}-{version}"));
-        if !copy.exists() {
-            copy_swapped(&source(&metadata, name), &copy, name);
+    for (name, _) in CRATES {
+        for form in FORMS {
+            let copy = project.join(format!("copies/{name}-{form}"));
+            if !copy.exists() {
+                copy_crate(&source(&metadata, name), &copy, name, form);
+            }
+            manifest += &format!("{name}-{form}.path = '{}'\n", copy.display());
         }
-        manifest += &format!("{name}-swapped.path = '{}'\n", copy.display());
     }
     fs::write(project.join("Cargo.toml"), manifest).unwrap();
+    project
+}
+
+/// Times `{:?}`, with the profile that this program was built with.
+pub fn report(filter: &str) {
     let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
     assert!(
-        cargo(&project)
+        cargo(&prepare())
             .args(["run", "--profile", profile, "--", filter])
             .status()
             .unwrap()
             .success()
     );
+}
+
+/// Prints the CPU time to build each swapped crate, over that of the crate as published.
+pub fn report_build_cost(filter: &str) {
+    let project = prepare();
+    let steps = [("check", "0"), ("build", "0"), ("check", "1")];
+    println!(
+        "| Crate | check, as published (s) | check | debug build | check after an edit |\n|---|--:|--:|--:|--:|"
+    );
+    let mut all = Vec::new();
+    for (name, _) in
+        CRATES.into_iter().filter(|(name, _)| filter.split(',').any(|part| name.contains(part)))
+    {
+        let [before, after] = FORMS.map(|form| {
+            let package = format!("{name}-{form}");
+            let root = project.join(format!("copies/{package}/src/lib.rs"));
+            let original = fs::read_to_string(&root).unwrap();
+            let times = steps.map(|(command, is_incremental)| {
+                let time = |round: usize| {
+                    fs::write(&root, format!("{original}\npub fn edited() -> usize {{ {round} }}"))
+                        .unwrap();
+                    cpu_seconds(
+                        cargo(&project)
+                            .args([command, "--lib", "-p", &package])
+                            .env("CARGO_INCREMENTAL", is_incremental),
+                    )
+                };
+                // The first round builds the dependencies, and fills the incremental cache.
+                time(0);
+                time(1).min(time(2))
+            });
+            fs::write(&root, original).unwrap();
+            times
+        });
+        let ratios: [f64; 3] = std::array::from_fn(|at| after[at] / before[at]);
+        println!(
+            "| {name} | {:.2} | {:.2} | {:.2} | {:.2} |",
+            before[0], ratios[0], ratios[1], ratios[2]
+        );
+        all.push(ratios);
+    }
+    let mean = |at: usize| {
+        (all.iter().map(|ratios| ratios[at].ln()).sum::<f64>() / all.len() as f64).exp()
+    };
+    println!("| geometric mean | | {:.2} | {:.2} | {:.2} |\n", mean(0), mean(1), mean(2));
 }
 
 fn cargo(project: &Path) -> Command {
@@ -76,7 +133,7 @@ fn source(metadata: &serde_json::Value, name: &str) -> PathBuf {
     Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("")
 }
 
-fn copy_swapped(from: &Path, to: &Path, name: &str) {
+fn copy_crate(from: &Path, to: &Path, name: &str, form: &str) {
     let derive = Regex::new(r"(?m)^(\s*#\[derive\((?:[^)]*[\s,])?)Debug\b").unwrap();
     for file in walkdir::WalkDir::new(from)
         .into_iter()
@@ -95,24 +152,34 @@ fn copy_swapped(from: &Path, to: &Path, name: &str) {
             let text = fs::read_to_string(&copy)
                 .unwrap()
                 .replace(&format!("#![crate_name = \"{name}\"]"), "");
-            fs::write(&copy, &*derive.replace_all(&text, swap)).unwrap();
+            fs::write(
+                &copy,
+                if form == "swapped" {
+                    derive.replace_all(&text, swap)
+                } else {
+                    text.as_str().into()
+                }
+                .as_bytes(),
+            )
+            .unwrap();
         }
     }
     // The 2015 edition needs these.
     let root = fs::read_to_string(to.join("src/lib.rs")).unwrap();
-    fs::write(to.join("src/lib.rs"), root + "extern crate reflect_core; extern crate reflect_fmt;")
-        .unwrap();
+    let ours = if form == "swapped" { &["reflect-core", "reflect-fmt"][..] } else { &[] };
+    let imports: String =
+        ours.iter().map(|it| format!("extern crate {};", it.replace('-', "_"))).collect();
+    fs::write(to.join("src/lib.rs"), root + &imports).unwrap();
     let library = name.replace('-', "_");
     let mut manifest = fs::read_to_string(to.join("Cargo.toml"))
         .unwrap()
-        .replacen(&format!("name = \"{name}\""), &format!("name = \"{name}-swapped\""), 1)
+        .replacen(&format!("name = \"{name}\""), &format!("name = \"{name}-{form}\""), 1)
         .replace(
             &format!("[lib]\nname = \"{library}\""),
-            &format!("[lib]\nname = \"{library}_swapped\""),
+            &format!("[lib]\nname = \"{library}_{form}\""),
         );
     manifest.extend(
-        ["reflect-core", "reflect-fmt"]
-            .map(|ours| format!("\n[dependencies.{ours}]\npath = '{HERE}/../{ours}'\n")),
+        ours.iter().map(|ours| format!("\n[dependencies.{ours}]\npath = '{HERE}/../{ours}'\n")),
     );
     fs::write(to.join("Cargo.toml"), manifest).unwrap();
 }

@@ -187,7 +187,7 @@ impl Context<'_> {
         match self.role {
             Role::Field => {}
             Role::Parameter if !self.is_generic(ty) => {
-                return quote!(__Passed<{ __Probe::<fn(*const #ty)>::BINDS_NO_LIFETIME }>);
+                return quote!(__Passed<{ __Probe::<fn(__Exactly<#ty>)>::BINDS_NO_LIFETIME }>);
             }
             _ => return quote!(__Passed<false>),
         }

@@ -17,13 +17,14 @@ impl Value<'_> {
     /// A copy that shares nothing that the value owns.
     ///
     /// A struct or an enum is copied field by field. If a field is private or skipped, the type's own `Clone`
-    /// makes the copy, as it does for an opaque leaf.
+    /// makes the copy, as it does for an opaque leaf. An `Rc` or an `Arc` inside such a part keeps its target.
     ///
     /// Two `Rc`s or `Arc`s to one target become two to one new target. A `&T` or a `Weak` owns nothing, so its
     /// copy points where it does.
     ///
     /// # Errors
-    /// - A part that needs `Clone` has none, or its clone could share a cell with the original.
+    /// - A part that needs `Clone` has none, or its table shows that a clone could share a cell with the original.
+    ///   A table does not show what a skipped field or an opaque leaf holds.
     /// - `Rc`s or `Arc`s form a cycle, since an `Rc` is made only from a finished value.
     /// - The value is not exported, or the handle is borrowed.
     ///

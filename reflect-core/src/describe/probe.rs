@@ -12,7 +12,7 @@ use super::dyn_cells::CellDebug;
 use super::leaf::{Leaf, Printable, Unasked};
 use super::search::__Mixed;
 use super::shims;
-use super::thunk::{__Methods, Restore, Target};
+use super::thunk::{__Exactly, __Methods, Restore, Target};
 use crate::reflect::{Describe, Reflect, type_of};
 use crate::table::{Addr, DeserializeFn, FormatFn, Method, SerializeFn, Type};
 
@@ -28,9 +28,9 @@ pub trait __Generic {
     type Arguments<Rest>;
 }
 
-/// `fn(*const T)` for a `T` that leaves out no lifetime. Otherwise that spelling is `for<'a> fn(..)`.
+/// `fn(__Exactly<T>)` for a `T` that leaves out no lifetime. Otherwise that spelling is `for<'a> fn(..)`.
 pub trait FirstOrder {}
-impl<T: ?Sized> FirstOrder for fn(*const T) {}
+impl<T: ?Sized> FirstOrder for fn(__Exactly<T>) {}
 
 /// A probe's answer as a type, so that `cargo check` can refuse it.
 pub struct Answer<const YES: bool>(pub bool);

@@ -35,6 +35,8 @@ impl Type {
         let mut found: Vec<_> = match self.extras {
             Some(extras) => extras.arguments.iter().map(|link| link.map(|get| get())).collect(),
             None if self.name().is_empty() || !self.is_generic() => Vec::new(),
+            // The table of a `Pin` leads straight to the target.
+            None if self.pointer_family() == Some(PointerFamily::Pin) => alloc::vec![None],
             // `Result` has one variant for each argument, and std's ranges have one argument.
             None if self.has(flags::OWNING) && self.records().len() > 0 => {
                 self.records().map(|record| record.get(0).map(|field| field.ty())).collect()

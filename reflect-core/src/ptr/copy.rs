@@ -1,7 +1,9 @@
 //! Copies that need no walk: clones, and [plain](super::plain) values.
 
+use alloc::string::String;
+
 use super::plain::{self, LEVELS};
-use super::{Buffer, Owned, Ref};
+use super::{Buffer, Mut, Owned, Ref};
 use crate::error::{Error, Op};
 use crate::table::{Kind, PointerKind, Ptr, Type, flags, marks};
 
@@ -15,6 +17,26 @@ impl Type {
                 self.pointer_kind() == Some(PointerKind::Shared) && self.has(flags::REFERENCE)
             }
             kind => kind.is_scalar(),
+        }
+    }
+}
+
+impl Mut<'_> {
+    /// Overwrites a settable, aligned scalar or `String` with one of the same type. Anything else is a mistake
+    /// in this crate.
+    #[inline]
+    pub fn copy_basic(&mut self, from: Ref<'_>) {
+        let ty = self.ty;
+        assert!(ty == from.ty && ty.kind.is_basic() && ty.is_sized());
+        assert!(!self.has(marks::UNSETTABLE | marks::UNALIGNED) && !from.has(marks::UNALIGNED));
+        // SAFETY: both are valid and aligned, and the target is exclusive, so they do not overlap. A type of this kind
+        // is `String`, or is plain bytes (T4).
+        unsafe {
+            match (ty.kind, ty.size()) {
+                (Kind::String, _) => (*self.addr.cast::<String>()).clone_from(&*from.addr.cast()),
+                (_, 8) => from.addr.copy_to_nonoverlapping(self.addr, 8),
+                (_, size) => from.addr.copy_to_nonoverlapping(self.addr, size),
+            }
         }
     }
 }

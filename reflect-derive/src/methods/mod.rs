@@ -35,7 +35,7 @@ pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
             methods.extend(Method::take(
                 &mut function.attrs,
                 &mut function.sig,
-                is_public.then_some(Owner::Type),
+                is_public.then_some(Owner::Type(&block.self_ty, &block.generics)),
                 &mut errors,
             ));
         }

@@ -3,22 +3,26 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, FnArg, GenericParam, Lifetime, Pat, PatType, ReceiverKind, ReturnType, Safety,
-    Signature, Type,
+    Attribute, FnArg, GenericParam, Generics, Lifetime, Meta, Pat, PatType, ReceiverKind,
+    ReturnType, Safety, Signature, Type,
 };
 
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
-use crate::syntax::{generated, last_segment, may_be_std, mentions, type_arguments, ungrouped};
+use crate::syntax::{
+    generated, last_segment, may_be_std, mentions, parts, type_arguments, ungrouped,
+};
 
 /// As many as `reflect_core` has room for.
 const MAX_PARAMS: usize = 16;
 
 /// Where a function is declared.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Owner {
-    Type,
+#[derive(Clone, Copy)]
+pub enum Owner<'a> {
+    /// In an impl block for this type, with these parameters.
+    Type(&'a Type, &'a Generics),
     Trait,
 }
 
@@ -63,7 +67,7 @@ impl Method {
     pub fn take(
         attrs: &mut Vec<Attribute>,
         sig: &mut Signature,
-        owner: Option<Owner>,
+        owner: Option<Owner<'_>>,
         errors: &mut Errors,
     ) -> Option<Method> {
         let skipped = take_attributes(attrs, Site::Method, errors).has("skip");
@@ -71,14 +75,12 @@ impl Method {
             .map(|input| take_attributes(&mut input.attrs, Site::Parameter, errors))
             .collect();
         let owner = owner.filter(|_| !skipped)?;
-        let is_named =
-            |attr: &Attribute, names: &[&str]| names.iter().any(|name| attr.path().is_ident(name));
-        let conditions = attrs.iter().filter(|attr| is_named(attr, &["cfg", "allow"]));
+        let conditions = attrs.iter().filter_map(|attr| condition(&attr.meta));
         let own: Vec<_> =
             sig.generics.lifetimes().map(|param| param.lifetime.ident.clone()).collect();
         let call = match obstacle(sig, owner, &own) {
             Some(reason) => Err(reason),
-            None if attrs.iter().any(|attr| is_named(attr, &["target_feature"])) => {
+            None if attrs.iter().any(|attr| attr.path().is_ident("target_feature")) => {
                 Err("it has `#[target_feature]`, so calling it is unsafe")
             }
             None => Ok(Call::new(
@@ -91,7 +93,7 @@ impl Method {
         };
         Some(Method {
             name: sig.ident.unraw().to_string(),
-            conditions: quote!(#(#conditions)*),
+            conditions: quote!(#(#[#conditions])*),
             call,
         })
     }
@@ -177,6 +179,22 @@ fn split<'t>(ty: &'t Type, own: &[Ident]) -> (Passing, bool, &'t Type) {
     }
 }
 
+/// The part of an attribute that generated code must repeat.
+fn condition(meta: &Meta) -> Option<TokenStream> {
+    let list = meta.require_list().ok()?;
+    if !list.path.is_ident("cfg_attr") {
+        return (list.path.is_ident("cfg") || list.path.is_ident("allow"))
+            .then(|| meta.to_token_stream());
+    }
+    let mut items = list
+        .parse_args_with(Punctuated::<Meta, syn::Token![,]>::parse_terminated)
+        .ok()?
+        .into_iter();
+    let (predicate, kept) =
+        (items.next()?, items.filter_map(|item| condition(&item)).collect::<Vec<_>>());
+    (!kept.is_empty()).then(|| quote!(cfg_attr(#predicate, #(#kept),*)))
+}
+
 fn typed_inputs(sig: &mut Signature) -> impl Iterator<Item = &mut PatType> {
     sig.inputs.iter_mut().filter_map(|input| match input {
         FnArg::Typed(typed) => Some(typed),
@@ -190,12 +208,9 @@ fn take_attributes(attrs: &mut Vec<Attribute>, site: Site, errors: &mut Errors) 
 }
 
 /// What keeps a function from being called through a table.
-fn obstacle(sig: &mut Signature, owner: Owner, own: &[Ident]) -> Option<&'static str> {
+fn obstacle(sig: &mut Signature, owner: Owner<'_>, own: &[Ident]) -> Option<&'static str> {
     let has_impl = |tokens: &dyn ToTokens| mentions(tokens, &|ident, _| ident == "impl");
     let num_params = typed_inputs(sig).count();
-    let ties_lifetimes = typed_inputs(sig).any(|input| names_any(split(&input.ty, own).2, own));
-    let has_bounds = sig.generics.where_clause.is_some()
-        || sig.generics.lifetimes().any(|it| !it.bounds.is_empty());
     let is_generic =
         sig.generics.params.iter().any(|param| !matches!(param, GenericParam::Lifetime(_)));
     Some(match (sig.receiver().map(|receiver| &receiver.kind), &sig.output) {
@@ -213,11 +228,8 @@ fn obstacle(sig: &mut Signature, owner: Owner, own: &[Ident]) -> Option<&'static
             "it never returns"
         }
         _ if num_params > MAX_PARAMS => "it has more than 16 parameters",
-        (None, _) if has_bounds => "it has bounds of its own, which the type may not meet",
-        (None, _) if ties_lifetimes => {
-            "the type of a parameter has a named lifetime, which a call by name cannot check"
-        }
-        (Some(ReceiverKind::Value), _) if owner == Owner::Trait => {
+        (None, _) if let Some(reason) = function_obstacle(sig, owner, own) => reason,
+        (Some(ReceiverKind::Value), _) if matches!(owner, Owner::Trait) => {
             "it takes `self` by value, which a `dyn` value cannot give"
         }
         (None | Some(ReceiverKind::Value), _) => return None,
@@ -226,6 +238,66 @@ fn obstacle(sig: &mut Signature, owner: Owner, own: &[Ident]) -> Option<&'static
         }
         _ => "a handle can pass only `self`, `&self` or `&mut self`",
     })
+}
+
+/// The same for a function without a receiver. These are the signatures whose thunks might not compile.
+fn function_obstacle(sig: &Signature, owner: Owner<'_>, own: &[Ident]) -> Option<&'static str> {
+    let Owner::Type(this, generics) = owner else {
+        return Some("a `dyn` type has no associated functions");
+    };
+    let inputs = || {
+        sig.inputs
+            .iter()
+            .filter_map(|input| if let FnArg::Typed(typed) = input { Some(typed) } else { None })
+    };
+    let result = if let ReturnType::Type(_, ty) = &sig.output { Some(&**ty) } else { None };
+    let mut types: Vec<_> = inputs().map(|input| &*input.ty).chain(result).collect();
+    let mut next = 0;
+    while let Some(&ty) = types.get(next) {
+        types.extend(parts(ty).into_iter().flatten());
+        next += 1;
+    }
+    let is_generic = |ty: &Type| {
+        mentions(ty, &|ident, _| {
+            ident == "Self" || generics.type_params().any(|param| param.ident == *ident)
+        })
+    };
+    let is_other_form = |ty: &&Type| {
+        let same_name =
+            last_segment(ty).zip(last_segment(this)).filter(|(a, b)| a.ident == b.ident);
+        same_name.is_some_and(|(form, _)| {
+            type_arguments(form).into_iter().any(|it| is_generic(it) && !is_parameter(it))
+        })
+    };
+    let needs_static = |ty: &&Type| matches!(ungrouped(ty), Type::Reference(it) if it.lifetime.as_ref().is_some_and(|it| it.ident == "static") && is_generic(&it.elem));
+    let names_function = |ty: &Type| {
+        mentions(ty, &|ident, _| ["fn", "Fn", "FnMut", "FnOnce"].iter().any(|it| ident == it))
+    };
+    Some(match () {
+        () if sig.generics.where_clause.is_some()
+            || sig.generics.lifetimes().any(|it| !it.bounds.is_empty())
+            || (!generics.params.is_empty() && types.iter().any(needs_static)) =>
+        {
+            "it has bounds of its own, which the type may not meet"
+        }
+        () if inputs().any(|input| names_any(split(&input.ty, own).2, own))
+            || result.is_some_and(|ty| names_any(ty, own) && names_function(ty)) =>
+        {
+            "a type in its signature has a named lifetime, which a call by name cannot check"
+        }
+        () if types.iter().any(is_other_form) => {
+            "it names a larger form of its own generic type, whose table would never end"
+        }
+        () if inputs().any(|input| input.attrs.iter().any(|attr| attr.path().is_ident("cfg"))) => {
+            "a parameter has `#[cfg]`"
+        }
+        () => return None,
+    })
+}
+
+/// Whether a type is one name other than `Self`.
+fn is_parameter(ty: &Type) -> bool {
+    last_segment(ty).is_some_and(|last| last.arguments.is_none() && last.ident != "Self")
 }
 
 /// Whether a borrow with this lifetime need last only for the call.

@@ -209,3 +209,51 @@ fn deep_copy_uses_clone_unless_that_would_share_a_cell() {
         ErrorKind::NotCopyable
     );
 }
+
+#[test]
+fn embedded_fields_follow_the_rules_of_promotion() {
+    #[derive(Reflect)]
+    pub struct Base {
+        pub id: u32,
+        pub ip: std::net::Ipv4Addr,
+    }
+    #[derive(Reflect)]
+    pub struct Outer {
+        pub id: u32,
+        #[reflect(embed)]
+        pub base: Base,
+    }
+    #[derive(Reflect)]
+    pub struct Flat {
+        pub id: u32,
+        pub ip: std::net::Ipv4Addr,
+    }
+    let mut flat = Vec::<Flat>::new();
+    flat.push(Flat { id: 0, ip: 0.into() });
+    assert_eq!(
+        assign(&mut flat[0], &Outer { id: 1, base: Base { id: 2, ip: 3.into() } }).unwrap(),
+        ["base.id"]
+    );
+    assert_eq!((flat[0].id, flat[0].ip), (1, 3.into()));
+    assert_eq!(
+        converted(Vec::<Outer>::new(), flat).unwrap()[0].base.ip,
+        std::net::Ipv4Addr::from(3)
+    );
+}
+
+#[test]
+fn nested_options_and_private_fields_of_one_type_keep_their_meaning() {
+    assert_eq!(converted(Some(Some(1u8)), Some(None::<u8>)), Some(Some(None)));
+    assert_eq!(converted(None::<Option<u8>>, Some(None::<i8>)), Some(Some(None)));
+    #[derive(Reflect, Clone, Default)]
+    pub struct Account {
+        pub id: u8,
+        is_admin: bool,
+    }
+    let mut target = Vec::<Account>::new();
+    assert_eq!(
+        assign(&mut target, &vec![Account { id: 1, is_admin: true }]).unwrap(),
+        ["[0].is_admin"]
+    );
+    assert_eq!((target[0].id, target[0].is_admin), (1, false));
+}

@@ -117,6 +117,20 @@ fn a_generic_type_keeps_its_methods_beside_functions_that_need_more() {
         {
             T::default()
         }
+        pub fn many(_: Vec<T>) -> Id<Vec<T>> {
+            Id(2, std::marker::PhantomData)
+        }
+        pub fn none() -> &'static [T] {
+            &[]
+        }
+        pub fn sendable(_: &(dyn std::fmt::Debug + Send), #[cfg(any())] _: Missing) {}
+        pub fn shown(&self, _: Option<&(dyn reflect_core::Any + Send)>) {}
+        #[cfg_attr(all(), cfg(any()))]
+        pub fn absent(_: Missing) {}
+        pub fn getter<'a>(text: &'a str) -> Box<dyn Fn() -> &'a str + 'a> {
+            #![allow(unused)]
+            Box::new(move || text)
+        }
         pub fn get(&self) -> u8 {
             self.0
         }

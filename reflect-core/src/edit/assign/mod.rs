@@ -1,5 +1,7 @@
 //! Copying by name between values of different types.
 
+mod create;
+
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -8,8 +10,8 @@ use core::time::Duration;
 
 use super::{Access, Editor, NewEntry, edit};
 use crate::error::{Cause, Error, ErrorKind, Op};
-use crate::ptr::{Builder, Owned};
-use crate::table::{Kind, Record, Type, marks};
+use crate::ptr::Builder;
+use crate::table::{Field, Kind, Record, Type, marks};
 use crate::value::{Value, ValueMut, value_of};
 
 const ASSIGN: Op = &"assign_from";
@@ -42,8 +44,8 @@ impl ValueMut<'_> {
     /// | an enum | The variant with the source's name is set, and then its fields. |
     /// | a list, an array or a set | It is replaced. A new element has [zero](Builder::zero) in the fields that the source lacks. |
     /// | a number or a string | It is converted, if that loses nothing. |
-    /// | a `dyn` value or an [`Owned`] | It gets a copy of the source, if it can hold that type. |
-    /// | a type that exports no field | It gets a [deep copy](Value::deep_copy) of a source of the same type. |
+    /// | a `dyn` value or an [`Owned`](crate::Owned) | It gets a copy of the source, if it can hold that type. |
+    /// | a type that exports no field | It gets a [deep copy](Value::deep_copy) of a source of the same type. So does a new value that has a private field and no `Default`. |
     ///
     /// Pointers, options, cells and one-field tuple structs are passed through on both sides.
     ///
@@ -56,16 +58,56 @@ impl ValueMut<'_> {
     pub fn assign_from(&mut self, source: Value<'_>) -> Result<Vec<String>, Error> {
         source.0.site().deny(ASSIGN, marks::PRIVATE)?;
         self.0.site().deny(ASSIGN, marks::PRIVATE | marks::BORROWED)?;
+        if let Some(unmatched) = self.assign_flat(source) {
+            return Ok(unmatched);
+        }
         let mut assignment = Assignment { path: String::new(), unmatched: Vec::new(), depth: 0 };
         edit(ASSIGN, self.0.reborrow(), Duration::ZERO, |editor| {
             if assignment.assign(editor, source)? {
                 Ok(())
             } else {
-                Err(refusal(editor.value().builder()?, source))
+                Err(refusal(editor.value().builder()?))
             }
         })
         .map_err(|error| error.during(ASSIGN))?;
         Ok(assignment.unmatched)
+    }
+
+    /// Assigns one struct to another without an undo log, if no step can fail: each field of the source is a
+    /// scalar or a string, and goes to a field of its own type or to none.
+    fn assign_flat(&mut self, source: Value<'_>) -> Option<Vec<String>> {
+        const OBSTACLES: u16 =
+            marks::UNSETTABLE | marks::REDACTED | marks::UNALIGNED | marks::EMBEDDED;
+        let (ours, theirs) = (self.ty().record()?, source.ty().record()?);
+        if self.0.has(marks::UNSETTABLE | marks::UNALIGNED)
+            || source.0.has(marks::REDACTED | marks::UNALIGNED)
+            || ours.is_newtype()
+            || theirs.is_newtype()
+        {
+            return None;
+        }
+        let (mut positions, mut unmatched) = ([None; 32], Vec::new());
+        for (position, field) in
+            positions.get_mut(..theirs.num_field())?.iter_mut().zip(theirs.fields())
+        {
+            *position = ours.position(field.name()).map(|index| index as u16);
+            let fits = |own: Field| own.marks() & OBSTACLES == 0 && own.ty() == field.ty();
+            let is_fine = match *position {
+                Some(index) => field.ty().kind().is_basic() && fits(ours.at(index.into())),
+                None => !ours.fields().any(Field::is_embedded),
+            };
+            (is_fine && field.marks() & OBSTACLES == 0).then_some(())?;
+        }
+        for (index, position) in positions[..theirs.num_field()].iter().enumerate() {
+            let (mut to, mut from) = (self.0.reborrow(), source.0);
+            match position {
+                Some(position) if to.step_into(usize::from(*position)) && from.step_into(index) => {
+                    to.copy_basic(from)
+                }
+                _ => unmatched.push(theirs.at(index).name().into()),
+            }
+        }
+        Some(unmatched)
     }
 }
 
@@ -137,6 +179,7 @@ impl Assignment {
             _ if !source.can_addr() || (is_guarded && !is_none(source)) => {
                 self.open(source.borrow()?.value(), wanted, then)
             }
+            Kind::Option if leads_to_option(wanted) => then(self, source),
             Kind::Pointer | Kind::Interface | Kind::Option if !is_none(source) => {
                 self.open(source.elem()?, wanted, then)
             }
@@ -169,9 +212,10 @@ impl Assignment {
             (Kind::Cell, _) if has_content => {
                 editor.down(Access::Content).and_then(|()| self.assign(editor, source))
             }
-            (Kind::Pointer | Kind::Interface | Kind::Option, _)
-                if has_content && !is_none(source) =>
-            {
+            (Kind::Option, _) if has_content && !is_none(source) => {
+                editor.down(Access::Content).and_then(|()| self.assign(editor, payload(source)))
+            }
+            (Kind::Pointer | Kind::Interface, _) if has_content => {
                 editor.down(Access::Content).and_then(|()| self.assign(editor, source))
             }
             (_, Some(record)) if wraps(record, source) => {
@@ -179,9 +223,9 @@ impl Assignment {
             }
             _ if let Some(inner) = unwrapped(source, ty) => self.assign(editor, inner),
             (_, Some(record)) if !is_whole(ty, source) && has_same_variant(record, source) => {
-                self.assign_parts(editor, source, &|_| false).map(|()| true)
+                self.assign_parts(editor, source, &|_| false, None).map(|()| true)
             }
-            (Kind::Map, _) => self.assign_parts(editor, source, &|_| false).map(|()| true),
+            (Kind::Map, _) => self.assign_parts(editor, source, &|_| false, None).map(|()| true),
             _ => self.replace(editor, builder, source),
         }
     }
@@ -197,12 +241,15 @@ impl Assignment {
     }
 
     /// Assigns each field or entry of the source to the current struct, variant or map, unless it `is_done`.
+    /// If the source is embedded, `outer` is the record whose names it is promoted into.
     fn assign_parts(
         &mut self,
         editor: &mut Editor<'_>,
         source: Value<'_>,
         is_done: &dyn Fn(&str) -> bool,
+        outer: Option<Record>,
     ) -> Result<(), Error> {
+        let outer = outer.or(source.record());
         let (depth, record) = (editor.depth(), editor.value().record());
         let mut each = |name: Name<'_>, part: Value<'_>| {
             let text = match name {
@@ -214,6 +261,7 @@ impl Assignment {
                 return Ok(());
             }
             self.visit(name, |this| match (record, text) {
+                (_, Some(text)) if is_shadowed(source, text, outer) => Ok(false),
                 (Some(record), Some(text)) if enter_field(editor, record, text)? => {
                     this.assign(editor, part)
                 }
@@ -221,7 +269,9 @@ impl Assignment {
                     && matches!(name, Name::Field { is_embedded: true, .. }) =>
                 {
                     this.open(part, editor.value().ty(), &mut |this, part| match part.record() {
-                        Some(_) => this.assign_parts(editor, part, &|_| false).map(|()| true),
+                        Some(_) => {
+                            this.assign_parts(editor, part, &|_| false, outer).map(|()| true)
+                        }
                         None => Ok(false),
                     })
                 }
@@ -270,135 +320,6 @@ impl Assignment {
             (self.create(builder.key()?, name)?.expect("it was made before"), editor.keep(value));
         editor.add_entry(NewEntry { key: Rc::new(key), stored, value }).map(|()| true)
     }
-
-    /// A new value that holds the source, or `None` if the source is left out.
-    fn create(
-        &mut self,
-        builder: Builder,
-        source: Value<'_>,
-    ) -> Result<Option<Owned<'static>>, Error> {
-        match source.is_exported() {
-            true => self.open(source, builder.ty(), &mut |this, source| {
-                this.create_opened(builder, source)
-            }),
-            false => Ok(None),
-        }
-    }
-
-    fn create_opened(
-        &mut self,
-        builder: Builder,
-        source: Value<'_>,
-    ) -> Result<Option<Owned<'static>>, Error> {
-        let ty = builder.ty();
-        let is_number =
-            |ty: &Type| ty.kind().is_scalar() && !matches!(ty.kind(), Kind::Bool | Kind::Char);
-        let is_text = ty.unsized_target().kind() == Kind::String;
-        let created = match (ty.unsized_target().kind(), ty.record()) {
-            _ if !source.is_exported() || !may_take(builder, source) => return Ok(None),
-            _ if is_text && let Ok(text) = source.string() => builder.text(ASSIGN, text),
-            // A copy by fields takes nothing private. `Clone` may copy a type whole.
-            _ if source.ty() == ty && ty.is_sized() => source.deep_copy(),
-            _ if is_number(ty) && is_number(source.ty()) => convert_number(builder, source),
-            (Kind::Option, _) if is_none(source) => builder.zero(),
-            (Kind::Interface, _) if can_hold(ty, source) => match source.string() {
-                Ok(text) => builder
-                    .wrap(Builder::of::<String>().hidden_if(source.0.mark()).text(ASSIGN, text)?),
-                Err(_) => builder.wrap(source.deep_copy()?),
-            },
-            (Kind::Option | Kind::Pointer | Kind::Cell, _) => {
-                return self
-                    .create(builder.elem()?, source)?
-                    .map(|content| builder.wrap(content))
-                    .transpose();
-            }
-            (_, Some(record)) if wraps(record, source) => {
-                let content = self.create(builder.field(0)?, source)?;
-                return content.map(|content| builder.from_fields([content])).transpose();
-            }
-            _ if is_none(source) => return Ok(None),
-            _ if let Some(inner) = unwrapped(source, ty) => return self.create(builder, inner),
-            (Kind::Array | Kind::Slice | Kind::Set, _) if source.iter().is_ok() => {
-                self.create_list(builder, source)
-            }
-            (Kind::Enum, _) if source.kind() == Kind::Enum => {
-                let variant = ty
-                    .variant_by_name(source.variant_name()?)
-                    .map_err(|error| error.marked(source.0.mark()))?;
-                self.create_record(builder, variant.record(), source)
-            }
-            (_, Some(record)) => self.create_record(builder, record, source),
-            (Kind::Map, _) => self.complete(builder.from_entries([])?, source, &|_| false),
-            _ => Err(builder.site().error(ASSIGN, Cause::Given(source.ty()))),
-        };
-        builder.accept(ASSIGN, created?).map(Some)
-    }
-
-    /// An element cannot be left out without moving the others, so that is an error.
-    fn create_list(
-        &mut self,
-        builder: Builder,
-        source: Value<'_>,
-    ) -> Result<Owned<'static>, Error> {
-        let (element, mut elements) = (builder.element()?, Vec::new());
-        for (index, part) in source.iter()?.enumerate() {
-            self.visit(Name::Index(index), |this| {
-                elements.push(this.create(element, part)?.ok_or_else(|| refusal(element, part))?);
-                Ok(true)
-            })?;
-        }
-        builder.from_elements(elements)
-    }
-
-    /// Starts from the type's `Default` if it has one. Otherwise each field that the source names is built from
-    /// that part, so it needs no zero.
-    fn create_record(
-        &mut self,
-        builder: Builder,
-        record: Record,
-        source: Value<'_>,
-    ) -> Result<Owned<'static>, Error> {
-        if let Some(default) = record.variant().is_none().then(|| builder.empty(true)).flatten() {
-            return self.complete(default, source, &|_| false);
-        }
-        builder.check_buildable(ASSIGN, record)?;
-        let (mut parts, mut done) = (Vec::new(), Vec::new());
-        for (index, field) in record.fields().enumerate() {
-            let (slot, name) = (builder.part(ASSIGN, record, index)?, field.name());
-            let given = match source.record() {
-                Some(own) => own.position(name).and_then(|position| source.field(position).ok()),
-                None => source.map_index(value_of(name)).ok(),
-            };
-            if let Some(given) = given {
-                done.push(name);
-                self.visit(Name::Field { name, is_embedded: false }, |this| {
-                    parts.extend(this.create(slot, given)?);
-                    Ok(parts.len() > index)
-                })?;
-            }
-            if parts.len() == index {
-                parts.push(slot.zero()?);
-            }
-        }
-        let built = builder.assemble(ASSIGN, record, &mut parts, 0)?;
-        match source.num_field() {
-            Ok(count) if count == done.len() => Ok(built),
-            _ => self.complete(built, source, &|name| done.contains(&name)),
-        }
-    }
-
-    /// Assigns the source's parts to a new value.
-    fn complete(
-        &mut self,
-        mut value: Owned<'static>,
-        source: Value<'_>,
-        is_done: &dyn Fn(&str) -> bool,
-    ) -> Result<Owned<'static>, Error> {
-        edit(ASSIGN, value.as_mut(), Duration::ZERO, |editor| {
-            self.assign_parts(editor, source, is_done)
-        })?;
-        Ok(value)
-    }
 }
 
 /// Moves to the field with this name, which may be embedded. Returns false if there is none that can be reached.
@@ -422,31 +343,43 @@ fn enter_field(editor: &mut Editor<'_>, record: Record, name: &str) -> Result<bo
     Ok(true)
 }
 
+/// Whether `outer` finds another field by this name than that of `embedded`, or finds two.
+fn is_shadowed(embedded: Value<'_>, name: &str, outer: Option<Record>) -> bool {
+    let outer = outer.filter(|outer| outer.owner() != embedded.ty());
+    outer.is_some_and(|outer| {
+        !outer.promoted(ASSIGN, name).is_ok_and(|field| field.owner() == embedded.ty())
+    })
+}
+
 fn is_none(value: Value<'_>) -> bool {
     matches!(value.kind(), Kind::Option | Kind::Pointer | Kind::Cell)
         && value.is_nil().unwrap_or(false)
 }
 
-/// Whether the source is no secret, or the target is one too.
-fn may_take(target: Builder, source: Value<'_>) -> bool {
-    !source.is_redacted() || target.is_redacted() || target.ty().is_secret()
+/// What a `Some` holds, and otherwise the value itself.
+fn payload(value: Value<'_>) -> Value<'_> {
+    value.0.payload().map_or(value, Value)
 }
 
-/// Why [`Assignment::create`] left a source out.
-fn refusal(target: Builder, source: Value<'_>) -> Error {
-    match source.0.pointee(ASSIGN) {
-        Ok(inner) if inner.has(marks::REDACTED) => target.site().refuse(
-            ASSIGN,
-            ErrorKind::WrongType,
-            "the source is a secret; mark the target `redact` too",
-        ),
-        Ok(inner) => inner
-            .site()
-            .deny(ASSIGN, marks::PRIVATE)
-            .err()
-            .unwrap_or(inner.site().error(ASSIGN, Cause::Nil)),
-        Err(error) => error,
-    }
+/// Whether this is an option, or a pointer or a cell that holds one.
+fn leads_to_option(ty: &'static Type) -> bool {
+    let is_holder = matches!(ty.kind(), Kind::Pointer | Kind::Cell);
+    ty.kind() == Kind::Option || (is_holder && ty.elem_type().is_some_and(leads_to_option))
+}
+
+/// Whether the source is no secret, or the target is one too.
+fn may_take(target: Builder, source: Value<'_>) -> bool {
+    let wraps_secret = |record: Record| is_wrapper(record) && record.at(0).is_redacted();
+    !source.is_redacted()
+        || target.is_redacted()
+        || target.ty().is_secret()
+        || target.ty().pointee().record().is_some_and(wraps_secret)
+}
+
+/// The error for a source that is left out where no path can report that.
+fn refusal(target: Builder) -> Error {
+    let why = "the source is `None`, is not exported, or is a secret and the target is not marked `redact`";
+    target.site().refuse(ASSIGN, ErrorKind::WrongType, why)
 }
 
 /// Whether a `dyn` pointer or an `Owned` can hold a value of the source's type.
@@ -480,18 +413,4 @@ fn unwrapped<'s>(source: Value<'s>, target: &'static Type) -> Option<Value<'s>> 
     let is_wanted =
         source.record().is_some_and(is_wrapper) && !target.record().is_some_and(Record::is_newtype);
     is_wanted.then(|| source.field(0).ok())?
-}
-
-/// Like [`Builder::convert_checked`], and an `f32` does not round either.
-fn convert_number(builder: Builder, source: Value<'_>) -> Result<Owned<'static>, Error> {
-    let converted = builder.convert_checked(source)?;
-    let parts =
-        |value: Value<'_>| value.float().map(|real| (real, 0.0)).or_else(|_| value.complex());
-    let is_same = |a: f64, b: f64| a == b || a.is_nan();
-    match (parts(source), parts(converted.value())) {
-        (Ok(before), Ok(after)) if !(is_same(before.0, after.0) && is_same(before.1, after.1)) => {
-            Err(builder.site().refuse(ASSIGN, ErrorKind::Overflow, "the number would be rounded"))
-        }
-        _ => Ok(converted),
-    }
 }
