@@ -28,6 +28,15 @@ pub unsafe trait Reflect {
     /// The table.
     const TYPE: &'static Type;
 
+    /// A table that only printers use. It lacks the functions that build, change or search a value, so a
+    /// program that only prints does not compile them.
+    #[doc(hidden)]
+    const __PRINTED: &'static Type = Self::TYPE;
+
+    /// For a slice, gives its address and length without naming a table.
+    #[doc(hidden)]
+    const __SLICE: Option<fn(*mut Self) -> Ptr> = None;
+
     /// Whether this is a `dyn` interface. A pointer asks, and cannot ask `TYPE`, which may recurse.
     #[doc(hidden)]
     const __IS_DYN: bool = false;
@@ -77,6 +86,16 @@ pub unsafe trait Describe<T: ?Sized> {
     const __LINK: fn() -> &'static Type = || Self::TYPE;
 
     #[doc(hidden)]
+    const __PRINTED: &'static Type = Self::TYPE;
+
+    /// False if `TYPE` is only for printers. A container around such a part is only for printers too.
+    #[doc(hidden)]
+    const __WRITES: bool = true;
+
+    #[doc(hidden)]
+    const __SLICE: Option<fn(*mut T) -> Ptr> = None;
+
+    #[doc(hidden)]
     const __IS_DYN: bool = false;
 
     #[doc(hidden)]
@@ -104,7 +123,9 @@ pub enum Own {}
 unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
     const TYPE: &'static Type = T::TYPE;
     const __LINK: fn() -> &'static Type = type_of::<T>;
-    const __IS_DYN: bool = T::__IS_DYN;
+    const __PRINTED: &'static Type = T::__PRINTED;
+ const __SLICE: Option<fn(*mut T) -> Ptr> = T::__SLICE;
+const __IS_DYN: bool = T::__IS_DYN;
     const __DYN_DEBUG: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> = T::__DYN_DEBUG;
 
     #[inline]
@@ -118,6 +139,41 @@ unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
         // SAFETY: the caller's promise.
         unsafe { T::__rebox(erased) }
     }
+}
+
+/// Describes a type by the table for printers that goes with the description `D`.
+pub struct Printing<D>(core::marker::PhantomData<D>);
+
+// SAFETY: `D` promises the same of both of its tables.
+unsafe impl<T: ?Sized, D: Describe<T>> Describe<T> for Printing<D> {
+    const TYPE: &'static Type = D::__PRINTED;
+    const __WRITES: bool = false;
+    const __SLICE: Option<fn(*mut T) -> Ptr> = D::__SLICE;
+    const __IS_DYN: bool = D::__IS_DYN;
+    const __DYN_DEBUG: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> = D::__DYN_DEBUG;
+
+    #[inline]
+    unsafe fn __erase(this: *mut T) -> Erased {
+        // The conditions are constants, so the full table is compiled only if the last arm is taken.
+        if const { size_of::<*mut T>() == size_of::<Addr>() } {
+            Erased { ptr: Ptr::thin(this as Addr), ty: D::__PRINTED }
+        } else if const { D::__SLICE.is_some() } {
+            Erased { ptr: D::__SLICE.expect("it is a slice")(this), ty: D::__PRINTED }
+        } else {
+            // SAFETY: the caller's promise.
+            unsafe { D::__erase(this) }
+        }
+    }
+
+    unsafe fn __rebox(_: Erased) -> Box<T> {
+        printed_only()
+    }
+}
+
+/// Stands for a function that a table for printers lacks.
+#[cold]
+pub(crate) fn printed_only() -> ! {
+    panic!("this table is only for printing")
 }
 
 /// For a type that is `Sized`, though the compiler cannot tell.

@@ -1,6 +1,8 @@
 //! The bounds on type parameters. They go on parameters and their projections, never on a field's
 //! whole type, which would send the compiler in circles for a recursive one.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericArgument, GenericParam, Ident, PathArguments, Type};
@@ -26,6 +28,10 @@ pub struct Uses<'i> {
     copies: TokenStream,
     /// The projections of other derived types that they hold.
     inherited: Vec<TokenStream>,
+    /// For each such type's sample, the name of an alias that gives the type only if it has projections.
+    conditions: Vec<(String, Ident, TokenStream)>,
+ /// The spellings of those types.
+ inheriting: BTreeSet<String>,
 }
 
 impl<'i> Uses<'i> {
@@ -37,8 +43,7 @@ impl<'i> Uses<'i> {
             projections,
             markers: quote!(),
             needs: quote!(),
-            copies: quote!(),
-            inherited,
+            copies: quote!(), inherited, conditions: Vec::new(), inheriting: BTreeSet::new(),
         };
         fields.filter(|_| item.has_type_params()).for_each(|field| uses.visit(field.ty));
         uses
@@ -151,17 +156,23 @@ impl<'i> Uses<'i> {
 
     /// If this is a derived type that shows projections of a parameter, it reflects only where they do.
     fn inherit(&mut self, ty: &Type, arguments: &[&Type]) {
-        let core = self.item.attrs.core();
         let sample = |_, argument: &Type| {
             self.has_param(argument).then(|| quote!(&'__a ::core::primitive::u8))
         };
         let sample = with_arguments(ty, &sample)
             .filter(|_| arguments.iter().any(|argument| self.is_rooted_in_param(argument)));
         let Some(sample) = sample else { return };
-        let condition = holds(&core, &sample, quote!(__Projects));
+        let (spelling, count) = (sample.to_string(), self.conditions.len());
+        if self.conditions.iter().all(|known| known.0 != spelling) {
+            self.conditions.push((spelling.clone(), format_ident!("__When{count}"), sample));
+        }
+        let when = &self.conditions.iter().find(|known| known.0 == spelling).expect("it was added").1;
+        if !self.inheriting.insert(ty.to_token_stream().to_string()) {
+            return;
+        }
         let slot = |slot| {
             let slot = format_ident!("{slot}");
-            quote!(<#core::__private::__When<#condition, #ty> as #core::__private::__Projections>::#slot)
+            quote!(<#when<#ty> as __Projections>::#slot)
         };
         self.inherited.extend(SLOTS.map(slot));
     }
@@ -198,8 +209,9 @@ fn fields<'i>(item: &'i Item<'i>, opaque: bool) -> impl Iterator<Item = &'i Fiel
     shown.filter(move |field| opaque == (item.attrs.has("opaque") || field.attrs.has("opaque")))
 }
 
-/// The default bounds of `impl Reflect`.
-pub fn reflect(item: &Item<'_>) -> TokenStream {
+/// The default bounds of `impl Reflect`. The items that they name are added to `aliases`.
+pub fn reflect(item: &Item<'_>, aliases: &mut TokenStream) -> TokenStream {
+ if !item.has_type_params() { return quote!(); }
     let (core, reflected) = (item.attrs.core(), Uses::of(item, fields(item, false)));
     let (both, Uses { needs, inherited, .. }) =
         (quote!(#core::Reflect + ::core::fmt::Debug), &reflected);
@@ -207,6 +219,10 @@ pub fn reflect(item: &Item<'_>) -> TokenStream {
         reflected.bounded_by(both.clone()),
         Uses::of(item, fields(item, true)).bounded_by(quote!(::core::fmt::Debug)),
     );
+    for (_, name, sample) in &reflected.conditions {
+        let condition = holds(&core, sample, quote!(__Projects));
+        aliases.extend(quote!(type #name<__T> = __When<#condition, __T>;));
+    }
     quote!(#shown #printed #needs #(#inherited: #both,)*)
 }
 

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::DeriveInput;
 
 use crate::bounds;
-use crate::field_table::{Context, Role};
+use crate::field_table::{Context, Role, closure};
 use crate::model::{Item, Record};
 use crate::syntax::{ends, is_all_familiar, is_surely_sized};
 
@@ -87,7 +87,7 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 generics: item.generics,
                 own_name: None,
                 attrs: &field.attrs,
-                role: Role::Field,
+                role: Role::Field, mode: "__Print",
             };
             // Looking for the trait costs build time, and std's own types have it.
             if let Some(format) = &field.attrs.format {
@@ -96,7 +96,7 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
             } else if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
                 field_ref
             } else if is_sure {
-                let (with, search) = (context.with(), context.search(field.ty, &quote!(), false));
+                let (with, search) = (context.with(), closure("__search @ _", &format!("__search{}", context.chain(field.ty, false))));
                 quote_spanned!(ends(&field.ty.to_token_stream()).0=> &(&&__Shown(#field_ref)).__or_found::<#with, _>(#search))
             } else {
                 quote!((&&&__Shown(#field_ref)).__debug::<Self>())

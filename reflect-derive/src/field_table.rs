@@ -8,32 +8,36 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, PathArguments, Type};
 
 use crate::attributes::Attributes;
-use crate::syntax::{ends, is_familiar, is_plain, last_segment, may_be_std, mentions, parts};
+use crate::syntax::{code, ends, is_familiar, is_plain, last_segment, may_be_std, mentions, parts};
 
-/// A trait, and the field of `Traits` that holds it.
-pub type Probed = (&'static str, &'static str);
+/// A trait, and the method that asks a type for it.
+pub type Question = (&'static str, &'static str);
 
-pub const DISPLAY: Probed = ("Display", "display");
-pub const DEFAULT: Probed = ("Default", "default");
-pub const CLONE: Probed = ("Clone", "clone");
-pub const EQ: Probed = ("PartialEq", "eq");
-pub const PARSE: Probed = ("FromStr", "parse");
-pub const PARSE_ERROR: Probed = ("FromStr", "parse_error");
-pub const SERIALIZE: Probed = ("Serialize", "serialize");
-pub const DESERIALIZE: Probed = ("Deserialize", "deserialize");
+pub const DEBUG: Question = ("Debug", "debug");
+pub const DISPLAY: Question = ("Display", "display");
+/// Asked only of a `'static` type.
+const DEFAULT: Question = ("Default", "default");
+pub const ANY_DEFAULT: Question = ("Default", "any_default");
+pub const CLONE: Question = ("Clone", "clone");
+pub const EQ: Question = ("PartialEq", "eq");
+pub const PARSE: Question = ("FromStr", "parse");
+pub const PARSE_ERROR: Question = ("FromStr", "parse_error");
+pub const SERIALIZE: Question = ("Serialize", "serialize");
+pub const DESERIALIZE: Question = ("Deserialize", "deserialize");
 
 /// How many more types, and how many more leaves, the names in a field may stand for.
 const SPARE_STEPS: usize = 8;
 const SPARE_LEAVES: usize = 1;
 
-/// `field: probe,` for each trait that `attrs` does not turn off.
-pub fn probes(ty: &TokenStream, traits: &[Probed], attrs: &Attributes) -> TokenStream {
-    let probe = |(_, field): &Probed| {
-        let [field, probe] = [field.to_string(), field.to_uppercase()]
-            .map(|name| Ident::new(&name, Span::call_site()));
-        quote!(#field: __Probe::<#ty>::#probe,)
-    };
-    traits.iter().filter(|(name, _)| attrs.probes(name)).map(probe).collect()
+/// The calls that ask for each trait that `attrs` does not turn off, as source text.
+pub fn questions(all: impl IntoIterator<Item = Question>, attrs: &Attributes) -> String {
+    let mut calls = String::new();
+    for (name, method) in all {
+        if attrs.probes(name) && (cfg!(feature = "serde") || !matches!(name, "Serialize" | "Deserialize")) {
+            calls.extend([".__", method, "()"]);
+        }
+    }
+    calls
 }
 
 /// Where a type is written.
@@ -43,6 +47,8 @@ pub struct Context<'a> {
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
     pub role: Role,
+ /// The type that says which of its two tables is wanted.
+ pub mode: &'static str,
 }
 
 /// What the type is the type of. A parameter or a result needs no `Debug`, and may leave out a lifetime.
@@ -57,60 +63,41 @@ pub enum Role {
 impl Context<'_> {
     /// `name` stands for `ty` in an expression.
     pub fn table(&self, ty: &Type, name: &TokenStream) -> TokenStream {
-        let (first, last) = ends(&ty.to_token_stream());
-        if self.is_known(ty) && self.attrs.with.is_empty() && !self.attrs.has("opaque") {
-            let (probe, source) =
-                (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
-            return quote!(__table(#probe #name #source));
+        let ((first, last), mode) = (ends(&ty.to_token_stream()), Ident::new(self.mode, Span::call_site()));
+        let is_opaque = self.attrs.has("opaque");
+        if self.is_known(ty) && self.attrs.with.is_empty() && !is_opaque {
+            let (probe, source) = (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
+            return quote!(__table::<#mode, _>(#probe #name #source));
         }
-        let (hint, with) = (self.hint(ty), self.with());
-        let (found, start) = match () {
-            () if self.attrs.has("opaque") => ("__found", quote!(__StartAtLeaf<#name, #hint>)),
-            () if self.attrs.with.is_empty() => ("__found", quote!(__Start<#name, #hint>)),
-            () => ("__found_with", quote!(__Start<#name, #hint, #with>)),
-        };
-        let (found, search) = (Ident::new(found, first), self.search(ty, &quote!(: #start), true));
-        let table = quote_spanned!(last=> #found::<#name, _, _>(#search));
-        if self.role == Role::Result {
-            return table;
-        }
-        // The `let` keeps the call in the header's own constant, and out of one more nested inside it.
-        let table = quote!({ let __table @ _ = #table; __table });
-        if !holds_unfamiliar_generic(ty) || self.attrs.has("opaque") {
-            return table;
-        }
-        // Only the parent sees the traits of a generic type's concrete form.
-        let is_concrete = match self.role {
-            Role::Field => {
-                hint.to_string() == "__Static" && !mentions(ty, &|_, is_lifetime| is_lifetime)
+        let (hint, chain) = (self.hint(ty), self.chain(ty, true));
+        let is_container = !is_unfamiliar_generic(ty);
+        let (function, arguments, search) = match () {
+            () if is_opaque => ("__found_leaf", quote!(), closure("__search @ _", &format!("__search{chain}"))),
+            () if !self.attrs.with.is_empty() => {
+                let with = self.with();
+                ("__found_with", quote!(#with,), closure("__search @ _", &format!("__search{chain}")))
             }
-            _ => !self.is_generic(ty),
-        };
-        // Asking a parameter that leaves out a lifetime for `DeserializeOwned` would be a borrow error.
-        let asked_type = match self.role {
-            Role::Parameter if is_concrete => &quote!(<#hint as __Askable>::Type<#name>),
-            _ => name,
-        };
-        if !is_unfamiliar_generic(ty) {
-            let asked = &[SERIALIZE, DESERIALIZE][..if is_concrete { 2 } else { 1 }];
-            let found = probes(asked_type, asked, self.attrs);
-            return quote!(__if_serde!({{
-                let __table @ _ = &const { __with_serde(#table, &const { __Traits { #found ..__traits_in(#table) } }) };
-                __table
-            }} { #table }));
-        }
-        let asked = [DISPLAY, DEFAULT, SERIALIZE, PARSE, PARSE_ERROR, DESERIALIZE, CLONE];
-        let asked = &asked[..if is_concrete { 7 } else { 3 }];
-        let (base, found) =
-            (quote!(__Probe::<#name>::TABLE), probes(asked_type, asked, self.attrs));
-        let found = quote!(__Traits { #found is_concrete: #is_concrete, ..__Traits::NONE });
-        match self.role {
-            Role::Field => quote!(__lent(#table, &__with_merged(#base, &__merge(#base, #found)))),
-            // An inline constant promotes no call, so each reference needs a constant of its own.
-            _ => {
-                quote!(__lent(#table, &const { __with_merged(#base, &const { __merge(#base, #found) }) }))
+            // Only the parent sees the traits of a generic type's concrete form.
+            () if self.role != Role::Result && holds_unfamiliar_generic(ty) && (cfg!(feature = "serde") || !is_container) => {
+                let mut asked = vec![SERIALIZE];
+                asked.extend([DISPLAY, ANY_DEFAULT].into_iter().filter(|_| !is_container));
+                // With a lifetime, asking whether it can be loaded from any input is a borrow error, and not a no.
+                if !mentions(ty, &|_, is_lifetime| is_lifetime) && !self.mentions_parameter(ty) {
+                    asked.push(DESERIALIZE);
+                    asked.extend([PARSE, PARSE_ERROR, CLONE].into_iter().filter(|_| !is_container));
+                }
+                let body = format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
+                ("__refined", quote!(#is_container, _,), closure("__search @ _, __whole @ _", &body))
             }
-        }
+            () => ("__found", quote!(), self.search(ty)),
+        };
+        let function = Ident::new(function, first);
+        quote_spanned!(last=> #function::<#mode, #name, #hint, #arguments _>(#search))
+    }
+
+    /// The closure that finds a description, and the traits of its leaves.
+    pub fn search(&self, ty: &Type) -> TokenStream {
+        closure("__search @ _", &format!("__search.__begin(){}", self.chain(ty, true)))
     }
 
     /// The descriptions that `with` gives.
@@ -122,26 +109,21 @@ impl Context<'_> {
         quote!((#(#padded),*))
     }
 
-    /// The closure that finds a description, and with `asks` also the traits of its leaves.
-    pub fn search(&self, ty: &Type, annotation: &TokenStream, asks: bool) -> TokenStream {
+    /// The calls that find a description, and with `asks` also the traits of its leaves, as source text.
+    pub fn chain(&self, ty: &Type, asks: bool) -> String {
         let (steps, leaves) = match self.attrs.has("opaque") {
             true => (0, 1),
             false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
         };
-        let making = [DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE]
-            .into_iter()
-            .filter(|_| self.role != Role::Result);
-        let basic = [("Debug", "debug"), ("Sized", "sized")]
-            .into_iter()
-            .filter(|_| self.role != Role::Field);
-        let traits = basic.chain([DISPLAY, EQ, CLONE, SERIALIZE]).chain(making);
-        let traits = traits.filter(|(name, _)| self.attrs.probes(name));
-        let questions: Vec<_> =
-            traits.map(|(_, field)| quote::format_ident!("__{field}")).collect();
-        let steps = std::iter::repeat_n(quote!(.__step()), steps);
-        let leaves = std::iter::repeat_n(quote!(#(.#questions())*), if asks { leaves } else { 0 });
-        let leaves = leaves.reduce(|before, next| quote!(#before .__next() #next));
-        quote!(|__search @ _ #annotation| __search #(#steps)* .__stop() #leaves)
+        let mut traits = vec![DISPLAY, EQ, CLONE, SERIALIZE];
+        if self.role != Role::Field {
+            traits.extend([DEBUG, ("Sized", "sized")]);
+        }
+        if self.role != Role::Result {
+            traits.extend([DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE]);
+        }
+        let leaves = vec![questions(traits, self.attrs); if asks { leaves } else { 0 }];
+        format!("{}.__stop(){}", ".__step()".repeat(steps), leaves.join(".__next()"))
     }
 
     /// Adds how many types are written here, and how many of those may be leaves.
@@ -170,6 +152,10 @@ impl Context<'_> {
 
     fn is_param(&self, name: &Ident) -> bool {
         self.generics.type_params().any(|param| param.ident == *name)
+    }
+
+    fn mentions_parameter(&self, ty: &Type) -> bool {
+        mentions(ty, &|ident, _| self.is_param(ident) || (ident == "Self" && !self.generics.params.is_empty()))
     }
 
     /// Whether a parameter's type names a lifetime, a generic parameter or `Self`.
@@ -205,6 +191,11 @@ impl Context<'_> {
         });
         quote!(__Mixed<#hints>)
     }
+}
+
+/// A closure that is never called, whose result type is the answer to a chain of calls.
+pub fn closure(parameters: &str, body: &str) -> TokenStream {
+    code(&format!("|{parameters}| {body}"))
 }
 
 /// Whether this is a generic type, not std's, which may have more traits than its table knows.

@@ -24,7 +24,7 @@ mod serde_notes;
 mod syntax;
 mod tables;
 
-use proc_macro::TokenStream;
+use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 use syn::{DeriveInput, parse_macro_input};
 
 /// Gives a struct or an enum its table.
@@ -49,6 +49,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// Each goes in `#[reflect(..)]`. `docs/attributes.md` has the details.
 #[proc_macro_derive(Reflect, attributes(reflect))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
+    let input = if cfg!(feature = "docs") { input } else { without_docs(input) };
     reflect::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
 }
 
@@ -57,6 +58,7 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 /// It survives cycles and any depth, and honours `#[reflect(skip)]` and `#[reflect(redact)]`.
 #[proc_macro_derive(Debug, attributes(reflect))]
 pub fn derive_debug(input: TokenStream) -> TokenStream {
+    let input = without_docs(input);
     debug::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
 }
 
@@ -82,4 +84,25 @@ pub fn methods(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
     methods::expand_trait(arguments.into(), item.into()).into()
+}
+
+/// The item without its doc comments, which take longer to parse than the rest of a typical item.
+fn without_docs(item: TokenStream) -> TokenStream {
+    let mut kept = Vec::new();
+    for token in item {
+        let is_attribute = matches!(kept.last(), Some(TokenTree::Punct(punct)) if *punct == '#');
+        match token {
+            TokenTree::Group(group) if is_attribute => match group.stream().into_iter().next() {
+                Some(TokenTree::Ident(name)) if name.to_string() == "doc" => drop(kept.pop()),
+                _ => kept.push(group.into()),
+            },
+            TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
+                let mut stripped = Group::new(Delimiter::Brace, without_docs(body.stream()));
+                stripped.set_span(body.span());
+                kept.push(stripped.into());
+            }
+            other => kept.push(other),
+        }
+    }
+    kept.into_iter().collect()
 }

@@ -10,7 +10,7 @@ use syn::{
 
 use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
-use crate::syntax::{generated, is_surely_sized, replace_idents};
+use crate::syntax::{generated, is_surely_sized, last_segment, mentions, replace_idents};
 
 pub struct Item<'a> {
     pub ident: Ident,
@@ -35,7 +35,7 @@ pub struct Record<'a> {
     pub is_partial: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     Named,
     Tuple,
@@ -148,10 +148,17 @@ impl<'a> Item<'a> {
         self.attrs.repr.iter().any(|repr| repr == "packed")
     }
 
-    /// A struct's last field, unless its syntax shows that it is sized.
+    /// A struct's last field, if that may be unsized. A name alone counts only where a value of an unsized struct
+    /// could be made: by a cast, which needs a known layout, or by unsizing a `?Sized` parameter.
     pub fn doubtful_tail(&self) -> Option<&'a Type> {
         let tail = self.all_fields().last().filter(|_| !self.is_enum)?.ty;
-        (!is_surely_sized(tail)).then_some(tail)
+        let is_marker = |field: &Field<'_>| last_segment(field.ty).is_some_and(|last| last.ident == "PhantomData");
+        let is_wrapper = self.records[0].style == Style::Tuple || self.all_fields().filter(|field| !is_marker(field)).count() <= 1;
+        let relaxes = mentions(self.generics, &|ident, _| ident == "Sized")
+            || mentions(&self.generics.where_clause, &|ident, _| ident == "Sized");
+        let is_spelled = last_segment(tail).is_none_or(|last| ["str", "Path", "OsStr", "CStr"].iter().any(|it| last.ident == it));
+        let may_be_unsized = is_wrapper || relaxes || is_spelled || !self.attrs.repr.is_empty();
+        (may_be_unsized && !is_surely_sized(tail)).then_some(tail)
     }
 
     /// What goes before each impl.

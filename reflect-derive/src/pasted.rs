@@ -6,7 +6,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::Type;
+use syn::{Generics, Type};
 
 use crate::syntax::{ends, last_segment, parts};
 
@@ -21,11 +21,12 @@ pub struct Pasted {
 
 impl Pasted {
     /// The name for a field's type, or for a type inside it.
-    pub fn field(&mut self, ty: &Type) -> TokenStream {
-        // A field must write the lifetimes of a path, so one without type arguments hides none.
-        if last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
-            && parts(ty).is_some_and(|parts| parts.is_empty())
-        {
+    pub fn field(&mut self, ty: &Type, generics: &Generics) -> TokenStream {
+        // A field must write the lifetimes of a path, so one without type arguments hides none. In an item
+        // without parameters, each hidden lifetime is `'static`, for which every impl holds.
+        let is_bare = last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
+            && parts(ty).is_some_and(|parts| parts.is_empty());
+        if is_bare || generics.params.is_empty() {
             return ty.to_token_stream();
         }
         self.name(ty.to_token_stream(), ends(&ty.to_token_stream()), &quote!())
@@ -62,11 +63,12 @@ impl Pasted {
     }
 
     /// The trait and its impl, whose `header` names the trait `__Pasted`.
-    pub fn items(&self, header: TokenStream) -> TokenStream {
+    pub fn items(&self, header: impl FnOnce() -> TokenStream) -> TokenStream {
         let Pasted { declared, defined, spellings } = self;
         if spellings.is_empty() {
             return quote!();
         }
-        quote!(trait __Pasted { #declared } #header { #defined })
+        let header = header();
+quote!(trait __Pasted { #declared } #header { #defined })
     }
 }

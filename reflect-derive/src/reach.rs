@@ -20,9 +20,9 @@ pub fn checks(item: &Item<'_>) -> TokenStream {
     };
     let any = item.subject_as(&item.generics.params.iter().map(unknown).collect::<Vec<_>>());
     let span = located_at(item.ident.span());
-    let debug = quote_spanned!(span=> __require_debug(__reach().__our_debug().__debug(__any).__any_debug()));
+    let debug = quote_spanned!(span=> __require_debug(__reach().__has_our_debug().__has_debug(__any).__any_debug()));
     let methods =
-        quote_spanned!(span=> __require_methods(__reach().__methods(__any).__any_methods()));
+        quote_spanned!(span=> __require_methods(__reach().__has_methods(__any).__any_methods()));
     let wanted = [("Debug", debug), ("methods", methods)]
         .into_iter()
         .filter(|(name, _)| item.attrs.probes(name));

@@ -4,10 +4,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{CLONE, DEFAULT, DISPLAY, EQ, PARSE, PARSE_ERROR, probes};
+use crate::field_table::{ANY_DEFAULT, CLONE, DEBUG, DESERIALIZE, DISPLAY, EQ, PARSE, PARSE_ERROR, SERIALIZE, closure, questions};
 use crate::model::Item;
-use crate::syntax::{ends, located_at};
-use crate::tables::Tables;
+use crate::syntax::{code, ends, located_at};
+use crate::tables::{Tables, any_of};
 use crate::{bounds, reach, remote, serde_notes};
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
@@ -19,9 +19,10 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         return quote!(#errors #attributes unsafe #header { const TYPE: &'static #core::Type = ::core::panic!(); });
     }
 
+    let mut conditions = TokenStream::new();
     let mut bounds = match &item.attrs.bound {
         Some(bound) => bound.iter().map(|predicate| quote!(#predicate,)).collect(),
-        None => bounds::reflect(&item)
+        None => bounds::reflect(&item, &mut conditions)
             .into_iter()
             .chain(reach::debug_bounds(&item))
             .collect::<TokenStream>(),
@@ -34,45 +35,32 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         );
     }
 
-    let (tables, is_remote) = (Tables::new(&item), item.attrs.remote.is_some());
-    let (header, checks) = (header(&item, &tables), checks(&item, &tables));
-    let (unused, by) = if is_remote {
-        (quote!(), item.own_type())
-    } else {
-        (quote!(__Unused), quote!((__Unused,)))
+    let tables = Tables::new(&item);
+    let header = header(&item, &tables);
+    let (by, subject, uses) = match item.attrs.remote.as_ref() {
+        Some(remote) => (item.own_type(), remote.to_token_stream(), remote::uses(&item)),
+        None => (quote!(()), quote!(Self), quote!()),
     };
-    let declared = item.impl_header_with(
-        unused,
-        quote!(#core::__private::__Declared<#by>),
-        item.subject(),
-        &bounds,
-    );
-    let (arguments, uses) = match item.attrs.remote.as_ref() {
-        Some(remote) => (quote!(#remote, Self), remote::uses(&item)),
-        None => (quote!(Self, ((),)), quote!()),
-    };
+    let declared = item.impl_header_with(quote!(__M: __Mode), quote!(__Declared<__M, #by>), item.subject(), &bounds);
     let (public, markers) = (public_header(&item, &bounds), bounds::markers(&item));
-    let pasted = item.impl_header(quote!(__Pasted), &quote!());
-    let pasted = tables.pasted.borrow().items(quote!(#attributes #pasted));
+    let pasted = tables.pasted.borrow().items(|| {
+        let header = item.impl_header(quote!(__Pasted), &quote!());
+        quote!(#attributes #header)
+    });
     quote! {
-        #attributes
-        unsafe #public {
-            const TYPE: &'static #core::Type = &{
-                #uses
-                let __table @ _ = #core::__private::__declared::<#arguments>();
-                __table
-            };
-        }
         const _: () = {
+            use #core::__private::*;
+            #conditions
+            #attributes
+            unsafe #public {
+                const TYPE: &'static #core::Type = &{ #uses let __table @ _ = __declared::<#subject, __Full, #by>(); __table };
+                const __PRINTED: &'static #core::Type = &{ let __table @ _ = __declared::<#subject, __Print, #by>(); __table };
+            }
             #pasted
             #markers
             #attributes
             unsafe #declared {
-                const HEADER: #core::__private::__Header = {
-                    use #core::__private::*;
-                    #checks
-                    unsafe { #header }
-                };
+                const HEADER: __Header = #header;
             }
         };
     }
@@ -90,59 +78,63 @@ fn public_header(item: &Item<'_>, bounds: &TokenStream) -> TokenStream {
 }
 
 fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
-    let name_len = Literal::usize_unsuffixed(item.name().len());
-    let (generic, opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
-    let (core, hides_debug) = (item.attrs.core(), !item.attrs.probes("Debug"));
-    // With a secret, no impl but ours is recorded, as it could show the field.
-    let secret = has_secret(item);
-    let our_debug = our_debug(item);
-    let ours = if opaque || secret { (!opaque).to_token_stream() } else { quote!(#our_debug.0) };
-    let debug =
-        if hides_debug { quote!(__None) } else { quote!(__foreign(#ours, __Probe::<Self>::DEBUG)) };
-    let mut traits = vec![DISPLAY, DEFAULT, ("methods", "methods")];
-    // A walk can compare any other type, and copy it unless a field is private or skipped.
-    let is_closed = opaque || !item.records.iter().all(|record| record.is_buildable(item));
-    let concrete =
-        [Some(PARSE), Some(PARSE_ERROR), opaque.then_some(EQ), is_closed.then_some(CLONE)];
-    traits.extend(concrete.into_iter().flatten().filter(|_| !generic));
-    traits.retain(|&asked| !secret || asked != DISPLAY);
-    let base = serde_notes::base_traits(item, tables);
-    let traits = probes(&quote!(Self), &traits, &item.attrs);
-    let id = if generic { quote!(__None) } else { quote!(__Some(__TypeId::of::<Self>())) };
-    let (extras, body, is_public) = (tables.extras(&itabs(item)), tables.body(), item.is_public);
+    let (is_opaque, has_secret) = (item.attrs.has("opaque"), has_secret(item));
+    let flags = code(&any_of(&[
+        (!item.is_public, "__IS_PRIVATE"),
+        (!item.attrs.probes("Debug"), "__HIDES_DEBUG"),
+        (has_secret, "__HAS_SECRET"),
+        // With a secret, no impl but ours is recorded, as it could show the field.
+        (has_secret && !is_opaque, "__OUR_DEBUG"),
+        (item.attrs.remote.is_some(), "__IS_REMOTE"),
+        (item.attrs.has("transparent"), "__IS_TRANSPARENT"),
+    ]));
+    let own = serde_notes::added_to(own_traits(item), item, tables);
+    let (extras, body, checks) = (tables.extras(&itabs(item)), tables.body(), checks(item, tables));
     // A printer moves a fixed number of bytes from the start of any name.
-    let names = format!("{}{:22}", tables.names.borrow(), "");
-    let (is_remote, is_transparent) = (item.attrs.remote.is_some(), item.attrs.has("transparent"));
+    let (names, name_len) = (format!("{}{:22}", tables.names.borrow(), ""), Literal::usize_unsuffixed(item.name().len()));
     let module = match &item.attrs.remote {
         Some(remote) => {
-            let modules: Vec<_> =
-                remote.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+            let modules: Vec<_> = remote.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
             modules[..modules.len() - 1].join("::").to_token_stream()
         }
-        None => quote!(#core::__private::__module_path!()),
+        None => quote!(__module_path!()),
     };
-    quote! {
-        __Header {
-            module: #module,
-            names: #names,
-            name_len: #name_len,
-            id: #id,
-            is_public: #is_public,
-            our_debug: #ours,
-            hides_debug: #hides_debug,
-            has_secret: #secret,
-            is_remote: #is_remote,
-            is_transparent: #is_transparent,
-            has_drop: __Probe::<Self>::DROP,
-            traits: &__Traits { debug: #debug, #traits ..#base },
-            extras: #extras,
-            body: #body,
+    let locals = tables.locals();
+    quote!({
+        #checks
+        unsafe {
+            #locals
+            __Header { module: #module, names: #names, name_len: #name_len, flags: #flags, own: #own, extras: #extras, body: #body }
         }
-    }
+    })
 }
 
-/// Whether the type's `Debug` prints what this table says. A described type that derives our `Debug`
-/// prints its own table, which may hide other fields than the description does.
+/// Asks the type itself for its traits.
+fn own_traits(item: &Item<'_>) -> TokenStream {
+    let (is_generic, is_opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
+    // A walk can compare any other type, and copy it unless a field is private or skipped.
+    let is_closed = is_opaque || !item.records.iter().all(|record| record.is_buildable(item));
+    let all = [
+        // A described type that derives our `Debug` prints its own table, which may hide other fields.
+        (!is_opaque && item.attrs.remote.is_none(), ("", "our_debug")),
+        (true, DEBUG),
+        (!has_secret(item), DISPLAY),
+        (true, ANY_DEFAULT),
+        (true, ("methods", "methods")),
+        (true, ("", "drop")),
+        (true, SERIALIZE),
+        (!serde_notes::may_borrow(item), DESERIALIZE),
+        (!is_generic, PARSE),
+        (!is_generic, PARSE_ERROR),
+        (!is_generic && is_opaque, EQ),
+        (!is_generic && is_closed, CLONE),
+    ];
+    let asked = questions(all.into_iter().filter(|row| row.0).map(|row| row.1), &item.attrs);
+    let questions = closure("__this @ _", &format!("__this{asked}"));
+    if is_generic { quote!(__own_generic::<Self, _>(#questions)) } else { quote!(__own::<Self, _>(#questions)) }
+}
+
+/// Whether the type's `Debug` prints what this table says.
 fn our_debug(item: &Item<'_>) -> TokenStream {
     match item.attrs.remote {
         Some(_) => quote!(__Probe::<()>::OUR_DEBUG),
@@ -192,7 +184,7 @@ fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             record.fields.iter().filter(|field| field.attrs.has("skip")).map(|field| &field.member);
         let (members, types): (Vec<_>, Vec<_>) = record
             .shown()
-            .map(|field| (&field.member, tables.pasted.borrow_mut().field(field.ty)))
+            .map(|field| (&field.member, tables.pasted.borrow_mut().field(field.ty, item.generics)))
             .unzip();
         let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
         checks.extend(quote! {

@@ -12,7 +12,7 @@ pub fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let arms = item.records.iter().map(|record| {
         let bindings: Vec<_> = (0..record.fields.len()).map(|position| format_ident!("__{position}")).collect();
         let (path, members) = (&record.path, record.fields.iter().map(|field| &field.member));
-        let types: Vec<_> = record.fields.iter().map(|field| tables.pasted.borrow_mut().field(field.ty)).collect();
+        let types: Vec<_> = record.fields.iter().map(|field| tables.pasted.borrow_mut().field(field.ty, item.generics)).collect();
         let rest = record.is_partial.then(|| quote!(..));
         quote!(#path { #(#members: ref mut #bindings,)* #rest } => { #(let _: *mut #types = #bindings;)* })
     });

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
 use syn::{Attribute, GenericParam, LitStr, Token, TypeParamBound, WherePredicate};
 
-use crate::field_table::{DESERIALIZE, SERIALIZE, probes};
+
 use crate::model::{Field, Item};
 use crate::serde_functions;
 use crate::tables::Tables;
@@ -29,28 +29,28 @@ pub fn read(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
     _ = attr.parse_nested_meta(|meta| item(&meta, "", items));
 }
 
-/// The traits that a header's own are added to.
-pub fn base_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
-    // With a lifetime, asking whether it can be loaded from any input is a borrow error, and not a no.
-    let is_bound = item
-        .attrs
-        .serde
-        .iter()
-        .any(|(key, value)| key.starts_with("bound") && text(value).contains("'static"));
-    let may_borrow = is_bound || item.generics.lifetimes().count() > 0;
-    let asked = &[SERIALIZE, DESERIALIZE][..if may_borrow { 1 } else { 2 }];
-    let (own, core) = (probes(&quote!(Self), asked, &item.attrs), item.attrs.core());
+/// Whether the type may borrow from its input. Asking such a type whether it can be loaded from any input is a
+/// borrow error, and not a no.
+pub fn may_borrow(item: &Item<'_>) -> bool {
+    let is_bound = |(key, value): &(String, _)| key.starts_with("bound") && text(value).contains("'static");
+    item.attrs.serde.iter().any(is_bound) || item.generics.lifetimes().count() > 0
+}
 
+/// `own` is the expression for the type's traits.
+pub fn added_to(own: TokenStream, item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
+    if !cfg!(feature = "serde") {
+        return own;
+    }
     let is_skipped = |field: &&Field<'_>| {
         field.attrs.has("skip") && !field.attrs.serde.iter().any(|item| item.0 == "skip")
     };
     let skipped: Vec<_> = item
         .all_fields()
         .filter(is_skipped)
-        .map(|field| tables.pasted.borrow_mut().field(field.ty))
+        .map(|field| tables.pasted.borrow_mut().field(field.ty, item.generics))
         .collect();
     let (attributes, functions) = (attributes(item), serde_functions::rows(item));
-    let needs_samples = may_borrow || item.has_type_params();
+    let needs_samples = may_borrow(item) || item.has_type_params();
     let notes = (needs_samples || !attributes.is_empty() || !skipped.is_empty()).then(|| {
         let samples = if needs_samples { samples(item) } else { Vec::new() };
         let wanted = ["Serialize", "Deserialize"].map(|name| item.attrs.probes(name));
@@ -58,16 +58,16 @@ pub fn base_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             wanted.map(|is_wanted| if is_wanted { &samples[..] } else { &[] });
         let writable = if item.has_type_params() { writable } else { &[] };
         let is_unasked = wanted.map(|is_wanted| is_wanted && needs_samples && samples.is_empty());
-        quote!(serde: __Some(&__SerdeNotes {
+        quote!(const { &__SerdeNotes {
             attributes: #attributes,
             functions: &[#(#functions),*],
             skipped: &[#(__Probe::<#skipped>::LINK),*],
             may_serialize: false #(| __Probe::<#writable>::HAS_SERIALIZE)*,
             may_deserialize: __first(&[#(__Probe::<#loadable>::DERIVATION),*]),
             is_unasked: [#(#is_unasked),*],
-        }),)
+        } })
     });
-    quote!(#core::__private::__if_serde!({ __Traits { #own #notes ..__Traits::NONE } } { __Traits::NONE }))
+    notes.map_or(own.clone(), |notes| quote!(__if_serde!({ #own.__with_serde(#notes) } { #own })))
 }
 
 fn text(value: &Option<LitStr>) -> String {

@@ -51,6 +51,11 @@ pub fn generated(ident: &Ident) -> Ident {
     ident
 }
 
+/// Parses generated source text. The compiler does that far faster than an unoptimized `quote!` makes tokens.
+pub fn code(source: &str) -> TokenStream {
+    source.parse().expect("generated code is valid")
+}
+
 pub fn located_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }

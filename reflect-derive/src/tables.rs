@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use crate::attributes::Attributes;
 use crate::field_table::{Context, Role};
 use crate::model::{Field, Item, Record};
 use crate::pasted::Pasted;
+use crate::syntax::code;
 
 const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
@@ -21,9 +22,16 @@ pub struct Tables<'a> {
     /// The type's name, then each variant's, then each field's.
     pub names: RefCell<String>,
     pub pasted: RefCell<Pasted>,
+ locals: RefCell<(Vec<Option<String>>, TokenStream)>,
     /// The attributes that have notes: the type's own, then the rows with tags, then those with only
     /// a doc comment. Without the `docs` feature, the table ends before the last group.
     noted: Vec<&'a Attributes>,
+}
+
+/// The source text for the union of the named bits that apply.
+pub fn any_of(bits: &[(bool, &str)]) -> String {
+    let names: Vec<_> = bits.iter().filter(|bit| bit.0).map(|bit| bit.1).collect();
+    if names.is_empty() { "0".into() } else { names.join(" | ") }
 }
 
 fn number(value: usize) -> Literal {
@@ -35,81 +43,108 @@ impl<'a> Tables<'a> {
         Tables {
             item,
             names: RefCell::new(item.name()),
-            pasted: RefCell::default(),
+            pasted: RefCell::default(), locals: RefCell::default(),
             noted: noted(item),
         }
     }
 
-    /// Adds the names to the block, and gives the rows. `marks` has those of each.
-    fn rows(&self, named: &[(&str, &Attributes, Vec<TokenStream>)]) -> Vec<TokenStream> {
+    /// Adds the names to the block, and gives the rows as source text. Each comes with its marks.
+    fn rows(&self, named: &[(&str, &Attributes, String)]) -> Vec<String> {
         let mut links = vec![0; named.len()];
         for (index, (name, ..)) in named.iter().enumerate() {
             let bucket = bucket(name, named.len());
             links[index] |= links[bucket] >> 16;
             links[bucket] = links[bucket] & 0xffff | (index + 1) << 16;
         }
-        let row = |((name, attrs, marks), links): (&(&str, &Attributes, Vec<_>), usize)| {
-            let names = &mut *self.names.borrow_mut();
+        let (names, mut rows) = (&mut *self.names.borrow_mut(), Vec::new());
+        for ((name, attrs, marks), links) in named.iter().zip(links) {
             let has_notes = !(attrs.tags.is_empty() && attrs.docs.is_empty());
             let position = || self.noted.iter().position(|noted| std::ptr::eq(*noted, *attrs));
             let notes = has_notes.then(position).flatten().map_or(0, |position| position + 1);
-            let [start, len, links, notes] = [names.len(), name.len(), links, notes].map(number);
-            let marks = if marks.is_empty() { quote!(0) } else { quote!(#(#marks)|*) };
+            let (start, len) = (names.len(), name.len());
+            rows.push(format!("__Row {{ start: {start}, len: {len}, links: {links}, notes: {notes}, marks: {marks} }}"));
             *names += name;
-            quote!(__Row { start: #start, len: #len, links: #links, notes: #notes, marks: #marks })
-        };
-        named.iter().zip(links).map(row).collect()
+        }
+        rows
     }
 
-    fn variants(&self) -> Vec<TokenStream> {
-        let (records, mut first) = (&self.item.records, 0);
-        let named: Vec<_> =
-            records.iter().map(|record| (&*record.name, &record.attrs, Vec::new())).collect();
-        let variant = |(record, row): (&Record<'_>, TokenStream)| {
-            let (fields, form, before) = (self.fields(record), self.form(record), number(first));
-            first += fields.len();
-            quote!(__Record { row: #row, fields: &[#(#fields),*], first: #before, form: #form })
-        };
-        records.iter().zip(self.rows(&named)).map(variant).collect()
+    fn variants(&self) -> String {
+        let (records, mut first, mut text) = (&self.item.records, 0, String::new());
+        let named: Vec<_> = records.iter().map(|record| (&*record.name, &record.attrs, "0".into())).collect();
+        for (record, row) in records.iter().zip(self.rows(&named)) {
+            let (fields, form) = (self.fields(record), self.form(record));
+            text += &format!("__Record {{ row: {row}, fields: &[{fields}], first: {first}, form: {form} }},");
+            first += record.shown().count();
+        }
+        text
     }
 
-    fn fields(&self, record: &Record<'_>) -> Vec<TokenStream> {
+    fn fields(&self, record: &Record<'_>) -> String {
         let item = self.item;
         let marks = |field: &Field<'_>| {
             let all = [
-                (!field.exported, quote!(__UNEXPORTED)),
-                (field.exported && !item.is_public, quote!(__IN_PRIVATE_TYPE)),
-                (
-                    !field.exported && (field.attrs.has("readonly") || item.attrs.has("readonly")),
-                    quote!(__READONLY),
-                ),
-                (field.attrs.has("redact"), quote!(__REDACTED)),
-                (field.attrs.has("format"), quote!(__FORMATTED)),
-                (field.attrs.has("embed"), quote!(__EMBEDDED)),
+                (!field.exported, "__UNEXPORTED"),
+                (field.exported && !item.is_public, "__IN_PRIVATE_TYPE"),
+                (!field.exported && (field.attrs.has("readonly") || item.attrs.has("readonly")), "__READONLY"),
+                (field.attrs.has("redact"), "__REDACTED"),
+                (field.attrs.has("format"), "__FORMATTED"),
+                (field.attrs.has("embed"), "__EMBEDDED"),
             ];
-            all.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect()
+            any_of(&all)
         };
-        let named: Vec<_> =
-            record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
-        let entry = |(Field { member, ty, attrs, .. }, row): (&Field<'_>, TokenStream)| {
-            let own_name = item.attrs.remote.is_none().then_some(&item.ident);
-            let (core, name) = (item.attrs.core(), self.pasted.borrow_mut().field(ty));
-            let table = Context { generics: item.generics, own_name, attrs, role: Role::Field }
-                .table(ty, &name);
-            let table =
-                attrs.format.as_ref().map(|format| format.table(&table, &name)).unwrap_or(table);
-            let offset = if item.is_enum {
-                quote!(0)
-            } else {
-                quote!(#core::__private::__offset_of!(Self, #member))
+        let named: Vec<_> = record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
+        let mut text = String::new();
+        for (field, row) in record.shown().zip(self.rows(&named)) {
+            let table = self.field_table(field);
+            let offset = match item.is_enum {
+                true => "0".into(),
+                false => self.local(None, || {
+                    let member = &field.member;
+                    quote!(__offset_of!(Self, #member))
+                }),
             };
-            let field = quote!(__Field { ty: #table, offset: #offset, row: #row });
-            match item.is_packed() {
-                true => quote!(__packed(#field, __align_of::<Self>(), __Probe::<#name>::COPY)),
-                false => field,
-            }
-        };
-        record.shown().zip(self.rows(&named)).map(entry).collect()
+            let entry = format!("__Field {{ ty: {table}, offset: {offset}, row: {row} }}");
+            text += &match item.is_packed() {
+                true => {
+                    let name = self.pasted.borrow_mut().field(field.ty, item.generics);
+                    let is_copy = self.local(None, || quote!(__Probe::<#name>::COPY));
+                    format!("__packed({entry}, __align_of::<Self>(), {is_copy}),")
+                }
+                false => entry + ",",
+            };
+        }
+        text
+    }
+
+    /// The name of the local that holds a field's table. Fields of one type share it, unless one has attributes.
+    fn field_table(&self, Field { ty, attrs, .. }: &Field<'_>) -> String {
+        let item = self.item;
+        self.local(attrs.all().next().is_none().then(|| ty.to_token_stream().to_string()), || {
+            let own_name = item.attrs.remote.is_none().then_some(&item.ident);
+            let name = self.pasted.borrow_mut().field(ty, item.generics);
+            let context = Context { generics: item.generics, own_name, attrs, role: Role::Field, mode: "__M" };
+            let table = context.table(ty, &name);
+            attrs.format.as_ref().map(|format| format.table(&table, &name)).unwrap_or(table)
+        })
+    }
+
+    /// Declares a local, unless there is one with this key, and gives its name. Rows are source text, so
+    /// whatever has the user's tokens goes into a local, where errors can point at them.
+    fn local(&self, key: Option<String>, value: impl FnOnce() -> TokenStream) -> String {
+        let (keys, statements) = &mut *self.locals.borrow_mut();
+        let known = keys.iter().position(|known| key.is_some() && *known == key);
+        let name = format!("__{}", known.unwrap_or(keys.len()));
+        if known.is_none() {
+            let (ident, value) = (format_ident!("{name}"), value());
+            statements.extend(quote!(let #ident @ _ = #value;));
+            keys.push(key);
+        }
+        name
+    }
+
+    /// The statements that [`Tables::body`] needs before it.
+    pub fn locals(&self) -> TokenStream {
+        self.locals.take().1
     }
 
     /// The notes and the interfaces. `reflect-core` chooses whether doc comments are kept, since this
@@ -137,10 +172,9 @@ impl<'a> Tables<'a> {
         quote!(#core::__private::__if_docs!({ #with } { #without }))
     }
 
-    fn form(&self, record: &Record<'_>) -> TokenStream {
-        let (style, skips, buildable) =
-            (record.style, record.skips(), record.is_buildable(self.item));
-        quote!(__Form { style: #style, skips: #skips, buildable: #buildable })
+    fn form(&self, record: &Record<'_>) -> String {
+        let (style, skips, buildable) = (record.style, record.skips(), record.is_buildable(self.item));
+        format!("__Form {{ style: __Style::{style:?}, skips: {skips}, buildable: {buildable} }}")
     }
 
     pub fn body(&self) -> TokenStream {
@@ -150,9 +184,9 @@ impl<'a> Tables<'a> {
         }
         if !item.is_enum {
             let (fields, form) = (self.fields(&item.records[0]), self.form(&item.records[0]));
-            return quote!(__Body::Struct(&[#(#fields),*], #form));
+            return code(&format!("__Body::Struct(&[{fields}], {form})"));
         }
-        let variants = self.variants();
+        let variants = code(&self.variants());
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
         let is_default = |record: &Record<'_>| record.attrs.is_default && record.fields.is_empty();
         let default = match item.records.iter().position(is_default).map(number) {
@@ -160,8 +194,8 @@ impl<'a> Tables<'a> {
             None => quote!(__None),
         };
         quote! {
-            __Body::Enum(&__EnumTable {
-                variants: &[#(#variants),*], #discriminants, default: #default, locate: #locate, build: #build,
+            __Body::Enum(__EnumTable {
+                variants: &[#variants], #discriminants, default: #default, locate: #locate, build: #build,
             })
         }
     }
@@ -190,7 +224,7 @@ impl<'a> Tables<'a> {
         let arms = self.item.records.iter().enumerate().map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
             let members = record.shown().map(|field| &field.member);
-            let types = record.shown().map(|field| self.pasted.borrow_mut().field(field.ty));
+            let types = record.shown().map(|field| self.pasted.borrow_mut().field(field.ty, self.item.generics));
             let bindings: Vec<_> =
                 (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
             if bindings.is_empty() {
@@ -201,8 +235,8 @@ impl<'a> Tables<'a> {
                 .zip(&bindings)
                 .enumerate()
                 .map(|(position, (ty, binding))| {
-                    let slot = number(position % WINDOW);
-                    quote!(let __field @ _: *const #ty = #binding; __window[#slot] = __field as _;)
+                    let slot = format_ident!("__slot{}", position % WINDOW);
+                    quote!(let __field @ _: *const #ty = #binding; *#slot = __field as _;)
                 })
                 .collect();
             let (windows, numbers) =
@@ -213,7 +247,7 @@ impl<'a> Tables<'a> {
             };
             quote!(#path { #(#members: ref #bindings,)* .. } => { #fill #index })
         });
-        quote!(|__this @ _, __number @ _, __window @ _| match *(__this as *const Self) { #(#arms)* })
+        quote!(|__this @ _, __number @ _, [__slot0 @ _, __slot1 @ _, __slot2 @ _, __slot3 @ _]| match *(__this as *const Self) { #(#arms)* })
     }
 
     fn build(&self) -> TokenStream {

@@ -19,6 +19,9 @@ pub trait Container {
 pub unsafe trait Around<Descriptions> {
     /// The table.
     const TYPE: &'static Type;
+
+ #[doc(hidden)]
+ const __PRINTED: &'static Type = Self::TYPE;
 }
 
 /// Describes a container by its parts.
@@ -27,6 +30,7 @@ pub struct Of<Descriptions>(PhantomData<Descriptions>);
 // SAFETY: `Around` promises the same.
 unsafe impl<T: Around<Descriptions>, Descriptions> Describe<T> for Of<Descriptions> {
     const TYPE: &'static Type = T::TYPE;
+ const __PRINTED: &'static Type = T::__PRINTED;
 }
 
 /// Makes a generic container reflect, and keep its kind around parts that do not.
@@ -68,6 +72,8 @@ macro_rules! container {
                 // SAFETY: as above.
                 &$unsafe { $table }
             };
+            const __PRINTED: &'static $crate::Type =
+                <Self as $crate::Around<($($crate::__printing_own!($part),)*)>>::TYPE;
         }
 
         impl<$($part,)* $($others)*> $crate::Container for $ty where $($bounds)* {
@@ -79,6 +85,15 @@ macro_rules! container {
             #[allow(clippy::macro_metavars_in_unsafe, reason = "the caller writes the `unsafe`")]
             // SAFETY: as above.
             const TYPE: &'static $crate::Type = &$unsafe { $table };
+            const __PRINTED: &'static $crate::Type =
+                <Self as $crate::Around<($($crate::__private::__Printing<$description>,)*)>>::TYPE;
         }
     )*};
+}
+
+/// The description for printers of a part that reflects.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __printing_own {
+    ($part:ident) => { $crate::__private::__Printing<$crate::Own> };
 }

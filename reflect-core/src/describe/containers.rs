@@ -5,7 +5,7 @@ use core::ptr::{from_mut, from_ref, null_mut};
 
 use super::shims::erase;
 use crate::ptr::stash;
-use crate::reflect::{Describe, Own, Reflect};
+use crate::reflect::{Describe, Own, Reflect, printed_only};
 use crate::table::{
     Addr, Kind, Link, ListEdit, ListEditor, ListTable, MapEdit, MapTable, NextEntry, Ptr, Runs,
     Seal, Shape, Stash, Type, flags,
@@ -144,8 +144,8 @@ impl Type {
         module: &'static str,
         name: &'static str,
     ) -> Type {
-        let (elem, editor) = (Link(D::__LINK), ListEditor::Custom(edit_list::<C>));
-        let shape = Shape::List(ListTable { elem, slice: None, runs: runs::<C>, editor });
+        let (elem, editor) = (Link(D::__LINK), ListEditor::Custom(if D::__WRITES { edit_list::<C> } else { |_, _| printed_only() }));
+        let shape = Shape::List(ListTable { elem, slice: None, runs: if D::__WRITES { runs::<C, true> } else { runs::<C, false> }, editor });
         // SAFETY: the functions are for `C`.
         unsafe { Type::of::<C>(Seal::new(), Kind::Slice, shape) }
             .named(module, name)
@@ -182,9 +182,9 @@ impl Type {
                 len: unsafe { erase::<fn(&C) -> usize, _>(C::count) },
                 // SAFETY: the same.
                 capacity: unsafe { erase::<fn(&C) -> Option<usize>, _>(C::capacity) },
-                iter: iter::<C>,
-                get: get::<C>,
-                edit: edit_map::<C>,
+                iter: if K::__WRITES { iter::<C, true> } else { iter::<C, false> },
+                get: if K::__WRITES { get::<C> } else { |_, _, _| printed_only() },
+                edit: if K::__WRITES { edit_map::<C> } else { |_, _| printed_only() },
             }
         };
         // SAFETY: the functions are for `C`.
@@ -218,16 +218,17 @@ impl Type {
     }
 }
 
-unsafe fn runs<C: ListContainer>(list: Addr, exclusive: bool) -> Runs {
+unsafe fn runs<C: ListContainer, const WRITES: bool>(list: Addr, exclusive: bool) -> Runs {
+ assert!(WRITES || !exclusive);
     let list = list.cast::<C>();
     // SAFETY: the list is a `C` (T1). The capacity is read first, so no borrow follows the mutable one.
     let (capacity, (front, back)) = unsafe {
         match ((*list).capacity(), exclusive) {
-            (capacity, true) => {
+            (capacity, true) if WRITES => {
                 let (front, back) = (*list).runs_mut();
                 (capacity, (from_mut(front).cast_const(), from_mut(back).cast_const()))
             }
-            (capacity, false) => {
+            (capacity, _) => {
                 let (front, back) = (*list).runs();
                 (capacity, (from_ref(front), from_ref(back)))
             }
@@ -252,20 +253,19 @@ unsafe fn edit_list<C: ListContainer>(list: Addr, edit: ListEdit) -> bool {
     true
 }
 
-unsafe fn iter<C: MapContainer>(map: Addr, exclusive: bool) -> (Stash<5>, NextEntry) {
+unsafe fn iter<C: MapContainer, const WRITES: bool>(map: Addr, exclusive: bool) -> (Stash<5>, NextEntry) {
     fn stashed<I: Iterator<Item = (Addr, Addr)>>(entries: I) -> (Stash<5>, NextEntry) {
         let next = |entries: &mut I| entries.next().unwrap_or((null_mut(), null_mut()));
         // SAFETY: `I` is sized.
         (stash(entries), unsafe { erase::<fn(&mut I) -> (Addr, Addr), _>(next) })
     }
-    // SAFETY: the map is a `C`, and is borrowed mutably only when it is exclusive (T1).
-    unsafe {
-        match exclusive {
-            true => stashed(
+    assert!(WRITES || !exclusive);
+ // SAFETY: the map is a `C`, and is borrowed mutably only when it is exclusive (T1).
+ unsafe { match exclusive { true if WRITES => stashed(
                 C::entries_mut(&mut *map.cast())
                     .map(|(k, v)| (from_ref(k) as Addr, from_mut(v).cast())),
             ),
-            false => stashed(
+            _ => stashed(
                 C::entries(&*map.cast()).map(|(k, v)| (from_ref(k) as Addr, from_ref(v) as Addr)),
             ),
         }

@@ -2,18 +2,48 @@
 
 use core::any::TypeId;
 
+use super::leaf::Finding;
+use super::search::{__StartAtLeaf, __Static, Answers, Searched};
+use crate::reflect::{Describe, printed_only};
 use crate::table::{
-    EnumTable, Extras, Footprint, Form, FormatFn, Identity, Kind, RawField, RawRecord, Row, Seal,
-    Shape, Traits, Type, flags, marks,
+    Addr, EnumTable, Extras, Footprint, Form, Identity, Kind, RawField, RawRecord, Row, Seal, Shape, Traits, Type, flags, marks,
 };
 
-/// Holds a derived type's header. `By` is the description, for a type that is described from outside.
-/// Otherwise it is `(T,)` for any `T`: a generic impl keeps `cargo check` from evaluating the header, and
-/// the tuple keeps that impl apart from those of descriptions.
+/// Which of a type's two tables is being made: the full one, or the one for printers.
+///
+/// # Safety
+/// There are only the two impls here.
+pub unsafe trait __Mode {
+    /// Whether the table has the functions that build, change or search a value.
+    const WRITES: bool;
+    /// The description that gives this table of a field.
+    type Of<T: ?Sized, D: Searched<T>>: Describe<T>;
+}
+
+/// The mode of `Reflect::TYPE`.
+pub enum __Full {}
+
+/// The mode of `Reflect::__PRINTED`.
+pub enum __Print {}
+
+// SAFETY: this is one of the two.
+unsafe impl __Mode for __Full {
+    const WRITES: bool = true;
+    type Of<T: ?Sized, D: Searched<T>> = D;
+}
+
+// SAFETY: this is the other.
+unsafe impl __Mode for __Print {
+    const WRITES: bool = false;
+    type Of<T: ?Sized, D: Searched<T>> = D::Printed;
+}
+
+/// Holds a derived type's header, for either mode. Being generic over the mode also keeps `cargo check` from
+/// evaluating the header. `By` is the description, for a type that is described from outside.
 ///
 /// # Safety
 /// The header describes `Self`, as T1 to T3 require.
-pub unsafe trait __Declared<By> {
+pub unsafe trait __Declared<M, By = ()> {
     /// The header.
     const HEADER: __Header;
 }
@@ -26,33 +56,41 @@ pub struct __Header {
     pub names: &'static str,
     /// The length of the type's name.
     pub name_len: u16,
-    /// The type's id, if it has no parameters of any sort.
-    pub id: Option<TypeId>,
-    /// Whether it is declared `pub`, or is marked `export`.
-    pub is_public: bool,
-    /// Whether its `Debug` is ours.
-    pub our_debug: bool,
-    /// Whether it is `without(Debug)`.
-    pub hides_debug: bool,
-    /// Whether it has a `redact` field, so that no parent may lend it a `Display`.
-    pub has_secret: bool,
-    /// Whether it is described from outside.
-    pub is_remote: bool,
-    /// Whether it is marked `transparent`.
-    pub is_transparent: bool,
-    /// Whether it implements `Drop`.
-    pub has_drop: bool,
-    /// The probes' answers, without a `Debug` that is ours and so need not be compiled.
-    pub traits: &'static Traits,
+    /// Some of `__IS_PRIVATE` and the constants beside it.
+    pub flags: u32,
+    /// The traits that the type was found to have.
+    pub own: __Own,
     /// Tags, docs and interfaces.
     pub extras: Option<&'static Extras>,
     /// What lies inside.
     pub body: __Body,
 }
 
-/// A `Debug` pointer, unless that `Debug` is ours.
-pub const fn __foreign(ours: bool, debug: Option<FormatFn>) -> Option<FormatFn> {
-    if ours { None } else { debug }
+/// A derived type's own traits and identity.
+pub struct __Own {
+    traits: Traits,
+    flags: u32,
+    id: Option<TypeId>,
+}
+
+/// The answers for a type that has parameters.
+pub const fn __own_generic<T, End: Answers<T>>(questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End) -> __Own {
+    core::mem::forget(questions);
+    __Own { traits: End::Found::TRAITS, flags: End::Found::FLAGS, id: None }
+}
+
+/// The answers for a type that has none.
+pub const fn __own<T: 'static, End: Answers<T>>(questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End) -> __Own {
+    core::mem::forget(questions);
+    __Own { traits: End::Found::TRAITS, flags: End::Found::FLAGS, id: Some(TypeId::of::<T>()) }
+}
+
+#[cfg(feature = "serde")]
+impl __Own {
+    /// Adds what the type's `#[serde(..)]` attributes say.
+    pub const fn __with_serde(self, notes: &'static crate::table::SerdeNotes) -> __Own {
+        __Own { traits: Traits { serde: Some(notes), ..self.traits }, ..self }
+    }
 }
 
 /// The parts of a derived type.
@@ -60,51 +98,63 @@ pub enum __Body {
     /// Its fields, which are all of them if it is buildable.
     Struct(&'static [RawField], Form),
     /// Its variants.
-    Enum(&'static EnumTable),
+    Enum(EnumTable),
     /// Nothing, for a type that is marked `opaque`.
     Opaque,
 }
 
+impl __Header {
+    const fn traits(self, writes: bool) -> Traits {
+        // Our own `Debug` prints from the table, so it need not be compiled.
+        let is_ours = (self.flags | self.own.flags) & flags::TABLE_DEBUG != 0;
+        let traits = Traits { debug: if is_ours { None } else { self.own.traits.debug }, ..self.own.traits };
+        if writes { traits } else { traits.printed() }
+    }
+
+    const fn notes_alone(self) -> Option<Extras> {
+        let Some(extras) = self.extras else { return None };
+        Some(Extras { notes: extras.notes, itabs: &[], arguments: &[] })
+    }
+
+    const fn variants(self, writes: bool) -> Option<EnumTable> {
+        let __Body::Enum(table) = self.body else { return None };
+        Some(if writes { table } else { EnumTable { build: no_build, ..table } })
+    }
+}
+
+fn no_build(_: usize, _: *const Addr, _: Addr) {
+    printed_only()
+}
+
 /// A derived type's table. The compiler limits how deeply constants nest, so each struct inside another
-/// costs only three: its table, its header and the description of its field.
-pub const fn __declared<T: __Declared<By>, By>() -> Type {
-    let header = T::HEADER;
-    let __Header { module, names, name_len, traits, extras, .. } = header;
-    let (kind, shape) = match header.body {
-        __Body::Struct(fields, form) => {
+/// must cost few.
+pub const fn __declared<T: __Declared<M, By>, M: __Mode, By>() -> Type {
+    let __Header { module, names, name_len, flags: declared, own, extras, body } = T::HEADER;
+    let traits = const { &T::HEADER.traits(M::WRITES) };
+    let (kind, shape) = match (body, const { &T::HEADER.variants(M::WRITES) }) {
+        (__Body::Struct(fields, form), _) => {
             let row = Row { start: 0, len: name_len, links: 0, notes: 0, marks: 0 };
             (Kind::Struct, Shape::Record(RawRecord { row, fields, first: 0, form }))
         }
-        __Body::Enum(table) => (Kind::Enum, Shape::Enum(table)),
-        __Body::Opaque => (Kind::Opaque, Shape::Leaf),
+        (_, Some(table)) => (Kind::Enum, Shape::Enum(table)),
+        _ => (Kind::Opaque, Shape::Leaf),
     };
-    let (identity, by_parameters) = match header.id {
-        Some(_) if header.is_remote => (Identity::erased::<T>(), flags::STATIC),
+    let (identity, by_parameters) = match own.id {
+        Some(_) if declared & flags::REMOTE != 0 => (Identity::erased::<T>(), flags::STATIC),
         Some(id) => (Identity::Fixed(id), flags::LIFETIME_FREE),
         None => (Identity::erased::<T>(), flags::REFINABLE),
     };
-    let by_debug = match traits.debug {
-        None if header.our_debug => flags::TABLE_DEBUG,
-        None if header.hides_debug => flags::LOST_DEBUG,
-        _ => 0,
-    };
-    let traits = if traits.is_bare() { None } else { Some(traits) };
+    let flags = declared | own.flags | by_parameters;
     Type {
         kind,
-        flags: by_parameters
-            | by_debug
-            | if header.has_secret { flags::KEEPS_SECRETS } else { 0 }
-            | if header.is_remote { flags::REMOTE } else { 0 }
-            | if header.has_drop { flags::HAS_DROP } else { 0 }
-            | if header.is_transparent { flags::TRANSPARENT } else { 0 }
-            | if header.is_public { 0 } else { flags::PRIVATE },
+        flags: if flags & flags::TABLE_DEBUG != 0 { flags & !flags::LOST_DEBUG } else { flags },
         name_len,
         footprint: Footprint::of::<T>(),
         identity,
         names,
         module,
-        traits,
-        extras,
+        traits: if traits.is_bare() { None } else { Some(traits) },
+        extras: if M::WRITES { extras } else { const { &T::HEADER.notes_alone() }.as_ref() },
         shape,
         // SAFETY: `__Declared` promises it.
         seal: unsafe { Seal::new() },

@@ -76,7 +76,7 @@ pub(crate) fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
 pub type __CellDebug<I> = Option<CellDebug<I>>;
 
 macro_rules! cells {
-    ($($(#[$cfg:meta])* $cell:ident $table:ident $debug:ident in $module:literal,
+    ($($(#[$cfg:meta])* $cell:ident $table:ident $printed:ident $debug:ident in $module:literal,
        |$this:ident| read: $read:expr, write: $write:expr, get_mut: $get_mut:expr, is_poisoned: $is_poisoned:expr;)*) => {
         pub struct CellDebug<I: ?Sized> {
             $($(#[$cfg])* $debug: fn(&$cell<I>, &mut Formatter<'_>) -> fmt::Result,)*
@@ -113,19 +113,22 @@ macro_rules! cells {
                 }))
             }
             .named($module, stringify!($cell))
-            .with(flags::TABLE_DEBUG | flags::OWNING);)*
+            .with(flags::TABLE_DEBUG | flags::OWNING);
+            $(#[$cfg])* const $printed: &'static Type = Self::$table;)*
         }
 
         #[diagnostic::do_not_recommend]
         // SAFETY: each table is replaced by the one for the cell of a sized type.
         unsafe impl<T: Reflect> __CellContent for T {
-            $($(#[$cfg])* const $table: &'static Type = <$cell<T> as Around<(Own,)>>::TYPE;)*
+            $($(#[$cfg])* const $table: &'static Type = <$cell<T> as Around<(Own,)>>::TYPE;
+            $(#[$cfg])* const $printed: &'static Type = <$cell<T> as Around<(Own,)>>::__PRINTED;)*
         }
 
         $($(#[$cfg])*
         // SAFETY: the table is made for `Self`, and the hooks keep a vtable beside the address.
         unsafe impl<T: __CellContent + ?Sized> Reflect for $cell<T> {
             const TYPE: &'static Type = T::$table;
+            const __PRINTED: &'static Type = T::$printed;
             const __DYN_DEBUG: __DynDebug<Self> = if let Some(all) = &T::DEBUG { Some(all.$debug) } else { None };
 
             #[inline]
@@ -143,15 +146,15 @@ macro_rules! cells {
 }
 
 cells! {
-    RefCell REF_CELL ref_cell in "core::cell", |cell|
+    RefCell REF_CELL PRINTED_REF_CELL ref_cell in "core::cell", |cell|
         read: cell.try_borrow().ok(), write: cell.try_borrow_mut().ok(), get_mut: cell.get_mut(), is_poisoned: None;
     #[cfg(feature = "std")]
-    Mutex MUTEX mutex in "std::sync", |lock|
+    Mutex MUTEX PRINTED_MUTEX mutex in "std::sync", |lock|
         read: held(lock.try_lock()), write: held(lock.try_lock()),
         get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
         is_poisoned: Some(|lock| (*join::<Mutex<Self>>(lock)).is_poisoned());
     #[cfg(feature = "std")]
-    RwLock RW_LOCK rw_lock in "std::sync", |lock|
+    RwLock RW_LOCK PRINTED_RW_LOCK rw_lock in "std::sync", |lock|
         read: held(lock.try_read()), write: held(lock.try_write()),
         get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
         is_poisoned: Some(|lock| (*join::<RwLock<Self>>(lock)).is_poisoned());

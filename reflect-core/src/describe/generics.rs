@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use super::probe::__TableDebug;
 use super::thunk::__Methods;
 use crate::reflect::Reflect;
-use crate::table::{Seal, Traits, Type, flags};
+use crate::table::Type;
 
 /// `T` if the condition holds, and otherwise a type that meets every bound that the derive writes.
 pub type __When<const CONDITION: bool, T> = <__If<CONDITION> as __Choose>::Then<T>;
@@ -175,7 +175,7 @@ macro_rules! reach {
         }
 
         pub trait __NoImpl: Sized {
-            fn __our_debug(self) -> Self { self }
+            fn __has_our_debug(self) -> Self { self }
             $(fn $any(self) -> __Fine { __Fine })*
         }
 
@@ -201,11 +201,11 @@ macro_rules! reach {
     };
 }
 reach! {
-    __debug, __any_debug, __require_debug, Debug, __StricterDebug, __DebugInReach,
+    __has_debug, __any_debug, __require_debug, Debug, __StricterDebug, __DebugInReach,
         "this type has a `Debug` that asks more of its parameters than `Reflect` does, and that may hide a field",
         "repeat the impl's bounds in `#[reflect(bound = \"..\")]`, or mark the fields `redact` in place of the impl",
         "or write `#[reflect(without(Debug))]`, and the type prints as `<hidden>`";
-    __methods, __any_methods, __require_methods, __Methods, __StricterMethods, __MethodsInReach,
+    __has_methods, __any_methods, __require_methods, __Methods, __StricterMethods, __MethodsInReach,
         "this type has a `#[methods]` block that asks more of its parameters than `Reflect` does",
         "repeat the block's bounds in `#[reflect(bound = \"..\")]`",
         "or write `#[reflect(without(methods))]` to leave the methods out";
@@ -219,7 +219,7 @@ impl __NoImpl for __Fine {}
 
 /// Our own `Debug` prints what the table says, so the table need not reach it.
 impl<T: __TableDebug + ?Sized> __Reach<T, 0> {
-    pub fn __our_debug(self) -> __Reach<(), 0> {
+    pub fn __has_our_debug(self) -> __Reach<(), 0> {
         __Reach(PhantomData)
     }
 }
@@ -227,46 +227,3 @@ impl<T: __TableDebug + ?Sized> __Reach<T, 0> {
 /// Settles what `_` stood for.
 pub fn __same<T: ?Sized>(_: PhantomData<T>, _: PhantomData<T>) {}
 
-/// A table with more traits, which only [`__lent`] can open.
-pub struct __Lent(Option<Type>);
-
-/// The traits of a generic type, with those that only its concrete form has.
-pub const fn __merge(base: Option<&'static Type>, found: Traits) -> Traits {
-    let Some(base) = base else { return found };
-    let own = *base.traits();
-    Traits {
-        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) {
-            found.display
-        } else {
-            own.display
-        },
-        default: if own.default.is_none() { found.default } else { own.default },
-        parse: if own.parse.is_none() { found.parse } else { own.parse },
-        parse_error: if own.parse.is_none() { found.parse_error } else { own.parse_error },
-        serialize: if own.serialize.is_none() { found.serialize } else { own.serialize },
-        deserialize: if own.deserialize.is_none() { found.deserialize } else { own.deserialize },
-        // A type that can be copied by its fields needs no `Clone`.
-        clone: if own.clone.is_none() && !base.is_buildable() { found.clone } else { own.clone },
-        is_concrete: found.is_concrete,
-        ..own
-    }
-}
-
-/// # Safety
-/// `traits` are what [`__merge`] gave for `base` and the probes' answers for its type.
-pub const unsafe fn __with_merged(base: Option<&'static Type>, traits: &'static Traits) -> __Lent {
-    __Lent(match base {
-        Some(base) if base.has(flags::REFINABLE) => {
-            // SAFETY: the caller's promise.
-            Some(Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*base })
-        }
-        _ => None,
-    })
-}
-
-pub const fn __lent(base: &'static Type, better: &'static __Lent) -> &'static Type {
-    match &better.0 {
-        Some(better) => better,
-        None => base,
-    }
-}

@@ -3,6 +3,7 @@
 use core::fmt::Debug;
 use core::marker::PhantomData;
 
+use super::probe::__TableDebug;
 use super::search::{__Mixed, __Passed, __StartAtLeaf, __Static, Finish};
 use super::shims;
 use crate::reflect::Describe;
@@ -36,14 +37,17 @@ impl<T: Debug> Printable for T {}
 
 // SAFETY: a leaf has nothing but its traits and its footprint, which are made for `T`.
 unsafe impl<T: ?Sized, Hint: LeafHint<T>, Found: Finding<T>> Describe<T> for Leaf<Hint, Found> {
-    const TYPE: &'static Type = &{
-        let traits = const {
-            &Traits {
-                debug: if Hint::DEBUG.is_some() { Hint::DEBUG } else { Found::TRAITS.debug },
-                ..Found::TRAITS
-            }
-        };
-        // SAFETY: as above.
+    const TYPE: &'static Type = &Self::table::<T>(const { &Self::traits::<T>() });
+    const __PRINTED: &'static Type = &Self::table::<T>(const { &Self::traits::<T>().printed() });
+}
+
+impl<Hint, Found> Leaf<Hint, Found> {
+    const fn traits<T: ?Sized>() -> Traits where Hint: LeafHint<T>, Found: Finding<T> {
+        Traits { debug: if Hint::DEBUG.is_some() { Hint::DEBUG } else { Found::TRAITS.debug }, ..Found::TRAITS }
+    }
+
+    const fn table<T: ?Sized>(traits: &'static Traits) -> Type where Hint: LeafHint<T>, Found: Finding<T> {
+        // SAFETY: a leaf has nothing but its traits and its footprint, which are made for `T`.
         let leaf = unsafe { Type::of_unsized::<T, u8>(Seal::new(), Kind::Opaque, Shape::Leaf) };
         let leaf = match (Hint::FOOTPRINT, Found::FOOTPRINT) {
             (Some(footprint), _) | (_, Some(footprint)) => Type { footprint, flags: 0, ..leaf },
@@ -51,7 +55,7 @@ unsafe impl<T: ?Sized, Hint: LeafHint<T>, Found: Finding<T>> Describe<T> for Lea
         };
         let hidden = if traits.debug.is_none() { flags::LOST_DEBUG } else { 0 };
         leaf.with(flags::STAND_IN | Hint::FLAGS | hidden).with_all(traits)
-    };
+    }
 }
 
 /// What a hint requires of a leaf. It is private, as is [`Finding`], so that only the impls here exist.
@@ -82,7 +86,9 @@ impl<T: ?Sized> LeafHint<T> for __Passed<false> {}
 /// The list of traits that a search found for `T`.
 pub trait Finding<T: ?Sized> {
     const TRAITS: Traits = Traits::NONE;
-    /// If `Sized` is among them.
+    /// `TABLE_DEBUG` and `HAS_DROP`, for a derived type.
+ const FLAGS: u32 = 0;
+/// If `Sized` is among them.
     const FOOTPRINT: Option<Footprint> = None;
 }
 
@@ -111,22 +117,36 @@ impl<T, Others: Finding<T>> Finding<T> for (Has<traits::Sized>, Others) {
     const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
 }
 
+impl<T: __TableDebug, Others: Finding<T>> Finding<T> for (Has<traits::OurDebug>, Others) {
+    const TRAITS: Traits = Others::TRAITS;
+    const FLAGS: u32 = Others::FLAGS | flags::TABLE_DEBUG;
+}
+
+impl<T, Others: Finding<T>> Finding<T> for (Has<traits::Drop>, Others) {
+    const TRAITS: Traits = Others::TRAITS;
+    const FLAGS: u32 = Others::FLAGS | flags::HAS_DROP;
+}
+
 macro_rules! findings {
     ($($(#[$cfg:meta])* $marker:ident $field:ident $bound:path;)*) => {
         pub mod traits {
             pub struct Sized;
+            pub struct OurDebug;
+            pub struct Drop;
             $($(#[$cfg])* pub struct $marker;)*
         }
 
         $($(#[$cfg])*
         impl<T: $bound, Others: Finding<T>> Finding<T> for (Has<traits::$marker>, Others) {
             const TRAITS: Traits = Traits { $field: Some(shims::$field::<T>()), ..Others::TRAITS };
+            const FLAGS: u32 = Others::FLAGS;
             const FOOTPRINT: Option<Footprint> = Some(Footprint::of::<T>());
         })*
     };
 }
 findings! {
     Debug debug Debug;
+    Methods methods super::thunk::__Methods;
     Display display core::fmt::Display;
     PartialEq eq PartialEq;
     Clone clone Clone;

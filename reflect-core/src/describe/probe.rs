@@ -6,15 +6,14 @@
 
 use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
-use core::str::FromStr;
 
 use super::dyn_cells::CellDebug;
 use super::leaf::{Leaf, Printable, Unasked};
-use super::search::__Mixed;
-use super::shims;
-use super::thunk::{__Exactly, __Methods, Restore, Target};
-use crate::reflect::{Describe, Reflect, type_of};
-use crate::table::{Addr, DeserializeFn, FormatFn, Method, SerializeFn, Type};
+use super::search::{__Mixed, Searched};
+use super::declare::__Mode;
+use super::thunk::{__Exactly, Restore, Target};
+use crate::reflect::{Describe, Own, Reflect, type_of};
+use crate::table::Type;
 
 /// Asks about `T`.
 pub struct __Probe<T: ?Sized>(PhantomData<T>);
@@ -51,15 +50,10 @@ macro_rules! probes {
         pub unsafe trait __Fallback<T: ?Sized> {
             $($(#[$cfg])* const $name: $otherwise = $missing;)*
 
-            // The derive always asks, since it cannot know this crate's features.
-            #[cfg(not(feature = "serde"))]
-            const SERIALIZE: Option<SerializeFn> = None;
-            #[cfg(not(feature = "serde"))]
-            const DESERIALIZE: Option<DeserializeFn> = None;
-        }
+            }
 
         $($(#[$cfg])*
-        #[allow(missing_docs, drop_bounds)]
+        #[allow(missing_docs)]
         impl<T: $($bound)*> __Probe<T> {
             pub const $name: $ty = $found;
         })*
@@ -76,18 +70,6 @@ macro_rules! probes {
 unsafe impl<T: ?Sized> __Fallback<T> for __Probe<T> {}
 
 probes! {
-    DEBUG: FormatFn = shims::debug::<T>(), if T: [Debug];
-    DISPLAY: FormatFn = shims::display::<T>(), if T: [Display];
-    DEFAULT: unsafe fn(Addr) = shims::default::<T>(), if T: [Default];
-    METHODS: fn() -> &'static [Method] = super::thunk::methods::<T>, if T: [__Methods];
-    EQ: unsafe fn(Addr, Addr) -> bool = shims::eq::<T>(), if T: [PartialEq + 'static];
-    CLONE: unsafe fn(Addr, Addr) = shims::clone::<T>(), if T: [Clone + 'static];
-    PARSE: unsafe fn(&str, Addr) -> bool = shims::parse::<T>(), if T: [FromStr + 'static];
-    PARSE_ERROR: fn(&str) -> Option<alloc::string::String> = shims::parse_error::<T>(), if T: [FromStr<Err: Display> + 'static];
-    #[cfg(feature = "serde")]
-    SERIALIZE: SerializeFn = shims::serialize::<T>(), if T: [serde::Serialize];
-    #[cfg(feature = "serde")]
-    DESERIALIZE: DeserializeFn = shims::deserialize::<T>(), if T: [serde::de::DeserializeOwned + 'static];
     #[cfg(feature = "serde")]
     DERIVATION: fn() -> crate::table::Derivation = super::derived::derivation::<T>, if T: [serde::Deserialize<'static>];
     DYN_DEBUG: fn(&T, &mut core::fmt::Formatter<'_>) -> core::fmt::Result = T::fmt, if T: [Debug + ?Sized];
@@ -95,7 +77,7 @@ probes! {
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
     IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
     IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
-    TABLE: &'static Type = T::TYPE, if T: [Reflect];
+    
     RESTORE: Restore<T> = T::__restore, if T: [Reflect + ?Sized];
     RESTORE_DESCRIBED: Restore<T> = T::restore, if T: [Target + ?Sized];
     CELL_DEBUG: CellDebug<T> = CellDebug::NEW, if T: [Debug + ?Sized];
@@ -106,7 +88,7 @@ probes! {
         #[cfg(feature = "serde")]
         HAS_SERIALIZE: bool = true, if T: [serde::Serialize], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
-        DROP: bool = true, if T: [Drop], else bool = false;
+        
         SEND: bool = true, if T: [Send], else bool = false;
         SYNC: bool = true, if T: [Sync], else bool = false;
         BINDS_NO_LIFETIME: bool = true, if T: [FirstOrder], else bool = false;
@@ -115,22 +97,24 @@ probes! {
 
 /// Where a field's table comes from.
 pub trait Source {
-    /// The table.
-    const TYPE: &'static Type;
+    type Field: ?Sized;
+    type Description: Searched<Self::Field>;
 }
 
 impl<T: Reflect + ?Sized> Source for Reflects<T> {
-    const TYPE: &'static Type = T::TYPE;
+    type Field = T;
+    type Description = Own;
 }
 
 impl<T: Printable> Source for Foreign<T> {
-    const TYPE: &'static Type = <Leaf<__Mixed, (Unasked, ())> as Describe<T>>::TYPE;
+    type Field = T;
+    type Description = Leaf<__Mixed, (Unasked, ())>;
 }
 
 /// The table for a probe's `SOURCE`.
-pub const fn __table<S: Source>(source: S) -> &'static Type {
+pub const fn __table<M: __Mode, S: Source>(source: S) -> &'static Type {
     core::mem::forget(source);
-    S::TYPE
+    M::Of::<S::Field, S::Description>::TYPE
 }
 
 /// A type whose `Debug`, if it has one, is ours.

@@ -12,11 +12,12 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 use core::str::FromStr;
 
-use super::leaf::{AtFault, Has, Leaf, Unasked, traits};
-use super::probe::__Generic;
-use super::thunk::__Exactly;
+use super::declare::__Mode;
+use super::leaf::{AtFault, Finding, Has, Leaf, LeafHint, Unasked, traits};
+use super::probe::{__Generic, __TableDebug};
+use super::thunk::{__Exactly, __Methods};
 use super::{Container, Of};
-use crate::reflect::{Describe, Own, Reflect};
+use crate::reflect::{Describe, Own, Printing, Reflect};
 use crate::table::Type;
 
 /// Says that a type names no lifetime and no parameter, and so is `'static`.
@@ -55,6 +56,28 @@ pub struct Asking<T: ?Sized, Hint, Found, Tokens, Stack>(
 /// A search that has ended.
 pub struct Done<D>(PhantomData<D>);
 
+/// A search that has not started. It has no `Deref`, so lookup is quick for a type that reflects.
+pub struct Begin<T: ?Sized, Hint>(PhantomData<Hint>, PhantomData<T>);
+
+impl<T: Reflect + ?Sized, H> Begin<T, H> {
+    pub fn __begin(self) -> Done<Own> {
+        __never()
+    }
+}
+
+/// The start for a type that does not reflect.
+pub trait __BeginSearch {
+    type Start;
+    fn __begin(self) -> Self::Start;
+}
+
+impl<T: ?Sized, H> __BeginSearch for Begin<T, H> {
+    type Start = __Start<T, H>;
+    fn __begin(self) -> Self::Start {
+        __never()
+    }
+}
+
 /// The start of a search for `T`.
 pub type __Start<T, Hint, With = ()> = Search<0, With, (Part<T, Hint>, ()), ()>;
 
@@ -66,30 +89,73 @@ pub fn __never<T>() -> T {
     unreachable!("the search happens in the type checker")
 }
 
+/// A description that a search can find.
+pub trait Searched<T: ?Sized>: Describe<T> {
+    /// The description of the table for printers.
+    type Printed: Describe<T>;
+}
+
+/// Like `Printing<Own>` for a field, with one constant fewer on the way to the table. The compiler limits how
+/// deeply constants nest, and with that how deeply structs can.
+pub enum PrintedField {}
+
+// SAFETY: `Reflect` promises the same, and `Printing` gives the same table.
+unsafe impl<T: Reflect + ?Sized> Describe<T> for PrintedField {
+    const TYPE: &'static Type = T::__PRINTED;
+    const __IS_DYN: bool = T::__IS_DYN;
+
+    unsafe fn __erase(this: *mut T) -> crate::table::Erased {
+        // SAFETY: the caller's promise.
+        unsafe { Printing::<Own>::__erase(this) }
+    }
+}
+
+impl<T: Reflect + ?Sized> Searched<T> for Own {
+    type Printed = PrintedField;
+}
+
+impl<T: ?Sized, H: LeafHint<T>, Found: Finding<T>> Searched<T> for Leaf<H, Found> {
+    type Printed = Printing<Self>;
+}
+
+impl<T: ?Sized, Parts> Searched<T> for Of<Parts> where Self: Describe<T> {
+    type Printed = Printing<Self>;
+}
+
+impl<T, D: Describe<T>> Searched<T> for Given<D> {
+    type Printed = Printing<Self>;
+}
+
 /// The table that a search found.
-pub const fn __found<T: ?Sized, Start, End: Finish<Description: Describe<T>>>(
-    search: impl FnOnce(Start) -> End,
+pub const fn __found<M: __Mode, T: ?Sized, Hint, End: Finish<Description: Searched<T>>>(
+    search: impl FnOnce(Begin<T, Hint>) -> End,
 ) -> &'static Type {
     core::mem::forget(search);
-    End::Description::TYPE
+    M::Of::<T, End::Description>::TYPE
+}
+
+/// The same, for a field that is marked `opaque`.
+pub const fn __found_leaf<M: __Mode, T: ?Sized, Hint, End: Finish<Description: Searched<T>>>(
+    search: impl FnOnce(__StartAtLeaf<T, Hint>) -> End,
+) -> &'static Type {
+    core::mem::forget(search);
+    M::Of::<T, End::Description>::TYPE
 }
 
 /// The same, for a field that has `with`.
-pub const fn __found_with<T: ?Sized, Start, End: Finish<Description: Describe<T> + UsesGiven>>(
-    search: impl FnOnce(Start) -> End,
+pub const fn __found_with<M: __Mode, T: ?Sized, Hint, With, End: Finish<Description: Searched<T> + UsesGiven>>(
+    search: impl FnOnce(__Start<T, Hint, With>) -> End,
 ) -> &'static Type {
-    assert!(
-        End::Description::ANY,
-        "the type in `#[reflect(with = ..)]` describes no part of its field"
-    );
-    __found::<T, _, _>(search)
+    assert!(End::Description::ANY, "the type in `#[reflect(with = ..)]` describes no part of its field");
+    core::mem::forget(search);
+    M::Of::<T, End::Description>::TYPE
 }
 
 /// Compiles only if a search succeeds for a result's true lifetimes.
 #[inline]
 pub fn __check_found<T, End: Finish<Description: Describe<T>>>(
     _: __Exactly<T>,
-    _: impl FnOnce(__Start<T, __Passed<false>>) -> End,
+    _: impl FnOnce(Begin<T, __Passed<false>>) -> End,
 ) {
 }
 
@@ -99,6 +165,7 @@ pub struct Given<D>(PhantomData<D>);
 // SAFETY: `D` promises the same. Its type is sized, so the hidden items keep their defaults.
 unsafe impl<T, D: Describe<T>> Describe<T> for Given<D> {
     const TYPE: &'static Type = D::TYPE;
+ const __PRINTED: &'static Type = D::__PRINTED;
 }
 
 pub trait UsesGiven {
@@ -181,16 +248,19 @@ steps! {
 
 /// Gives each part of a container its share of the container's hint.
 pub trait Hint {
+ const IS_STATIC: bool = false;
     type First;
     type Others: Hint;
 }
 
 impl Hint for __Static {
+ const IS_STATIC: bool = true;
     type First = Self;
     type Others = Self;
 }
 
 impl<const IS_STATIC: bool> Hint for __Passed<IS_STATIC> {
+ const IS_STATIC: bool = IS_STATIC;
     type First = Self;
     type Others = Self;
 }
@@ -199,19 +269,6 @@ impl<const IS_STATIC: bool> Hint for __Passed<IS_STATIC> {
 pub trait IsStatic {}
 impl IsStatic for __Static {}
 impl IsStatic for __Passed<true> {}
-
-/// Gives a parameter's type if it is `'static`, and otherwise a type that has no traits.
-pub trait __Askable {
-    type Type<T: ?Sized>: ?Sized;
-}
-
-impl __Askable for __Passed<true> {
-    type Type<T: ?Sized> = T;
-}
-
-impl __Askable for __Passed<false> {
-    type Type<T: ?Sized> = Self;
-}
 
 impl Hint for __Mixed {
     type First = Self;
@@ -314,6 +371,7 @@ macro_rules! questions {
         }
 
         $($(#[$cfg])*
+        #[allow(drop_bounds)]
         impl<T: $bound, $($hint)* Found, Tokens, Stack> Asking<T, $h, Found, Tokens, Stack> {
             pub fn $method(self) -> Asking<T, $h, (Has<traits::$marker>, Found), Tokens, Stack> {
                 __never()
@@ -324,6 +382,10 @@ macro_rules! questions {
 // A trait that makes values is often there for one lifetime only, so only a `'static` leaf is asked.
 questions! {
     __debug Debug [H,] H, core::fmt::Debug;
+    __our_debug OurDebug [H,] H, __TableDebug;
+    __drop Drop [H,] H, Drop;
+    __methods Methods [H,] H, __Methods;
+    __any_default Default [H,] H, Default;
     __sized Sized [H,] H, Sized;
     __display Display [H,] H, Display;
     __eq PartialEq [H,] H, PartialEq;
@@ -372,6 +434,15 @@ impl<T: ?Sized, H, Rest: GiveUp<(Closed<T, H, ()>, Tokens)>, Tokens> GiveUp<Toke
 
 impl<T: ?Sized, Rest: GiveUp<Tokens>, Tokens> GiveUp<Tokens> for (__Argument<T>, Rest) {
     type State = Rest::State;
+}
+
+/// The end of a chain of questions about one type.
+pub trait Answers<T: ?Sized> {
+    type Found: Finding<T>;
+}
+
+impl<T: ?Sized, H, Found: Finding<T>> Answers<T> for Asking<T, H, Found, (), ()> {
+    type Found = Found;
 }
 
 /// The end of a chain.

@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 use super::shims::erase;
 pub use crate::erased::Source as __Source;
 use crate::erased::{Input, Outcome};
-use crate::table::{Addr, Derivation, LoadFn, Seal, Traits, Type};
+use crate::table::{Addr, Derivation, LoadFn};
 pub use crate::table::{Functions as __Functions, SerdeNotes as __SerdeNotes};
 
 pub type __Load<T> = fn(&mut dyn Input<'_>, &mut MaybeUninit<T>) -> Outcome;
@@ -55,15 +55,3 @@ pub const fn __first(answers: &[Option<fn() -> Derivation>]) -> Option<fn() -> D
     }
 }
 
-pub const fn __traits_in(table: &'static Type) -> Traits {
-    *table.traits()
-}
-
-/// A container's table, with the serde impls that its concrete type has.
-///
-/// # Safety
-/// `traits` are those of `table`, apart from impls of serde's traits for its type.
-pub const unsafe fn __with_serde(table: &'static Type, traits: &'static Traits) -> Type {
-    // SAFETY: the caller's promise.
-    Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*table }
-}

@@ -72,3 +72,7 @@ pub(crate) const fn serialize<T: serde::Serialize>() -> crate::table::SerializeF
     // SAFETY: `T` is sized.
     unsafe { erase::<fn(&T, &mut dyn Output) -> Outcome, _>(|this, to| this.serialize(Sink(to))) }
 }
+
+pub(crate) const fn methods<T: super::thunk::__Methods>() -> fn() -> &'static [crate::Method] {
+    super::thunk::methods::<T>
+}

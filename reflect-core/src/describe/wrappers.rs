@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::ptr::null;
 
 use super::shims::erase;
-use crate::reflect::Describe;
+use crate::reflect::{Describe, printed_only};
 use crate::table::{
     Addr, Erased, Kind, Link, ListEditor, ListTable, OptionTable, Ptr, Runs, Seal, Shape, Type,
     flags,
@@ -14,6 +14,12 @@ use crate::table::{
 
 /// The flags of a container of std's that owns its parts.
 pub(crate) const PLAIN: u32 = flags::TABLE_DEBUG | flags::COVARIANT | flags::OWNING;
+
+fn no_build(_: Addr, _: Addr) {
+    printed_only()
+}
+
+const NO_EDITOR: ListEditor = ListEditor::Custom(|_, _| printed_only());
 
 pub(crate) const fn option<T, D: Describe<T>>(seal: Seal) -> Type {
     fn locate<T, D: Describe<T>>(option: &Option<T>) -> (*const u8, &'static Type) {
@@ -38,7 +44,7 @@ pub(crate) const fn option<T, D: Describe<T>>(seal: Seal) -> Type {
     Type::of::<Option<T>>(
         seal,
         Kind::Option,
-        Shape::Option(OptionTable { elem: Link(D::__LINK), locate, build: build::<T> }),
+        Shape::Option(OptionTable { elem: Link(D::__LINK), locate, build: if D::__WRITES { build::<T> } else { no_build } }),
     )
     .named("core::option", "Option")
     .with(PLAIN)
@@ -48,7 +54,12 @@ pub(crate) const fn slice<T>(seal: Seal, elem: Link) -> Type {
     Type::of_unsized::<[T], T>(seal, Kind::Slice, Shape::Slice { elem }).with(PLAIN)
 }
 
-pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type) -> Type {
+pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type, writes: bool) -> Type {
+    unsafe fn shared_runs<T>(vec: Addr, exclusive: bool) -> Runs {
+        // SAFETY: this is a `Vec<T>` (T1).
+        let vec = unsafe { &*(vec as *const Vec<T>) };
+        if exclusive { printed_only() } else { Runs::one(Ptr { addr: vec.as_ptr() as Addr, len: vec.len() }, 0) }
+    }
     unsafe fn runs<T>(vec: Addr, exclusive: bool) -> Runs {
         let vec = vec as *mut Vec<T>;
         // SAFETY: this is a `Vec<T>`, borrowed mutably only when it is exclusive (T1).
@@ -73,8 +84,8 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type) -> Type {
     let table = ListTable {
         elem,
         slice: Some(slice),
-        runs: runs::<T>,
-        editor: ListEditor::Vec(assemble::<T>),
+        runs: if writes { runs::<T> } else { shared_runs::<T> },
+ editor: if writes { ListEditor::Vec(assemble::<T>) } else { NO_EDITOR },
     };
     Type::of::<Vec<T>>(seal, Kind::Slice, Shape::List(table)).named("alloc::vec", "Vec").with(PLAIN)
 }

@@ -26,6 +26,7 @@ macro_rules! cell {
         unsafe impl<T, D: Describe<T>> crate::Around<(D,)> for $ty {
             // SAFETY: as above.
             const TYPE: &'static Type = &unsafe { cell!(T, <D as Describe<T>>::__LINK, $($rest)*) };
+            const __PRINTED: &'static Type = <Self as crate::Around<(crate::reflect::Printing<D>,)>>::TYPE;
         }
     };
     (<T $(: $bound:ident)?> $ty:ty, $($rest:tt)*) => {

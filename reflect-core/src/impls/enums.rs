@@ -19,7 +19,7 @@ const NEWTYPE: Form = Form { style: Style::Tuple, skips: false, buildable: true 
 
 container!(unsafe impl[] (T: OfOk, E: OfErr) Result<T, E> where [] = Type {
     names: "ResultOkErr0",
-    ..Type::of::<Self>(Seal::new(), Kind::Enum, Shape::Enum(&EnumTable {
+    ..Type::of::<Self>(Seal::new(), Kind::Enum, Shape::Enum(const { &EnumTable {
         variants: &[
             RawRecord { row: row(6, 2), fields: &[RawField { ty: <OfOk as Describe<T>>::TYPE, offset: 0, row: row(11, 1) }], first: 0, form: NEWTYPE },
             RawRecord { row: row(8, 3), fields: &[RawField { ty: <OfErr as Describe<E>>::TYPE, offset: 0, row: row(11, 1) }], first: 1, form: NEWTYPE },
@@ -35,10 +35,10 @@ container!(unsafe impl[] (T: OfOk, E: OfErr) Result<T, E> where [] = Type {
             };
             result.is_err().into()
         },
-        build: |variant, parts, out| {
+        build: if !<OfOk as Describe<T>>::__WRITES { |_, _, _| crate::reflect::printed_only() } else { |variant, parts, out| {
             out.cast::<Self>().write(if variant == 0 { Ok(__part(parts, 0)) } else { Err(__part(parts, 0)) })
-        },
-    }))
+        } },
+    } }))
     .named("core::result", "Result")
     .with(PLAIN)
 };);

@@ -8,10 +8,13 @@ use super::reflect;
 use crate::container;
 use crate::describe::wrappers::{PLAIN, slice, vec};
 use crate::describe::{Container, ListContainer, Of};
-use crate::reflect::{Describe, Reflect, type_of};
+use crate::reflect::{Describe, Own, Printing, Reflect, type_of};
 use crate::table::{Erased, Kind, Link, Ptr, Seal, Shape, Type};
 
 reflect!([T: Reflect] [T] => slice::<T>(Seal::new(), Link(type_of::<T>)), {
+    const __PRINTED: &'static Type = <Of<(Own,)> as Describe<[T]>>::__PRINTED;
+    const __SLICE: Option<fn(*mut [T]) -> Ptr> = Some(|slice| Ptr::of_slice(slice));
+
     #[inline]
     unsafe fn __erase(this: *mut Self) -> Erased {
         Erased { ptr: Ptr::of_slice(this), ty: Self::TYPE }
@@ -31,6 +34,9 @@ impl<T> Container for [T] {
 unsafe impl<T, D: Describe<T>> Describe<[T]> for Of<(D,)> {
     // SAFETY: the link is to the elements' table.
     const TYPE: &'static Type = &slice::<T>(unsafe { Seal::new() }, Link(D::__LINK));
+ const __PRINTED: &'static Type = <Of<(Printing<D>,)> as Describe<[T]>>::TYPE;
+ const __WRITES: bool = D::__WRITES;
+ const __SLICE: Option<fn(*mut [T]) -> Ptr> = Some(|slice| Ptr::of_slice(slice));
 
     unsafe fn __erase(this: *mut [T]) -> Erased {
         Erased { ptr: Ptr::of_slice(this), ty: <Self as Describe<[T]>>::TYPE }
@@ -52,7 +58,7 @@ container! {
         let (elem, slice) = (<D as Describe<T>>::TYPE, <Of<(D,)> as Describe<[T]>>::TYPE);
         Type::of::<Self>(Seal::new(), Kind::Array, Shape::Array { elem, len: N, slice }).with(PLAIN)
     };
-    unsafe impl[] (T: D) Vec<T> where [] = vec::<T>(Seal::new(), <Of<(D,)> as Describe<[T]>>::TYPE);
+    unsafe impl[] (T: D) Vec<T> where [] = vec::<T>(Seal::new(), <Of<(D,)> as Describe<[T]>>::TYPE, <D as Describe<T>>::__WRITES);
     unsafe impl[] (T: D) VecDeque<T> where [] = Type::list_of::<Self, D>("alloc::collections", "VecDeque").with(PLAIN);
 }
 

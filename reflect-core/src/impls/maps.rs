@@ -172,7 +172,10 @@ mod hashed {
             };
         };
         (@ $name:ident, $own:ident, $described:ident, $module:expr, $($part:ident $description:ident),*) => {
-            reflect!([$($part: Reflect,)* S: BuildHasher] $name<$($part,)* S> where [K: Eq + Hash] => Type::$own::<Self>($module, stringify!($name)));
+            reflect!([$($part: Reflect,)* S: BuildHasher] $name<$($part,)* S> where [K: Eq + Hash] => Type::$own::<Self>($module, stringify!($name)), {
+                // SAFETY: as for `TYPE`.
+                const __PRINTED: &'static Type = &unsafe { Type::$described::<Self, $(crate::__printing_own!($part)),*>($module, stringify!($name)) };
+            });
 
             impl<$($part,)* S: BuildHasher + Default> Container for $name<$($part,)* S> where K: Eq + Hash {
                 type Parts = ($($part,)*);
@@ -183,6 +186,8 @@ mod hashed {
                 // SAFETY: any entries make a valid map, and a lookup keeps no key.
                 const TYPE: &'static Type = &unsafe { Type::$described::<Self, $($description),*>($module, stringify!($name)) }
                     .with_all(const { &Traits { default: Some(default::<Self>()), ..Traits::NONE } });
+                // SAFETY: the same.
+                const __PRINTED: &'static Type = &unsafe { Type::$described::<Self, $(crate::reflect::Printing<$description>),*>($module, stringify!($name)) };
             }
         };
     }

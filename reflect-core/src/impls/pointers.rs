@@ -13,7 +13,7 @@ use crate::describe::thunk::Target;
 use crate::describe::wrappers::adopt_thin;
 use crate::describe::{Around, Container};
 use crate::ptr::stash;
-use crate::reflect::{Describe, Own, Reflect};
+use crate::reflect::{Describe, Own, Printing, Reflect};
 use crate::table::PointerKind::{Shared, Unique, Weak};
 use crate::table::flags::{COVARIANT, OWNING, REFERENCE};
 use crate::table::{
@@ -64,10 +64,10 @@ const fn pointer<P, T: ?Sized, D: Describe<T>>(
     adopt: Option<unsafe fn(Erased, Addr)>,
     traits: &'static Traits,
 ) -> Type {
-    let table = PointerTable { elem: Link(D::__LINK), kind, pinned, follow, adopt };
+    let table = PointerTable { elem: Link(D::__LINK), kind, pinned, follow, adopt: if D::__WRITES { adopt } else { None } };
     let kind = if D::__IS_DYN && !matches!(kind, Weak) { Kind::Interface } else { Kind::Pointer };
     Type {
-        traits: if traits.debug.is_some() || traits.clone.is_some() { Some(traits) } else { None },
+        traits: if traits.debug.is_some() || (D::__WRITES && traits.clone.is_some()) { Some(traits) } else { None },
         flags: if traits.debug.is_some() { 0 } else { flags::TABLE_DEBUG },
         ..Type::of::<P>(seal, kind, Shape::Pointer(table))
     }
@@ -104,9 +104,8 @@ macro_rules! pointer {
 /// As `container!`, for a target that may be unsized. The first bounds are only for keeping the kind.
 macro_rules! to {
     ([$($around:tt)*] [$($bound:tt)*] $ty:ty => $table:expr) => {
-        reflect!([T: Reflect + ?Sized $($bound)*] $ty => {
-            type D = Own;
-            $table
+        reflect!([T: Reflect + ?Sized $($bound)*] $ty => { type D = Own; $table }, {
+            const __PRINTED: &'static Type = <Self as Around<(Printing<Own>,)>>::TYPE;
         });
 
         impl<T: Target + ?Sized $($bound)*> Container for $ty $($around)* {
@@ -117,6 +116,7 @@ macro_rules! to {
         unsafe impl<T: ?Sized $($bound)*, D: Describe<T>> Around<(D,)> for $ty {
             // SAFETY: as above.
             const TYPE: &'static Type = &unsafe { $table };
+            const __PRINTED: &'static Type = <Self as Around<(Printing<D>,)>>::TYPE;
         }
     };
 }

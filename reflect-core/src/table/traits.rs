@@ -68,7 +68,7 @@ pub struct Functions {
     pub default: Option<unsafe fn(Addr)>,
 }
 
-/// The derive names these fields whatever the features, since it sees only the host's.
+/// Without the feature, no table has one.
 #[cfg(not(feature = "serde"))]
 pub type SerializeFn = core::convert::Infallible;
 
@@ -123,8 +123,7 @@ pub struct Traits {
     pub is_unasked: bool,
     /// Whether a parent asked this very instantiation of a generic type for serde's traits.
     pub is_concrete: bool,
-    /// Never named, so that `..Traits::NONE` always fills something and raises no lint.
-    pub rest: (),
+    
 }
 
 impl Traits {
@@ -141,11 +140,14 @@ impl Traits {
                 display: None,
                 default: None,
                 methods: None,
-                clone: None,
-                parse: None,
-                ..
+                clone: None, eq: None, parse: None, ..
             }
         )
+    }
+
+    /// Those that printers call.
+    pub(crate) const fn printed(&self) -> Traits {
+        Traits { debug: self.debug, display: self.display, at_fault: self.at_fault, ..Traits::NONE }
     }
 
     /// No trait at all.
@@ -166,6 +168,6 @@ impl Traits {
         at_fault: None,
         is_unasked: false,
         is_concrete: false,
-        rest: (),
+        
     };
 }

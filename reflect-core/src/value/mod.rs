@@ -19,7 +19,7 @@ pub use view::{
 };
 
 use crate::ptr::{Mut, Owned, Ref};
-use crate::reflect::{Describe, Own, Reflect};
+use crate::reflect::{Describe, Own, Printing, Reflect};
 
 /// A shared handle to a value of any type. It reads and navigates, and has no setters.
 ///
@@ -77,10 +77,17 @@ pub fn value_described<D: Describe<T>, T: ?Sized>(value: &T) -> Value<'_> {
     Value(Ref::to_show::<T, D>(value))
 }
 
-/// Like [`value_described`]. Under a bound of `Debug` alone, even a number is described as an opaque leaf.
+/// Like [`value_of_borrowed`], with the table for printers. The handle panics if it is asked to build, change
+/// or look up anything.
+#[inline(always)]
+pub fn __printed<T: Reflect + ?Sized>(value: &T) -> Value<'_> {
+    Value(Ref::to_show::<T, Printing<Own>>(value))
+}
+
+/// The same for a described type. Under a bound of `Debug` alone, even a number is described as an opaque leaf.
 #[inline(always)]
 pub fn __identified<D: Describe<T>, T: ?Sized>(value: &T) -> Value<'_> {
-    let place = Ref::to_show::<T, D>(value);
+    let place = Ref::to_show::<T, Printing<D>>(value);
     Value(if place.ty().kind() == crate::Kind::Opaque { place.identified() } else { place })
 }
 

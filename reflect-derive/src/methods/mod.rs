@@ -148,7 +148,7 @@ fn table(
     let mut pasted = Pasted::default();
     let rows: Vec<_> =
         methods.iter().map(|method| method.row(owner, generics, core, &mut pasted)).collect();
-    let pasted = pasted.items(header(quote!(__Pasted)));
+    let pasted = pasted.items(|| header(quote!(__Pasted)));
     let header = header(quote!(#core::__private::__Methods));
     quote! {
         #pasted

@@ -27,7 +27,7 @@ impl Method {
         };
         let Call { ident, result, variadic, .. } = call;
         let attrs = &Attributes::default();
-        let context = |role| Context { generics, own_name: None, attrs, role };
+        let context = |role| Context { generics, own_name: None, attrs, role, mode: "__Full" };
         let params = call.params.iter().map(|param| param.row(&context(Role::Parameter)));
         let result_table = context(Role::Result).table(result, &result.to_token_stream());
         let written =
@@ -104,7 +104,7 @@ impl Call {
         let (written, search) = (
             written.into_iter(),
             (!context.is_known(result))
-                .then(|| context.search(result, &quote!(), true))
+                .then(|| context.search(result))
                 .into_iter(),
         );
         quote_spanned! {ident.span()=>

@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 
 use reflect_core::__private::{__Finish, __Mixed, __Start};
 use reflect_core::{
-    Describe, Reflect, Style, TextBuffer, Value, value_described, value_of_borrowed,
-};
+    Describe, Reflect, Style, TextBuffer, Value, value_described};
+use reflect_core::__private::__printed;
 
 use super::{Foreign, print};
 use crate::foreign::calls::{Standing, standing};
@@ -34,13 +34,13 @@ fn print_value(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
 /// Prints a struct.
 #[inline(always)]
 pub fn __print<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_value(&value_of_borrowed(value), f)
+    print_value(&__printed(value), f)
 }
 
 /// Prints an enum. A unit variant is one write, which needs no printer set up.
 #[inline(always)]
 pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-    print_variant(&value_of_borrowed(value), f)
+    print_variant(&__printed(value), f)
 }
 
 #[inline]
@@ -61,7 +61,7 @@ impl<T: Reflect> __Reach<T> {
     /// Prints from the table.
     #[inline(always)]
     pub fn fmt(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
-        print_value(&value_of_borrowed(value), f)
+        print_value(&__printed(value), f)
     }
 }
 
@@ -163,7 +163,7 @@ impl<T: Reflect + ?Sized> __ByTable for &__Shown<'_, T> {
 
 impl<T: Reflect + ?Sized> Debug for __Shown<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        print_value(&value_of_borrowed(self.0), f)
+        print_value(&__printed(self.0), f)
     }
 }
 

@@ -8,7 +8,8 @@ mod scalar;
 use core::fmt;
 
 pub(crate) use printer::{Foreign, print};
-use reflect_core::{Reflect, Value, value_of_borrowed};
+use reflect_core::{Reflect, Value};
+use reflect_core::__private::__printed;
 pub(crate) use scalar::{needs_no_escape, push_scalar, with_std_type};
 
 use crate::foreign::calls::goes_by_fields;
@@ -34,7 +35,7 @@ pub struct Debugged<'a> {
 /// assert_eq!(format!("{:02x?}", reflect_fmt::debug(&point)), "Point { x: 0a, y: 0b }");
 /// ```
 pub fn debug<T: Reflect + ?Sized>(value: &T) -> Debugged<'_> {
-    Debugged { value: value_of_borrowed(value), by_fields: false }
+    Debugged { value: __printed(value), by_fields: false }
 }
 
 impl Debugged<'_> {

@@ -5,7 +5,8 @@ mod string;
 
 use core::fmt;
 
-use reflect_core::{Reflect, Value, value_of_borrowed};
+use reflect_core::{Reflect, Value};
+use reflect_core::__private::__printed;
 
 use crate::sink::Sink;
 
@@ -32,7 +33,7 @@ pub struct Json<'a>(Value<'a>);
 /// );
 /// ```
 pub fn json<T: Reflect + ?Sized>(value: &T) -> Json<'_> {
-    Json(value_of_borrowed(value))
+    Json(__printed(value))
 }
 
 impl fmt::Display for Json<'_> {

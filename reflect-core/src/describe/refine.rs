@@ -1,0 +1,55 @@
+//! The traits that only the concrete form of a generic type has.
+//!
+//! The table of `Page<T>` is made under the bounds of its `impl Reflect`, so it cannot see an impl such as
+//! `impl<T: Display> Display for Page<T>`. A struct that has a `Page<User>` field can. It asks for those traits,
+//! and gives the field a copy of the table that has them.
+
+use super::declare::__Mode;
+use super::leaf::Finding;
+use super::search::{__StartAtLeaf, Answers, Begin, Finish, Hint, Searched};
+use crate::reflect::Describe;
+use crate::table::{Seal, Traits, Type, flags};
+
+/// The table that a search found, with the traits that a chain of questions found for the whole type.
+///
+/// `IS_CONTAINER` is for one of std's containers around a generic type, which is asked only for serde's traits.
+pub const fn __refined<M: __Mode, T, H: Hint, const IS_CONTAINER: bool, End, Whole>(
+    search: impl FnOnce(Begin<T, H>, __StartAtLeaf<T, H>) -> (End, Whole),
+) -> &'static Type
+where
+    End: Finish<Description: Searched<T>>,
+    Whole: Answers<T>,
+{
+    core::mem::forget(search);
+    let (base, found) = (M::Of::<T, End::Description>::TYPE, Whole::Found::TRAITS);
+    let is_useful = match IS_CONTAINER {
+        true => M::WRITES && (found.serialize.is_some() || found.deserialize.is_some()),
+        false => base.has(flags::REFINABLE) && (M::WRITES || found.display.is_some()),
+    };
+    let refined = const {
+        let traits = const {
+            let found = Traits { is_concrete: H::IS_STATIC && !IS_CONTAINER, ..Whole::Found::TRAITS };
+            &merge(M::Of::<T, End::Description>::TYPE, if M::WRITES { found } else { found.printed() })
+        };
+        // SAFETY: it is a copy of a table for `T`, with traits that are for `T`.
+        &Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*M::Of::<T, End::Description>::TYPE }
+    };
+    if is_useful { refined } else { base }
+}
+
+/// The traits of `base`, and those of `found` that it lacks.
+const fn merge(base: &'static Type, found: Traits) -> Traits {
+    let own = *base.traits();
+    Traits {
+        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) { found.display } else { own.display },
+        default: if own.default.is_none() { found.default } else { own.default },
+        parse: if own.parse.is_none() { found.parse } else { own.parse },
+        parse_error: if own.parse.is_none() { found.parse_error } else { own.parse_error },
+        serialize: if own.serialize.is_none() { found.serialize } else { own.serialize },
+        deserialize: if own.deserialize.is_none() { found.deserialize } else { own.deserialize },
+        // A type that can be copied by its fields needs no `Clone`.
+        clone: if own.clone.is_none() && !base.is_buildable() { found.clone } else { own.clone },
+        is_concrete: found.is_concrete,
+        ..own
+    }
+}
