@@ -124,8 +124,8 @@ unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
     const TYPE: &'static Type = T::TYPE;
     const __LINK: fn() -> &'static Type = type_of::<T>;
     const __PRINTED: &'static Type = T::__PRINTED;
- const __SLICE: Option<fn(*mut T) -> Ptr> = T::__SLICE;
-const __IS_DYN: bool = T::__IS_DYN;
+    const __SLICE: Option<fn(*mut T) -> Ptr> = T::__SLICE;
+    const __IS_DYN: bool = T::__IS_DYN;
     const __DYN_DEBUG: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> = T::__DYN_DEBUG;
 
     #[inline]

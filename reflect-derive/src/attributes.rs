@@ -111,7 +111,9 @@ impl Attributes {
                     errors.keep(listed);
                 }
                 ("serde", _) => crate::serde_notes::read(attr, &mut parsed.serde),
-                ("doc", Meta::NameValue(doc)) if cfg!(feature = "docs") => parsed.docs.push(doc_line(&doc.value)),
+                ("doc", Meta::NameValue(doc)) if cfg!(feature = "docs") => {
+                    parsed.docs.push(doc_line(&doc.value))
+                }
                 ("default", Meta::Path(_)) => parsed.is_default = true,
                 ("allow" | "expect", Meta::List(list)) => {
                     let lints = &list.tokens;

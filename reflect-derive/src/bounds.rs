@@ -30,8 +30,8 @@ pub struct Uses<'i> {
     inherited: Vec<TokenStream>,
     /// For each such type's sample, the name of an alias that gives the type only if it has projections.
     conditions: Vec<(String, Ident, TokenStream)>,
- /// The spellings of those types.
- inheriting: BTreeSet<String>,
+    /// The spellings of those types.
+    inheriting: BTreeSet<String>,
 }
 
 impl<'i> Uses<'i> {
@@ -43,7 +43,10 @@ impl<'i> Uses<'i> {
             projections,
             markers: quote!(),
             needs: quote!(),
-            copies: quote!(), inherited, conditions: Vec::new(), inheriting: BTreeSet::new(),
+            copies: quote!(),
+            inherited,
+            conditions: Vec::new(),
+            inheriting: BTreeSet::new(),
         };
         fields.filter(|_| item.has_type_params()).for_each(|field| uses.visit(field.ty));
         uses
@@ -166,7 +169,8 @@ impl<'i> Uses<'i> {
         if self.conditions.iter().all(|known| known.0 != spelling) {
             self.conditions.push((spelling.clone(), format_ident!("__When{count}"), sample));
         }
-        let when = &self.conditions.iter().find(|known| known.0 == spelling).expect("it was added").1;
+        let when =
+            &self.conditions.iter().find(|known| known.0 == spelling).expect("it was added").1;
         if !self.inheriting.insert(ty.to_token_stream().to_string()) {
             return;
         }
@@ -211,7 +215,9 @@ fn fields<'i>(item: &'i Item<'i>, opaque: bool) -> impl Iterator<Item = &'i Fiel
 
 /// The default bounds of `impl Reflect`. The items that they name are added to `aliases`.
 pub fn reflect(item: &Item<'_>, aliases: &mut TokenStream) -> TokenStream {
- if !item.has_type_params() { return quote!(); }
+    if !item.has_type_params() {
+        return quote!();
+    }
     let (core, reflected) = (item.attrs.core(), Uses::of(item, fields(item, false)));
     let (both, Uses { needs, inherited, .. }) =
         (quote!(#core::Reflect + ::core::fmt::Debug), &reflected);

@@ -87,7 +87,8 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 generics: item.generics,
                 own_name: None,
                 attrs: &field.attrs,
-                role: Role::Field, mode: "__Print",
+                role: Role::Field,
+                mode: "__Print",
             };
             // Looking for the trait costs build time, and std's own types have it.
             if let Some(format) = &field.attrs.format {
@@ -96,7 +97,10 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
             } else if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
                 field_ref
             } else if is_sure {
-                let (with, search) = (context.with(), closure("__search @ _", &format!("__search{}", context.chain(field.ty, false))));
+                let (with, search) = (
+                    context.with(),
+                    closure("__search @ _", &format!("__search{}", context.chain(field.ty, false))),
+                );
                 quote_spanned!(ends(&field.ty.to_token_stream()).0=> &(&&__Shown(#field_ref)).__or_found::<#with, _>(#search))
             } else {
                 quote!((&&&__Shown(#field_ref)).__debug::<Self>())

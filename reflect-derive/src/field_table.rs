@@ -33,7 +33,9 @@ const SPARE_LEAVES: usize = 1;
 pub fn questions(all: impl IntoIterator<Item = Question>, attrs: &Attributes) -> String {
     let mut calls = String::new();
     for (name, method) in all {
-        if attrs.probes(name) && (cfg!(feature = "serde") || !matches!(name, "Serialize" | "Deserialize")) {
+        if attrs.probes(name)
+            && (cfg!(feature = "serde") || !matches!(name, "Serialize" | "Deserialize"))
+        {
             calls.extend([".__", method, "()"]);
         }
     }
@@ -47,8 +49,8 @@ pub struct Context<'a> {
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
     pub role: Role,
- /// The type that says which of its two tables is wanted.
- pub mode: &'static str,
+    /// The type that says which of its two tables is wanted.
+    pub mode: &'static str,
 }
 
 /// What the type is the type of. A parameter or a result needs no `Debug`, and may leave out a lifetime.
@@ -63,22 +65,29 @@ pub enum Role {
 impl Context<'_> {
     /// `name` stands for `ty` in an expression.
     pub fn table(&self, ty: &Type, name: &TokenStream) -> TokenStream {
-        let ((first, last), mode) = (ends(&ty.to_token_stream()), Ident::new(self.mode, Span::call_site()));
+        let ((first, last), mode) =
+            (ends(&ty.to_token_stream()), Ident::new(self.mode, Span::call_site()));
         let is_opaque = self.attrs.has("opaque");
         if self.is_known(ty) && self.attrs.with.is_empty() && !is_opaque {
-            let (probe, source) = (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
+            let (probe, source) =
+                (quote_spanned!(first=> __Probe::<), quote_spanned!(last=> >::SOURCE));
             return quote!(__table::<#mode, _>(#probe #name #source));
         }
         let (hint, chain) = (self.hint(ty), self.chain(ty, true));
         let is_container = !is_unfamiliar_generic(ty);
         let (function, arguments, search) = match () {
-            () if is_opaque => ("__found_leaf", quote!(), closure("__search @ _", &format!("__search{chain}"))),
+            () if is_opaque => {
+                ("__found_leaf", quote!(), closure("__search", &format!("__search{chain}")))
+            }
             () if !self.attrs.with.is_empty() => {
                 let with = self.with();
-                ("__found_with", quote!(#with,), closure("__search @ _", &format!("__search{chain}")))
+                ("__found_with", quote!(#with,), closure("__search", &format!("__search{chain}")))
             }
             // Only the parent sees the traits of a generic type's concrete form.
-            () if self.role != Role::Result && holds_unfamiliar_generic(ty) && (cfg!(feature = "serde") || !is_container) => {
+            () if self.role != Role::Result
+                && holds_unfamiliar_generic(ty)
+                && (cfg!(feature = "serde") || !is_container) =>
+            {
                 let mut asked = vec![SERIALIZE];
                 asked.extend([DISPLAY, ANY_DEFAULT].into_iter().filter(|_| !is_container));
                 // With a lifetime, asking whether it can be loaded from any input is a borrow error, and not a no.
@@ -86,8 +95,9 @@ impl Context<'_> {
                     asked.push(DESERIALIZE);
                     asked.extend([PARSE, PARSE_ERROR, CLONE].into_iter().filter(|_| !is_container));
                 }
-                let body = format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
-                ("__refined", quote!(#is_container, _,), closure("__search @ _, __whole @ _", &body))
+                let body =
+                    format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
+                ("__refined", quote!(#is_container, _,), closure("__search, __whole", &body))
             }
             () => ("__found", quote!(), self.search(ty)),
         };
@@ -97,7 +107,7 @@ impl Context<'_> {
 
     /// The closure that finds a description, and the traits of its leaves.
     pub fn search(&self, ty: &Type) -> TokenStream {
-        closure("__search @ _", &format!("__search.__begin(){}", self.chain(ty, true)))
+        closure("__search", &format!("__search.__begin(){}", self.chain(ty, true)))
     }
 
     /// The descriptions that `with` gives.
@@ -155,7 +165,9 @@ impl Context<'_> {
     }
 
     fn mentions_parameter(&self, ty: &Type) -> bool {
-        mentions(ty, &|ident, _| self.is_param(ident) || (ident == "Self" && !self.generics.params.is_empty()))
+        mentions(ty, &|ident, _| {
+            self.is_param(ident) || (ident == "Self" && !self.generics.params.is_empty())
+        })
     }
 
     /// Whether a parameter's type names a lifetime, a generic parameter or `Self`.

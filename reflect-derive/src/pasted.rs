@@ -69,6 +69,6 @@ impl Pasted {
             return quote!();
         }
         let header = header();
-quote!(trait __Pasted { #declared } #header { #defined })
+        quote!(trait __Pasted { #declared } #header { #defined })
     }
 }

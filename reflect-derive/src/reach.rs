@@ -9,7 +9,7 @@ use crate::bounds::{Uses, holds, own_sample};
 use crate::model::Item;
 use crate::syntax::{located_at, mentions, parts, replace_idents, ungrouped};
 
-/// Code that never runs, and compiles only if every impl is in reach.
+/// Statements for a closure that never runs, which compile only if every impl is in reach.
 pub fn checks(item: &Item<'_>) -> TokenStream {
     if item.generics.params.len() == item.generics.lifetimes().count() {
         return quote!();
@@ -20,18 +20,17 @@ pub fn checks(item: &Item<'_>) -> TokenStream {
     };
     let any = item.subject_as(&item.generics.params.iter().map(unknown).collect::<Vec<_>>());
     let span = located_at(item.ident.span());
-    let debug = quote_spanned!(span=> __require_debug(__reach().__has_our_debug().__has_debug(__any).__any_debug()));
-    let methods =
-        quote_spanned!(span=> __require_methods(__reach().__has_methods(__any).__any_methods()));
+    let debug = quote_spanned!(span=> __require_debug(__Reach::<Self, 0>(__PhantomData).__has_our_debug().__has_debug(__any).__any_debug()));
+    let methods = quote_spanned!(span=> __require_methods(__Reach::<Self, 0>(__PhantomData).__has_methods(__any).__any_methods()));
     let wanted = [("Debug", debug), ("methods", methods)]
         .into_iter()
         .filter(|(name, _)| item.attrs.probes(name));
     let check = |(_, check)| {
-        quote!(let _ = || {
-            let (__any @ _, __reach @ _) = (__PhantomData::<#any>, || __Reach::<Self, 0>(__PhantomData));
+        quote!({
+            let __any = __PhantomData::<#any>;
             #check;
             __same(__any, __PhantomData::<Self>);
-        };)
+        })
     };
     wanted.map(check).collect()
 }

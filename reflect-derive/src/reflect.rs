@@ -4,7 +4,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::DeriveInput;
 
-use crate::field_table::{ANY_DEFAULT, CLONE, DEBUG, DESERIALIZE, DISPLAY, EQ, PARSE, PARSE_ERROR, SERIALIZE, closure, questions};
+use crate::field_table::{
+    ANY_DEFAULT, CLONE, DEBUG, DESERIALIZE, DISPLAY, EQ, PARSE, PARSE_ERROR, SERIALIZE, questions,
+};
 use crate::model::Item;
 use crate::syntax::{code, ends, located_at};
 use crate::tables::{Tables, any_of};
@@ -41,7 +43,12 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         Some(remote) => (item.own_type(), remote.to_token_stream(), remote::uses(&item)),
         None => (quote!(()), quote!(Self), quote!()),
     };
-    let declared = item.impl_header_with(quote!(__M: __Mode), quote!(__Declared<__M, #by>), item.subject(), &bounds);
+    let declared = item.impl_header_with(
+        quote!(__M: __Mode),
+        quote!(__Declared<__M, #by>),
+        item.subject(),
+        &bounds,
+    );
     let (public, markers) = (public_header(&item, &bounds), bounds::markers(&item));
     let pasted = tables.pasted.borrow().items(|| {
         let header = item.impl_header(quote!(__Pasted), &quote!());
@@ -53,8 +60,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             #conditions
             #attributes
             unsafe #public {
-                const TYPE: &'static #core::Type = &{ #uses let __table @ _ = __declared::<#subject, __Full, #by>(); __table };
-                const __PRINTED: &'static #core::Type = &{ let __table @ _ = __declared::<#subject, __Print, #by>(); __table };
+                const TYPE: &'static #core::Type = &{ #uses let __table = __declared::<#subject, __Full, #by>(); __table };
+                const __PRINTED: &'static #core::Type = &{ let __table = __declared::<#subject, __Print, #by>(); __table };
             }
             #pasted
             #markers
@@ -88,29 +95,34 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
         (item.attrs.remote.is_some(), "__IS_REMOTE"),
         (item.attrs.has("transparent"), "__IS_TRANSPARENT"),
     ]));
-    let own = serde_notes::added_to(own_traits(item), item, tables);
-    let (extras, body, checks) = (tables.extras(&itabs(item)), tables.body(), checks(item, tables));
+    let own = serde_notes::added_to(own_traits(item, tables), item, tables);
+    let (extras, body) = (tables.extras(&itabs(item)), tables.body());
     // A printer moves a fixed number of bytes from the start of any name.
-    let (names, name_len) = (format!("{}{:22}", tables.names.borrow(), ""), Literal::usize_unsuffixed(item.name().len()));
+    let (names, name_len) = (
+        format!("{}{:22}", tables.names.borrow(), ""),
+        Literal::usize_unsuffixed(item.name().len()),
+    );
     let module = match &item.attrs.remote {
         Some(remote) => {
-            let modules: Vec<_> = remote.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+            let modules: Vec<_> =
+                remote.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
             modules[..modules.len() - 1].join("::").to_token_stream()
         }
         None => quote!(__module_path!()),
     };
     let locals = tables.locals();
+    // The checks stay outside the `unsafe` block, where reading a union's field is an error.
     quote!({
-        #checks
+        let __traits = #own;
         unsafe {
             #locals
-            __Header { module: #module, names: #names, name_len: #name_len, flags: #flags, own: #own, extras: #extras, body: #body }
+            __Header { module: #module, names: #names, name_len: #name_len, flags: #flags, own: __traits, extras: #extras, body: #body }
         }
     })
 }
 
-/// Asks the type itself for its traits.
-fn own_traits(item: &Item<'_>) -> TokenStream {
+/// Asks the type itself for its traits. The checks go into the same closure, since each closure costs build time.
+fn own_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (is_generic, is_opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
     // A walk can compare any other type, and copy it unless a field is private or skipped.
     let is_closed = is_opaque || !item.records.iter().all(|record| record.is_buildable(item));
@@ -130,8 +142,13 @@ fn own_traits(item: &Item<'_>) -> TokenStream {
         (!is_generic && is_closed, CLONE),
     ];
     let asked = questions(all.into_iter().filter(|row| row.0).map(|row| row.1), &item.attrs);
-    let questions = closure("__this @ _", &format!("__this{asked}"));
-    if is_generic { quote!(__own_generic::<Self, _>(#questions)) } else { quote!(__own::<Self, _>(#questions)) }
+    let (checks, asked) = (checks(item, tables), code(&format!("__asked{asked}")));
+    let questions = quote!(|__asked| { #checks #asked });
+    if is_generic {
+        quote!(__own_generic::<Self, _>(#questions))
+    } else {
+        quote!(__own::<Self, _>(#questions))
+    }
 }
 
 /// Whether the type's `Debug` prints what this table says.
@@ -150,15 +167,15 @@ fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
     let itabs = item.attrs.implements.iter().map(|interface| {
         let (first, last) = ends(&interface.to_token_stream());
         let (r#dyn, concrete) = (quote_spanned!(first=> dyn), quote_spanned!(last=> __concrete));
-        quote!(__itab::<#r#dyn #interface>([__Probe::<Self>::SEND, __Probe::<Self>::SYNC], |__from @ _, __to @ _| {
-            let __concrete @ _ = __from as *mut Self;
+        quote!(__itab::<#r#dyn #interface>([__Probe::<Self>::SEND, __Probe::<Self>::SYNC], |__from, __to| {
+            let __concrete = __from as *mut Self;
             (__to as *mut *mut dyn #interface).write(#concrete)
         }))
     });
     itabs.collect()
 }
 
-/// Code that never runs, and compiles only if the table is right.
+/// Statements that never run, and compile only if the table is right.
 fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (mut checks, our_debug) = (reach::checks(item), our_debug(item));
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
@@ -188,10 +205,9 @@ fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
             .unzip();
         let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
         checks.extend(quote! {
-            let _ = |__this @ _: &Self| -> (*const Self, #(*const #types,)*) {
-                let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
-                (__this, #(#borrow __this.#members,)*)
-            };
+            let __this: &Self = __never();
+            let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
+            let _: (#(*const #types,)*) = (#(#borrow __this.#members,)*);
         });
     }
     checks

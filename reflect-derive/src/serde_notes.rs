@@ -5,7 +5,6 @@ use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
 use syn::{Attribute, GenericParam, LitStr, Token, TypeParamBound, WherePredicate};
 
-
 use crate::model::{Field, Item};
 use crate::serde_functions;
 use crate::tables::Tables;
@@ -32,7 +31,8 @@ pub fn read(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
 /// Whether the type may borrow from its input. Asking such a type whether it can be loaded from any input is a
 /// borrow error, and not a no.
 pub fn may_borrow(item: &Item<'_>) -> bool {
-    let is_bound = |(key, value): &(String, _)| key.starts_with("bound") && text(value).contains("'static");
+    let is_bound =
+        |(key, value): &(String, _)| key.starts_with("bound") && text(value).contains("'static");
     item.attrs.serde.iter().any(is_bound) || item.generics.lifetimes().count() > 0
 }
 

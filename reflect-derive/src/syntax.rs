@@ -53,7 +53,8 @@ pub fn generated(ident: &Ident) -> Ident {
 
 /// Parses generated source text. The compiler does that far faster than an unoptimized `quote!` makes tokens.
 pub fn code(source: &str) -> TokenStream {
-    source.parse().expect("generated code is valid")
+    // `proc_macro2` would first check the text with a parser of its own.
+    source.parse::<proc_macro::TokenStream>().expect("generated code is valid").into()
 }
 
 pub fn located_at(span: Span) -> Span {

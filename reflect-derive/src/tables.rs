@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use crate::attributes::Attributes;
 use crate::field_table::{Context, Role};
-use crate::model::{Field, Item, Record};
+use crate::model::{Field, Item, Record, Style};
 use crate::pasted::Pasted;
 use crate::syntax::code;
 
@@ -22,7 +22,7 @@ pub struct Tables<'a> {
     /// The type's name, then each variant's, then each field's.
     pub names: RefCell<String>,
     pub pasted: RefCell<Pasted>,
- locals: RefCell<(Vec<Option<String>>, TokenStream)>,
+    locals: RefCell<(Vec<Option<String>>, TokenStream)>,
     /// The attributes that have notes: the type's own, then the rows with tags, then those with only
     /// a doc comment. Without the `docs` feature, the table ends before the last group.
     noted: Vec<&'a Attributes>,
@@ -43,7 +43,8 @@ impl<'a> Tables<'a> {
         Tables {
             item,
             names: RefCell::new(item.name()),
-            pasted: RefCell::default(), locals: RefCell::default(),
+            pasted: RefCell::default(),
+            locals: RefCell::default(),
             noted: noted(item),
         }
     }
@@ -70,10 +71,13 @@ impl<'a> Tables<'a> {
 
     fn variants(&self) -> String {
         let (records, mut first, mut text) = (&self.item.records, 0, String::new());
-        let named: Vec<_> = records.iter().map(|record| (&*record.name, &record.attrs, "0".into())).collect();
+        let named: Vec<_> =
+            records.iter().map(|record| (&*record.name, &record.attrs, "0".into())).collect();
         for (record, row) in records.iter().zip(self.rows(&named)) {
             let (fields, form) = (self.fields(record), self.form(record));
-            text += &format!("__Record {{ row: {row}, fields: &[{fields}], first: {first}, form: {form} }},");
+            text += &format!(
+                "__Record {{ row: {row}, fields: &[{fields}], first: {first}, form: {form} }},"
+            );
             first += record.shown().count();
         }
         text
@@ -85,23 +89,30 @@ impl<'a> Tables<'a> {
             let all = [
                 (!field.exported, "__UNEXPORTED"),
                 (field.exported && !item.is_public, "__IN_PRIVATE_TYPE"),
-                (!field.exported && (field.attrs.has("readonly") || item.attrs.has("readonly")), "__READONLY"),
+                (
+                    !field.exported && (field.attrs.has("readonly") || item.attrs.has("readonly")),
+                    "__READONLY",
+                ),
                 (field.attrs.has("redact"), "__REDACTED"),
                 (field.attrs.has("format"), "__FORMATTED"),
                 (field.attrs.has("embed"), "__EMBEDDED"),
             ];
             any_of(&all)
         };
-        let named: Vec<_> = record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
+        let named: Vec<_> =
+            record.shown().map(|field| (&*field.name, &field.attrs, marks(field))).collect();
         let mut text = String::new();
         for (field, row) in record.shown().zip(self.rows(&named)) {
             let table = self.field_table(field);
-            let offset = match item.is_enum {
-                true => "0".into(),
-                false => self.local(None, || {
+            let offset = match (item.is_enum, record.style) {
+                (true, _) => "0".into(),
+                // A private field of a described type is an error, which should point at the field.
+                _ if item.attrs.remote.is_some() => {
                     let member = &field.member;
-                    quote!(__offset_of!(Self, #member))
-                }),
+                    self.local(None, || quote!(__offset_of!(Self, #member)))
+                }
+                (_, Style::Named) => format!("__offset_of!(Self, r#{})", field.name),
+                _ => format!("__offset_of!(Self, {})", field.name),
             };
             let entry = format!("__Field {{ ty: {table}, offset: {offset}, row: {row} }}");
             text += &match item.is_packed() {
@@ -122,7 +133,13 @@ impl<'a> Tables<'a> {
         self.local(attrs.all().next().is_none().then(|| ty.to_token_stream().to_string()), || {
             let own_name = item.attrs.remote.is_none().then_some(&item.ident);
             let name = self.pasted.borrow_mut().field(ty, item.generics);
-            let context = Context { generics: item.generics, own_name, attrs, role: Role::Field, mode: "__M" };
+            let context = Context {
+                generics: item.generics,
+                own_name,
+                attrs,
+                role: Role::Field,
+                mode: "__M",
+            };
             let table = context.table(ty, &name);
             attrs.format.as_ref().map(|format| format.table(&table, &name)).unwrap_or(table)
         })
@@ -136,7 +153,7 @@ impl<'a> Tables<'a> {
         let name = format!("__{}", known.unwrap_or(keys.len()));
         if known.is_none() {
             let (ident, value) = (format_ident!("{name}"), value());
-            statements.extend(quote!(let #ident @ _ = #value;));
+            statements.extend(quote!(let #ident = #value;));
             keys.push(key);
         }
         name
@@ -173,7 +190,8 @@ impl<'a> Tables<'a> {
     }
 
     fn form(&self, record: &Record<'_>) -> String {
-        let (style, skips, buildable) = (record.style, record.skips(), record.is_buildable(self.item));
+        let (style, skips, buildable) =
+            (record.style, record.skips(), record.is_buildable(self.item));
         format!("__Form {{ style: __Style::{style:?}, skips: {skips}, buildable: {buildable} }}")
     }
 
@@ -214,7 +232,7 @@ impl<'a> Tables<'a> {
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {
             let value = record.discriminant?;
-            Some(quote!((#index, const { let __value @ _: ::core::primitive::#repr = #value; __value as _ })))
+            Some(quote!((#index, const { let __value: ::core::primitive::#repr = #value; __value as _ })))
         });
         let unsigned = repr == "u128";
         quote!(discriminants: __Some(&[#(#written),*]), unsigned: #unsigned)
@@ -224,7 +242,9 @@ impl<'a> Tables<'a> {
         let arms = self.item.records.iter().enumerate().map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
             let members = record.shown().map(|field| &field.member);
-            let types = record.shown().map(|field| self.pasted.borrow_mut().field(field.ty, self.item.generics));
+            let types = record
+                .shown()
+                .map(|field| self.pasted.borrow_mut().field(field.ty, self.item.generics));
             let bindings: Vec<_> =
                 (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
             if bindings.is_empty() {
@@ -236,7 +256,7 @@ impl<'a> Tables<'a> {
                 .enumerate()
                 .map(|(position, (ty, binding))| {
                     let slot = format_ident!("__slot{}", position % WINDOW);
-                    quote!(let __field @ _: *const #ty = #binding; *#slot = __field as _;)
+                    quote!(let __field: *const #ty = #binding; *#slot = __field as _;)
                 })
                 .collect();
             let (windows, numbers) =
@@ -247,7 +267,10 @@ impl<'a> Tables<'a> {
             };
             quote!(#path { #(#members: ref #bindings,)* .. } => { #fill #index })
         });
-        quote!(|__this @ _, __number @ _, [__slot0 @ _, __slot1 @ _, __slot2 @ _, __slot3 @ _]| match *(__this as *const Self) { #(#arms)* })
+        let widest =
+            self.item.records.iter().map(|record| record.shown().count()).max().unwrap_or(0);
+        let slots = (0..widest.min(WINDOW)).map(|slot| format_ident!("__slot{slot}"));
+        quote!(|__this, __number, [#(#slots,)* ..]| match *(__this as *const Self) { #(#arms)* })
     }
 
     fn build(&self) -> TokenStream {
@@ -267,7 +290,7 @@ impl<'a> Tables<'a> {
         if arms.is_empty() {
             return quote!(|_, _, _| __unbuildable());
         }
-        quote!(|__variant @ _, __parts @ _, __out @ _| (__out as *mut Self).write(match __variant { #(#arms)* _ => __unbuildable() }))
+        quote!(|__variant, __parts, __out| (__out as *mut Self).write(match __variant { #(#arms)* _ => __unbuildable() }))
     }
 }
 

@@ -20,8 +20,8 @@ pub unsafe trait Around<Descriptions> {
     /// The table.
     const TYPE: &'static Type;
 
- #[doc(hidden)]
- const __PRINTED: &'static Type = Self::TYPE;
+    #[doc(hidden)]
+    const __PRINTED: &'static Type = Self::TYPE;
 }
 
 /// Describes a container by its parts.
@@ -30,7 +30,7 @@ pub struct Of<Descriptions>(PhantomData<Descriptions>);
 // SAFETY: `Around` promises the same.
 unsafe impl<T: Around<Descriptions>, Descriptions> Describe<T> for Of<Descriptions> {
     const TYPE: &'static Type = T::TYPE;
- const __PRINTED: &'static Type = T::__PRINTED;
+    const __PRINTED: &'static Type = T::__PRINTED;
 }
 
 /// Makes a generic container reflect, and keep its kind around parts that do not.

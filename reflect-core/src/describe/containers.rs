@@ -144,8 +144,16 @@ impl Type {
         module: &'static str,
         name: &'static str,
     ) -> Type {
-        let (elem, editor) = (Link(D::__LINK), ListEditor::Custom(if D::__WRITES { edit_list::<C> } else { |_, _| printed_only() }));
-        let shape = Shape::List(ListTable { elem, slice: None, runs: if D::__WRITES { runs::<C, true> } else { runs::<C, false> }, editor });
+        let (elem, editor) = (
+            Link(D::__LINK),
+            ListEditor::Custom(if D::__WRITES { edit_list::<C> } else { |_, _| printed_only() }),
+        );
+        let shape = Shape::List(ListTable {
+            elem,
+            slice: None,
+            runs: if D::__WRITES { runs::<C, true> } else { runs::<C, false> },
+            editor,
+        });
         // SAFETY: the functions are for `C`.
         unsafe { Type::of::<C>(Seal::new(), Kind::Slice, shape) }
             .named(module, name)
@@ -219,7 +227,7 @@ impl Type {
 }
 
 unsafe fn runs<C: ListContainer, const WRITES: bool>(list: Addr, exclusive: bool) -> Runs {
- assert!(WRITES || !exclusive);
+    assert!(WRITES || !exclusive);
     let list = list.cast::<C>();
     // SAFETY: the list is a `C` (T1). The capacity is read first, so no borrow follows the mutable one.
     let (capacity, (front, back)) = unsafe {
@@ -253,15 +261,20 @@ unsafe fn edit_list<C: ListContainer>(list: Addr, edit: ListEdit) -> bool {
     true
 }
 
-unsafe fn iter<C: MapContainer, const WRITES: bool>(map: Addr, exclusive: bool) -> (Stash<5>, NextEntry) {
+unsafe fn iter<C: MapContainer, const WRITES: bool>(
+    map: Addr,
+    exclusive: bool,
+) -> (Stash<5>, NextEntry) {
     fn stashed<I: Iterator<Item = (Addr, Addr)>>(entries: I) -> (Stash<5>, NextEntry) {
         let next = |entries: &mut I| entries.next().unwrap_or((null_mut(), null_mut()));
         // SAFETY: `I` is sized.
         (stash(entries), unsafe { erase::<fn(&mut I) -> (Addr, Addr), _>(next) })
     }
     assert!(WRITES || !exclusive);
- // SAFETY: the map is a `C`, and is borrowed mutably only when it is exclusive (T1).
- unsafe { match exclusive { true if WRITES => stashed(
+    // SAFETY: the map is a `C`, and is borrowed mutably only when it is exclusive (T1).
+    unsafe {
+        match exclusive {
+            true if WRITES => stashed(
                 C::entries_mut(&mut *map.cast())
                     .map(|(k, v)| (from_ref(k) as Addr, from_mut(v).cast())),
             ),

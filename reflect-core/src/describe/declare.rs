@@ -6,7 +6,8 @@ use super::leaf::Finding;
 use super::search::{__StartAtLeaf, __Static, Answers, Searched};
 use crate::reflect::{Describe, printed_only};
 use crate::table::{
-    Addr, EnumTable, Extras, Footprint, Form, Identity, Kind, RawField, RawRecord, Row, Seal, Shape, Traits, Type, flags, marks,
+    Addr, EnumTable, Extras, Footprint, Form, Identity, Kind, RawField, RawRecord, Row, Seal,
+    Shape, Traits, Type, flags, marks,
 };
 
 /// Which of a type's two tables is being made: the full one, or the one for printers.
@@ -74,13 +75,17 @@ pub struct __Own {
 }
 
 /// The answers for a type that has parameters.
-pub const fn __own_generic<T, End: Answers<T>>(questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End) -> __Own {
+pub const fn __own_generic<T, End: Answers<T>>(
+    questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
+) -> __Own {
     core::mem::forget(questions);
     __Own { traits: End::Found::TRAITS, flags: End::Found::FLAGS, id: None }
 }
 
 /// The answers for a type that has none.
-pub const fn __own<T: 'static, End: Answers<T>>(questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End) -> __Own {
+pub const fn __own<T: 'static, End: Answers<T>>(
+    questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
+) -> __Own {
     core::mem::forget(questions);
     __Own { traits: End::Found::TRAITS, flags: End::Found::FLAGS, id: Some(TypeId::of::<T>()) }
 }
@@ -107,7 +112,8 @@ impl __Header {
     const fn traits(self, writes: bool) -> Traits {
         // Our own `Debug` prints from the table, so it need not be compiled.
         let is_ours = (self.flags | self.own.flags) & flags::TABLE_DEBUG != 0;
-        let traits = Traits { debug: if is_ours { None } else { self.own.traits.debug }, ..self.own.traits };
+        let traits =
+            Traits { debug: if is_ours { None } else { self.own.traits.debug }, ..self.own.traits };
         if writes { traits } else { traits.printed() }
     }
 

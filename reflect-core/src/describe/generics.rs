@@ -226,4 +226,3 @@ impl<T: __TableDebug + ?Sized> __Reach<T, 0> {
 
 /// Settles what `_` stood for.
 pub fn __same<T: ?Sized>(_: PhantomData<T>, _: PhantomData<T>) {}
-

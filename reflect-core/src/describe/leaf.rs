@@ -42,11 +42,22 @@ unsafe impl<T: ?Sized, Hint: LeafHint<T>, Found: Finding<T>> Describe<T> for Lea
 }
 
 impl<Hint, Found> Leaf<Hint, Found> {
-    const fn traits<T: ?Sized>() -> Traits where Hint: LeafHint<T>, Found: Finding<T> {
-        Traits { debug: if Hint::DEBUG.is_some() { Hint::DEBUG } else { Found::TRAITS.debug }, ..Found::TRAITS }
+    const fn traits<T: ?Sized>() -> Traits
+    where
+        Hint: LeafHint<T>,
+        Found: Finding<T>,
+    {
+        Traits {
+            debug: if Hint::DEBUG.is_some() { Hint::DEBUG } else { Found::TRAITS.debug },
+            ..Found::TRAITS
+        }
     }
 
-    const fn table<T: ?Sized>(traits: &'static Traits) -> Type where Hint: LeafHint<T>, Found: Finding<T> {
+    const fn table<T: ?Sized>(traits: &'static Traits) -> Type
+    where
+        Hint: LeafHint<T>,
+        Found: Finding<T>,
+    {
         // SAFETY: a leaf has nothing but its traits and its footprint, which are made for `T`.
         let leaf = unsafe { Type::of_unsized::<T, u8>(Seal::new(), Kind::Opaque, Shape::Leaf) };
         let leaf = match (Hint::FOOTPRINT, Found::FOOTPRINT) {
@@ -87,8 +98,8 @@ impl<T: ?Sized> LeafHint<T> for __Passed<false> {}
 pub trait Finding<T: ?Sized> {
     const TRAITS: Traits = Traits::NONE;
     /// `TABLE_DEBUG` and `HAS_DROP`, for a derived type.
- const FLAGS: u32 = 0;
-/// If `Sized` is among them.
+    const FLAGS: u32 = 0;
+    /// If `Sized` is among them.
     const FOOTPRINT: Option<Footprint> = None;
 }
 

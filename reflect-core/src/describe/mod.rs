@@ -39,6 +39,7 @@ pub mod support {
     pub use super::probe::{
         __Fallback, __Generic, __Probe, __TableDebug, __check_form, __check_redact, __table,
     };
+    pub use super::refine::__refined;
     pub use super::search::{
         __Argument, __BeginSearch, __Mixed, __NoAnswer, __Passed, __Start, __StartAtLeaf, __Static,
         __check_found, __found, __found_leaf, __found_with, __never, Finish as __Finish,
@@ -50,11 +51,10 @@ pub mod support {
         __left_out, __lend, __lend_mut, __method, __outlived, __param, __restorer, __signature,
         __take,
     };
-    pub use super::refine::__refined;
     pub use crate::reflect::{Dynamic as __Dynamic, Printing as __Printing};
     pub use crate::table::flags::{
-        KEEPS_SECRETS as __HAS_SECRET, LOST_DEBUG as __HIDES_DEBUG, PRIVATE as __IS_PRIVATE, REMOTE as __IS_REMOTE,
-        TABLE_DEBUG as __OUR_DEBUG, TRANSPARENT as __IS_TRANSPARENT,
+        KEEPS_SECRETS as __HAS_SECRET, LOST_DEBUG as __HIDES_DEBUG, PRIVATE as __IS_PRIVATE,
+        REMOTE as __IS_REMOTE, TABLE_DEBUG as __OUR_DEBUG, TRANSPARENT as __IS_TRANSPARENT,
     };
     pub use crate::table::marks::{
         DECLARED_READONLY as __READONLY, EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED,
@@ -64,7 +64,7 @@ pub mod support {
         EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,
         Itab as __Itab, Method as __Method, Notes as __Notes, Passing as __Passing,
         RawField as __Field, RawRecord as __Record, Receiver as __Receiver, Row as __Row,
-        Style as __Style, Thunk as __Thunk,  Type as __Type,
+        Style as __Style, Thunk as __Thunk, Type as __Type,
     };
     pub use crate::value::{__identified, __printed};
     pub use crate::{__if_docs, __if_serde, __search};
@@ -81,7 +81,7 @@ pub mod support {
     pub use core::marker::PhantomData as __PhantomData;
     pub use core::option::Option::{None as __None, Some as __Some};
     // A user's crate can give the name `core` to another, so what tables trust comes through us.
-    
+
     pub use core::mem::{align_of as __align_of, offset_of as __offset_of};
     pub use core::{
         concat as __concat, format_args as __format_args, module_path as __module_path,

@@ -7,10 +7,10 @@
 use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 
+use super::declare::__Mode;
 use super::dyn_cells::CellDebug;
 use super::leaf::{Leaf, Printable, Unasked};
 use super::search::{__Mixed, Searched};
-use super::declare::__Mode;
 use super::thunk::{__Exactly, Restore, Target};
 use crate::reflect::{Describe, Own, Reflect, type_of};
 use crate::table::Type;
@@ -77,7 +77,7 @@ probes! {
     IF_REFLECT: fn(&T) = |_| {}, if T: [Reflect];
     IF_DEBUG: fn(&T) = |_| {}, if T: [Debug];
     IF_DISPLAY: fn(&T) = |_| {}, if T: [Display];
-    
+
     RESTORE: Restore<T> = T::__restore, if T: [Reflect + ?Sized];
     RESTORE_DESCRIBED: Restore<T> = T::restore, if T: [Target + ?Sized];
     CELL_DEBUG: CellDebug<T> = CellDebug::NEW, if T: [Debug + ?Sized];
@@ -88,7 +88,7 @@ probes! {
         #[cfg(feature = "serde")]
         HAS_SERIALIZE: bool = true, if T: [serde::Serialize], else bool = false;
         COPY: bool = true, if T: [Copy], else bool = false;
-        
+
         SEND: bool = true, if T: [Send], else bool = false;
         SYNC: bool = true, if T: [Sync], else bool = false;
         BINDS_NO_LIFETIME: bool = true, if T: [FirstOrder], else bool = false;

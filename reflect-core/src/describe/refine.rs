@@ -28,11 +28,19 @@ where
     };
     let refined = const {
         let traits = const {
-            let found = Traits { is_concrete: H::IS_STATIC && !IS_CONTAINER, ..Whole::Found::TRAITS };
-            &merge(M::Of::<T, End::Description>::TYPE, if M::WRITES { found } else { found.printed() })
+            let found =
+                Traits { is_concrete: H::IS_STATIC && !IS_CONTAINER, ..Whole::Found::TRAITS };
+            &merge(
+                M::Of::<T, End::Description>::TYPE,
+                if M::WRITES { found } else { found.printed() },
+            )
         };
         // SAFETY: it is a copy of a table for `T`, with traits that are for `T`.
-        &Type { traits: Some(traits), seal: unsafe { Seal::new() }, ..*M::Of::<T, End::Description>::TYPE }
+        &Type {
+            traits: Some(traits),
+            seal: unsafe { Seal::new() },
+            ..*M::Of::<T, End::Description>::TYPE
+        }
     };
     if is_useful { refined } else { base }
 }
@@ -41,7 +49,11 @@ where
 const fn merge(base: &'static Type, found: Traits) -> Traits {
     let own = *base.traits();
     Traits {
-        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) { found.display } else { own.display },
+        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) {
+            found.display
+        } else {
+            own.display
+        },
         default: if own.default.is_none() { found.default } else { own.default },
         parse: if own.parse.is_none() { found.parse } else { own.parse },
         parse_error: if own.parse.is_none() { found.parse_error } else { own.parse_error },

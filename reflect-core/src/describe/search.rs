@@ -118,7 +118,10 @@ impl<T: ?Sized, H: LeafHint<T>, Found: Finding<T>> Searched<T> for Leaf<H, Found
     type Printed = Printing<Self>;
 }
 
-impl<T: ?Sized, Parts> Searched<T> for Of<Parts> where Self: Describe<T> {
+impl<T: ?Sized, Parts> Searched<T> for Of<Parts>
+where
+    Self: Describe<T>,
+{
     type Printed = Printing<Self>;
 }
 
@@ -143,10 +146,19 @@ pub const fn __found_leaf<M: __Mode, T: ?Sized, Hint, End: Finish<Description: S
 }
 
 /// The same, for a field that has `with`.
-pub const fn __found_with<M: __Mode, T: ?Sized, Hint, With, End: Finish<Description: Searched<T> + UsesGiven>>(
+pub const fn __found_with<
+    M: __Mode,
+    T: ?Sized,
+    Hint,
+    With,
+    End: Finish<Description: Searched<T> + UsesGiven>,
+>(
     search: impl FnOnce(__Start<T, Hint, With>) -> End,
 ) -> &'static Type {
-    assert!(End::Description::ANY, "the type in `#[reflect(with = ..)]` describes no part of its field");
+    assert!(
+        End::Description::ANY,
+        "the type in `#[reflect(with = ..)]` describes no part of its field"
+    );
     core::mem::forget(search);
     M::Of::<T, End::Description>::TYPE
 }
@@ -165,7 +177,7 @@ pub struct Given<D>(PhantomData<D>);
 // SAFETY: `D` promises the same. Its type is sized, so the hidden items keep their defaults.
 unsafe impl<T, D: Describe<T>> Describe<T> for Given<D> {
     const TYPE: &'static Type = D::TYPE;
- const __PRINTED: &'static Type = D::__PRINTED;
+    const __PRINTED: &'static Type = D::__PRINTED;
 }
 
 pub trait UsesGiven {
@@ -248,19 +260,19 @@ steps! {
 
 /// Gives each part of a container its share of the container's hint.
 pub trait Hint {
- const IS_STATIC: bool = false;
+    const IS_STATIC: bool = false;
     type First;
     type Others: Hint;
 }
 
 impl Hint for __Static {
- const IS_STATIC: bool = true;
+    const IS_STATIC: bool = true;
     type First = Self;
     type Others = Self;
 }
 
 impl<const IS_STATIC: bool> Hint for __Passed<IS_STATIC> {
- const IS_STATIC: bool = IS_STATIC;
+    const IS_STATIC: bool = IS_STATIC;
     type First = Self;
     type Others = Self;
 }

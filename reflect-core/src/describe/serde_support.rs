@@ -54,4 +54,3 @@ pub const fn __first(answers: &[Option<fn() -> Derivation>]) -> Option<fn() -> D
         [] => None,
     }
 }
-

@@ -44,7 +44,11 @@ pub(crate) const fn option<T, D: Describe<T>>(seal: Seal) -> Type {
     Type::of::<Option<T>>(
         seal,
         Kind::Option,
-        Shape::Option(OptionTable { elem: Link(D::__LINK), locate, build: if D::__WRITES { build::<T> } else { no_build } }),
+        Shape::Option(OptionTable {
+            elem: Link(D::__LINK),
+            locate,
+            build: if D::__WRITES { build::<T> } else { no_build },
+        }),
     )
     .named("core::option", "Option")
     .with(PLAIN)
@@ -58,7 +62,11 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type, writes: bool) -> Ty
     unsafe fn shared_runs<T>(vec: Addr, exclusive: bool) -> Runs {
         // SAFETY: this is a `Vec<T>` (T1).
         let vec = unsafe { &*(vec as *const Vec<T>) };
-        if exclusive { printed_only() } else { Runs::one(Ptr { addr: vec.as_ptr() as Addr, len: vec.len() }, 0) }
+        if exclusive {
+            printed_only()
+        } else {
+            Runs::one(Ptr { addr: vec.as_ptr() as Addr, len: vec.len() }, 0)
+        }
     }
     unsafe fn runs<T>(vec: Addr, exclusive: bool) -> Runs {
         let vec = vec as *mut Vec<T>;
@@ -85,7 +93,7 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type, writes: bool) -> Ty
         elem,
         slice: Some(slice),
         runs: if writes { runs::<T> } else { shared_runs::<T> },
- editor: if writes { ListEditor::Vec(assemble::<T>) } else { NO_EDITOR },
+        editor: if writes { ListEditor::Vec(assemble::<T>) } else { NO_EDITOR },
     };
     Type::of::<Vec<T>>(seal, Kind::Slice, Shape::List(table)).named("alloc::vec", "Vec").with(PLAIN)
 }

@@ -34,9 +34,9 @@ impl<T> Container for [T] {
 unsafe impl<T, D: Describe<T>> Describe<[T]> for Of<(D,)> {
     // SAFETY: the link is to the elements' table.
     const TYPE: &'static Type = &slice::<T>(unsafe { Seal::new() }, Link(D::__LINK));
- const __PRINTED: &'static Type = <Of<(Printing<D>,)> as Describe<[T]>>::TYPE;
- const __WRITES: bool = D::__WRITES;
- const __SLICE: Option<fn(*mut [T]) -> Ptr> = Some(|slice| Ptr::of_slice(slice));
+    const __PRINTED: &'static Type = <Of<(Printing<D>,)> as Describe<[T]>>::TYPE;
+    const __WRITES: bool = D::__WRITES;
+    const __SLICE: Option<fn(*mut [T]) -> Ptr> = Some(|slice| Ptr::of_slice(slice));
 
     unsafe fn __erase(this: *mut [T]) -> Erased {
         Erased { ptr: Ptr::of_slice(this), ty: <Self as Describe<[T]>>::TYPE }

@@ -64,10 +64,20 @@ const fn pointer<P, T: ?Sized, D: Describe<T>>(
     adopt: Option<unsafe fn(Erased, Addr)>,
     traits: &'static Traits,
 ) -> Type {
-    let table = PointerTable { elem: Link(D::__LINK), kind, pinned, follow, adopt: if D::__WRITES { adopt } else { None } };
+    let table = PointerTable {
+        elem: Link(D::__LINK),
+        kind,
+        pinned,
+        follow,
+        adopt: if D::__WRITES { adopt } else { None },
+    };
     let kind = if D::__IS_DYN && !matches!(kind, Weak) { Kind::Interface } else { Kind::Pointer };
     Type {
-        traits: if traits.debug.is_some() || (D::__WRITES && traits.clone.is_some()) { Some(traits) } else { None },
+        traits: if traits.debug.is_some() || (D::__WRITES && traits.clone.is_some()) {
+            Some(traits)
+        } else {
+            None
+        },
         flags: if traits.debug.is_some() { 0 } else { flags::TABLE_DEBUG },
         ..Type::of::<P>(seal, kind, Shape::Pointer(table))
     }

@@ -123,7 +123,6 @@ pub struct Traits {
     pub is_unasked: bool,
     /// Whether a parent asked this very instantiation of a generic type for serde's traits.
     pub is_concrete: bool,
-    
 }
 
 impl Traits {
@@ -140,7 +139,10 @@ impl Traits {
                 display: None,
                 default: None,
                 methods: None,
-                clone: None, eq: None, parse: None, ..
+                clone: None,
+                eq: None,
+                parse: None,
+                ..
             }
         )
     }
@@ -168,6 +170,5 @@ impl Traits {
         at_fault: None,
         is_unasked: false,
         is_concrete: false,
-        
     };
 }

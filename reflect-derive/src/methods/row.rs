@@ -103,9 +103,7 @@ impl Call {
         }
         let (written, search) = (
             written.into_iter(),
-            (!context.is_known(result))
-                .then(|| context.search(result))
-                .into_iter(),
+            (!context.is_known(result)).then(|| context.search(result)).into_iter(),
         );
         quote_spanned! {ident.span()=>
             |__callee @ _, __args @ _, __out @ _| {

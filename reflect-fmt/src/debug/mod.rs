@@ -8,8 +8,8 @@ mod scalar;
 use core::fmt;
 
 pub(crate) use printer::{Foreign, print};
-use reflect_core::{Reflect, Value};
 use reflect_core::__private::__printed;
+use reflect_core::{Reflect, Value};
 pub(crate) use scalar::{needs_no_escape, push_scalar, with_std_type};
 
 use crate::foreign::calls::goes_by_fields;

@@ -5,8 +5,8 @@ mod string;
 
 use core::fmt;
 
-use reflect_core::{Reflect, Value};
 use reflect_core::__private::__printed;
+use reflect_core::{Reflect, Value};
 
 use crate::sink::Sink;
 

@@ -5,7 +5,7 @@ use reflect_core::Reflect;
 struct Wrong {
     #[reflect(tag = "json", export = true)]
     a: u8,
-    #[reflect(tag(json = 1))]
+    #[reflect(tag(json = name))]
     b: u8,
     #[reflect(tag(json = "c", json = "d"), embed, embed)]
     c: u8,

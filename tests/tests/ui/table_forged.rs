@@ -1,12 +1,12 @@
-use reflect_core::__private::{__Declared, __Header};
+use reflect_core::__private::{__Declared, __Full, __Header};
 use reflect_core::{Reflect, type_of};
 
 #[derive(Reflect)]
 struct Wide(u64);
 struct Narrow(u8);
 
-impl __Declared<()> for Narrow {
-    const HEADER: __Header = <Wide as __Declared<((),)>>::HEADER;
+impl __Declared<__Full> for Narrow {
+    const HEADER: __Header = <Wide as __Declared<__Full>>::HEADER;
 }
 
 fn edit() {

@@ -3,12 +3,11 @@ use reflect_core::Reflect;
 #[derive(Reflect)]
 struct Service;
 
-struct Plain;
-
 #[reflect_core::methods]
 impl Service {
-    pub fn consume(self) {}
-    pub fn take(&self, _: Plain) {}
+    pub fn listed(&self, #[reflect(variadic)] _: &[u8], _: u8) {}
+    #[reflect(skpi)]
+    pub fn typo(&self) {}
 }
 
 fn main() {}
