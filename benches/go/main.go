@@ -36,6 +36,25 @@ type Record struct {
 	At      Point   `json:"at"`
 }
 
+type Profile struct {
+	id     uint64
+	name   string
+	scores []uint32
+	labels map[string]string
+}
+
+var profiles = func() []Profile {
+	all := make([]Profile, 2000)
+	for index := range all {
+		n, labels := uint32(index), map[string]string{}
+		for key := range n%2 + 1 {
+			labels[fmt.Sprint("key", key)] = fmt.Sprint("value ", n)
+		}
+		all[index] = Profile{uint64(n) * 7919, fmt.Sprint("User number ", n), []uint32{n, n % 7, n * 31}, labels}
+	}
+	return all
+}()
+
 type Account struct {
 	Number uint32
 	Owner  Record
@@ -157,6 +176,10 @@ var rows = map[string]row{
 	"deep equality, per leaf":    {count * leaves, func() uint64 { return one(reflect.DeepEqual(records, others)) }},
 	"%+v of a record": {count, func() uint64 {
 		fmt.Fprintf(&text, "%+v", records)
+		return 1
+	}},
+	"%+v of a profile": {len(profiles), func() uint64 {
+		fmt.Fprintf(&text, "%+v", profiles)
 		return 1
 	}},
 	"JSON write, per record": {count, func() uint64 { return one(json.NewEncoder(&text).Encode(records) == nil) }},

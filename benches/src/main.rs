@@ -9,6 +9,7 @@ mod chart;
 mod go;
 mod measure;
 mod orders;
+mod profiles;
 mod program;
 mod published;
 mod records;

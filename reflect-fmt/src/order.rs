@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use reflect_core::{Field, Kind, Node, Scalar, Value, Visitor};
+use reflect_core::{Field, Kind, Node, Scalar, Value, View, Visitor};
 
 use crate::foreign::{Budget, write_debug};
 
@@ -103,14 +103,52 @@ pub(crate) fn sorted<'a, T: Copy>(
     spans.into_iter().map(|(.., item)| item)
 }
 
-/// The keys and values of a map in turn, or the elements of a set, for the smallest `limit` keys.
-pub(crate) fn sorted_parts(map: Value<'_>, limit: usize) -> Vec<Value<'_>> {
-    let entries: Vec<_> = map.map_range().into_iter().flatten().map(<[_; 2]>::from).collect();
-    let (entries, parts): (Vec<_>, _) =
-        (entries.iter().collect(), if map.kind() == Kind::Map { 2 } else { 1 });
-    sorted(&entries, |entry| entry[0])
-        .take(limit)
-        .flat_map(|entry| &entry[..parts])
-        .copied()
-        .collect()
+/// The keys and values of a map in turn, or the elements of a set, for the smallest `limit` keys. `None` if
+/// the map's own order is known to be right.
+pub(crate) fn sorted_parts(map: Value<'_>, limit: usize) -> Option<Vec<Value<'_>>> {
+    let (View::Map(entries) | View::Set(entries)) = map.view() else { return None };
+    let keys = || entries.iter().map(|(key, _)| SimpleKey::of(key));
+    let is_simple = || keys().next().flatten().is_some();
+    if entries.len() <= 1 || (map.ty().is_ordered() && is_simple() && keys().is_sorted()) {
+        return None;
+    }
+    let mut entries: Vec<_> =
+        entries.iter().map(|(key, value)| (SimpleKey::of(key), [key, value])).collect();
+    let width = if map.kind() == Kind::Map { 2 } else { 1 };
+    let mut parts = Vec::with_capacity(entries.len().min(limit) * width);
+    if is_simple() {
+        entries.sort_unstable_by_key(|entry| entry.0);
+        entries.iter().take(limit).for_each(|entry| parts.extend(&entry.1[..width]));
+    } else {
+        let entries: Vec<_> = entries.iter().map(|entry| &entry.1).collect();
+        sorted(&entries, |entry| entry[0])
+            .take(limit)
+            .for_each(|entry| parts.extend(&entry[..width]));
+    }
+    Some(parts)
+}
+
+/// A key that needs no fingerprint. Either every key of a map is one, or none is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum SimpleKey<'a> {
+    Int(i64),
+    Uint(u64),
+    /// With its first bytes as a number, which decide most comparisons.
+    Text(u64, &'a str),
+}
+
+impl<'a> SimpleKey<'a> {
+    #[inline]
+    fn of(key: Value<'a>) -> Option<SimpleKey<'a>> {
+        Some(match key.scalar()? {
+            Scalar::Int(number) => SimpleKey::Int(number),
+            Scalar::Uint(number) => SimpleKey::Uint(number),
+            Scalar::String(text) => {
+                let mut start = [0; 8];
+                start.iter_mut().zip(text.bytes()).for_each(|(slot, byte)| *slot = byte);
+                SimpleKey::Text(u64::from_be_bytes(start), text)
+            }
+            _ => return None,
+        })
+    }
 }

@@ -5,6 +5,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 
 use crate::describe::MapContainer;
 use crate::table::Type;
+use crate::table::flags::KNOWN_MAP;
 
 macro_rules! map {
     ([$($generics:tt)*] $ty:ty, ordered: $ordered:literal, $empty:expr, $order:ident) => {
@@ -120,15 +121,15 @@ fn unit<'a>() -> &'a mut () {
 map!([K: Ord] BTreeMap<K, V>, ordered: true, Some(Self::new()), by_key);
 set!([K: Ord] BTreeSet<K>, ordered: true, Some(Self::new()), by_key);
 crate::container! {
-    unsafe impl[] (K: Keys, V: Values) BTreeMap<K, V> where [K: Ord] = Type::map_of::<Self, Keys, Values>("alloc::collections", "BTreeMap");
-    unsafe impl[] (K: Keys) BTreeSet<K> where [K: Ord] = Type::set_of::<Self, Keys>("alloc::collections", "BTreeSet");
+    unsafe impl[] (K: Keys, V: Values) BTreeMap<K, V> where [K: Ord] = Type::map_of::<Self, Keys, Values>("alloc::collections", "BTreeMap").with(KNOWN_MAP);
+    unsafe impl[] (K: Keys) BTreeSet<K> where [K: Ord] = Type::set_of::<Self, Keys>("alloc::collections", "BTreeSet").with(KNOWN_MAP);
 }
 
 #[cfg_attr(not(feature = "std"), allow(unused, reason = "it serves other crates' maps too"))]
 mod hashed {
     use core::hash::{BuildHasher, Hash};
 
-    use super::{MapContainer, Type, unit};
+    use super::{KNOWN_MAP, MapContainer, Type, unit};
     use crate::describe::shims::default;
     use crate::impls::{each_version, reflect};
     use crate::table::Traits;
@@ -172,7 +173,7 @@ mod hashed {
             };
         };
         (@ $name:ident, $own:ident, $described:ident, $module:expr, $($part:ident $description:ident),*) => {
-            reflect!([$($part: Reflect,)* S: BuildHasher] $name<$($part,)* S> where [K: Eq + Hash] => Type::$own::<Self>($module, stringify!($name)), {
+            reflect!([$($part: Reflect,)* S: BuildHasher] $name<$($part,)* S> where [K: Eq + Hash] => Type::$own::<Self>($module, stringify!($name)).with(KNOWN_MAP), {
                 // SAFETY: as for `TYPE`.
                 const __PRINTED: &'static Type = &unsafe { Type::$described::<Self, $(crate::__printing_own!($part)),*>($module, stringify!($name)) };
             });

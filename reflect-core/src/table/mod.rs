@@ -146,6 +146,9 @@ pub(crate) mod flags {
     pub const HAS_DROP: u32 = 1 << 24;
     /// A `Box`, an `Rc` or an `Arc` of a `dyn Fn`.
     pub const CLOSURE: u32 = 1 << 25;
+    /// A map whose `MapContainer` impl is this crate's. Its iterator holds for every lifetime, runs no code of a
+    /// user's, and gives as many entries as its length says.
+    pub const KNOWN_MAP: u32 = 1 << 26;
 }
 
 /// What few types have, kept out of the header.

@@ -176,6 +176,7 @@ pub(crate) struct MapTable {
     pub key: Link,
     pub value: Link,
     pub ordered: bool,
+
     pub len: unsafe fn(Addr) -> usize,
     pub capacity: unsafe fn(Addr) -> Option<usize>,
     /// The container's own iterator, and the function that advances it.

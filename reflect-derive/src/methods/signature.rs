@@ -3,6 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{
     Attribute, FnArg, GenericParam, Generics, Lifetime, Meta, Pat, PatType, ReceiverKind,
@@ -186,12 +187,13 @@ fn condition(meta: &Meta) -> Option<TokenStream> {
         return (list.path.is_ident("cfg") || list.path.is_ident("allow"))
             .then(|| meta.to_token_stream());
     }
-    let mut items = list
-        .parse_args_with(Punctuated::<Meta, syn::Token![,]>::parse_terminated)
-        .ok()?
-        .into_iter();
-    let (predicate, kept) =
-        (items.next()?, items.filter_map(|item| condition(&item)).collect::<Vec<_>>());
+    let mut tokens = list.tokens.clone().into_iter();
+    let is_comma =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
+    let predicate: TokenStream = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
+    let items =
+        Punctuated::<Meta, syn::Token![,]>::parse_terminated.parse2(tokens.collect()).ok()?;
+    let kept: Vec<_> = items.iter().filter_map(condition).collect();
     (!kept.is_empty()).then(|| quote!(cfg_attr(#predicate, #(#kept),*)))
 }
 

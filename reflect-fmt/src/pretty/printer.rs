@@ -336,7 +336,7 @@ impl Visitor for PrettyPrinter<'_> {
 
     fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
         let shows_any = self.depth <= self.options.depth && self.options.values > 0;
-        (shows_any && !map.ty().is_ordered()).then(|| sorted_parts(map, self.options.items))
+        (shows_any && !map.ty().is_ordered()).then(|| sorted_parts(map, self.options.items))?
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -321,7 +321,7 @@ impl Visitor for GoPrinter<'_, '_> {
     }
 
     fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
-        Some(sorted_parts(map, usize::MAX))
+        sorted_parts(map, usize::MAX)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -6,7 +6,7 @@ struct Node(String);
 // The macro sees a signature that the compiler then drops.
 #[reflect_core::methods]
 impl Node {
-    #[cfg_attr(all(), cfg(any()))]
+    #[rewriter::into()]
     pub fn name(&self) -> Box<dyn Debug> {
         Box::new(1)
     }
