@@ -48,18 +48,31 @@ pub fn add(cases: &mut Cases) {
     let (bevy, other_bevy) = (by_bevy::list(), by_bevy::list());
 
     let row = "%+v of a profile";
-    cases.add(row, "ours", COUNT, move |text| reflect_fmt::fprintf!(text, "%+v", *black_box(list)).is_ok().into());
+    cases.add(row, "ours", COUNT, move |text| {
+        reflect_fmt::fprintf!(text, "%+v", *black_box(list)).is_ok().into()
+    });
     cases.add(row, "ours, with std's Debug", COUNT, move |text| {
         reflect_fmt::fprintf!(text, "%+v", *black_box(derived)).is_ok().into()
     });
 
     let row = "deep equality of a profile";
-    cases.add(row, "ours", COUNT, move |_| reflect_core::deep_equal(black_box(list), other).unwrap().into());
-    cases.add(row, "bevy", COUNT, move |_| black_box(bevy).reflect_partial_eq(other_bevy).unwrap().into());
+    cases.add(row, "ours", COUNT, move |_| {
+        reflect_core::deep_equal(black_box(list), other).unwrap().into()
+    });
+    cases.add(row, "bevy", COUNT, move |_| {
+        black_box(bevy).reflect_partial_eq(other_bevy).unwrap().into()
+    });
 
     let row = "deep copy of a profile";
-    cases.add(row, "ours", COUNT, move |_| black_box(value_of(list)).deep_copy().unwrap().value().len().unwrap() as u64);
+    cases.add(row, "ours", COUNT, move |_| {
+        black_box(value_of(list)).deep_copy().unwrap().value().len().unwrap() as u64
+    });
     cases.add(row, "bevy", COUNT, move |_| {
-        black_box(bevy).reflect_clone().unwrap().downcast_ref::<Vec<by_bevy::Profile>>().unwrap().len() as u64
+        black_box(bevy)
+            .reflect_clone()
+            .unwrap()
+            .downcast_ref::<Vec<by_bevy::Profile>>()
+            .unwrap()
+            .len() as u64
     });
 }

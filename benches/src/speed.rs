@@ -22,7 +22,18 @@ use crate::records::{COUNT, LEAVES, Update, by_bevy, by_facet, by_valuable, leak
 
 pub fn cases() -> Cases {
     let mut cases = Cases::default();
-    for add in [fields, paths, walks, calls, functions, copies_by_name, printing, json, on_orders, crate::profiles::add] {
+    for add in [
+        fields,
+        paths,
+        walks,
+        calls,
+        functions,
+        copies_by_name,
+        printing,
+        json,
+        on_orders,
+        crate::profiles::add,
+    ] {
         add(&mut cases);
     }
     cases

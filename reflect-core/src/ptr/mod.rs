@@ -24,6 +24,7 @@ mod pair;
 mod partial;
 mod place;
 mod plain;
+mod plain_maps;
 mod room;
 mod scalar;
 #[cfg(feature = "serde")]

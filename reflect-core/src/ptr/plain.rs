@@ -1,24 +1,25 @@
 //! Comparing and copying a *plain* value at once, on bare addresses.
 //!
 //! A plain value is a scalar, a `String`, or a few levels of structs, variants, options, boxes and
-//! `Vec`s of those. No user's code runs for it. Short maps of std's count in a comparison. Whatever else is met is left to the walks.
+//! `Vec`s of those. No user's code runs for it. `plain_maps.rs` adds maps of such values. Whatever else is met is left to the walks.
 
 use alloc::string::String;
 
 use super::Buffer;
 use super::fields::EMPTY_WINDOW;
-use super::room::{Holder, Memory};
+use super::plain_maps::{can_copy_map, detach_map, have_equal_entries};
+use super::room::Memory;
 use super::scalar::{Unaligned, at};
 use crate::table::{
-    Addr, Erased, Follow, Kind, ListEditor, ListTable, MapTable, PointerKind, PointerTable, Ptr,
-    RawField, RawRecord, Shape, Type, flags, marks,
+    Addr, Erased, Follow, Kind, ListEditor, ListTable, PointerKind, PointerTable, Ptr, RawField,
+    RawRecord, Shape, Type, flags, marks,
 };
 
 /// What proves not to be plain is read again one level down, so this also bounds how often.
 pub(super) const LEVELS: u8 = 6;
 
 /// The longest list or map inside a value that is compared here. A diff would read a longer one too often.
-const SHORT: usize = 16;
+pub(super) const SHORT: usize = 16;
 
 /// Whether `each` holds for the offset and the type of every field of a struct or the active variant,
 /// and `wanted` for its record.
@@ -122,36 +123,6 @@ unsafe fn have_equal_parts(a: Addr, b: Addr, ty: &'static Type, levels: u8) -> b
     }
 }
 
-/// Whether two short maps whose keys are integers or strings have plain and equal entries. It searches by
-/// comparing keys, which for so few is quicker than hashing them.
-///
-/// # Safety
-/// An aligned map with this table lies at each address, and its type is a `KNOWN_MAP`.
-#[inline(never)]
-unsafe fn have_equal_entries(a: Addr, b: Addr, map: &MapTable, levels: u8) -> bool {
-    let (key, value) = (map.key.get(), map.value.get());
-    // SAFETY: each function is called on a map of its type, and each iterator is dropped before its map.
-    unsafe {
-        let len = (map.len)(a);
-        if !key.kind.is_basic() || len > SHORT || len != (map.len)(b) {
-            return false;
-        }
-        let entries = |addr| {
-            let (iterator, next) = (map.iter)(addr, false);
-            let iterator = Holder::<'_, 5>::adopt(iterator);
-            (0..len).map(move |_| next(iterator.addr()))
-        };
-        let mut theirs = [(a, a); SHORT];
-        entries(b).zip(&mut theirs).for_each(|(entry, slot)| *slot = entry);
-        // The keys of one map all differ, so each of ours has its own match. It is most often at the same position.
-        entries(a).enumerate().all(|(index, ours)| {
-            let mut candidates = theirs[index..len].iter().chain(&theirs[..index]);
-            let found = candidates.find(|other| are_equal(ours.0, other.0, key, 0));
-            found.is_some_and(|other| are_equal(ours.1, other.1, value, levels))
-        })
-    }
-}
-
 /// How many of a struct's fields, from the first, are plain and equal.
 ///
 /// # Safety
@@ -216,6 +187,7 @@ unsafe fn can_copy_parts(addr: Addr, ty: &'static Type, levels: u8) -> bool {
                 is_box(pointer) && can_copy(*addr.cast(), pointer.elem.get(), levels)
             }
             Shape::Array { elem, len, .. } => can_copy_all(Ptr { addr, len: *len }, elem, levels),
+            Shape::Map(map) => ty.has(flags::KNOWN_MAP) && can_copy_map(addr, ty, map, levels),
             Shape::List(list @ ListTable { editor: ListEditor::Vec(_), .. }) => {
                 can_copy_all((list.runs)(addr, false).front, list.elem.get(), levels)
             }
@@ -301,6 +273,7 @@ unsafe fn detach(copy: Addr, ty: &'static Type) {
                 adopt(Erased { ptr: Ptr::thin(target), ty }, copy);
             }
             Shape::Array { elem, len, .. } => detach_all(Ptr { addr: copy, len: *len }, elem),
+            Shape::Map(map) => detach_map(copy, ty, map),
             Shape::List(ListTable { elem, runs, editor: ListEditor::Vec(assemble), .. }) => {
                 let run = runs(copy, false).front;
                 let (memory, capacity) = copy_to_buffer(run, elem.get()).into_memory(true);

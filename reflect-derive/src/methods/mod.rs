@@ -152,7 +152,6 @@ fn table(
     let header = header(quote!(#core::__private::__Methods));
     quote! {
         #pasted
-        #[allow(deprecated)]
         unsafe #header {
             const METHODS: &'static [#core::Method] = {
                 use #core::__private::*;

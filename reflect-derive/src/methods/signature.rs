@@ -182,6 +182,9 @@ fn split<'t>(ty: &'t Type, own: &[Ident]) -> (Passing, bool, &'t Type) {
 
 /// The part of an attribute that generated code must repeat.
 fn condition(meta: &Meta) -> Option<TokenStream> {
+    if meta.path().is_ident("deprecated") {
+        return Some(quote!(allow(deprecated)));
+    }
     let list = meta.require_list().ok()?;
     if !list.path.is_ident("cfg_attr") {
         return (list.path.is_ident("cfg") || list.path.is_ident("allow"))

@@ -262,3 +262,25 @@ fn lists_are_appended_and_copied_whole_or_not_at_all() -> Result<(), reflect_cor
     assert_eq!(cells, [0.into()]);
     Ok(())
 }
+
+#[test]
+fn maps_of_plain_values_are_compared_and_copied_like_any_other() {
+    use std::collections::{BTreeMap, HashMap, HashSet};
+    type Maps = (HashMap<String, Vec<String>>, BTreeMap<u8, Option<Box<f64>>>, HashSet<char>);
+    let maps = |len: u8| -> Maps {
+        let lists = (0..len).map(|n| (n.to_string(), vec![n.to_string(); n.into()])).collect();
+        (
+            lists,
+            (0..len).map(|n| (n, Some(Box::new(n.into())))).collect(),
+            (0..len).map(char::from).collect(),
+        )
+    };
+    for len in [0, 1, 2, 16, 17] {
+        let mut copy: Maps =
+            reflect_core::value_of(&maps(len)).deep_copy().unwrap().take().unwrap();
+        assert!(copy == maps(len) && reflect_core::deep_equal(&copy, &maps(len)).unwrap());
+        copy.0.remove("1");
+        copy.0.insert("other".into(), vec!["1".into()]);
+        assert!(!reflect_core::deep_equal(&copy, &maps(len)).unwrap());
+    }
+}
