@@ -33,6 +33,12 @@ const C: &str = "typedef struct node { int key; struct node *next; } node;
 const YAML: &str = "name: shop\nreplicas: 3\ncontainers:\n  - image: shop:1.4\n    ports: [80, 443]\n    \
     limits: {cpu: 0.5, memory: 256Mi}\n  - image: cache:7\n    readonly: true\n    volume: ~\n";
 
+const FLUENT: &str = "# The basket\nitems = { $count ->\n    [one] One item for { $name }\n   *[other] { NUMBER($count) } items\n}\n\
+    login = Sign in\n    .title = Welcome to { -brand }\n-brand = The Shop\n";
+
+const HCL: &str = "service \"shop\" {\n  replicas = var.large ? 6 : 2\n  ports = [80, 443]\n  \
+    labels = { tier = \"web\", owner = lower(var.team) }\n  limits {\n    cpu = 0.5 * 2\n  }\n}\n";
+
 const OUTLINE: &str =
     "M12 2.5C6.48 2.5 2 6.98 2 12.5s4.48 10 10 10h3.25v-1.5l-2.1-4.2A7 7 0 0 1 5 9.75Q9 3 12 2.5z";
 
@@ -67,7 +73,9 @@ fn main() {
             flatten(&mut this::Parser::new(CSS), &mut tokens);
             tokens
         };
+        "fluent-syntax, messages", fluent_syntax, fluent_syntax_swapped, this::parser::parse(FLUENT).unwrap();
         "graphql-parser, a query", graphql_parser, graphql_parser_swapped, this::parse_query::<String>(GRAPHQL).unwrap();
+        "hcl-rs, a body", hcl, hcl_swapped, this::parse(HCL).unwrap();
         "jsonc-parser, a tree", jsonc_parser, jsonc_parser_swapped,
             this::parse_to_ast(JSON, &Default::default(), &Default::default()).unwrap().value;
         "lang-c, a function", lang_c, lang_c_swapped,
@@ -75,6 +83,10 @@ fn main() {
         "markdown, a tree", markdown, markdown_swapped, this::to_mdast(MARKDOWN, &this::ParseOptions::gfm()).unwrap();
         "pulldown-cmark, events", pulldown_cmark, pulldown_cmark_swapped,
             this::Parser::new_ext(MARKDOWN, this::Options::all()).collect::<Vec<_>>();
+        "quick-xml, events", quick_xml, quick_xml_swapped, {
+            let mut reader = this::Reader::from_str(XML);
+            std::iter::from_fn(|| reader.read_event().ok().filter(|it| *it != this::events::Event::Eof)).collect::<Vec<_>>()
+        };
         "regex-syntax, `Ast`", regex_syntax, regex_syntax_swapped,
             PATTERNS.map(|pattern| this::ast::parse::Parser::new().parse(pattern).unwrap());
         "regex-syntax, `Hir`", regex_syntax, regex_syntax_swapped,

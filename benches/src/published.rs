@@ -9,13 +9,16 @@ use regex_lite::{Captures, Regex};
 
 use crate::build_cost::cpu_seconds;
 
-const CRATES: [(&str, &str); 12] = [
+const CRATES: [(&str, &str); 15] = [
     ("cssparser", "0.38.0"),
+    ("fluent-syntax", "0.12.0"),
     ("graphql-parser", "0.4.1"),
+    ("hcl-rs", "0.20.0"),
     ("jsonc-parser", "0.35.0"),
     ("lang-c", "0.15.1"),
     ("markdown", "1.0.0"),
     ("pulldown-cmark", "0.13.6"),
+    ("quick-xml", "0.43.0"),
     ("regex-syntax", "0.8.12"),
     ("sqlparser", "0.64.0"),
     ("svgtypes", "0.16.2"),
@@ -170,7 +173,7 @@ fn copy_crate(from: &Path, to: &Path, name: &str, form: &str) {
     let imports: String =
         ours.iter().map(|it| format!("extern crate {};", it.replace('-', "_"))).collect();
     fs::write(to.join("src/lib.rs"), root + &imports).unwrap();
-    let library = name.replace('-', "_");
+    let library = name.trim_end_matches("-rs").replace('-', "_");
     let mut manifest = fs::read_to_string(to.join("Cargo.toml"))
         .unwrap()
         .replacen(&format!("name = \"{name}\""), &format!("name = \"{name}-{form}\""), 1)
