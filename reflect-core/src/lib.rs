@@ -74,32 +74,92 @@ mod describe;
 #[allow(unsafe_code)]
 mod impls;
 
-pub use call::{Arg, BoundMethod, BoundMethodMut, Function};
-pub use compare::{Differences, Mistake, Rules};
+#[doc(hidden)]
+#[path = "printer_support.rs"]
+pub mod __printers;
 #[doc(hidden)]
 pub use describe::support as __private;
-pub use describe::{
-    Around, CellContainer, Container, ListContainer, MapContainer, PointerContainer, TraitsOf,
-    opaque,
-};
+
+pub use describe::opaque;
 pub use error::{Error, ErrorKind};
 pub use patch::{Change, Patch, SendPatch};
 pub use path::{Path, Step};
-pub use ptr::{Builder, Guards, Identity, Owned, Scalar, Short, Sides, TextBuffer};
-pub use reflect::{Any, Describe, Own, Reflect, type_of};
+pub use ptr::{Builder, Owned};
+pub use reflect::{Any, Reflect, type_of};
 pub use reflect_derive::Reflect;
 #[cfg(feature = "methods")]
 pub use reflect_derive::{interface, methods};
 pub use registry::{Registry, RegistryError};
-pub use table::{
-    CellKind, ChanDir, Field, Kind, Method, Param, Passing, PointerFamily, PointerKind,
-    PromotedField, Record, Signature, Style, Type, Variant,
-};
+pub use table::{Field, Kind, Type, Variant};
 pub use value::{
-    Elements, ElementsMut, Entries, EntriesIter, EntriesMut, Fields, FieldsMut, Guard, GuardMut,
-    SendError, Value, ValueMut, View, ViewMut, value_described, value_of, value_of_borrowed,
-    value_of_borrowed_mut, value_of_mut,
+    Value, ValueMut, View, ViewMut, value_of, value_of_borrowed, value_of_borrowed_mut,
+    value_of_mut,
 };
-pub use walk::{
-    Absent, Comparison, Cursor, Cycle, Level, Mismatch, Node, Part, Visitor, deep_equal,
+pub use walk::deep_equal;
+
+#[doc(no_inline)]
+pub use self::{
+    calls::{Arg, BoundMethod, BoundMethodMut, Function, Method, Param, Passing, Signature},
+    comparing::{Comparison, Differences, Level, Mismatch, Part, Rules},
+    extend::{
+        Around, CellContainer, Container, Describe, ListContainer, MapContainer, Own,
+        PointerContainer, value_described,
+    },
+    parts::SendError,
+    types::{CellKind, ChanDir, PointerFamily, PointerKind, PromotedField, Record, Style},
+    visit::{Absent, Cursor, Node, Scalar, Visitor},
 };
+
+/// Calling methods, associated functions and closures by name.
+///
+/// Mark an impl block with [`#[methods]`](macro@crate::methods). Then [`Value::method_by_name`] gives a
+/// [`BoundMethod`], and [`Builder::function`] gives a [`Function`].
+pub mod calls {
+    pub use crate::call::{Arg, BoundMethod, BoundMethodMut, Function};
+    pub use crate::table::{Method, Param, Passing, Signature};
+}
+
+/// Stepping through the differences between two values.
+///
+/// For a yes or no, use [`deep_equal`]. For a report that people read, use `reflect_fmt::diff`. For changes that
+/// can be applied and undone, use [`Patch`]. The types here are for building another such tool.
+pub mod comparing {
+    pub use crate::compare::{Differences, Rules};
+    pub use crate::walk::{Comparison, Level, Mismatch, Part};
+}
+
+/// Making your own containers, and other crates' types, reflect.
+///
+/// Most types only need `#[derive(Reflect)]`. A list, a map, a pointer or a lock implements one of the traits
+/// here instead, so that it has the same [`Kind`] as std's.
+pub mod extend {
+    pub use crate::describe::{
+        Around, CellContainer, Container, ListContainer, MapContainer, PointerContainer, TraitsOf,
+    };
+    pub use crate::reflect::{Describe, Own};
+    pub use crate::value::value_described;
+}
+
+/// The iterators, guards and errors that the methods of [`Value`] and [`ValueMut`] return.
+pub mod parts {
+    pub use crate::value::{
+        Elements, ElementsMut, Entries, EntriesIter, EntriesMut, Fields, FieldsMut, Guard,
+        GuardMut, SendError,
+    };
+}
+
+/// The details that a [`Type`] gives about itself.
+pub mod types {
+    pub use crate::table::{
+        CellKind, ChanDir, PointerFamily, PointerKind, PromotedField, Record, Style,
+    };
+}
+
+/// Visiting every part of a value, however deep or cyclic it is.
+///
+/// Implement [`Visitor`] and pass it to [`Value::walk`], or move a [`Cursor`] yourself. For a small value without
+/// cycles, it is simpler to recurse on [`Value::view`].
+pub mod visit {
+    pub use crate::ptr::{Identity, Scalar};
+    pub use crate::walk::{Absent, Cursor, Cycle, Node, Visitor};
+}

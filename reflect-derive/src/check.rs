@@ -1,8 +1,8 @@
 //! Rules that attributes must keep among themselves.
 
-use crate::attributes::Attributes;
 use crate::errors::Errors;
-use crate::model::Item;
+use crate::parse::attributes::Attributes;
+use crate::parse::model::Item;
 
 /// The tables index rows with 16 bits.
 const MAX_ROWS: usize = 65_000;

@@ -4,28 +4,15 @@
 
 #![forbid(unsafe_code)]
 
-mod attributes;
-mod bounds;
 mod check;
-mod debug;
+mod emit;
 mod errors;
-mod field_table;
-mod format;
 #[cfg(feature = "methods")]
 mod methods;
-mod model;
-mod pasted;
-mod precedence;
-mod reach;
-mod reflect;
-mod remote;
-mod serde_functions;
-mod serde_notes;
+mod parse;
 mod syntax;
-mod tables;
 
-use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
-use syn::{DeriveInput, parse_macro_input};
+use proc_macro::TokenStream;
 
 /// Gives a struct or an enum its table.
 ///
@@ -49,8 +36,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// Each goes in `#[reflect(..)]`. `docs/attributes.md` has the details.
 #[proc_macro_derive(Reflect, attributes(reflect))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
-    let input = if cfg!(feature = "docs") { input } else { without_docs(input) };
-    reflect::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
+    derive(input, cfg!(feature = "docs"), emit::reflect::expand)
 }
 
 /// Prints exactly what std's `derive(Debug)` prints, from the table of `derive(Reflect)`.
@@ -58,8 +44,7 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 /// It survives cycles and any depth, and honours `#[reflect(skip)]` and `#[reflect(redact)]`.
 #[proc_macro_derive(Debug, attributes(reflect))]
 pub fn derive_debug(input: TokenStream) -> TokenStream {
-    let input = without_docs(input);
-    debug::expand(&precedence::kept(parse_macro_input!(input as DeriveInput))).into()
+    derive(input, false, emit::debug::expand)
 }
 
 /// Makes the `pub` methods and associated functions of an impl block callable by name. A type has one
@@ -86,23 +71,19 @@ pub fn interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
     methods::expand_trait(arguments.into(), item.into()).into()
 }
 
-/// The item without its doc comments, which take longer to parse than the rest of a typical item.
-fn without_docs(item: TokenStream) -> TokenStream {
-    let mut kept = Vec::new();
-    for token in item {
-        let is_attribute = matches!(kept.last(), Some(TokenTree::Punct(punct)) if *punct == '#');
-        match token {
-            TokenTree::Group(group) if is_attribute => match group.stream().into_iter().next() {
-                Some(TokenTree::Ident(name)) if name.to_string() == "doc" => drop(kept.pop()),
-                _ => kept.push(group.into()),
-            },
-            TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
-                let mut stripped = Group::new(Delimiter::Brace, without_docs(body.stream()));
-                stripped.set_span(body.span());
-                kept.push(stripped.into());
-            }
-            other => kept.push(other),
-        }
-    }
-    kept.into_iter().collect()
+/// Parses an item, checks it, and hands it to `emit` with the errors that were found.
+fn derive(
+    input: TokenStream,
+    keeps_docs: bool,
+    emit: fn(
+        parse::model::Item<'_>,
+        Result<(), proc_macro2::TokenStream>,
+    ) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    let input = if keeps_docs { input } else { parse::without_docs(input) };
+    let input = parse::precedence::kept(syn::parse_macro_input!(input as syn::DeriveInput));
+    let mut errors = errors::Errors::default();
+    let item = parse::model::Item::new(&input, &mut errors);
+    check::item(&item, &mut errors);
+    emit(item, errors.finish()).into()
 }

@@ -41,7 +41,7 @@ mod verbs;
 
 pub use debug::{Debugged, debug};
 #[cfg(feature = "diff")]
-pub use diff::{Change, Changes, Diff, Difference, Differences, changes, diff};
+pub use diff::{Changes, Diff, DiffIter, Difference, DifferenceKind, changes, diff};
 pub use json::{Json, json};
 pub use layout::{Layout, layout};
 #[cfg(feature = "pretty")]

@@ -1,8 +1,7 @@
 //! Where printers put their text.
 
 use core::fmt::Write;
-
-use reflect_core::{Short, TextBuffer};
+use reflect_core::__printers::{ShortText, TextBuffer};
 
 /// A buffer before any writer.
 pub(crate) type Sink<'w> = TextBuffer<'w, dyn Write + 'w>;
@@ -10,7 +9,7 @@ pub(crate) type Sink<'w> = TextBuffer<'w, dyn Write + 'w>;
 /// A text of up to seven bytes, prepared at compile time.
 macro_rules! short {
     ($text:literal) => {
-        const { reflect_core::Short::new($text) }
+        const { reflect_core::__printers::ShortText::new($text) }
     };
 }
 pub(crate) use short;
@@ -19,11 +18,11 @@ pub(crate) use short;
 pub(crate) trait Text: Write + Sized {
     fn push(&mut self, text: &str);
 
-    fn push_short(&mut self, text: Short);
+    fn push_short(&mut self, text: ShortText);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_uint(&mut self, number: u64) {
-        match Short::decimal(number) {
+        match ShortText::decimal(number) {
             Some(digits) => self.push_short(digits),
             None => self.push_large(number),
         }
@@ -76,7 +75,7 @@ impl<W: Write + ?Sized> Text for TextBuffer<'_, W> {
     }
 
     #[inline(always)]
-    fn push_short(&mut self, text: Short) {
+    fn push_short(&mut self, text: ShortText) {
         TextBuffer::push_short(self, text);
     }
 }

@@ -123,7 +123,7 @@ impl Builder {
 
     /// The error for text that the type's own code refused. A secret's reason could quote the text.
     fn rejection(self, text: &str, reason: Option<String>) -> Error {
-        let cause = match reason.filter(|_| !self.is_redacted()) {
+        let cause = match reason.filter(|_| !self.is_marked_redact()) {
             #[cfg(feature = "std")]
             Some(reason) => Cause::Rejected(crate::error::Reason::keep(text, &reason)),
             _ => Cause::Unparsable(Snippet::new(text)),

@@ -52,7 +52,16 @@ impl Builder {
         if let Some(zero) = (ty.kind() != Kind::Array).then(|| self.empty(true)).flatten() {
             return Ok(zero);
         }
-        let why = "it has no zero value; give it, or the field that holds it, a `Default`";
+        let why = match ty.traits() {
+            traits if traits.is_unprobed => {
+                "the derive could not see whether it has a `Default`; spell the field's type out, with full paths and no alias"
+            }
+            traits if ty.is_generic() && !traits.is_concrete => {
+                "it has no zero value, and the table of a generic type sees only a `Default` that its bounds allow; \
+                 set a value instead, or add the bounds of that impl with `#[reflect(bound = \"..\")]`"
+            }
+            _ => "it has no zero value; implement `Default` for it, or set a value instead",
+        };
         let none = || self.site().refuse(op, ErrorKind::NoZero, why);
         let depth = depth.checked_sub(1).ok_or_else(none)?;
         match (ty.unsized_target().kind(), ty.record(), &ty.shape) {

@@ -97,7 +97,7 @@ impl<'a, A> Callee<'a, A> {
             }
             match args.next().ok_or_else(arity)? {
                 Arg::Ref(value) if value.0.is_scalar_for(param) => {
-                    Ok(Argument::Lent(value.0.into_mut()))
+                    Ok(Argument::Borrowed(value.0.into_mut()))
                 }
                 arg => prepare(arg, param).map_err(|error| error.passing(param)),
             }
@@ -127,7 +127,7 @@ fn prepare<'a>(arg: Arg<'a>, param: &'static Param) -> Result<Argument<'a>, Erro
         Kind::Option if param.is_optional => place.elem(CALL)?,
         _ => place,
     };
-    lend(place, param.ty).map(Argument::Lent)
+    lend(place, param.ty).map(Argument::Borrowed)
 }
 
 /// The place that a `&T` or `&mut T` parameter borrows. As in Rust, a pointer lends its target, a

@@ -15,13 +15,13 @@ use crate::table::{Kind, Mark, Type};
 
 /// An option that can never apply; see [`Rules::mistakes`]. Its `Display` names the cause.
 #[derive(Clone, Copy, Debug)]
-pub struct Mistake<'r> {
+pub struct RuleError<'r> {
     op: Op,
     text: Option<&'r str>,
     error: Error,
 }
 
-impl fmt::Display for Mistake<'_> {
+impl fmt::Display for RuleError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}`", self.op)?;
         self.text.iter().try_for_each(|text| write!(f, " of {text:?}"))?;
@@ -38,7 +38,8 @@ type Types = Vec<&'static Type>;
 
 impl Rules<'_> {
     /// The options that are malformed, or that no value of the type can meet. A comparison passes over them.
-    pub fn mistakes(&self, sides: Sides<'_>) -> Vec<Mistake<'_>> {
+    #[doc(hidden)]
+    pub fn mistakes(&self, sides: Sides<'_>) -> Vec<RuleError<'_>> {
         let mut mistakes = Vec::new();
         for rule in &self.paths {
             let checked = follow(sides.types(), &rule.path).map_err(|error| (&rule.path, error));
@@ -50,13 +51,13 @@ impl Rules<'_> {
                 })
             });
             if let Err((typed, error)) = checked {
-                mistakes.push(Mistake { op: rule.op, text: Some(&typed.text), error });
+                mistakes.push(RuleError { op: rule.op, text: Some(&typed.text), error });
             }
         }
         if self.tolerance < 0.0 || self.tolerance.is_nan() {
             let why = Cause::Other(ErrorKind::InvalidRange, "it must be zero or more");
             let op = &"tolerance";
-            mistakes.push(Mistake { op, text: None, error: type_of::<f64>().error(op, why) });
+            mistakes.push(RuleError { op, text: None, error: type_of::<f64>().error(op, why) });
         }
         mistakes
     }

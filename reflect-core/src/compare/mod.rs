@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use lists::Lists;
-pub use mistakes::Mistake;
+pub use mistakes::RuleError;
 pub use rules::Rules;
 use scope::Scope;
 
@@ -54,7 +54,7 @@ pub struct Differences<'g> {
     open: Vec<Scope<'g>>,
     /// How many of those pairs have had a difference, and so have their lists aligned.
     settled: usize,
-    unmoved: usize,
+    common_depth: usize,
     /// Whether only the verdict counts.
     is_trial: bool,
     /// The locks that were given last, and how many lie around them.
@@ -65,7 +65,26 @@ pub struct Differences<'g> {
 }
 
 impl<'g> Differences<'g> {
+    /// Compares two values under `rules`, and gives `then` an iterator over their differences. The cells that
+    /// the comparison enters stay entered until `then` returns.
+    ///
+    /// ```
+    /// use reflect_core::{Differences, Rules, value_of};
+    ///
+    /// let (old, new) = (vec![1, 2, 3], vec![0, 1, 2, 3]);
+    /// assert_eq!(Differences::run(value_of(&old), value_of(&new), &Rules::new(), |found| found.count()), 1);
+    /// ```
+    pub fn run<T>(
+        left: Value<'_>,
+        right: Value<'_>,
+        rules: &Rules<'_>,
+        then: impl FnOnce(&mut Differences<'_>) -> T,
+    ) -> T {
+        then(&mut Differences::new(&Guards::default(), Sides::of_values(left, right), rules))
+    }
+
     /// Starts before the first difference. The cells that it enters stay entered in `guards`.
+    #[doc(hidden)]
     pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>, rules: &'g Rules<'g>) -> Self {
         Differences::of(Pair::new(guards, sides), rules, Scope::root(rules))
     }
@@ -74,14 +93,14 @@ impl<'g> Differences<'g> {
         let mut comparison = Comparison::of(pair);
         comparison.stops = Stops { types: &rules.judged, ..Stops::default() };
         let (open, differing) = Default::default();
-        let (settled, unmoved, nesting) = (0, 0, 0);
+        let (settled, common_depth, nesting) = (0, 0, 0);
         Differences {
             comparison,
             rules,
             root,
             open,
             settled,
-            unmoved,
+            common_depth,
             is_trial: false,
             locks: None,
             nesting,
@@ -101,12 +120,14 @@ impl<'g> Differences<'g> {
 
     /// Gives two locks that differ as [`Mismatch::Locks`], and holds none between differences. That lets
     /// a caller run users' code, which might wait for a lock that was still entered.
+    #[doc(hidden)]
     pub fn stop_at_locks(mut self) -> Self {
         self.comparison.stops.locks = true;
         self
     }
 
     /// Gives `then` the differences of the locks that came last, and holds those while it runs.
+    #[doc(hidden)]
     pub fn inside_locks<T>(&mut self, then: impl FnOnce(&mut Differences<'_>) -> T) -> Option<T> {
         let (pair, scope) = self.locks.take()?;
         let nesting = self.nesting + 1;
@@ -142,8 +163,9 @@ impl<'g> Differences<'g> {
 
     /// How many of those, from the outermost, were at the same part for the difference before it. The
     /// next one is the same pair as it was then, at a later part.
-    pub fn unmoved(&self) -> usize {
-        self.unmoved
+    #[doc(hidden)]
+    pub fn common_depth(&self) -> usize {
+        self.common_depth
     }
 
     /// One of those pairs; the outermost is at depth zero. Panics if there is none so deep.
@@ -327,11 +349,11 @@ impl<'g> Iterator for Differences<'g> {
     type Item = Mismatch<'g>;
 
     fn next(&mut self) -> Option<Mismatch<'g>> {
-        (self.unmoved, self.locks) = (self.depth(), None);
+        (self.common_depth, self.locks) = (self.depth(), None);
         loop {
             let halt = self.comparison.next_halt()?;
-            self.unmoved = self.unmoved.min(self.comparison.unmoved());
-            self.open.truncate(self.depth().min(self.comparison.unmoved() + 1));
+            self.common_depth = self.common_depth.min(self.comparison.common_depth());
+            self.open.truncate(self.depth().min(self.comparison.common_depth() + 1));
             self.settled = self.settled.min(self.open.len());
             if let Some(scope) = self.descend()
                 && let Some(mismatch) = self.weigh(halt, scope)

@@ -35,12 +35,12 @@ impl Value<'_> {
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
     pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
-        Copier::new(Manner::Deep).copy(self).map(|copy| copy.formatted_like(self.0.mark()))
+        Copier::new(CopyMode::Deep).copy(self).map(|copy| copy.formatted_like(self.0.mark()))
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Manner {
+pub(crate) enum CopyMode {
     /// As [`Value::deep_copy`] does.
     Deep,
     /// As `Clone` does: an `Rc` or an `Arc` inside the value keeps its target.
@@ -52,7 +52,7 @@ const MAX_ENTERED: usize = 8;
 
 /// What several values share, their copies share.
 pub(crate) struct Copier<'c> {
-    manner: Manner,
+    mode: CopyMode,
     /// For the cells that a comparison has entered.
     pub pair: Option<Pair<'c>>,
     entered: usize,
@@ -79,10 +79,10 @@ pub(crate) enum Level {
 }
 
 impl Copier<'_> {
-    pub fn new(manner: Manner) -> Self {
+    pub fn new(mode: CopyMode) -> Self {
         let (parts, collectors, shared, may_share_cell) = Default::default();
         let (pair, error) = (None, None);
-        Copier { manner, pair, entered: 0, parts, collectors, shared, may_share_cell, error }
+        Copier { mode, pair, entered: 0, parts, collectors, shared, may_share_cell, error }
     }
 
     pub fn copy(&mut self, value: Value<'_>) -> Result<Owned<'static>, Error> {
@@ -102,7 +102,7 @@ impl Copier<'_> {
     }
 
     /// The copy of a cell that a comparison has entered, or one by the type's `Clone`.
-    fn by_manner(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+    fn by_mode(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
         if let Some(content) =
             self.pair.filter(|_| ty.kind() == Kind::Cell).and_then(|pair| pair.entered(place))
@@ -115,9 +115,9 @@ impl Copier<'_> {
             self.entered -= 1;
             return place.builder(COPY)?.wrap(copy?).map(Some);
         }
-        let is_cloned = match self.manner {
+        let is_cloned = match self.mode {
             _ if ty.traits().clone.is_none() => false,
-            Manner::Sharing => true,
+            CopyMode::Sharing => true,
             _ if ty.records().len() == 0 => false,
             _ if *self.may_share_cell.entry(ty.id()).or_insert_with(|| ty.may_share_cell()) => {
                 let why = "it has a private field, and its `Clone` could share a cell with the original; \
@@ -137,7 +137,7 @@ impl Copier<'_> {
     /// The copy, if it needs no walk.
     fn at_once(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
-        if let Some(copy) = self.by_manner(place)? {
+        if let Some(copy) = self.by_mode(place)? {
             return Ok(Some(copy));
         }
         let (builder, target) =
@@ -157,7 +157,7 @@ impl Copier<'_> {
             return Ok(copy
                 .as_ref()
                 .copy_whole(COPY)?
-                .map(|copy| copy.redacted(builder.is_redacted())));
+                .map(|copy| copy.redacted(builder.is_marked_redact())));
         }
         let elements = || Some(builder.from_buffer(COPY, target.copy_elements()?));
         let copy = (!target.ty().is_sized())
@@ -239,7 +239,7 @@ impl Copier<'_> {
             copy = self.remember(copy, target)?;
         }
         // A copy is hidden exactly where its original is.
-        self.parts.push(copy.redacted(value.is_redacted()));
+        self.parts.push(copy.redacted(value.is_marked_redact()));
         Ok(())
     }
 

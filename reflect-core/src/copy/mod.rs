@@ -5,7 +5,7 @@ mod deep;
 
 use alloc::vec::Vec;
 
-pub(crate) use deep::{Copier, Manner};
+pub(crate) use deep::{Copier, CopyMode};
 
 use crate::error::{Cause, Error, Op};
 use crate::ptr::Owned;

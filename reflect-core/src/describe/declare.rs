@@ -153,7 +153,7 @@ pub const fn __declared<T: __Declared<M, By>, M: __Mode, By>() -> Type {
     let flags = declared | own.flags | by_parameters;
     Type {
         kind,
-        flags: if flags & flags::TABLE_DEBUG != 0 { flags & !flags::LOST_DEBUG } else { flags },
+        flags: if flags & flags::TABLE_DEBUG != 0 { flags & !flags::WITHOUT_DEBUG } else { flags },
         name_len,
         footprint: Footprint::of::<T>(),
         identity,

@@ -64,8 +64,8 @@ impl<Hint, Found> Leaf<Hint, Found> {
             (Some(footprint), _) | (_, Some(footprint)) => Type { footprint, flags: 0, ..leaf },
             _ => leaf,
         };
-        let hidden = if traits.debug.is_none() { flags::LOST_DEBUG } else { 0 };
-        leaf.with(flags::STAND_IN | Hint::FLAGS | hidden).with_all(traits)
+        let hidden = if traits.debug.is_none() { flags::WITHOUT_DEBUG } else { 0 };
+        leaf.with(flags::FALLBACK_LEAF | Hint::FLAGS | hidden).with_all(traits)
     }
 }
 
@@ -106,19 +106,19 @@ pub trait Finding<T: ?Sized> {
 impl<T: ?Sized> Finding<T> for () {}
 
 /// The type argument that keeps a generic type from reflecting.
-pub struct AtFault<Argument: ?Sized>(PhantomData<Argument>);
+pub struct UnreflectedArgument<Argument: ?Sized>(PhantomData<Argument>);
 
-impl<T: ?Sized, Argument: ?Sized> Finding<T> for (AtFault<Argument>, ()) {
+impl<T: ?Sized, Argument: ?Sized> Finding<T> for (UnreflectedArgument<Argument>, ()) {
     const TRAITS: Traits =
-        Traits { at_fault: Some(core::any::type_name::<Argument>), ..Traits::NONE };
+        Traits { unreflected_argument: Some(core::any::type_name::<Argument>), ..Traits::NONE };
 }
 
 /// Says that the search ran out of questions before this leaf, or took its name for std's.
-pub struct Unasked;
+pub struct Unprobed;
 
-impl<T: ?Sized, Others: Finding<T>> Finding<T> for (Unasked, Others) {
+impl<T: ?Sized, Others: Finding<T>> Finding<T> for (Unprobed, Others) {
     const FOOTPRINT: Option<Footprint> = Others::FOOTPRINT;
-    const TRAITS: Traits = Traits { is_unasked: true, ..Others::TRAITS };
+    const TRAITS: Traits = Traits { is_unprobed: true, ..Others::TRAITS };
 }
 
 pub struct Has<Trait>(PhantomData<Trait>);
@@ -232,7 +232,7 @@ impl Type {
         // SAFETY: a leaf has nothing but its traits.
         unsafe { Type::of::<T>(Seal::new(), Kind::Opaque, Shape::Leaf) }
             .named(module, name)
-            .with(flags::STATIC | flags::FRANK_DISPLAY)
+            .with(flags::STATIC | flags::TRUSTED_DISPLAY)
             .with_all(traits.0)
     }
 
@@ -258,6 +258,6 @@ impl Type {
     /// That `Debug` should hide nothing, and the parts should have no types of a user's.
     pub const unsafe fn with_traits<T>(self, traits: TraitsOf<T>) -> Type {
         let others = self.flags & !(flags::TABLE_DEBUG | flags::REFINABLE);
-        Type { flags: others | flags::STATIC | flags::FRANK_DEBUG, ..self }.with_all(traits.0)
+        Type { flags: others | flags::STATIC | flags::TRUSTED_DEBUG, ..self }.with_all(traits.0)
     }
 }

@@ -53,8 +53,9 @@ pub mod support {
     };
     pub use crate::reflect::{Dynamic as __Dynamic, Printing as __Printing};
     pub use crate::table::flags::{
-        KEEPS_SECRETS as __HAS_SECRET, LOST_DEBUG as __HIDES_DEBUG, PRIVATE as __IS_PRIVATE,
-        REMOTE as __IS_REMOTE, TABLE_DEBUG as __OUR_DEBUG, TRANSPARENT as __IS_TRANSPARENT,
+        HAS_REDACTED_FIELD as __HAS_SECRET, PRIVATE as __IS_PRIVATE, REMOTE as __IS_REMOTE,
+        TABLE_DEBUG as __OUR_DEBUG, TRANSPARENT as __IS_TRANSPARENT,
+        WITHOUT_DEBUG as __HIDES_DEBUG,
     };
     pub use crate::table::marks::{
         DECLARED_READONLY as __READONLY, EMBEDDED as __EMBEDDED, FORMATTED as __FORMATTED,
@@ -62,24 +63,27 @@ pub mod support {
     };
     pub use crate::table::{
         EnumTable as __EnumTable, Erased as __Erased, Extras as __Extras, Form as __Form,
-        Itab as __Itab, Method as __Method, Notes as __Notes, Passing as __Passing,
-        RawField as __Field, RawRecord as __Record, Receiver as __Receiver, Row as __Row,
-        Style as __Style, Thunk as __Thunk, Type as __Type,
+        Itab as __Itab, Notes as __Notes, RawField as __Field, RawRecord as __Record,
+        Receiver as __Receiver, Row as __Row, Thunk as __Thunk,
     };
     pub use crate::value::{__identified, __printed};
     pub use crate::{__if_docs, __if_serde, __search};
-    pub use alloc::string::String as __String;
+
+    // These are aliases, because the compiler would use a renamed import in its messages about the user's own code.
+    #[allow(missing_docs)]
+    pub type __Passing = crate::table::Passing;
+    #[allow(missing_docs)]
+    pub type __Style = crate::table::Style;
 
     /// std's types under their own names.
     pub mod __std {
         pub use alloc::boxed::Box;
         pub use alloc::string::String;
         pub use alloc::vec::Vec;
-        pub use core::option::Option;
+        pub use core::marker::PhantomData;
+        pub use core::option::Option::{self, None, Some};
     }
 
-    pub use core::marker::PhantomData as __PhantomData;
-    pub use core::option::Option::{None as __None, Some as __Some};
     // A user's crate can give the name `core` to another, so what tables trust comes through us.
 
     pub use core::mem::{align_of as __align_of, offset_of as __offset_of};

@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use super::declare::__Mode;
 use super::dyn_cells::CellDebug;
-use super::leaf::{Leaf, Printable, Unasked};
+use super::leaf::{Leaf, Printable, Unprobed};
 use super::search::{__Mixed, Searched};
 use super::thunk::{__Exactly, Restore, Target};
 use crate::reflect::{Describe, Own, Reflect, type_of};
@@ -108,7 +108,7 @@ impl<T: Reflect + ?Sized> Source for Reflects<T> {
 
 impl<T: Printable> Source for Foreign<T> {
     type Field = T;
-    type Description = Leaf<__Mixed, (Unasked, ())>;
+    type Description = Leaf<__Mixed, (Unprobed, ())>;
 }
 
 /// The table for a probe's `SOURCE`.

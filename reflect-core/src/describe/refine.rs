@@ -49,7 +49,7 @@ where
 const fn merge(base: &'static Type, found: Traits) -> Traits {
     let own = *base.traits();
     Traits {
-        display: if own.display.is_none() && !base.has(flags::KEEPS_SECRETS) {
+        display: if own.display.is_none() && !base.has(flags::HAS_REDACTED_FIELD) {
             found.display
         } else {
             own.display

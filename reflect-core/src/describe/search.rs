@@ -13,7 +13,7 @@ use core::ops::Deref;
 use core::str::FromStr;
 
 use super::declare::__Mode;
-use super::leaf::{AtFault, Finding, Has, Leaf, LeafHint, Unasked, traits};
+use super::leaf::{Finding, Has, Leaf, LeafHint, Unprobed, UnreflectedArgument, traits};
 use super::probe::{__Generic, __TableDebug};
 use super::thunk::{__Exactly, __Methods};
 use super::{Container, Of};
@@ -255,7 +255,7 @@ steps! {
     7 [T: ?Sized, H, W] W, Part<T, H>, Tokens => (Closed<T, H, ()>, Tokens), Rest;
     4 [T: Reflect + ?Sized, W] W, __Argument<T>, Tokens => Tokens, Rest;
     5 [T: ?Sized, W, U: ?Sized, H, Found] W, __Argument<T>, (Closed<U, H, Found>, Tokens)
-        => (Closed<U, H, (AtFault<T>, ())>, Tokens), Rest;
+        => (Closed<U, H, (UnreflectedArgument<T>, ())>, Tokens), Rest;
 }
 
 /// Gives each part of a container its share of the container's hint.
@@ -485,7 +485,7 @@ impl<D> Leftover for Done<D> {
 
 impl<T: ?Sized, H, Found, Tokens, Stack> Leftover for Asking<T, H, Found, Tokens, Stack>
 where
-    Tokens: Fold<(Leaf<H, (Unasked, Found)>, Stack), State: Leftover>,
+    Tokens: Fold<(Leaf<H, (Unprobed, Found)>, Stack), State: Leftover>,
 {
     type Description = <Tokens::State as Leftover>::Description;
 }

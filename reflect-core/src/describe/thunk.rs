@@ -62,7 +62,7 @@ pub const unsafe fn __method(
 ) -> Method {
     let mut params = signature.params;
     while let [param, rest @ ..] = params {
-        if param.ty.has(flags::STAND_IN) && !param.ty.is_sized() {
+        if param.ty.has(flags::FALLBACK_LEAF) && !param.ty.is_sized() {
             return __left_out(
                 name,
                 "it borrows an unsized type that does not reflect; mark a trait `#[interface]`",

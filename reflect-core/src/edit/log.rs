@@ -3,7 +3,7 @@
 use alloc::rc::Rc;
 
 use super::{Access, Editor, conflict};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::error::Error;
 use crate::ptr::Owned;
 use crate::table::Kind;
@@ -92,7 +92,7 @@ impl Editor<'_> {
             Action::Remove(at, slot) => slots[slot.0] = Some(place.remove(*at)?),
             Action::AddEntry(key, stored, value) => {
                 // The stored key is gone if an earlier attempt panicked.
-                let copy = || Copier::new(Manner::Sharing).copy(key.value());
+                let copy = || Copier::new(CopyMode::Sharing).copy(key.value());
                 let stored = slots[stored.0].take().map_or_else(copy, Ok)?;
                 place.move_entry_in(op, &mut Some(stored), &mut slots[value.0])?;
             }

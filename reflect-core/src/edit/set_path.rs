@@ -7,7 +7,7 @@ use core::time::Duration;
 use super::collections::NewEntry;
 use super::{Access, Editor, edit};
 use crate::build::variants_named;
-use crate::error::{Error, ErrorKind, Op};
+use crate::error::{Error, ErrorKind, Op, PathCall};
 use crate::path::{Found, Key, Path, Step};
 use crate::ptr::{Builder, Mut, Owned};
 use crate::table::{Kind, Record, marks};
@@ -37,15 +37,11 @@ impl ValueMut<'_> {
         let mut make = Some(make);
         let make: Option<Make<'_>> =
             Some(&mut |builder| make.take().expect("a path has one end")(builder));
-        Setter {
-            op: &"build_at",
-            path: &Path::parse(path)?,
-            make,
-            text: None,
-            is_parsing: false,
-            created: 0,
-        }
-        .run(self.0, 0)
+        let named = |error: Error| error.during_path(PathCall::BuildAt);
+        let path = &Path::parse(path).map_err(named)?;
+        Setter { op: &"build_at", path, make, text: None, is_parsing: false, created: 0 }
+            .run(self.0, 0)
+            .map_err(named)
     }
 
     /// [`build_at`](Self::build_at) with [`Builder::parse`]. For an enum, the text may also name a variant
@@ -63,9 +59,11 @@ impl ValueMut<'_> {
     /// ```
     pub fn parse_at(self, path: &str, text: &str) -> Result<(), Error> {
         let make: Option<Make<'_>> = Some(&mut |builder| builder.parse_or_switch(text));
-        let path = &Path::parse(path)?;
+        let named = |error: Error| error.during_path(PathCall::ParseAt);
+        let path = &Path::parse(path).map_err(named)?;
         Setter { op: &"parse_at", path, make, text: Some(text), is_parsing: true, created: 0 }
             .run(self.0, 0)
+            .map_err(named)
     }
 
     /// Sets the value that [`Builder::parse`] reads from `text`. A shared cell, lock or atomic is

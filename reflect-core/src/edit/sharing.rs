@@ -9,7 +9,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::{Access, Editor, contradiction};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{Descent, Identity, Owned, Scalar};
 use crate::table::{CellKind, Kind, PointerKind, Type, marks};
@@ -202,7 +202,7 @@ impl Editor<'_> {
     fn write_content(&mut self, new: &mut Descent<'_>, is_first: bool) -> Result<(), Error> {
         let (op, depth) = (self.op, self.depth());
         let content = new.last().enter(op, false)?;
-        let copy = Copier::new(Manner::Sharing).copy(Value(content.as_ref()));
+        let copy = Copier::new(CopyMode::Sharing).copy(Value(content.as_ref()));
         self.down(Access::Content)?;
         if !is_first && !self.try_equals(Value(content.as_ref()))? {
             return Err(contradiction(op, self.descent.last().site()));
@@ -270,7 +270,7 @@ fn common_parts(
             Box::new((0..old.len()?.min(new.len()?)).map(Access::Element))
         }
         (Kind::Map, ..) => {
-            let (mut copier, mut keys) = (Copier::new(Manner::Sharing), Vec::new());
+            let (mut copier, mut keys) = (Copier::new(CopyMode::Sharing), Vec::new());
             for key in new.map_keys()?.filter(|&key| old.map_index(key).is_ok()) {
                 keys.push(Access::Key(Rc::new(copier.copy(key)?)));
             }
@@ -291,7 +291,7 @@ fn common_parts(
 /// A pointer to a copy of the target. The pointers inside the copy keep their targets.
 fn copy_of_target(op: Op, pointer: Value<'_>) -> Result<Owned<'static>, Error> {
     let (target, builder) = (pointer.elem()?, pointer.builder()?);
-    let mut copier = Copier::new(Manner::Sharing);
+    let mut copier = Copier::new(CopyMode::Sharing);
     match target.ty().is_sized() {
         true => builder.wrap(copier.copy(target)?),
         false => builder.collect(op, &mut target.iter()?.map(|part| copier.copy(part))),

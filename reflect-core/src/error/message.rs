@@ -12,7 +12,9 @@ impl fmt::Display for Error {
         match self.origin {
             Origin::Call { op, .. } => write!(f, "`{op}`"),
             Origin::Argument { param, .. } => write!(f, "`call`, parameter `{param}`,"),
-            Origin::Path { position, .. } => write!(f, "`path` at byte {position}"),
+            Origin::Path { position, call, .. } => {
+                write!(f, "`{}` at byte {position}", call.name())
+            }
         }?;
         if !(matches!(self.cause, Cause::Other(ErrorKind::Syntax, _)) && self.ty.is::<str>()) {
             write!(f, " on `{}`", self.ty)?;
@@ -52,7 +54,7 @@ impl Error {
         match self.cause {
             Cause::Kind(wanted) => {
                 write!(f, "found kind {}, wanted {wanted}", ty.kind())?;
-                if ty.has(flags::STAND_IN) {
+                if ty.has(flags::FALLBACK_LEAF) {
                     return explain_leaf(ty, f);
                 }
                 f.write_str(match ty.kind() {
@@ -131,7 +133,7 @@ impl Error {
             Cause::WideOverflow(bytes, false) => {
                 write!(f, "{} does not fit {ty}", u128::from_ne_bytes(bytes))
             }
-            Cause::Other(ErrorKind::NotComparable | ErrorKind::NotCopyable, _) if ty.traits().is_unasked => {
+            Cause::Other(ErrorKind::NotComparable | ErrorKind::NotCopyable, _) if ty.traits().is_unprobed => {
                 f.write_str("the derive could not see this leaf's traits; spell the field's type out, with full paths and no alias")
             }
             Cause::Other(_, why) => f.write_str(why),
@@ -220,8 +222,8 @@ const KEYED: [&str; 2] = ["std::collections::hash::", "alloc::collections::btree
 
 /// Says why a type that has only `Debug` has no parts, and how it could get them.
 fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let at_fault = ty.traits().at_fault.map(|name| name());
-    let name = at_fault.unwrap_or(ty.full_name());
+    let unreflected_argument = ty.traits().unreflected_argument.map(|name| name());
+    let name = unreflected_argument.unwrap_or(ty.full_name());
     if KEYED.iter().any(|module| name.starts_with(module)) {
         return f.write_str(
             "; it is a leaf because the generic type that holds it does not ask enough of its keys: \
@@ -230,11 +232,11 @@ fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     }
     write!(f, "; it is a leaf because `{}` does not reflect: ", short_name(name))?;
     suggest_feature(name.split("::").next().unwrap_or(name), f)?;
-    f.write_str(match at_fault {
+    f.write_str(match unreflected_argument {
         Some(_) => "derive `Reflect` for it, or for a type of your own around it",
         None => "derive `Reflect` for it, or describe it with `#[reflect(remote = ..)]`",
     })?;
-    if at_fault.is_none() && name.contains('<') {
+    if unreflected_argument.is_none() && name.contains('<') {
         f.write_str("; in a generic type, it may only lack a `#[reflect(bound = \"..\")]`")?;
     }
     Ok(())

@@ -42,7 +42,29 @@ pub struct Error {
 enum Origin {
     Call { word: u32, op: Op },
     Argument { word: u32, param: &'static Param },
-    Path { word: u32, position: usize },
+    Path { word: u32, position: u32, call: PathCall },
+}
+
+/// The public call that was following a path. It is smaller than an [`Op`], which keeps an error at 64 bytes.
+#[derive(Clone, Copy)]
+pub(crate) enum PathCall {
+    Path,
+    At,
+    WithPath,
+    ParseAt,
+    BuildAt,
+}
+
+impl PathCall {
+    fn name(self) -> Op {
+        match self {
+            PathCall::Path => &"path",
+            PathCall::At => &"at",
+            PathCall::WithPath => &"with_path",
+            PathCall::ParseAt => &"parse_at",
+            PathCall::BuildAt => &"build_at",
+        }
+    }
 }
 
 /// The cause of an [`Error`].
@@ -222,7 +244,18 @@ impl Error {
     }
 
     pub(crate) fn at(self, position: usize) -> Error {
-        Error { origin: Origin::Path { word: self.mark().word as u32, position }, ..self }
+        let (word, position) = (self.mark().word as u32, position.try_into().unwrap_or(u32::MAX));
+        Error { origin: Origin::Path { word, position, call: PathCall::Path }, ..self }
+    }
+
+    /// Names the call that the user made. An error in a step keeps its position.
+    pub(crate) fn during_path(self, call: PathCall) -> Error {
+        match self.origin {
+            Origin::Path { word, position, .. } => {
+                Error { origin: Origin::Path { word, position, call }, ..self }
+            }
+            _ => self.during(call.name()),
+        }
     }
 
     pub(crate) fn passing(self, param: &'static Param) -> Error {
@@ -264,7 +297,7 @@ impl Error {
 
     /// For an error in a path, the byte offset of the step that failed.
     pub fn position(&self) -> Option<usize> {
-        if let Origin::Path { position, .. } = self.origin { Some(position) } else { None }
+        if let Origin::Path { position, .. } = self.origin { Some(position as usize) } else { None }
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use super::{APPLY, Content, Item, Patch, ROOT, What, between};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, NewEntry, conflict, contradiction, edit};
 use crate::error::{Cause, Error, ErrorKind};
 use crate::ptr::{Identity, Owned};
@@ -28,14 +28,14 @@ struct Application<'p, 'e, 'a> {
 }
 
 impl Patch {
-    /// `manner` says how the patch's values are copied into the target.
-    pub(super) fn apply_with(&self, target: ValueMut<'_>, manner: Manner) -> Result<(), Error> {
+    /// `mode` says how the patch's values are copied into the target.
+    pub(super) fn apply_with(&self, target: ValueMut<'_>, mode: CopyMode) -> Result<(), Error> {
         if target.ty() != self.ty {
             return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));
         }
         target.0.site().deny(APPLY, marks::BORROWED)?;
         edit(APPLY, target.0, Duration::ZERO, |editor| {
-            let (content, from, copier) = (&*self.content, self.from, Copier::new(manner));
+            let (content, from, copier) = (&*self.content, self.from, Copier::new(mode));
             let (position, passed, edited) = Default::default();
             Application { content, from, editor, position, passed, edited, copier }.run()
         })

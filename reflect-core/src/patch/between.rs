@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::{Content, Item, Node, ROOT, What};
 use crate::compare::{Differences, Rules};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, each_shared_pointer, shared_targets};
 use crate::error::{Error, ErrorKind, Op};
 use crate::ptr::{Guards, Identity, Owned, Sides};
@@ -80,7 +80,7 @@ fn compare(sides: Sides<'_>) -> Result<(Content, BTreeSet<Identity>), Error> {
         nodes[outer].changes_outside_cell |= changes_outside_cell && !in_cell;
     }
 
-    let mut copier = Copier::new(Manner::Sharing);
+    let mut copier = Copier::new(CopyMode::Sharing);
     copier.pair = Some(differences.root());
     let unequal = differences.seen().pairs.iter().filter(|targets| targets[0] != targets[1]);
     let inner = unequal.flatten().copied().chain(differences.root().identities());
@@ -155,7 +155,7 @@ fn find<'g>(differences: &mut Differences<'g>) -> Result<Vec<Visit<'g>>, Error> 
     };
     let (mut nodes, mut open) = (alloc::vec![root], alloc::vec![0]);
     while let Some(mismatch) = differences.next() {
-        open.truncate(differences.unmoved() + 1);
+        open.truncate(differences.common_depth() + 1);
         for depth in open.len() - 1..differences.depth() {
             let (outer, level) = (open[depth], differences.level(depth));
             let barrier = match level.left.ty() {
@@ -196,7 +196,7 @@ fn widened(nodes: &[Visit<'_>], open: &[usize], value: Value<'_>) -> Result<Opti
     if let Err(error) = value.0.site().deny(BETWEEN, marks::PRIVATE) {
         // Another crate's value type, such as an `OrderedFloat`, can be replaced whole.
         let exported = open.iter().rfind(|&&at| level(at).is_some_and(|it| it.left.is_exported()));
-        let is_value = |at: &&usize| level(**at).is_some_and(|it| it.left.ty().has_frank_debug());
+        let is_value = |at: &&usize| level(**at).is_some_and(|it| it.left.ty().has_trusted_debug());
         return exported
             .filter(is_value)
             .map(|&at| Some(nodes[at].barrier.unwrap_or(at)))
@@ -299,7 +299,7 @@ impl Content {
             (Part::Entry(key, position), _) => (Access::Key(Rc::new(copy(key)?)), [position; 2]),
             _ => (Access::Content, [0; 2]),
         };
-        let may_mask = |side: Value<'_>| side.has_own_debug() && !side.ty().has_frank_debug();
+        let may_mask = |side: Value<'_>| side.has_own_debug() && !side.ty().has_trusted_debug();
         self.nodes.push(Node {
             outer,
             depth: self.nodes[outer].depth + 1,

@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 pub use change::Change;
 pub use send::SendPatch;
 
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::Access;
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::ptr::{Owned, Sides};
@@ -155,7 +155,7 @@ impl Patch {
     /// - [`ErrorKind::WouldBlock`] if a lock on the way is held.
     /// - [`ErrorKind::NotSettable`] if a copy would cut another owner off from a cell or a `Weak`.
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
-        self.apply_with(target, Manner::Sharing)
+        self.apply_with(target, CopyMode::Sharing)
     }
 
     /// A changed copy of `value`, which shares no cell with it.
@@ -164,8 +164,8 @@ impl Patch {
             let why = "a copy would lead to the same cells, through a reference or a `Weak`";
             return Err(value.0.site().refuse(APPLY, ErrorKind::NotCopyable, why));
         }
-        let mut copy = Copier::new(Manner::Deep).copy(value)?;
-        self.apply_with(copy.value_mut(), Manner::Deep).map(|()| copy)
+        let mut copy = Copier::new(CopyMode::Deep).copy(value)?;
+        self.apply_with(copy.value_mut(), CopyMode::Deep).map(|()| copy)
     }
 
     fn leaves_owned_data(&self) -> bool {

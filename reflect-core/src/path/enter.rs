@@ -1,7 +1,7 @@
 //! Following a path through the cells that need a guard.
 
 use super::{PATH, Path};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, PathCall};
 use crate::ptr::Mut;
 use crate::table::Kind;
 use crate::value::{MAX_HOPS, Value, ValueMut, View};
@@ -73,22 +73,21 @@ impl Entering<'_> {
 
 fn with_path<T>(
     place: Mut<'_>,
-    path: &Path,
+    path: &str,
     writes: bool,
     then: impl FnOnce(Mut<'_>) -> T,
 ) -> Result<T, Error> {
     let (mut then, mut result) = (Some(then), None);
     let then = &mut |place: Mut<'_>| result = then.take().map(|then| then(place));
-    Entering { path, writes, then }.follow(place, 0, MAX_GUARDS)?;
+    let follow = |path| Entering { path: &path, writes, then }.follow(place, 0, MAX_GUARDS);
+    Path::parse(path).and_then(follow).map_err(|error| error.during_path(PathCall::WithPath))?;
     Ok(result.expect("a path that ends well calls the closure"))
 }
 
 impl Value<'_> {
     /// Like [`path`](Value::path), and also enters cells, locks and `Weak`s, for as long as `then` runs.
     pub fn with_path<T>(self, path: &str, then: impl FnOnce(Value<'_>) -> T) -> Result<T, Error> {
-        with_path(self.0.into_mut(), &Path::parse(path)?, false, |place| {
-            then(Value(place.into_ref()))
-        })
+        with_path(self.0.into_mut(), path, false, |place| then(Value(place.into_ref())))
     }
 }
 
@@ -109,6 +108,6 @@ impl ValueMut<'_> {
         path: &str,
         then: impl FnOnce(ValueMut<'_>) -> T,
     ) -> Result<T, Error> {
-        with_path(self.0, &Path::parse(path)?, true, |place| then(ValueMut(place)))
+        with_path(self.0, path, true, |place| then(ValueMut(place)))
     }
 }

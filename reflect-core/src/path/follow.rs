@@ -6,7 +6,7 @@ use alloc::string::ToString;
 use super::parse::Steps;
 use super::{Found, PATH, Path, Step};
 use crate::build::variants_named;
-use crate::error::{Cause, Error, ErrorKind, Op, Site, Snippet};
+use crate::error::{Cause, Error, ErrorKind, Op, PathCall, Site, Snippet};
 use crate::ptr::{Builder, Mut, Owned, Ref};
 use crate::table::{Kind, marks};
 use crate::value::{MAX_HOPS, Value, ValueMut, View};
@@ -36,6 +36,7 @@ macro_rules! followers {
                 place
                     .into_mut()
                     .follow_steps(path, covered..path.steps.len())
+                    .map_err(|error| error.during_path(PathCall::At))
                     .map(|place| $handle(place.$narrow()))
             }
         }

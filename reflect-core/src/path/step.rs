@@ -33,7 +33,7 @@ impl<'a> Step<'a> {
     /// without fields, and is not redacted.
     pub fn for_key(key: Value<'a>) -> Option<Step<'a>> {
         Some(match (key.view(), key.string(), key.integer()) {
-            _ if Value(key.0.unsized_target()).is_redacted() => return None,
+            _ if Value(key.0.unsized_target()).is_marked_redact() => return None,
             (_, Ok(text), _) => Step::Text(text.into()),
             (.., Some(number)) => Integer::to(number)
                 .map_or_else(|| Step::Key(number.to_string().into()), Step::Index),

@@ -5,7 +5,7 @@ use core::mem::{self, ManuallyDrop};
 use core::ops::Range;
 
 use super::Owned;
-use super::room::Memory;
+use super::storage::Memory;
 use crate::error::{Error, Op};
 use crate::table::{Addr, ListEdit, ListEditor, ListTable, Mark, Ptr, Type, marks};
 

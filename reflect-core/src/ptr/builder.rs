@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::room::Room;
+use super::storage::Storage;
 use super::{Buffer, Integer, Mut, Owned, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op, Site};
 use crate::reflect::Reflect;
@@ -90,7 +90,7 @@ impl Builder {
     }
 
     #[inline]
-    pub(crate) fn is_redacted(self) -> bool {
+    pub(crate) fn is_marked_redact(self) -> bool {
         self.mark.has(marks::REDACTED)
     }
 
@@ -143,7 +143,7 @@ impl Builder {
     /// The type is sized, and `write` writes a `'static` value of it.
     #[inline]
     pub(super) unsafe fn fill(self, bits: u16, write: impl FnOnce(Addr)) -> Owned<'static> {
-        let room = Room::new(&self.ty.footprint);
+        let room = Storage::new(&self.ty.footprint);
         write(room.addr());
         // SAFETY: the caller's promise.
         unsafe { Owned::in_room(room, self.ty, (self.mark.bits() | bits) & marks::REDACTED) }
@@ -325,10 +325,10 @@ impl Builder {
                     Erased { ptr: Ptr { addr: memory.leak(), len }, ty: target },
                     bits,
                 )?,
-                _ if <Room>::fits(footprint.layout) => {
+                _ if <Storage>::fits(footprint.layout) => {
                     self.fill(bits, |to| memory.addr.copy_to_nonoverlapping(to, target.size()))
                 }
-                _ => Owned::in_room(Room::on_heap(memory, footprint), self.ty, bits),
+                _ => Owned::in_room(Storage::on_heap(memory, footprint), self.ty, bits),
             })
         }
     }
@@ -376,7 +376,7 @@ impl Wrapper {
     /// [`Builder::wrapper`] gave this and `ty`, and `to` is room for that builder's type. The room has a
     /// `'static` value of `ty`, which is given up, and is not used for another.
     #[inline]
-    pub unsafe fn wrap(self, ty: &'static Type, room: &mut Room, to: Addr) {
+    pub unsafe fn wrap(self, ty: &'static Type, room: &mut Storage, to: Addr) {
         // SAFETY: the function takes the content, which for a pointer is in memory of its own.
         unsafe {
             match self {

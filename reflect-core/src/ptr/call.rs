@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::room::Room;
+use super::storage::Storage;
 use super::{Buffer, Builder, Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, ErrorKind, Op, Site};
 use crate::table::{
@@ -42,7 +42,7 @@ impl Clone for Callee<'_, Shared> {
 /// What is offered for one parameter.
 pub(crate) enum Argument<'a> {
     /// For a `&T` or a `&mut T`, or for a scalar `T`, which is read where it lies.
-    Lent(Mut<'a>),
+    Borrowed(Mut<'a>),
     Moved(Owned<'a>),
     /// `None`, for an optional reference.
     Absent(Ref<'a>),
@@ -175,7 +175,7 @@ impl<'a, A> Callee<'a, A> {
     #[inline]
     unsafe fn run(self, passed: &[MaybeUninit<Erased>], bits: u16) -> Owned<'a> {
         let (result, bits) = (self.signature.result, self.mark.bits() | bits & marks::REDACTED);
-        let room = Room::new(&result.footprint);
+        let room = Storage::new(&result.footprint);
         // SAFETY: the caller's promise. A result that borrows is marked so, and lives for `'a` (T7).
         unsafe {
             let is_static = (self.signature.borrows_nothing)();
@@ -202,7 +202,7 @@ impl<'a, A> Callee<'a, A> {
         }
         for (index, param) in params.iter().enumerate() {
             let checked = match offer(param)? {
-                Argument::Lent(place) => {
+                Argument::Borrowed(place) => {
                     check_borrow(&place, param).map(|()| (place.erased(), place.mark.bits()))
                 }
                 Argument::Absent(none) if param.is_optional => {

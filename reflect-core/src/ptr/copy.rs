@@ -58,7 +58,11 @@ impl Ref<'_> {
             }
         }
         // A derived type's `Clone` is in its table only for what its fields cannot give.
-        if ty.records().len() > 0 && !ty.has_frank_debug() { Ok(None) } else { self.own_clone(op) }
+        if ty.records().len() > 0 && !ty.has_trusted_debug() {
+            Ok(None)
+        } else {
+            self.own_clone(op)
+        }
     }
 
     /// A copy of an exported value by the `Clone` in its table.

@@ -13,7 +13,7 @@ use crate::table::{Erased, Kind, Mark, Owners, PointerKind, flags, marks};
 ///
 /// 1. Each level is a part of the one before it, and only the last level is ever written.
 /// 2. A cell whose guard is in `holds` stays valid and in place until the descent is dropped, whatever
-///    becomes of the levels above it. Its [`Anchor`] says why.
+///    becomes of the levels above it. Its [`KeepAlive`] says why.
 /// 3. The content of such a cell is on at most one level.
 pub(crate) struct Descent<'a> {
     levels: Vec<Level<'a>>,
@@ -27,14 +27,14 @@ pub(crate) struct Descent<'a> {
 
 struct Level<'a> {
     place: Mut<'a>,
-    anchor: Anchor,
+    anchor: KeepAlive,
     /// The entry in `entered` whose content this is.
     cell: Option<Identity>,
 }
 
-/// What can keep a level alive and unmoved after the descent has left it.
+/// What can keep a level alive and common_depth after the descent has left it.
 #[derive(Clone, Copy)]
-enum Anchor {
+enum KeepAlive {
     /// Nothing: an edit of an outer level may move or drop it.
     None,
     /// It lies in a shared root, behind a reference, or behind a `Weak` that is held.
@@ -80,7 +80,7 @@ impl<'a, A> Place<'a, A> {
 
 impl<'a> Descent<'a> {
     pub fn new(root: Mut<'a>) -> Descent<'a> {
-        let anchor = if root.has(marks::SHARED) { Anchor::Lasting } else { Anchor::None };
+        let anchor = if root.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
         let mut levels = Vec::with_capacity(8);
         levels.push(Level { place: root, anchor, cell: None });
         Descent { levels, holds: Vec::new(), entered: BTreeMap::new(), cells: 0 }
@@ -128,8 +128,11 @@ impl<'a> Descent<'a> {
     ) -> Result<(), Error> {
         // SAFETY: the step holds for any lifetime, and its parent is not written before it is left (1).
         let place: Mut<'a> = unsafe { step(self.last_mut())?.detach() };
-        let anchor =
-            if place.has(marks::SHARED) { self.levels[self.depth()].anchor } else { Anchor::None };
+        let anchor = if place.has(marks::SHARED) {
+            self.levels[self.depth()].anchor
+        } else {
+            KeepAlive::None
+        };
         self.levels.push(Level { place, anchor, cell: None });
         Ok(())
     }
@@ -146,9 +149,9 @@ impl<'a> Descent<'a> {
                 let mark = if ty.kind == Kind::Interface { mark.unnamed(target) } else { mark };
                 let place =
                     Place { addr: ptr.addr, len: ptr.len, ty: target, mark, life: PhantomData };
-                (place, Anchor::None)
+                (place, KeepAlive::None)
             }
-            Some(_) => (outer.elem(op)?, Anchor::Counted(depth)),
+            Some(_) => (outer.elem(op)?, KeepAlive::Counted(depth)),
             None if ty.kind == Kind::Cell && !outer.is_exclusive() => {
                 return self.enter_shared(op, outer.into_ref(), acquire);
             }
@@ -156,10 +159,10 @@ impl<'a> Descent<'a> {
                 // SAFETY: the upgraded pointer owns its target, and no level outlives a hold.
                 let (guard, target) = unsafe { Pinned::enter(op, outer.into_ref()) }?;
                 self.holds.push(Hold::Guard(guard));
-                (target.into_mut(), Anchor::Lasting)
+                (target.into_mut(), KeepAlive::Lasting)
             }
             // Every lifetime in the root's type outlives `'a`.
-            None if ty.has(flags::REFERENCE) => (outer.elem(op)?, Anchor::Lasting),
+            None if ty.has(flags::REFERENCE) => (outer.elem(op)?, KeepAlive::Lasting),
             None => (outer.elem(op)?, anchor),
         };
         self.levels.push(Level { place, anchor, cell: None });
@@ -191,17 +194,17 @@ impl<'a> Descent<'a> {
         self.cells += 1;
         // The content lacks `SHARED` only if its guard is for writing, and this is its one level (3).
         let place = content.reached_through(Ref { mark: cell.mark.without(marks::SHARED), ..cell });
-        let anchor = if place.has(marks::SHARED) { Anchor::Lasting } else { Anchor::None };
+        let anchor = if place.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
         self.levels.push(Level { place: place.into_mut(), anchor, cell: Some(cell.identity()) });
         Ok(())
     }
 
     /// Makes the last level stay valid and in place until the descent is dropped.
-    fn keep_alive(&mut self, op: Op, anchor: Anchor) -> Result<(), Error> {
+    fn keep_alive(&mut self, op: Op, anchor: KeepAlive) -> Result<(), Error> {
         let pointer = match anchor {
-            Anchor::Lasting => return Ok(()),
-            Anchor::Counted(depth) => &self.levels[depth].place,
-            Anchor::None => {
+            KeepAlive::Lasting => return Ok(()),
+            KeepAlive::Counted(depth) => &self.levels[depth].place,
+            KeepAlive::None => {
                 let site = self.last().site();
                 site.deny(op, marks::PRIVATE | marks::FROZEN)?;
                 let why = "it lies behind a pointer that cannot be cloned to keep it alive; use `Rc` or `Arc`";

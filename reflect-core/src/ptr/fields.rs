@@ -15,7 +15,7 @@ pub(crate) struct Fields<'a, A> {
 }
 
 /// The same by reference. Moving a window that was just written stalls the processor.
-pub(crate) struct LentFields<'l, 'a> {
+pub(crate) struct BorrowedFields<'l, 'a> {
     base: &'l Ref<'a>,
     list: FieldList,
     located: Located,
@@ -87,14 +87,14 @@ impl Located {
 impl<'a> Ref<'a> {
     /// Like [`Place::open`].
     #[inline(always)]
-    pub fn lend_fields<'l>(&'l self, window: &'l mut Window) -> Option<LentFields<'l, 'a>> {
+    pub fn borrow_fields<'l>(&'l self, window: &'l mut Window) -> Option<BorrowedFields<'l, 'a>> {
         #[expect(clippy::question_mark, reason = "unoptimised, `?` is a call")]
         let Some(located) = Located::open(self, window) else { return None };
-        Some(LentFields { base: self, list: located.record.list(), located, window })
+        Some(BorrowedFields { base: self, list: located.record.list(), located, window })
     }
 }
 
-impl<'a> LentFields<'_, 'a> {
+impl<'a> BorrowedFields<'_, 'a> {
     #[inline(always)]
     pub fn record(&self) -> Record {
         self.located.record

@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::time::Duration;
 
-use super::room::{Holder, Room};
+use super::storage::{Holder, Storage};
 use super::{Identity, Mut, Place, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{
@@ -119,7 +119,7 @@ impl<'a> Ref<'a> {
                 "it is misaligned, and not `Copy`",
             ));
         }
-        let room = Room::new(&self.ty.footprint);
+        let room = Storage::new(&self.ty.footprint);
         // SAFETY: the value is, or lies directly in, a field that is `Copy` (T2).
         let holder = unsafe {
             self.addr.copy_to_nonoverlapping(room.addr(), self.ty.size());

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::room::{Holder, Room};
+use super::storage::{Holder, Storage};
 use super::{Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
 use crate::table::{Addr, MapEdit, MapTable, NextEntry, Shape, Type, marks};
@@ -173,7 +173,8 @@ impl Mut<'_> {
         key.site().deny(op, marks::PRIVATE)?;
         map.check_lifetimes(op, key)?;
         let (key, table) = (map.key_address(op, key)?, map.table);
-        let parts = [table.key.get(), table.value.get()].map(|ty| (ty, Room::new(&ty.footprint)));
+        let parts =
+            [table.key.get(), table.value.get()].map(|ty| (ty, Storage::new(&ty.footprint)));
         let to = parts.each_ref().map(|(_, room)| room.addr());
         // SAFETY: the map is exclusive and `'static`, the key has its type, and the edit says whether
         // it filled the two rooms.

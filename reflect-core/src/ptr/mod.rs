@@ -14,6 +14,8 @@ mod chan;
 mod closure;
 mod copy;
 mod descent;
+#[cfg(feature = "serde")]
+mod destination;
 mod fields;
 mod guard;
 mod list;
@@ -25,21 +27,21 @@ mod partial;
 mod place;
 mod plain;
 mod plain_maps;
-mod room;
 mod scalar;
 #[cfg(feature = "serde")]
 mod serde_traits;
 mod stack;
+mod storage;
 mod text;
 mod traits;
 mod typed;
-#[cfg(feature = "serde")]
-mod vacancy;
 
 pub(crate) use buffer::Buffer;
 pub use builder::Builder;
 pub(crate) use call::{Argument, Callee, MAX_PARAMS};
 pub(crate) use descent::{Acquire, Descent};
+#[cfg(feature = "serde")]
+pub(crate) use destination::{Destination, PendingValue};
 pub(crate) use fields::{EMPTY_WINDOW, Fields, Shortcut, SplitFields};
 pub use guard::Guards;
 pub(crate) use guard::{Guard, NO_GUARD};
@@ -49,13 +51,11 @@ pub use owned::Owned;
 pub use pair::Sides;
 pub(crate) use pair::{ElementPairs, EntryPair, EntryPairs, Pair};
 #[cfg(feature = "serde")]
-pub(crate) use partial::{Bits, Blueprint, Partial};
+pub(crate) use partial::{Bits, Partial, RecordLayout};
 pub use place::Identity;
 pub(crate) use place::{Exclusive, Mut, Place, Ref, Shared};
-pub(crate) use room::{stash, stash_with};
 pub(crate) use scalar::Integer;
 pub use scalar::Scalar;
 pub(crate) use stack::Stack;
-pub use text::{Short, TextBuffer};
-#[cfg(feature = "serde")]
-pub(crate) use vacancy::{Unbuilt, Vacancy};
+pub(crate) use storage::{stash, stash_with};
+pub use text::{ShortText, TextBuffer};

@@ -6,7 +6,7 @@ use core::any::type_name;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::room::{Holder, Memory, Room};
+use super::storage::{Holder, Memory, Storage};
 use super::{Builder, Mut, Place, Ref};
 use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::reflect::{Any, Reflect};
@@ -54,7 +54,7 @@ impl<'a> Owned<'a> {
     /// `ty` is a table of `T`, which is valid for `'a`, and `'static` unless `bits` say otherwise.
     #[inline]
     pub(super) unsafe fn typed<T>(ty: &'static Type, bits: u16, value: T) -> Owned<'a> {
-        let room = Room::new(&ty.footprint);
+        let room = Storage::new(&ty.footprint);
         // SAFETY: the room was made for a `T`.
         unsafe {
             room.addr().cast::<T>().write(value);
@@ -66,7 +66,7 @@ impl<'a> Owned<'a> {
     /// The room was made for `ty`, and has such a value, valid for `'a` and `'static` unless `bits`
     /// say otherwise.
     #[inline]
-    pub(super) unsafe fn in_room(room: Room, ty: &'static Type, bits: u16) -> Owned<'a> {
+    pub(super) unsafe fn in_room(room: Storage, ty: &'static Type, bits: u16) -> Owned<'a> {
         // SAFETY: the caller's promise.
         Owned { holder: unsafe { Holder::new(room) }, ty, bits: bits & KEPT }
     }
@@ -79,7 +79,7 @@ impl<'a> Owned<'a> {
         bits: u16,
         write: impl FnOnce(Addr) -> bool,
     ) -> Option<Owned<'a>> {
-        let room = Room::new(&ty.footprint);
+        let room = Storage::new(&ty.footprint);
         // SAFETY: the caller's promise.
         write(room.addr()).then(|| unsafe { Owned::in_room(room, ty, bits) })
     }
@@ -90,7 +90,7 @@ impl<'a> Owned<'a> {
         // SAFETY: the caller's promise. The value is moved out of its memory, which is then freed.
         unsafe {
             let (memory, room) =
-                (Memory::adopt(ptr.addr, ty.footprint.layout), Room::new(&ty.footprint));
+                (Memory::adopt(ptr.addr, ty.footprint.layout), Storage::new(&ty.footprint));
             memory.addr.copy_to_nonoverlapping(room.addr(), ty.size());
             Owned::in_room(room, ty, 0)
         }
@@ -140,7 +140,7 @@ impl<'a> Owned<'a> {
         // SAFETY: the value has no `Drop` of its own, and holds nothing but these fields. Each is copied
         // once, nothing can panic meanwhile, and the whole is then released. A field lives as long as the whole.
         let take = |part: &Ref<'_>| unsafe {
-            let room = Room::new(&part.ty.footprint);
+            let room = Storage::new(&part.ty.footprint);
             part.addr.copy_to_nonoverlapping(room.addr(), part.ty.size());
             Owned::in_room(room, part.ty, part.mark.bits())
         };
@@ -233,7 +233,7 @@ impl<'a> Owned<'a> {
 
     /// Gives up the value without dropping it, so that the caller can move it out.
     #[inline]
-    pub(super) fn release(self) -> Room {
+    pub(super) fn release(self) -> Storage {
         self.holder.release()
     }
 

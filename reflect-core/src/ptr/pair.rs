@@ -5,7 +5,7 @@
 
 use core::fmt;
 
-use super::fields::LentFields;
+use super::fields::BorrowedFields;
 use super::guard::Holds;
 use super::plain::{LEVELS, are_equal, equal_prefix};
 use super::{Elements, Entries, Guards, Map, Ref, Shared};
@@ -136,7 +136,7 @@ impl<'g> Pair<'g> {
     /// The fields of two structs of one type, or of two enums in one variant.
     #[inline(always)]
     pub fn fields<'l>(&'l self, [ours, theirs]: &'l mut [Window; 2]) -> Option<FieldPairs<'l, 'g>> {
-        let (left, right) = (self.left.lend_fields(ours)?, self.right.lend_fields(theirs)?);
+        let (left, right) = (self.left.borrow_fields(ours)?, self.right.borrow_fields(theirs)?);
         let (ours, theirs) = (left.record(), right.record());
         let is_one = core::ptr::eq(ours.raw(), theirs.raw())
             || (self.left.ty == self.right.ty && ours.lists_the_same(theirs));
@@ -217,8 +217,8 @@ impl<'g> Pair<'g> {
 
 /// The fields of two values that have one record, though perhaps in two tables.
 pub(crate) struct FieldPairs<'l, 'g> {
-    left: LentFields<'l, 'g>,
-    right: LentFields<'l, 'g>,
+    left: BorrowedFields<'l, 'g>,
+    right: BorrowedFields<'l, 'g>,
     pair: &'l Pair<'g>,
 }
 

@@ -4,13 +4,13 @@ use alloc::alloc::Layout;
 use alloc::vec::Vec;
 
 use super::builder::with_array;
-use super::room::Room;
-use super::{Builder, Owned, Vacancy};
+use super::storage::Storage;
+use super::{Builder, Destination, Owned};
 use crate::error::{Error, Op};
 use crate::table::{Addr, Footprint, Mark, Record, Shape, Type, marks};
 
 /// Where the fields of a record wait until it is whole.
-pub(crate) struct Blueprint {
+pub(crate) struct RecordLayout {
     // The invariant: the record is buildable and its types are sized, and each field has aligned room of
     // its own at its offset: in a struct that is its real place, and for a variant it is in `scratch`.
     record: Record,
@@ -18,9 +18,9 @@ pub(crate) struct Blueprint {
     scratch: Footprint,
 }
 
-impl Blueprint {
+impl RecordLayout {
     /// `None` unless the record can be built from its fields, and each of those is aligned.
-    pub fn new(record: Record) -> Option<Blueprint> {
+    pub fn new(record: Record) -> Option<RecordLayout> {
         let (mut fields, mut layout) = (Vec::new(), Layout::new::<()>());
         for field in record.fields() {
             let (ty, mut offset) = (field.ty(), field.offset());
@@ -32,7 +32,7 @@ impl Blueprint {
             fields.push((ty, offset));
         }
         let scratch = Footprint { layout, drop: None };
-        record.raw().form.buildable.then_some(Blueprint { record, fields, scratch })
+        record.raw().form.buildable.then_some(RecordLayout { record, fields, scratch })
     }
 }
 
@@ -82,24 +82,29 @@ impl Bits {
     }
 }
 
-/// A record that is being built in a vacancy. No one sees it before it is whole, and if it is dropped
+/// A record that is being built in a destination. No one sees it before it is whole, and if it is dropped
 /// sooner, so are the fields that it has.
 pub(crate) struct Partial<'a> {
-    // The invariant: the blueprint is for the vacancy's type, which counts as empty while `filled` has
+    // The invariant: the blueprint is for the destination's type, which counts as empty while `filled` has
     // any field. Each field in `filled` has its value at its offset from `base`.
-    to: Vacancy<'a>,
-    blueprint: &'static Blueprint,
+    to: Destination<'a>,
+    blueprint: &'static RecordLayout,
     filled: Bits,
-    scratch: Room<4>,
+    scratch: Storage<4>,
 }
 
 impl<'a> Partial<'a> {
     /// A blueprint of another type is a mistake in this crate.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(mut to: Vacancy<'a>, blueprint: &'static Blueprint) -> Partial<'a> {
+    pub fn new(mut to: Destination<'a>, blueprint: &'static RecordLayout) -> Partial<'a> {
         assert!(core::ptr::eq(blueprint.record.owner(), to.ty));
         to.forget();
-        Partial { to, blueprint, filled: Bits::default(), scratch: Room::new(&blueprint.scratch) }
+        Partial {
+            to,
+            blueprint,
+            filled: Bits::default(),
+            scratch: Storage::new(&blueprint.scratch),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -109,14 +114,14 @@ impl<'a> Partial<'a> {
 
     /// The room for a field, and its builder under that of the record. Panics if there is no such field.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn field(&mut self, outer: Builder, index: usize) -> (Builder, Vacancy<'_>) {
+    pub fn field(&mut self, outer: Builder, index: usize) -> (Builder, Destination<'_>) {
         let (ty, offset) = self.blueprint.fields[index];
         self.to.forget();
         let (addr, (filled, bit)) = (self.base().wrapping_add(offset), self.filled.locate(index));
         // SAFETY: the blueprint gives the field room of its own, which cannot move while this is borrowed.
         // A buildable record exports all of its fields (T2).
-        let vacancy = unsafe { Vacancy::new(ty, addr, filled, bit) };
-        (outer.entering(self.blueprint.record, index), vacancy)
+        let destination = unsafe { Destination::new(ty, addr, filled, bit) };
+        (outer.entering(self.blueprint.record, index), destination)
     }
 
     #[inline]
@@ -124,10 +129,10 @@ impl<'a> Partial<'a> {
         self.filled.contains(index)
     }
 
-    /// Fills the vacancy, and returns true, if no field is missing.
+    /// Fills the destination, and returns true, if no field is missing.
     #[inline]
     pub fn finish(&mut self) -> bool {
-        let (Blueprint { record, fields, .. }, base) = (self.blueprint, self.base());
+        let (RecordLayout { record, fields, .. }, base) = (self.blueprint, self.base());
         if self.filled.len() != fields.len() {
             return false;
         }
@@ -146,7 +151,7 @@ impl<'a> Partial<'a> {
         unsafe { self.to.fill(write) }
     }
 
-    /// Fills the vacancy with a whole struct, in which the fields that were given replace its own.
+    /// Fills the destination with a whole struct, in which the fields that were given replace its own.
     pub fn finish_over(&mut self, op: Op, whole: Owned<'_>) -> Result<(), Error> {
         assert!(self.blueprint.record.variant().is_none());
         whole.check_fits(op, self.to.ty, Mark::NONE)?;

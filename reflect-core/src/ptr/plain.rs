@@ -8,8 +8,8 @@ use alloc::string::String;
 use super::Buffer;
 use super::fields::EMPTY_WINDOW;
 use super::plain_maps::{can_copy_map, detach_map, have_equal_entries};
-use super::room::Memory;
 use super::scalar::{Unaligned, at};
+use super::storage::Memory;
 use crate::table::{
     Addr, Erased, Follow, Kind, ListEditor, ListTable, PointerKind, PointerTable, Ptr, RawField,
     RawRecord, Shape, Type, flags, marks,

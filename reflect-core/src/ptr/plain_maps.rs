@@ -3,7 +3,7 @@
 //! Each function here requires an aligned map that has the given table, and whose type is a `KNOWN_MAP`.
 
 use super::plain::{SHORT, are_equal, can_copy, copy};
-use super::room::{Holder, Room};
+use super::storage::{Holder, Storage};
 use crate::table::{Addr, MapEdit, MapTable, Ptr, Type};
 
 /// The addresses of each key and its value.
@@ -55,7 +55,7 @@ pub(super) unsafe fn can_copy_map(
     map: &MapTable,
     levels: u8,
 ) -> bool {
-    let (value, room) = (map.value.get(), Room::<4>::new(&ty.footprint));
+    let (value, room) = (map.value.get(), Storage::<4>::new(&ty.footprint));
     // SAFETY: the caller's promise. The room is for the map, and is held only if the edit filled it.
     unsafe {
         let is_made = map.key.get().kind.is_basic() && (map.edit)(room.addr(), MapEdit::Create);
@@ -72,7 +72,7 @@ pub(super) unsafe fn can_copy_map(
 pub(super) unsafe fn detach_map(bytes: Addr, ty: &'static Type, map: &MapTable) {
     let types = [map.key.get(), map.value.get()];
     let (new, [key, value]) =
-        (Room::<4>::new(&ty.footprint), types.map(|ty| Room::<2>::new(&ty.footprint)));
+        (Storage::<4>::new(&ty.footprint), types.map(|ty| Storage::<2>::new(&ty.footprint)));
     // SAFETY: a map can be read wherever its bytes lie. Each insertion takes the two copies out of their rooms, and
     // cannot panic. The new map then overwrites the bytes, which own nothing.
     unsafe {

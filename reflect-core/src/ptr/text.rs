@@ -15,22 +15,22 @@ const WORD: usize = 8;
 /// Text of up to seven bytes, which fits a register, and which a [`TextBuffer`] takes in one store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // The invariant: in memory, the last byte counts those before it that are UTF-8 text.
-pub struct Short(u64);
+pub struct ShortText(u64);
 
-impl Short {
+impl ShortText {
     /// Panics if the text is longer than seven bytes.
-    pub const fn new(text: &str) -> Short {
+    pub const fn new(text: &str) -> ShortText {
         assert!(text.len() < WORD);
         let mut bytes = [0; WORD];
         bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
         bytes[WORD - 1] = text.len() as u8;
-        Short(u64::from_ne_bytes(bytes))
+        ShortText(u64::from_ne_bytes(bytes))
     }
 
     /// The decimal digits of a number below 10,000,000. They are made in a register, since to read
     /// back digits that were stored in pairs stalls the processor.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn decimal(number: u64) -> Option<Short> {
+    pub fn decimal(number: u64) -> Option<ShortText> {
         let (digits, len) = if number < 10 {
             (number, 1)
         } else if number < 100 {
@@ -50,7 +50,7 @@ impl Short {
         } else {
             return None;
         };
-        Some(Short(u64::from_le(
+        Some(ShortText(u64::from_le(
             (digits & 0x000f_0f0f_0f0f_0f0f) | 0x0030_3030_3030_3030 | len << 56,
         )))
     }
@@ -75,13 +75,13 @@ impl Short {
 /// The writer's first error is kept, and ends the output.
 ///
 /// ```
-/// use reflect_core::{Short, TextBuffer};
+/// use reflect_core::__printers::{ShortText, TextBuffer};
 ///
 /// let mut text = String::new();
 /// let mut room = TextBuffer::<String>::ROOM;
 /// let mut buffer = TextBuffer::new(&mut room, &mut text);
 /// buffer.push("one");
-/// buffer.push_short(const { Short::new(", ") });
+/// buffer.push_short(const { ShortText::new(", ") });
 /// buffer.push("two");
 /// buffer.flush()?;
 /// assert_eq!(text, "one, two");
@@ -107,7 +107,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
 
     /// Adds a short text.
     #[inline(always)]
-    pub fn push_short(&mut self, text: Short) {
+    pub fn push_short(&mut self, text: ShortText) {
         if self.len > CAPACITY - WORD {
             self.make_room();
         }
@@ -119,20 +119,20 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
 
     /// Adds a field's name between two short texts.
     #[inline(always)]
-    pub fn push_field(&mut self, before: Short, field: Field, after: Short) {
+    pub fn push_field(&mut self, before: ShortText, field: Field, after: ShortText) {
         self.push_name(before, field.name(), field.owner().names, after);
     }
 
     /// Adds a record's name, and a short text.
     #[inline(always)]
-    pub fn push_record(&mut self, record: Record, after: Short) {
-        self.push_name(const { Short::new("") }, record.name(), record.owner().names, after);
+    pub fn push_record(&mut self, record: Record, after: ShortText) {
+        self.push_name(const { ShortText::new("") }, record.name(), record.owner().names, after);
     }
 
     /// Where the block goes on for long enough after the name, a move of fixed size needs no branch
     /// on the name's length.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_name(&mut self, before: Short, name: &str, block: &str, after: Short) {
+    fn push_name(&mut self, before: ShortText, name: &str, block: &str, after: ShortText) {
         const MOVED: usize = 24;
         let (block_start, count) = (block as *const str as *const u8, name.len());
         let offset = name as *const str as *const u8 as usize - block_start as usize;
@@ -152,7 +152,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
     }
 
     #[inline(never)]
-    fn push_apart(&mut self, before: Short, text: &str, after: Short) {
+    fn push_apart(&mut self, before: ShortText, text: &str, after: ShortText) {
         self.push_short(before);
         self.push(text);
         self.push_short(after);

@@ -131,7 +131,7 @@ impl Failure {
             (Some(step), _) => self.at(step, is_input),
             (None, Some(content)) => self.at_key(content, is_input),
             (None, None)
-                if key.ty().has_frank_display()
+                if key.ty().has_trusted_display()
                     && let Some(shown) = key.own_display() =>
             {
                 self.at(Step::Text(shown.to_string().into()), is_input)

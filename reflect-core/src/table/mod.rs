@@ -99,7 +99,7 @@ pub(crate) mod flags {
     /// The type has no parameters, so equal ids mean equal types even in a borrowed handle.
     pub const LIFETIME_FREE: u32 = 1 << 2;
     /// Made for a field that has only `Debug`.
-    pub const STAND_IN: u32 = 1 << 3;
+    pub const FALLBACK_LEAF: u32 = 1 << 3;
     /// The table was made under generic bounds, so a parent may find more traits.
     pub const REFINABLE: u32 = 1 << 4;
     /// `Debug` prints what the table says, so its pointer is not worth keeping.
@@ -109,12 +109,12 @@ pub(crate) mod flags {
     /// Unsized, and made of as many plain bytes as its length says.
     pub const BYTES: u32 = 1 << 7;
     /// It is `without(Debug)`, so it may have one that hides any field.
-    pub const LOST_DEBUG: u32 = 1 << 8;
+    pub const WITHOUT_DEBUG: u32 = 1 << 8;
     /// One of std's containers, which is covariant in any lifetime of its own and holds nothing but
     /// its parts.
     pub const COVARIANT: u32 = 1 << 9;
     /// It has a `redact` field.
-    pub const KEEPS_SECRETS: u32 = 1 << 10;
+    pub const HAS_REDACTED_FIELD: u32 = 1 << 10;
     /// It was declared without `pub`.
     pub const PRIVATE: u32 = 1 << 11;
     /// One of std's leaves, so building and dropping it runs no user's code.
@@ -126,11 +126,11 @@ pub(crate) mod flags {
     /// The compiler has checked that the type is `'static`.
     pub const STATIC: u32 = 1 << 15;
     /// It has parts, and traits of its own that come first. Its `Debug` hides nothing.
-    pub const FRANK_DEBUG: u32 = 1 << 16;
+    pub const TRUSTED_DEBUG: u32 = 1 << 16;
     /// A pointer whose target counts as redacted.
     pub const SECRET_TARGET: u32 = 1 << 17;
     /// A leaf whose `Display` shows nothing that its `Debug` hides.
-    pub const FRANK_DISPLAY: u32 = 1 << 18;
+    pub const TRUSTED_DISPLAY: u32 = 1 << 18;
     /// It is marked `transparent`.
     pub const TRANSPARENT: u32 = 1 << 19;
     /// A field's own copy of a table, whose `Debug` is that field's `format`.
@@ -263,20 +263,20 @@ impl Type {
     }
 
     /// Whether this is one of std's locks, which a panic poisons.
-    pub const fn can_be_poisoned(&self) -> bool {
+    pub(crate) const fn can_be_poisoned(&self) -> bool {
         matches!(self.shape, Shape::Cell(CellTable { is_poisoned: Some(_), .. }))
     }
 
     /// Whether its own `Debug` has a form of its own, and is known to hide nothing; see [`Type::with_traits`].
     #[inline]
-    pub const fn has_frank_debug(&self) -> bool {
-        self.has(flags::FRANK_DEBUG)
+    pub(crate) const fn has_trusted_debug(&self) -> bool {
+        self.has(flags::TRUSTED_DEBUG)
     }
 
     /// Whether its `Display` is known to show nothing that its `Debug` hides: it is one of std's
     /// leaves, or was made by [`Type::leaf`].
-    pub const fn has_frank_display(&self) -> bool {
-        self.has(flags::FRANK_DISPLAY) || self.has(flags::STD_LEAF)
+    pub(crate) const fn has_trusted_display(&self) -> bool {
+        self.has(flags::TRUSTED_DISPLAY) || self.has(flags::STD_LEAF)
     }
 
     /// Whether it is marked `transparent`, so that `Debug` shows only its one field.
@@ -287,13 +287,13 @@ impl Type {
 
     /// Whether this is the type of a field that has a `format`, which then is its own `Debug`.
     #[inline]
-    pub const fn is_formatted(&self) -> bool {
+    pub(crate) const fn is_formatted(&self) -> bool {
         self.has(flags::FORMATTED)
     }
 
     /// Whether that format may leave something out: it has a precision or no placeholder, or the
     /// field is no scalar.
-    pub const fn format_masks(&self) -> bool {
+    pub(crate) const fn format_masks(&self) -> bool {
         self.has(flags::FORMAT_MASKS)
     }
 

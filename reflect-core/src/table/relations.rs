@@ -57,8 +57,8 @@ impl Type {
 
     /// Whether this is a dynamic value, such as JSON's: an enum that a path passes through to its list
     /// or its map.
-    pub fn is_dynamic(&self) -> bool {
-        self.has_frank_debug() && self.kind == Kind::Enum
+    pub(crate) fn is_dynamic(&self) -> bool {
+        self.has_trusted_debug() && self.kind == Kind::Enum
     }
 
     /// Whether other pointers may lead to this one's target.

@@ -53,7 +53,7 @@ pub struct SerdeNotes {
     /// The `Deserialize` of some instantiation of a generic or borrowing type.
     pub may_deserialize: Option<fn() -> Derivation>,
     /// For `Serialize` and for `Deserialize`, whether no instantiation could be asked.
-    pub is_unasked: [bool; 2],
+    pub is_unprobed: [bool; 2],
 }
 
 /// The functions that the `#[serde(..)]` of a field or a struct names. Each is for that field's or that
@@ -118,9 +118,9 @@ pub struct Traits {
     /// For an `Rc` or an `Arc`, who else has its target.
     pub owners: Option<unsafe fn(Addr, exclusive: bool) -> Owners>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
-    pub at_fault: Option<fn() -> &'static str>,
+    pub unreflected_argument: Option<fn() -> &'static str>,
     /// Whether this is a leaf that the derive could not ask for its traits.
-    pub is_unasked: bool,
+    pub is_unprobed: bool,
     /// Whether a parent asked this very instantiation of a generic type for serde's traits.
     pub is_concrete: bool,
 }
@@ -149,7 +149,12 @@ impl Traits {
 
     /// Those that printers call.
     pub(crate) const fn printed(&self) -> Traits {
-        Traits { debug: self.debug, display: self.display, at_fault: self.at_fault, ..Traits::NONE }
+        Traits {
+            debug: self.debug,
+            display: self.display,
+            unreflected_argument: self.unreflected_argument,
+            ..Traits::NONE
+        }
     }
 
     /// No trait at all.
@@ -167,8 +172,8 @@ impl Traits {
         #[cfg(feature = "serde")]
         serde: None,
         owners: None,
-        at_fault: None,
-        is_unasked: false,
+        unreflected_argument: None,
+        is_unprobed: false,
         is_concrete: false,
     };
 }

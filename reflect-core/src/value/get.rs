@@ -51,10 +51,21 @@ macro_rules! questions {
                 !self.0.has(marks::PRIVATE)
             }
 
-            /// Whether the value lies under a field marked `redact`. Getters still read it; whatever
-            /// shows values to people must not.
+            /// Whether the value's author hid it from output. Getters still read such a value, so check this
+            /// before you show one.
+            ///
+            /// That is the case under a field that is marked `redact`, under a field whose `format` may leave
+            /// something out, and for a type that is marked `without(Debug)`.
             #[inline]
             pub fn is_redacted(&self) -> bool {
+                let value = Value(self.0.as_ref());
+                value.is_hidden() || value.is_masked()
+            }
+
+            /// Whether the value lies under a field that is marked `redact`.
+            #[inline]
+            #[allow(dead_code, reason = "only one of the two handles needs it")]
+            pub(crate) fn is_marked_redact(&self) -> bool {
                 self.0.has(marks::REDACTED)
             }
 
@@ -298,13 +309,13 @@ impl<'a> Value<'a> {
 
     /// Whether nothing of the value may be shown: it is redacted, or its type is `without(Debug)`, and so
     /// may have one that hides any field.
-    pub fn is_hidden(&self) -> bool {
-        self.is_redacted() || self.ty().has(flags::LOST_DEBUG)
+    pub(crate) fn is_hidden(&self) -> bool {
+        self.is_marked_redact() || self.ty().has(flags::WITHOUT_DEBUG)
     }
 
     /// Whether this is a field whose `format` is a mask, or a part of a field that has a `format`.
     #[inline]
-    pub fn is_masked(&self) -> bool {
+    pub(crate) fn is_masked(&self) -> bool {
         if self.ty().is_formatted() {
             self.ty().format_masks()
         } else {
@@ -314,7 +325,7 @@ impl<'a> Value<'a> {
 
     /// Whether [`own_debug`](Value::own_debug) gives one.
     #[inline(always)]
-    pub fn has_own_debug(&self) -> bool {
+    pub(crate) fn has_own_debug(&self) -> bool {
         !self.0.ty().has(flags::TABLE_DEBUG) && self.0.own_debug().is_some()
     }
 

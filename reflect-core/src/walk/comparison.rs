@@ -32,7 +32,7 @@ pub struct Comparison<'g> {
     /// The pairs that are open, outermost first.
     pub(super) frames: Vec<Frame<'g>>,
     /// How many of them have not moved since the mismatch before this one.
-    pub(super) unmoved: usize,
+    pub(super) common_depth: usize,
     pub(crate) seen: Seen,
     pub(super) found: Option<Halt<'g>>,
     pub(crate) goal: Goal,
@@ -89,7 +89,25 @@ impl<'a> Sides<'a> {
 }
 
 impl<'g> Comparison<'g> {
+    /// Compares two values, and gives `then` an iterator over their mismatches. The cells that the comparison
+    /// enters stay entered until `then` returns.
+    ///
+    /// ```
+    /// use reflect_core::{Comparison, value_of};
+    ///
+    /// let count = Comparison::run(value_of(&[1, 2, 3]), value_of(&[1, 0, 0]), |mismatches| mismatches.count());
+    /// assert_eq!(count, 2);
+    /// ```
+    pub fn run<T>(
+        left: Value<'_>,
+        right: Value<'_>,
+        then: impl FnOnce(&mut Comparison<'_>) -> T,
+    ) -> T {
+        then(&mut Comparison::new(&Guards::default(), Sides::of_values(left, right)))
+    }
+
     /// Starts before the first mismatch. The cells that it enters stay entered in `guards`.
+    #[doc(hidden)]
     #[inline]
     pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>) -> Self {
         Comparison::of(Pair::new(guards, sides))
@@ -101,7 +119,7 @@ impl<'g> Comparison<'g> {
             root,
             start: Some(root),
             frames: Vec::new(),
-            unmoved: 0,
+            common_depth: 0,
             seen: Seen::default(),
             found: None,
             goal: Goal::All,
@@ -117,8 +135,8 @@ impl<'g> Comparison<'g> {
 
     /// How many of those, from the outermost, were at the same part for the mismatch before it. The
     /// next one is the same pair as it was then, at a later part.
-    pub(crate) fn unmoved(&self) -> usize {
-        self.unmoved
+    pub(crate) fn common_depth(&self) -> usize {
+        self.common_depth
     }
 
     /// One of those pairs; the outermost is at depth zero. Panics if there is none so deep.

@@ -76,7 +76,7 @@ impl<'g> Comparison<'g> {
         {
             return self.irregular(pair);
         }
-        let is_frank = left.ty().has_frank_debug() && self.stops.types.is_empty();
+        let is_frank = left.ty().has_trusted_debug() && self.stops.types.is_empty();
         if is_frank && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
             return Ok(());
         }
@@ -291,7 +291,7 @@ impl<'g> Comparison<'g> {
     }
 
     pub(crate) fn next_halt(&mut self) -> Option<Halt<'g>> {
-        (self.unmoved, self.base) = (self.frames.len(), StackBase::here());
+        (self.common_depth, self.base) = (self.frames.len(), StackBase::here());
         while self.found.is_none() {
             let (start, outer) = (self.start.take(), self.frames.len());
             let (outer, _) = match start {
@@ -303,7 +303,7 @@ impl<'g> Comparison<'g> {
             };
             // The frames saved themselves innermost first.
             self.frames[outer..].reverse();
-            self.unmoved = self.unmoved.min(outer);
+            self.common_depth = self.common_depth.min(outer);
         }
         self.found.take()
     }

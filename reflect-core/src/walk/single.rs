@@ -40,9 +40,9 @@ fn leads_nowhere(ty: &Type) -> bool {
 #[cold]
 pub(super) fn show_whole<V: Visitor>(visitor: &mut V, value: &Value<'_>) -> bool {
     let (ty, is_aligned) = (value.ty(), !value.0.is_unaligned());
-    if !V::SEES_REDACTED && value.is_redacted() {
+    if !V::SEES_REDACTED && value.is_marked_redact() {
         visitor.absent(Absent::Redacted, value);
-    } else if (!V::SEES_REDACTED && ty.has(flags::LOST_DEBUG))
+    } else if (!V::SEES_REDACTED && ty.has(flags::WITHOUT_DEBUG))
         || (V::SHOWS_FORMATS && value.is_masked() && !ty.is_formatted())
     {
         visitor.absent(Absent::Hidden, value);
@@ -94,7 +94,7 @@ impl Walk {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn composite<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
-        if value.0.has(SPECIAL) || value.0.ty().has(flags::LOST_DEBUG) || self.base.is_far() {
+        if value.0.has(SPECIAL) || value.0.ty().has(flags::WITHOUT_DEBUG) || self.base.is_far() {
             self.unusual(visitor, value, depth);
         } else if !visitor.takes_over(value) {
             self.open(visitor, value, depth);
@@ -167,7 +167,7 @@ impl Walk {
     #[inline(always)]
     fn record<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let mut window = EMPTY_WINDOW;
-        let Some(fields) = &mut value.0.lend_fields(&mut window) else { return };
+        let Some(fields) = &mut value.0.borrow_fields(&mut window) else { return };
         let (record, mut index) = (fields.record(), 0);
         let Some(mut level) = visitor.open(Node::Record(record), value) else {
             return;

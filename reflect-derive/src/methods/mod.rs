@@ -10,9 +10,9 @@ use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Generics, ImplItem, ItemImpl, ItemTrait, TraitItem, TypeParamBound, Visibility};
 
-use crate::attributes::crate_path;
+use crate::emit::pasted::Pasted;
 use crate::errors::Errors;
-use crate::pasted::Pasted;
+use crate::parse::attributes::crate_path;
 use crate::syntax::{generated, mentions};
 
 pub fn expand_impl(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -111,7 +111,7 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
             unsafe impl #core::__private::__CellContent for dyn #ident #markers + '_ {
                 const DEBUG: #core::__private::__CellDebug<Self> = {
                     use #core::__private::*;
-                    if #own_debug { __Probe::<Self>::CELL_DEBUG } else { __None }
+                    if #own_debug { __Probe::<Self>::CELL_DEBUG } else { __std::None }
                 };
             }
             unsafe impl #core::Reflect for dyn #ident #markers + '_ {
@@ -120,7 +120,7 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
                 const __IS_DYN: ::core::primitive::bool = true;
                 const __DYN_DEBUG: #core::__private::__DynDebug<Self> = {
                     use #core::__private::*;
-                    if #own_debug { __Probe::<Self>::DYN_DEBUG } else { __None }
+                    if #own_debug { __Probe::<Self>::DYN_DEBUG } else { __std::None }
                 };
 
                 unsafe fn __erase(__this @ _: *mut Self) -> #core::__private::__Erased {

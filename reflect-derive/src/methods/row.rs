@@ -7,9 +7,9 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Generics;
 
 use super::signature::{Call, Method, Param, Passing};
-use crate::attributes::Attributes;
-use crate::field_table::{Context, Role};
-use crate::pasted::Pasted;
+use crate::emit::field_table::{Context, Role};
+use crate::emit::pasted::Pasted;
+use crate::parse::attributes::Attributes;
 use crate::syntax::last_segment;
 
 impl Method {
@@ -85,7 +85,9 @@ impl Call {
             let fetch =
                 param.passing.fetch(&param.ty, quote!(#witness), scope, quote!(__args, #at));
             fetched.push(match param.is_optional {
-                true => quote!(if __is_given(__args, #at) { __Some(#fetch) } else { __None }),
+                true => {
+                    quote!(if __is_given(__args, #at) { __std::Some(#fetch) } else { __std::None })
+                }
                 false => fetch,
             });
         }
@@ -132,8 +134,11 @@ impl Param {
     fn row(&self, context: &Context<'_>) -> TokenStream {
         let Param { name, passing, is_optional, ty } = self;
         let table = |ty: &syn::Type| context.table(ty, &ty.to_token_stream());
-        let owned =
-            self.owned().as_ref().map(table).map_or(quote!(__None), |owned| quote!(__Some(#owned)));
+        let owned = self
+            .owned()
+            .as_ref()
+            .map(table)
+            .map_or(quote!(__std::None), |owned| quote!(__std::Some(#owned)));
         let table = table(ty);
         quote!(__param(#name, #passing, #is_optional, #table, #owned))
     }

@@ -10,8 +10,8 @@ use syn::{
     ReturnType, Safety, Signature, Type,
 };
 
-use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
+use crate::parse::attributes::{Attributes, Site};
 use crate::syntax::{
     generated, last_segment, may_be_std, mentions, parts, type_arguments, ungrouped,
 };

@@ -3,9 +3,10 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
+use reflect_core::__printers::TextBuffer;
 use reflect_core::__private::__printed;
 use reflect_core::__private::{__Finish, __Mixed, __Start};
-use reflect_core::{Describe, Reflect, Style, TextBuffer, Value, value_described};
+use reflect_core::{Describe, Reflect, Style, Value, value_described};
 
 use super::{Foreign, print};
 use crate::foreign::calls::{Standing, standing};

@@ -2,9 +2,9 @@
 
 use core::fmt::{self, Debug, Formatter, Write};
 
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _, ShortText, TextBuffer};
 use reflect_core::{
-    Absent, CellKind, Field, Node, PointerKind, Record, Scalar, Short, Style, TextBuffer, Value,
-    View, Visitor,
+    Absent, CellKind, Field, Node, PointerKind, Record, Scalar, Style, Value, View, Visitor,
 };
 
 use super::flags::{Flags, Indented, has_flags};
@@ -60,7 +60,7 @@ struct DebugPrinter<'p, 'f, const PLAIN: bool> {
 #[derive(Clone, Copy)]
 struct Level {
     /// As on one line.
-    closer: Short,
+    closer: ShortText,
     is_named: bool,
     is_map: bool,
     /// Whether it is a lock, or has a skipped field.
@@ -72,7 +72,7 @@ impl Level {
     const UNMARKED: Level = Level::bare(short!(""));
 
     #[inline(always)]
-    const fn bare(closer: Short) -> Level {
+    const fn bare(closer: ShortText) -> Level {
         Level { closer, is_named: false, is_map: false, has_more: false }
     }
 }
@@ -81,7 +81,7 @@ const INDENT: usize = 4;
 
 impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     #[inline(always)]
-    fn begin(&mut self, opener: Short, level: Level) -> Option<Level> {
+    fn begin(&mut self, opener: ShortText, level: Level) -> Option<Level> {
         self.out.push_short(opener);
         self.indent(level)
     }
@@ -97,7 +97,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
     }
 
     #[inline]
-    fn new_line(&mut self, ending: Short) {
+    fn new_line(&mut self, ending: ShortText) {
         self.out.push_short(ending);
         self.out.push_spaces(self.indentation);
     }
@@ -204,7 +204,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
 
     /// For `{:#?}`, and for a value that has more.
     #[inline(never)]
-    fn close_at_length(&mut self, closer: Short, has_more: bool, value: &Value<'_>) {
+    fn close_at_length(&mut self, closer: ShortText, has_more: bool, value: &Value<'_>) {
         let ty = value.ty();
         self.mutexes -= usize::from(has_more && ty.cell_kind() == Some(CellKind::Mutex));
         let is_partial = has_more && (ty.cell_kind().is_none() || ty.can_be_poisoned());

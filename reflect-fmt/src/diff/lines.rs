@@ -5,9 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use reflect_core::{Differences, Guards, Part, Rules, Sides};
+use reflect_core::__printers::{Guards, Sides};
+use reflect_core::{Differences, Part, Rules};
 
-use super::Change;
+use super::DifferenceKind;
 use super::text::{quoted, shown_from};
 
 /// The equal lines shown around a change.
@@ -33,11 +34,11 @@ fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
     hunks
 }
 
-pub(super) fn strings(left: &str, right: &str) -> Change {
+pub(super) fn strings(left: &str, right: &str) -> DifferenceKind {
     let [old, new] = [left, right].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     if old.len() <= 1 && new.len() <= 1 {
         let from = shown_from(left, right);
-        return Change::Changed(quoted(left, from), quoted(right, from));
+        return DifferenceKind::Changed(quoted(left, from), quoted(right, from));
     }
     let (mut lines, mut more) = (Vec::new(), 0);
     let mut add = |line: &dyn Fn() -> String| {
@@ -62,5 +63,5 @@ pub(super) fn strings(left: &str, right: &str) -> Change {
         }
     }
     lines.extend((more > 0).then(|| format!("  … {more} more lines")));
-    Change::Lines(lines)
+    DifferenceKind::Lines(lines)
 }

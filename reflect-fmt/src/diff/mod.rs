@@ -14,10 +14,11 @@ use core::marker::PhantomData;
 
 use anstyle::Style;
 pub use patch::{Changes, changes};
+use reflect_core::__printers::Sides;
 use reflect_core::__private::{__Finish, __Mixed, __Start};
 #[cfg(doc)]
 use reflect_core::Value;
-use reflect_core::{Describe, Reflect, Rules, Sides};
+use reflect_core::{Describe, Reflect, Rules};
 use search::{Limits, search};
 
 use crate::pretty::theme;
@@ -28,7 +29,7 @@ const MAX_SHOWN: usize = 100;
 /// Two values to compare, and the options; see [`diff`].
 ///
 /// In an option's path, `[*]` stands for any index or key, and `""` for the value itself. A path that
-/// is malformed, or that the type cannot have, is listed as a [`Change::Mistake`].
+/// is malformed, or that the type cannot have, is listed as a [`DifferenceKind::InvalidOption`].
 #[derive(Clone)]
 #[must_use = "it compares nothing until it is shown or iterated"]
 pub struct Diff<'a, R = Rules<'static>> {
@@ -40,9 +41,9 @@ pub struct Diff<'a, R = Rules<'static>> {
 
 /// The differences between two values, in order.
 #[derive(Clone, Debug)]
-pub struct Differences<'a>(vec::IntoIter<Difference>, PhantomData<Sides<'a>>);
+pub struct DiffIter<'a>(vec::IntoIter<Difference>, PhantomData<Sides<'a>>);
 
-impl Iterator for Differences<'_> {
+impl Iterator for DiffIter<'_> {
     type Item = Difference;
 
     fn next(&mut self) -> Option<Difference> {
@@ -64,13 +65,13 @@ pub struct Difference {
     /// The key, where the path can name its entry only by position, as in `[#2]`.
     pub key: Option<String>,
     /// What differs there.
-    pub change: Change,
+    pub change: DifferenceKind,
 }
 
 /// How two values differ at one place. Values are given as [`pretty`](crate::pretty()) shows them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Change {
+pub enum DifferenceKind {
     /// The left value, and the right one.
     Changed(String, String),
     /// An element or an entry that only the right has.
@@ -84,7 +85,7 @@ pub enum Change {
     /// The two could not be compared, for this reason.
     Unknown(String),
     /// An option can never apply, for this reason.
-    Mistake(String),
+    InvalidOption(String),
 }
 
 /// Lists where two values differ. Neither needs `PartialEq` or `Debug`.
@@ -110,8 +111,8 @@ impl<'a> Diff<'a, Rules<'_>> {
     }
 
     /// The differences, in order.
-    pub fn iter(&self) -> Differences<'a> {
-        Differences(self.first(usize::MAX).0.into_iter(), PhantomData)
+    pub fn iter(&self) -> DiffIter<'a> {
+        DiffIter(self.first(usize::MAX).0.into_iter(), PhantomData)
     }
 
     /// Up to `limit` differences, and how many there are in all.
@@ -120,7 +121,8 @@ impl<'a> Diff<'a, Rules<'_>> {
             search(self.sides, &self.rules, Limits { counted: usize::MAX, described: limit });
         let mistakes = self.rules.mistakes(self.sides);
         let len = mistakes.len() + report.len;
-        let changes = mistakes.iter().map(|mistake| Change::Mistake(mistake.to_string()));
+        let changes =
+            mistakes.iter().map(|mistake| DifferenceKind::InvalidOption(mistake.to_string()));
         let first = changes.map(|change| Difference { path: String::new(), key: None, change });
         (first.chain(report.into_differences()).collect(), len)
     }
@@ -148,18 +150,18 @@ impl<'a> Diff<'a, Rules<'_>> {
 
 impl<'a> IntoIterator for Diff<'a, Rules<'_>> {
     type Item = Difference;
-    type IntoIter = Differences<'a>;
+    type IntoIter = DiffIter<'a>;
 
-    fn into_iter(self) -> Differences<'a> {
+    fn into_iter(self) -> DiffIter<'a> {
         self.iter()
     }
 }
 
 impl<'a> IntoIterator for &Diff<'a, Rules<'_>> {
     type Item = Difference;
-    type IntoIter = Differences<'a>;
+    type IntoIter = DiffIter<'a>;
 
-    fn into_iter(self) -> Differences<'a> {
+    fn into_iter(self) -> DiffIter<'a> {
         self.iter()
     }
 }
@@ -205,13 +207,15 @@ impl Difference {
             f.write_str(": ")?;
         }
         match &self.change {
-            Change::Changed(left, right) => write!(f, "{old}{left}{old:#} -> {new}{right}{new:#}"),
-            Change::Added(value) => write!(f, "added {new}{value}{new:#}"),
-            Change::Removed(value) => write!(f, "removed {old}{value}{old:#}"),
-            Change::Hidden => f.write_str("differs, and is hidden"),
-            Change::Unknown(why) => write!(f, "cannot be compared: {why}"),
-            Change::Mistake(why) => f.write_str(why),
-            Change::Lines(lines) => {
+            DifferenceKind::Changed(left, right) => {
+                write!(f, "{old}{left}{old:#} -> {new}{right}{new:#}")
+            }
+            DifferenceKind::Added(value) => write!(f, "added {new}{value}{new:#}"),
+            DifferenceKind::Removed(value) => write!(f, "removed {old}{value}{old:#}"),
+            DifferenceKind::Hidden => f.write_str("differs, and is hidden"),
+            DifferenceKind::Unknown(why) => write!(f, "cannot be compared: {why}"),
+            DifferenceKind::InvalidOption(why) => f.write_str(why),
+            DifferenceKind::Lines(lines) => {
                 f.write_str("lines differ")?;
                 lines.iter().try_for_each(|line| {
                     let style = match line.chars().next() {

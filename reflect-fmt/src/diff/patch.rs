@@ -4,10 +4,11 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt;
 
-use reflect_core::{Patch, Reflect, Sides, Value, value_of};
+use reflect_core::__printers::Sides;
+use reflect_core::{Patch, Reflect, Value, value_of};
 
 use super::text::{changed, shown};
-use super::{Change, Diff, Difference, MAX_SHOWN, write_all};
+use super::{Diff, Difference, DifferenceKind, MAX_SHOWN, write_all};
 use crate::pretty::Pretty;
 
 /// A patch that formats as a diff does; see [`changes`].
@@ -49,15 +50,17 @@ impl<'a> Changes<'a> {
 
 fn describe(change: reflect_core::Change<'_>) -> Difference {
     if let Some(path) = change.hidden_at() {
-        return Difference { path: path.to_string(), key: None, change: Change::Hidden };
+        return Difference { path: path.to_string(), key: None, change: DifferenceKind::Hidden };
     }
     Difference {
         path: change.path().to_string(),
         key: change.key().map(|key| Pretty::new(key).width(usize::MAX).to_string()),
         change: match (change.before(), change.after()) {
             (Some(old), Some(new)) => changed(old, new),
-            (Some(old), None) => Change::Removed(shown(old)),
-            (None, new) => new.map_or(Change::Hidden, |new| Change::Added(shown(new))),
+            (Some(old), None) => DifferenceKind::Removed(shown(old)),
+            (None, new) => {
+                new.map_or(DifferenceKind::Hidden, |new| DifferenceKind::Added(shown(new)))
+            }
         },
     }
 }
@@ -75,7 +78,7 @@ impl fmt::Display for Changes<'_> {
         }
         let mut shown: Vec<_> = self.patch.changes().take(MAX_SHOWN).map(describe).collect();
         let more = self.patch.len() - shown.len();
-        shown.dedup_by(|a, b| a == b && a.change == Change::Hidden);
+        shown.dedup_by(|a, b| a == b && a.change == DifferenceKind::Hidden);
         write_all(&shown, shown.len() + more, self.color, f)
     }
 }

@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use reflect_core::{
-    CellKind, Differences, Error, Guards, Level, Mismatch, Part, Rules, Sides, Value,
-};
+use reflect_core::__printers::{Guards, PrintedValue as _, Sides};
+use reflect_core::{CellKind, Differences, Error, Level, Mismatch, Part, Rules, Value};
 
 use super::tree::{Finding, Report, Tree};
 use crate::foreign::{Doubts, MAX_OWN_TEXT, Masking, Shown, inside};
@@ -30,7 +29,7 @@ fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limi
     while tree.len() < limits.counted
         && let Some(mismatch) = differences.next()
     {
-        open.truncate(differences.depth().min(differences.unmoved() + 1));
+        open.truncate(differences.depth().min(differences.common_depth() + 1));
         if let Some((depth, _)) = prefix.take_if(|(depth, shown)| {
             *depth >= open.len() || !is_shown(mismatch, differences, *depth, shown)
         }) {

@@ -4,9 +4,10 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _};
 use reflect_core::{Error, ErrorKind, Kind, Value};
 
-use super::{Change, lines};
+use super::{DifferenceKind, lines};
 use crate::pretty::Pretty;
 
 /// The equal bytes shown before the first difference in a long text.
@@ -53,16 +54,16 @@ fn texts(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
     })
 }
 
-pub(super) fn masked(left: Value<'_>, right: Value<'_>) -> Change {
+pub(super) fn masked(left: Value<'_>, right: Value<'_>) -> DifferenceKind {
     let texts = (!left.is_hidden() && !right.is_hidden()).then(|| texts(left, right));
-    texts.flatten().map_or(Change::Hidden, |[old, new]| Change::Changed(old, new))
+    texts.flatten().map_or(DifferenceKind::Hidden, |[old, new]| DifferenceKind::Changed(old, new))
 }
 
-pub(super) fn changed(left: Value<'_>, right: Value<'_>) -> Change {
+pub(super) fn changed(left: Value<'_>, right: Value<'_>) -> DifferenceKind {
     let is_secret = |side: Value<'_>| side.is_hidden() || side.indirect().is_hidden();
-    let is_own = |side: Value<'_>| side.has_own_debug() && !side.ty().has_frank_debug();
+    let is_own = |side: Value<'_>| side.has_own_debug() && !side.ty().has_trusted_debug();
     let [old, new] = match (left.string(), right.string()) {
-        _ if is_secret(left) || is_secret(right) => return Change::Hidden,
+        _ if is_secret(left) || is_secret(right) => return DifferenceKind::Hidden,
         _ if left.ty() != right.ty() => {
             [left, right].map(|side| format!("{} ({})", shown(side), side.ty()))
         }
@@ -72,7 +73,7 @@ pub(super) fn changed(left: Value<'_>, right: Value<'_>) -> Change {
             .or_else(|| texts(left, right))
             .unwrap_or_else(|| [left, right].map(shown)),
     };
-    Change::Changed(old, new)
+    DifferenceKind::Changed(old, new)
 }
 
 /// The place where two lists of bytes first differ.
@@ -96,7 +97,7 @@ fn bytes(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
 }
 
 /// The cause, the mend, and the two texts where they differ.
-pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> Change {
+pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> DifferenceKind {
     let mend = match error.kind() {
         ErrorKind::WouldBlock => "release it first, or `ignore` its path",
         ErrorKind::Unexported | ErrorKind::Borrowed => {
@@ -113,5 +114,5 @@ pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> Change {
         .filter(|_| error.kind() != ErrorKind::WouldBlock)
         .and_then(|[left, right]| texts(left, right));
     let texts = texts.map(|[old, new]| format!("\n    {old} -> {new}")).unwrap_or_default();
-    Change::Unknown(format!("{}; {mend}{texts}", error.cause()))
+    DifferenceKind::Unknown(format!("{}; {mend}{texts}", error.cause()))
 }

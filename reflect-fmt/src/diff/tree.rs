@@ -6,10 +6,12 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use reflect_core::{Error, Identity, Kind, Level, Part, Path, Step, Value};
+use reflect_core::__printers::PrintedType as _;
+use reflect_core::visit::Identity;
+use reflect_core::{Error, Kind, Level, Part, Path, Step, Value};
 
 use super::text::{changed, masked, shown, unknown};
-use super::{Change, Difference};
+use super::{Difference, DifferenceKind};
 use crate::order::sorted;
 use crate::pretty::Pretty;
 
@@ -134,8 +136,8 @@ impl<'g> Tree<'g> {
         let change = match finding {
             Finding::Changed(left, right) => changed(*left, *right),
             Finding::Masked(left, right) => masked(*left, *right),
-            Finding::Removed(value) => Change::Removed(part(value)),
-            Finding::Added(value) => Change::Added(part(value)),
+            Finding::Removed(value) => DifferenceKind::Removed(part(value)),
+            Finding::Added(value) => DifferenceKind::Added(part(value)),
             Finding::Unknown(error, values) => unknown(*error, *values),
             Finding::Inside(report, _) => return report.described.clone(),
         };
@@ -149,7 +151,7 @@ impl<'g> Tree<'g> {
         (mut steps, mut difference): Located,
         places: &mut Places,
     ) -> Located {
-        let is_added = matches!(difference.change, Change::Added(_));
+        let is_added = matches!(difference.change, DifferenceKind::Added(_));
         let mut inner = match self.nodes[node].finding.as_deref() {
             Some(Finding::Inside(_, right)) => Some(*right),
             _ => None,

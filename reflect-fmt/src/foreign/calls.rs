@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::mem::ManuallyDrop;
 
-use reflect_core::{Identity, Value};
+use reflect_core::__printers::PrintedValue as _;
+use reflect_core::Value;
+use reflect_core::visit::Identity;
 
 #[derive(Clone, Copy)]
 struct Call {

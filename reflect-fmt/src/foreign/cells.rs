@@ -5,7 +5,9 @@
 
 use core::fmt::{self, Write};
 
-use reflect_core::{CellKind, Identity, Type, Value};
+use reflect_core::__printers::PrintedType as _;
+use reflect_core::visit::Identity;
+use reflect_core::{CellKind, Type, Value};
 
 use crate::debug::debug;
 

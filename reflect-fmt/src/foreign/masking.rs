@@ -15,7 +15,8 @@ use alloc::vec::Vec;
 use core::error::Error;
 use core::fmt::{self, Write};
 
-use reflect_core::{Cursor, TextBuffer, Type, Value, View};
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _, TextBuffer};
+use reflect_core::{Cursor, Type, Value, View};
 
 use super::cells::{Mismatch, READINGS};
 use super::doubts::{Doubts, Suspects};
@@ -93,7 +94,7 @@ impl Masking {
     #[inline]
     fn may_mask(&self, value: Value<'_>, doubts: Doubts) -> bool {
         let ty = value.ty();
-        value.has_own_debug() && !ty.has_frank_debug() && self.suspects.is_among(ty, doubts)
+        value.has_own_debug() && !ty.has_trusted_debug() && self.suspects.is_among(ty, doubts)
     }
 
     /// For two values whose texts are mostly repeats, checks only the start of each. Returns the parts

@@ -2,9 +2,9 @@
 
 use core::fmt::{self, Write};
 
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _, ShortText};
 use reflect_core::{
-    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Type, Value,
-    Visitor,
+    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Style, Type, Value, Visitor,
 };
 
 use super::cells::Ours;
@@ -167,7 +167,7 @@ impl<'m> Matcher<'m> {
         let ty = value.ty();
         let is_whole =
             matches!(ty.kind(), Kind::Opaque | Kind::RawPointer | Kind::Func | Kind::Chan)
-                || ty.has_frank_debug()
+                || ty.has_trusted_debug()
                 || ty.is_formatted()
                 || (!is_root && self.suspects.is_among(ty, self.doubts));
         if !is_whole {
@@ -287,7 +287,7 @@ impl Text for Matcher<'_> {
     }
 
     #[inline]
-    fn push_short(&mut self, text: Short) {
+    fn push_short(&mut self, text: ShortText) {
         self.push(text.as_str());
     }
 }

@@ -3,6 +3,7 @@
 
 use alloc::vec::Vec;
 
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _};
 use reflect_core::{
     Absent, CellKind, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Type, Value, View, Visitor,
 };

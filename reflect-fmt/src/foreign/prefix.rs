@@ -7,7 +7,8 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use reflect_core::{Field, Identity, Node, PointerKind, Scalar, Value, Visitor};
+use reflect_core::visit::Identity;
+use reflect_core::{Field, Node, PointerKind, Scalar, Value, Visitor};
 
 /// The parts of a value that its `Debug` has been seen to print in full.
 pub(crate) type Shown = BTreeSet<Identity>;

@@ -6,9 +6,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
+use reflect_core::__printers::{PrintedType as _, ShortText};
 use reflect_core::{
-    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Short, Style, Type, Value,
-    Visitor,
+    Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Style, Type, Value, Visitor,
 };
 
 use super::string::push_string;
@@ -32,7 +32,7 @@ pub(super) struct JsonPrinter<'w> {
 
 pub(super) struct Level {
     parts: Parts,
-    closer: Short,
+    closer: ShortText,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ enum Parts {
 }
 
 /// A newtype, `Some` or a cell, which shows only its content.
-const WRAPPER: Level = Level { parts: Parts::Bare, closer: Short::new("") };
+const WRAPPER: Level = Level { parts: Parts::Bare, closer: ShortText::new("") };
 
 impl<'w> JsonPrinter<'w> {
     pub fn new(out: Sink<'w>) -> JsonPrinter<'w> {
@@ -90,7 +90,7 @@ impl<'w> JsonPrinter<'w> {
     }
 
     #[inline]
-    fn bracket(&mut self, opener: Short, parts: Parts, closer: Short) -> Option<Level> {
+    fn bracket(&mut self, opener: ShortText, parts: Parts, closer: ShortText) -> Option<Level> {
         self.out.push_short(opener);
         Some(Level { parts, closer })
     }
@@ -192,7 +192,7 @@ impl Printer for JsonPrinter<'_> {
             && let Some(text) = value.__text().map(escape_invalid).or_else(|| value.__rfc3339())
         {
             text
-        } else if let Some(text) = ty.has_frank_display().then(display).flatten() {
+        } else if let Some(text) = ty.has_trusted_display().then(display).flatten() {
             if is_serde_json(ty) && !self.is_at_key {
                 self.out.push(&text);
                 return true;

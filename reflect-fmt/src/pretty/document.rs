@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use anstyle::Style;
-use reflect_core::Short;
+use reflect_core::__printers::ShortText;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Breaking, Mark, MarkKind, Page, TOO_WIDE};
@@ -43,7 +43,7 @@ impl Text for Document<'_> {
     }
 
     #[inline]
-    fn push_short(&mut self, text: Short) {
+    fn push_short(&mut self, text: ShortText) {
         self.push(text.as_str());
     }
 }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use reflect_core::__printers::{PrintedType as _, PrintedValue as _};
 use reflect_core::{Kind, Value, View};
 
 #[derive(Default)]
@@ -45,8 +46,8 @@ impl Zeros {
 fn is_zero(value: Value<'_>) -> bool {
     let ty = value.ty();
     let may_mask = value.has_own_debug()
-        && !ty.has_frank_display()
-        && !ty.has_frank_debug()
+        && !ty.has_trusted_display()
+        && !ty.has_trusted_debug()
         && !ty.is_formatted();
     if value.is_hidden() || ty.format_masks() || may_mask {
         return false;

@@ -2,7 +2,7 @@
 
 use core::fmt::Write;
 
-use reflect_core::Short;
+use reflect_core::__printers::ShortText;
 
 use super::pen::Pen;
 use super::text::push_escaped;
@@ -122,10 +122,10 @@ impl Pen<'_> {
 /// Pushes the last `len` digits in a base of so many bits.
 #[inline]
 fn push_by_bits(sink: &mut Sink<'_>, number: u128, bits: u32, len: u32, is_upper: bool) {
-    const fn digits(mut all: &str) -> [Short; 16] {
-        let mut digits = [Short::new(""); 16];
+    const fn digits(mut all: &str) -> [ShortText; 16] {
+        let mut digits = [ShortText::new(""); 16];
         while let Some((rest, last)) = all.split_at_checked(all.len().wrapping_sub(1)) {
-            (digits[rest.len()], all) = (Short::new(last), rest);
+            (digits[rest.len()], all) = (ShortText::new(last), rest);
         }
         digits
     }

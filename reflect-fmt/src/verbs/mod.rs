@@ -18,6 +18,7 @@ use core::fmt::{self, Write};
 use crate::sink::Sink;
 use parse::{Count, Directive, MAX_COUNT, Operand, Parser};
 use pen::{Pen, Verb};
+use reflect_core::__printers::PrintedValue as _;
 use reflect_core::{Kind, Value};
 
 /// Go's `Sprintf`, for a format that is known only at run time. It never panics: a mistake shows
@@ -152,7 +153,7 @@ fn count(count: Count, arguments: &[Value<'_>]) -> Result<Option<i64>, ()> {
 
 #[inline(always)]
 fn is_secret(argument: &Value<'_>) -> bool {
-    argument.is_redacted() || argument.is_masked()
+    argument.is_marked_redact() || argument.is_masked()
 }
 
 fn as_count(argument: Value<'_>) -> Option<i64> {

@@ -4,6 +4,7 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
+use reflect_core::__printers::PrintedType as _;
 use reflect_core::{
     Absent, ErrorKind, Field, Kind, Node, PointerKind, Scalar, Style, Type, Value, Variant, View,
     Visitor,
@@ -256,7 +257,7 @@ impl Printer for GoPrinter<'_, '_> {
         let displays = !self.pen.verb.source && Class::Text.takes(verb) && !ty.is_formatted();
         let text = match displays.then(|| displayed(value)).flatten() {
             // An argument's `Display` was asked for by name.
-            Some(text) if self.is_at_argument || ty.has_frank_display() => text,
+            Some(text) if self.is_at_argument || ty.has_trusted_display() => text,
             Some(text)
                 if ty.kind() != Kind::Opaque && !has_hidden_part(value, &mut self.masking) =>
             {

@@ -8,7 +8,7 @@ use std::rc::{Rc, Weak};
 use std::sync::{Arc, Mutex};
 
 use reflect_core::{Reflect, value_of};
-use reflect_fmt::{Change, diff};
+use reflect_fmt::{DifferenceKind, diff};
 use reflect_tests::many;
 use reflect_tests::random::Rng;
 
@@ -36,7 +36,7 @@ fn a_leaf_without_partial_eq_cannot_be_compared() {
     diff(&a, &b).by_debug::<io::Error>().assert_empty();
     assert!(matches!(
         diff(&a, &c).by_debug::<io::Error>().iter().next().unwrap().change,
-        Change::Changed(..)
+        DifferenceKind::Changed(..)
     ));
 }
 
@@ -209,7 +209,7 @@ fn ignored_parts_play_no_role() {
     diff(&rows(1, "aaa"), &rows(2, "aaa")).ignore("[*].at").assert_empty();
     let found: Vec<_> = diff(&rows(1, "abc"), &rows(1, "xabc")).ignore("[*].at").iter().collect();
     assert!(
-        matches!(&found[..], [only] if only.path == "[0]" && matches!(only.change, Change::Added(_)))
+        matches!(&found[..], [only] if only.path == "[0]" && matches!(only.change, DifferenceKind::Added(_)))
     );
 }
 

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 
 use insta::assert_snapshot;
 use reflect_core::{Any, Reflect, deep_equal, value_of};
-use reflect_fmt::{Change, assert_equal, diff, pretty};
+use reflect_fmt::{DifferenceKind, assert_equal, diff, pretty};
 use reflect_tests::random::{Random, Rng};
 use reflect_tests::{Link, many, on_small_stack};
 
@@ -86,10 +86,10 @@ fn every_path_leads_to_what_it_reports() {
                     .unwrap()
             };
             match &difference.change {
-                Change::Added(shown) => assert_eq!(&at(&right), shown),
-                Change::Removed(shown) => assert_eq!(&at(&left), shown),
+                DifferenceKind::Added(shown) => assert_eq!(&at(&right), shown),
+                DifferenceKind::Removed(shown) => assert_eq!(&at(&left), shown),
                 // A path does not spell the step into `Some`.
-                Change::Changed(shown, _) => {
+                DifferenceKind::Changed(shown, _) => {
                     assert!(at(&left) == *shown || difference.path.ends_with("inner"))
                 }
                 _ => assert!(at(&left).starts_with('"'), "{difference}"),
@@ -137,7 +137,10 @@ fn cycles_sharing_and_depth_are_survived() {
 fn a_held_cell_is_reported() {
     let (left, right) = ((RefCell::new(1),), (RefCell::new(1),));
     let _held = left.0.borrow_mut();
-    assert!(matches!(diff(&left, &right).iter().next().unwrap().change, Change::Unknown(_)));
+    assert!(matches!(
+        diff(&left, &right).iter().next().unwrap().change,
+        DifferenceKind::Unknown(_)
+    ));
 }
 
 #[test]

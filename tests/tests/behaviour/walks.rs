@@ -5,9 +5,13 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use reflect_core::__printers::Guards;
+use reflect_core::__printers::ShortText;
+use reflect_core::__printers::Sides;
+use reflect_core::__printers::TextBuffer;
 use reflect_core::{
-    Absent, Comparison, Field, Guards, Mismatch, Node, Part, Reflect, Scalar, Short, Sides,
-    TextBuffer, Value, ValueMut, ViewMut, Visitor, value_of, value_of_mut,
+    Absent, Comparison, Field, Mismatch, Node, Part, Reflect, Scalar, Value, ValueMut, ViewMut,
+    Visitor, value_of, value_of_mut,
 };
 use reflect_tests::on_small_stack;
 
@@ -96,8 +100,8 @@ fn a_visitor_that_sees_secrets_is_offered_a_formatted_scalar_at_every_depth() {
         }
 
         fn takes_over(&mut self, value: &Value<'_>) -> bool {
-            self.0 += if value.is_masked() { "offered, " } else { "" };
-            value.is_masked()
+            self.0 += if value.is_redacted() { "offered, " } else { "" };
+            value.is_redacted()
         }
 
         fn open(&mut self, _: Node, _: &Value<'_>) -> Option<()> {
@@ -166,7 +170,7 @@ fn short_decimals_are_stds() {
         (0..8).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power), 10u64.pow(power) + 1]);
     for number in (0..10_000_000).step_by(997).chain(around_powers) {
         let wanted = (number < 10_000_000).then(|| number.to_string());
-        assert_eq!(Short::decimal(number).map(|short| short.as_str().to_string()), wanted);
+        assert_eq!(ShortText::decimal(number).map(|short| short.as_str().to_string()), wanted);
     }
 }
 
@@ -179,7 +183,7 @@ fn a_text_buffer_keeps_pieces_of_any_length_in_order() {
     for len in 0..600 {
         let piece: String = ('a'..='z').chain(['é']).cycle().take(len).collect();
         buffer.push(&piece);
-        buffer.push_field(Short::new("<"), field, Short::new("1234567"));
+        buffer.push_field(ShortText::new("<"), field, ShortText::new("1234567"));
         wanted += &format!("{piece}<secret1234567");
     }
     buffer.flush().unwrap();

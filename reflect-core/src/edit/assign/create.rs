@@ -162,7 +162,7 @@ fn is_copied_whole(source: Value<'_>) -> bool {
             is_whole(ty, source) || ty.traits().default.is_none()
         }
         None if ty.elem_type().is_none() || ty.is_copy_by_kind() => true,
-        _ => ty.has_frank_debug() || ty.is_plain_data(&mut Vec::new()),
+        _ => ty.has_trusted_debug() || ty.is_plain_data(&mut Vec::new()),
     }
 }
 

@@ -137,7 +137,7 @@ impl Assignment {
         match name {
             Name::Field { name, .. } => self.path.extend([if len == 0 { "" } else { "." }, name]),
             Name::Index(index) => _ = write!(self.path, "[{index}]"),
-            Name::Key(key) if key.is_redacted() => self.path.push_str("[<redacted>]"),
+            Name::Key(key) if key.is_marked_redact() => self.path.push_str("[<redacted>]"),
             Name::Key(key) => match (key.string(), key.convert_checked::<i128>()) {
                 (Ok(text), _)
                     if text.chars().all(|c| c.is_alphanumeric() || c == '_')
@@ -370,8 +370,8 @@ fn leads_to_option(ty: &'static Type) -> bool {
 /// Whether the source is no secret, or the target is one too.
 fn may_take(target: Builder, source: Value<'_>) -> bool {
     let wraps_secret = |record: Record| is_wrapper(record) && record.at(0).is_redacted();
-    !source.is_redacted()
-        || target.is_redacted()
+    !source.is_marked_redact()
+        || target.is_marked_redact()
         || target.ty().is_secret()
         || target.ty().pointee().record().is_some_and(wraps_secret)
 }

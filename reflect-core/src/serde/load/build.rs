@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{LOAD, Loader, blame};
 use crate::build::Collector;
 use crate::erased::{Event, Failure, Hint, Input, Items, Outcome, Source};
-use crate::ptr::{Unbuilt, Vacancy};
+use crate::ptr::{Destination, PendingValue};
 use crate::serde::wire::{Form, Method};
 use crate::{Builder, Kind, Owned};
 
@@ -19,8 +19,8 @@ impl Loader<'_> {
         builder: Builder,
         input: &mut dyn Input<'_>,
     ) -> Outcome<Owned<'static>> {
-        let mut new = Unbuilt::new(builder);
-        self.build_in(builder, new.vacancy(), input)?;
+        let mut new = PendingValue::new(builder);
+        self.build_in(builder, new.destination(), input)?;
         Ok(new.take().expect("a load that succeeds leaves a value"))
     }
 
@@ -28,7 +28,7 @@ impl Loader<'_> {
     pub(super) fn build_in(
         &mut self,
         builder: Builder,
-        to: Vacancy<'_>,
+        to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let kind = builder.ty().kind();
@@ -46,7 +46,7 @@ impl Loader<'_> {
     fn composite(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let description = self.describe(builder.ty());
@@ -78,7 +78,7 @@ impl Loader<'_> {
     fn path_or_refusal(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
         why: &str,
     ) -> Outcome {
@@ -94,7 +94,7 @@ impl Loader<'_> {
     fn own_in(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         Ok(to.put(LOAD, self.build_by_own_impl(builder, Source(input))?)?)
@@ -104,12 +104,12 @@ impl Loader<'_> {
     fn build_content(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let elem = builder.elem()?;
-        let mut content = Unbuilt::new(elem);
-        self.build_in(elem, content.vacancy(), input)?;
+        let mut content = PendingValue::new(elem);
+        self.build_in(elem, content.destination(), input)?;
         Ok(to.put_wrapped(builder, &mut content)?)
     }
 
@@ -117,7 +117,7 @@ impl Loader<'_> {
     fn build_list(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let array_len = builder.ty().len().ok().filter(|_| builder.ty().kind() == Kind::Array);
@@ -175,7 +175,7 @@ impl Loader<'_> {
     fn build_map(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let (mut map, values) =
@@ -211,7 +211,7 @@ impl Loader<'_> {
     fn build_interface(
         &mut self,
         builder: Builder,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         if !self.codec.names_type_of(builder.ty()) {

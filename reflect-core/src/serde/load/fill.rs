@@ -4,10 +4,10 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::{LOAD, Loader};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, edit};
 use crate::erased::{Failure, Input, Outcome};
-use crate::ptr::{Partial, Vacancy};
+use crate::ptr::{Destination, Partial};
 use crate::serde::content::Content;
 use crate::serde::wire::{Body, Missing, Property};
 use crate::table::serde_attributes::{Attributes, Direction};
@@ -22,7 +22,7 @@ impl Loader<'_> {
         &mut self,
         builder: Builder,
         body: &'static Body,
-        to: Vacancy<'_>,
+        to: Destination<'_>,
         input: &mut dyn Input<'_>,
         is_variant: bool,
     ) -> Outcome {
@@ -46,7 +46,7 @@ impl Loader<'_> {
         builder: Builder,
         body: &Body,
         number: usize,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let value = self.build_property(builder, body, &body.properties[number], input)?;
@@ -83,7 +83,7 @@ impl Loader<'_> {
         &mut self,
         builder: Builder,
         body: &'static Body,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
         is_variant: bool,
     ) -> Outcome {
@@ -148,7 +148,7 @@ impl Loader<'_> {
             if let Some(default) = self.default_of(owner, record)?
                 && let Ok(field) = default.value().field_by_index(&property.route[depth..])
             {
-                return Ok(Copier::new(Manner::Sharing).copy(field)?);
+                return Ok(Copier::new(CopyMode::Sharing).copy(field)?);
             } else if depth + 1 < property.route.len() {
                 owner = owner.part(LOAD, record, index)?.pointee()?;
                 record = owner.ty().record().expect("only a struct is inlined");

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::body::unless_null;
 use super::{LOAD, Loader, blame};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, NewEntry, Slot, edit};
 use crate::erased::{Failure, Input, Outcome};
 use crate::serde::content::Content;
@@ -51,7 +51,7 @@ impl Loader<'_> {
     /// Whether a value that is replaced whole may have more in it than it writes.
     fn may_hide_parts(&self, builder: Builder) -> bool {
         let description = self.describe(builder.ty());
-        !(builder.is_redacted() || builder.ty().is_dynamic())
+        !(builder.is_marked_redact() || builder.ty().is_dynamic())
             && match description.declared {
                 Form::List(part) | Form::Map(_, part) => {
                     self.describe(part).inside().keys
@@ -297,7 +297,7 @@ pub(in crate::serde) fn add_entry(
     key: Rc<Owned<'static>>,
     value: Slot,
 ) -> Outcome {
-    let stored = Copier::new(Manner::Sharing).copy(key.value())?;
+    let stored = Copier::new(CopyMode::Sharing).copy(key.value())?;
     Ok(editor.add_entry(NewEntry { key, stored, value })?)
 }
 
@@ -317,7 +317,7 @@ pub(in crate::serde) fn within_content(
         editor.down(Access::Content)?;
         return change(editor);
     };
-    let (builder, mut copy) = (outer.builder()?, Copier::new(Manner::Sharing).copy(inner)?);
+    let (builder, mut copy) = (outer.builder()?, Copier::new(CopyMode::Sharing).copy(inner)?);
     edit(LOAD, copy.as_mut(), wait, change)?;
     Ok(editor.set(builder.wrap(copy)?)?)
 }

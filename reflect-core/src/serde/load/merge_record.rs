@@ -5,7 +5,7 @@ use super::fill::{Given, descend};
 use super::{Loader, Mode, Target};
 use crate::edit::Editor;
 use crate::erased::{Input, Outcome};
-use crate::ptr::{Bits, Unbuilt};
+use crate::ptr::{Bits, PendingValue};
 use crate::serde::content::Content;
 use crate::serde::wire::{Alternative, Alternatives, Body, Layout, Property, Tagging};
 use crate::serde::write::Writer;
@@ -188,8 +188,8 @@ impl Loader<'_> {
             if core::ptr::eq(variant, active) {
                 return this.merge_record(editor, variant.body(), mode, content, true);
             }
-            let mut new = Unbuilt::new(builder);
-            this.build_content_of(builder, variant, new.vacancy(), content, true)?;
+            let mut new = PendingValue::new(builder);
+            this.build_content_of(builder, variant, new.destination(), content, true)?;
             Ok(editor.set(new.take().expect("it was built"))?)
         })
     }

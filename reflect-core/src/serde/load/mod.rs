@@ -36,7 +36,7 @@ pub(super) struct Loader<'c> {
 
 impl<'c> Loader<'c> {
     pub fn new(codec: Choices<'c>, root: Builder, format: Format) -> Self {
-        let secrets = Secrets { any: root.is_redacted(), numbers: root.is_redacted() };
+        let secrets = Secrets { any: root.is_marked_redact(), numbers: root.is_marked_redact() };
         Loader { codec, format, root: root.ty(), secrets, depth: 0, reads_text: false }
     }
 
@@ -81,7 +81,7 @@ impl<'c> Loader<'c> {
 /// Prepares a failure in the value that this builder is for.
 #[cold]
 fn blame(failure: Failure, builder: Builder) -> Failure {
-    if builder.is_redacted() {
+    if builder.is_marked_redact() {
         failure.in_secret(builder.ty())
     } else {
         failure.about(builder.ty())

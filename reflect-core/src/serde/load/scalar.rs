@@ -7,7 +7,7 @@ use serde::de::Expected;
 
 use super::{LOAD, Loader};
 use crate::erased::{Atom, AtomKind, Event, Failure, Hint, Input, Outcome, Receiver};
-use crate::ptr::{Integer, Vacancy};
+use crate::ptr::{Destination, Integer};
 use crate::serde::content::Content;
 use crate::{Builder, Kind};
 
@@ -16,7 +16,7 @@ impl Loader<'_> {
     pub(super) fn scalar(
         &mut self,
         builder: Builder,
-        to: Vacancy<'_>,
+        to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let reads_text = core::mem::take(&mut self.reads_text);
@@ -44,7 +44,7 @@ impl Loader<'_> {
 
 struct Scalar<'a> {
     builder: Builder,
-    to: Vacancy<'a>,
+    to: Destination<'a>,
     /// Go's `string`: a number or a `bool` comes as text, or as itself.
     reads_text: bool,
 }

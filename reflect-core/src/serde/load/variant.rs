@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::{LOAD, Loader};
 use crate::erased::{Event, Failure, Hint, Input, Outcome};
-use crate::ptr::{Unbuilt, Vacancy};
+use crate::ptr::{Destination, PendingValue};
 use crate::serde::content::Content;
 use crate::serde::wire::{Alternative, Alternatives, Layout, Tagging};
 use crate::{Builder, Owned};
@@ -126,7 +126,7 @@ impl Loader<'_> {
         &mut self,
         builder: Builder,
         all: &'static Alternatives,
-        to: Vacancy<'_>,
+        to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         match all.is_streamed() {
@@ -142,7 +142,7 @@ impl Loader<'_> {
         &mut self,
         builder: Builder,
         variant: &'static Alternative,
-        to: Vacancy<'_>,
+        to: Destination<'_>,
         content: &mut dyn Input<'_>,
         is_streamed: bool,
     ) -> Outcome {
@@ -159,7 +159,7 @@ impl Loader<'_> {
         &mut self,
         builder: Builder,
         all: &'static Alternatives,
-        mut to: Vacancy<'_>,
+        mut to: Destination<'_>,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
         let input = &Content::read(input)?;
@@ -172,8 +172,8 @@ impl Loader<'_> {
                     .filter(|_| !is_empty)
                     .unwrap_or(&Content::Null)
                     .reader(self.format.is_human_readable);
-                let mut new = Unbuilt::new(builder);
-                self.build_content_of(builder, variant, new.vacancy(), content, false)
+                let mut new = PendingValue::new(builder);
+                self.build_content_of(builder, variant, new.destination(), content, false)
                     .map_err(|it| it.at_name(variant.name()))?;
                 Ok(new.take().expect("it was built"))
             };

@@ -229,7 +229,7 @@ fn check_privacy(editor: &Editor<'_>, old: Value<'_>, new: Value<'_>) -> Outcome
         return Ok(());
     };
     let exports_some = record.fields().any(crate::Field::is_exported);
-    for (index, field) in record.fields().enumerate().filter(|_| !old.ty().has_frank_debug()) {
+    for (index, field) in record.fields().enumerate().filter(|_| !old.ty().has_trusted_debug()) {
         let (old, new) = (old.field(index)?, new.field(index)?);
         if field.is_exported() || !(exports_some || field.marks() & marks::DECLARED_READONLY != 0) {
             check_privacy(editor, old, new).map_err(|it| it.at_name(field.name()))?;

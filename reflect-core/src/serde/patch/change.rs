@@ -9,7 +9,7 @@ use super::pointer::{self, no_key};
 use super::read::{inside_variant, property_at, unordered};
 use super::unfinished::Unfinished;
 use super::{Patcher, index_in};
-use crate::copy::{Copier, Manner};
+use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, Slot};
 use crate::erased::{Failure, Outcome};
 use crate::serde::content::Content;
@@ -137,7 +137,8 @@ impl Patcher<'_, '_> {
         let (builder, depth) = (editor.value().builder()?, editor.depth());
         let outcome = self.follow_form(editor, builder, at, how);
         editor.up_to(depth);
-        outcome.map_err(|it| if builder.is_redacted() { it.in_secret(builder.ty()) } else { it })
+        outcome
+            .map_err(|it| if builder.is_marked_redact() { it.in_secret(builder.ty()) } else { it })
     }
 
     fn follow_form(
@@ -153,7 +154,7 @@ impl Patcher<'_, '_> {
             return editor
                 .attempt(|editor| self.put(editor, target, how))
                 .or_else(|failure| self.put_later(at, how, failure));
-        } else if builder.is_redacted() && !self.loader.codec.reveals_secrets {
+        } else if builder.is_marked_redact() && !self.loader.codec.reveals_secrets {
             // Whether the operation succeeds would tell what the secret holds.
             return Err(Failure::ours(
                 "the field is `redact`, so a patch can only replace or remove all of it",
@@ -528,7 +529,7 @@ impl Patcher<'_, '_> {
 fn typed(editor: &mut Editor<'_>, builder: Builder, payload: &Payload) -> Option<Slot> {
     let slot = payload.value?;
     let (ty, value) = (builder.ty(), editor.kept(slot).value());
-    let copy = |value| Copier::new(Manner::Sharing).copy(value).ok();
+    let copy = |value| Copier::new(CopyMode::Sharing).copy(value).ok();
     let converted = match () {
         _ if value.ty() == ty => return Some(slot),
         _ if ty.kind() == Kind::Option && ty.elem_type() == Some(value.ty()) => {

@@ -22,10 +22,11 @@ use super::content::Content;
 use super::format::Format;
 use super::load::Loader;
 use super::write::Writer;
-use crate::copy::{Copier, Manner};
+use crate::Value;
+use crate::copy::{Copier, CopyMode};
 use crate::edit::Editor;
 use crate::erased::{Failure, Input, Outcome};
-use crate::{Identity, Value};
+use crate::ptr::Identity;
 
 /// How many values the `copy` operations of one patch may make. Each can double the target.
 const MAX_COPIED: usize = 1 << 20;
@@ -167,7 +168,7 @@ impl Patcher<'_, '_> {
         let (data, copy, is_lossless) = self.read(editor, from, &mut |writer, found| {
             let (data, value) = (found.data(writer)?, found.plain_value());
             let copy = value.and_then(|it| {
-                Copier::new(if moves { Manner::Sharing } else { Manner::Deep }).copy(it).ok()
+                Copier::new(if moves { CopyMode::Sharing } else { CopyMode::Deep }).copy(it).ok()
             });
             // A copy of the data is what any client would make, but a move must lose nothing.
             let loads_back = |value: Value<'_>| {

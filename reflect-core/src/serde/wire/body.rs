@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Dialect, Names, Property};
-use crate::ptr::Blueprint;
+use crate::ptr::RecordLayout;
 use crate::table::serde_attributes::{Attributes, Direction};
 use crate::{Field, Kind, Record, Style, Type};
 
@@ -38,7 +38,7 @@ pub struct Body {
     /// Whether it is direct, and each property [is plain](Property::is_plain).
     pub(in crate::serde) is_plain: bool,
     /// For building in place, if it is direct and the record can be built from its fields.
-    pub(in crate::serde) blueprint: Option<Blueprint>,
+    pub(in crate::serde) blueprint: Option<RecordLayout>,
 }
 
 /// How the properties of a [`Body`] are laid out.
@@ -289,7 +289,7 @@ impl Body {
         self.is_plain =
             self.is_direct && self.tag.is_none() && properties.iter().all(Property::is_plain);
         if self.is_direct && self.flattened.is_empty() {
-            self.blueprint = Blueprint::new(record);
+            self.blueprint = RecordLayout::new(record);
         }
         // An embedded map can also be given under its own name.
         let keyed = properties

@@ -41,7 +41,7 @@ fn presence(ty: &Type, direction: Direction) -> Presence {
         {
             Presence::OutOfReach
         }
-        Some(notes) if notes.is_unasked[usize::from(!is_write)] && !traits.is_concrete => {
+        Some(notes) if notes.is_unprobed[usize::from(!is_write)] && !traits.is_concrete => {
             Presence::Unknown
         }
         _ => Presence::Absent,
@@ -50,7 +50,7 @@ fn presence(ty: &Type, direction: Direction) -> Presence {
 
 /// A leaf, or another crate's type that a feature gives parts. Its own impls count under `by_tables` too.
 fn is_leaf(ty: &Type) -> bool {
-    ty.kind() == Kind::Opaque || ty.has_frank_debug() || ty.kind().is_complex()
+    ty.kind() == Kind::Opaque || ty.has_trusted_debug() || ty.kind().is_complex()
 }
 
 fn is_record(ty: &Type) -> bool {

@@ -35,7 +35,7 @@ impl Dialect {
             self.note(&mut inside, ty, is_secret);
             let contents = ty.key_type().into_iter().chain(ty.elem_type()).chain(skipped(ty));
             let fields =
-                ty.records().filter(|_| !ty.has_frank_debug()).flat_map(|record| record.fields());
+                ty.records().filter(|_| !ty.has_trusted_debug()).flat_map(|record| record.fields());
             let fields = fields.map(|field| (field.ty(), is_secret || field.is_redacted()));
             for part in contents.map(|it| (it, is_secret)).chain(fields) {
                 // Two tables of one type may differ in what they hide.
@@ -52,8 +52,8 @@ impl Dialect {
     }
 
     fn note(self, inside: &mut Inside, ty: &'static Type, is_secret: bool) {
-        let is_unknown =
-            ty.kind() == Kind::Interface || (ty.kind() == Kind::Opaque && !ty.has_frank_display());
+        let is_unknown = ty.kind() == Kind::Interface
+            || (ty.kind() == Kind::Opaque && !ty.has_trusted_display());
         inside.secrets.any |= is_secret;
         inside.secrets.numbers |= is_secret && ty.kind().is_scalar();
         inside.unknown |= is_unknown;
@@ -62,7 +62,7 @@ impl Dialect {
             matches!(ty.cell_kind(), Some(CellKind::Mutex | CellKind::RwLock | CellKind::RefCell));
         inside.buffers |= items(ty).any(|item| ["flatten", "tag", "untagged"].contains(&item.1));
         inside.unloaded_keys.extend(Attributes::of_type(ty, Direction::Write).get("tag"));
-        for record in ty.records().filter(|_| !ty.has_frank_debug()) {
+        for record in ty.records().filter(|_| !ty.has_trusted_debug()) {
             inside.keys |= record.style() == Style::Named
                 || (record.variant().is_some() && record.num_field() > 0);
             for (index, field) in record.fields().enumerate() {

@@ -71,7 +71,7 @@ impl Visitor for Search<'_> {
         match node {
             _ if self.skips_next => return None,
             Node::Leaf
-                if !(value.ty().has_frank_display() || self.writer.codec.reveals_secrets) =>
+                if !(value.ty().has_trusted_display() || self.writer.codec.reveals_secrets) =>
             {
                 self.note(shows_marker(*value))
             }

@@ -29,7 +29,7 @@ pub(super) struct Root<'r, 'v>(pub Choices<'r>, pub Value<'v>);
 impl Choices<'_> {
     pub(super) fn check_writable(&self, root: Value<'_>) -> Outcome {
         root.0.site().deny(WRITE, marks::UNEXPORTED)?;
-        match root.is_redacted() && !self.reveals_secrets {
+        match root.is_marked_redact() && !self.reveals_secrets {
             true => Err(Failure::ours("the value is `redact`, so it is never written")),
             false => Ok(()),
         }
@@ -133,7 +133,7 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub fn hides(&self, value: &Value<'_>) -> bool {
-        value.is_redacted() && !self.codec.reveals_secrets
+        value.is_marked_redact() && !self.codec.reveals_secrets
     }
 
     /// Whether two values are known to be equal, inside an edit.
@@ -425,7 +425,7 @@ fn target<'v>(pointer: &Value<'v>) -> Option<Value<'v>> {
 fn content(mut value: Value<'_>) -> Value<'_> {
     while value.kind() == Kind::Pointer
         && let Some(target) = target(&value)
-        && !target.is_redacted()
+        && !target.is_marked_redact()
     {
         value = target;
     }

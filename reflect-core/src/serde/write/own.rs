@@ -141,7 +141,7 @@ impl<'a> Scope<'a> {
         let (ty, writer) = (value.ty(), self.writer);
         let is_clean = |part: Value<'_>| matches!(writer.has_hidden_part(part), Ok(false));
         match (value.record(), value.kind()) {
-            (Some(record), _) if !ty.has_frank_debug() => {
+            (Some(record), _) if !ty.has_trusted_debug() => {
                 let own = Attributes::of_type(ty, Direction::Write);
                 self.tags.extend(own.get("tag").filter(|_| is_own_level));
                 let description = writer.codec.describe(ty);

@@ -38,7 +38,7 @@ impl FieldNode<'_> {
         match node.value.view() {
             _ if node.withholds(property) => writer.placeholder(to),
             _ if !property.is_quoted || !writer.format.is_human_readable => node.serialize(to),
-            _ if node.value.is_redacted() && node.value.kind().is_basic() => {
+            _ if node.value.is_marked_redact() && node.value.kind().is_basic() => {
                 match writer.capture(node) {
                     Ok(revealed) => to.serialize_str(&revealed.key_text()),
                     Err(failure) => Err(writer.stop(failure)),
@@ -94,7 +94,8 @@ impl<'a> Node<'a> {
         let (mut window, writer) = (EMPTY_WINDOW, self.writer);
         let window = &mut window;
         // Apart, since unoptimised the locals of each call would stay in this frame, which recurses.
-        let fields = &mut apart(move || self.value.0.lend_fields(window)).expect("it is a record");
+        let fields =
+            &mut apart(move || self.value.0.borrow_fields(window)).expect("it is a record");
         for (index, property) in body.properties.iter().enumerate() {
             // Two calls, since a value that could come from either way would be copied through memory.
             let written = if body.is_plain || (body.is_direct && property.is_plain()) {
@@ -242,7 +243,7 @@ impl<'a> Node<'a> {
         let only = Value(
             self.value
                 .0
-                .lend_fields(&mut { EMPTY_WINDOW })
+                .borrow_fields(&mut { EMPTY_WINDOW })
                 .expect("it is a record")
                 .at(property.route[0]),
         );

@@ -2,31 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::meta::ParseNestedMeta;
-use syn::{Attribute, GenericParam, LitStr, Token, TypeParamBound, WherePredicate};
+use syn::{GenericParam, LitStr, TypeParamBound, WherePredicate};
 
-use crate::model::{Field, Item};
-use crate::serde_functions;
-use crate::tables::Tables;
-
-/// The keys and values of one `#[serde(..)]`. Its mistakes are for serde's derive to report.
-pub fn read(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
-    fn item(
-        meta: &ParseNestedMeta<'_>,
-        outer: &str,
-        items: &mut Vec<(String, Option<LitStr>)>,
-    ) -> syn::Result<()> {
-        let key = format!("{outer}{}", meta.path.require_ident()?);
-        if meta.input.peek(syn::token::Paren) {
-            return meta.parse_nested_meta(|inner| item(&inner, &format!("{key}."), items));
-        }
-        let value =
-            meta.input.peek(Token![=]).then(|| meta.value()?.parse::<LitStr>()).transpose()?;
-        items.push((key, value));
-        Ok(())
-    }
-    _ = attr.parse_nested_meta(|meta| item(&meta, "", items));
-}
+use crate::emit::serde_functions;
+use crate::emit::tables::Tables;
+use crate::parse::model::{Field, Item};
 
 /// Whether the type may borrow from its input. Asking such a type whether it can be loaded from any input is a
 /// borrow error, and not a no.
@@ -57,14 +37,14 @@ pub fn added_to(own: TokenStream, item: &Item<'_>, tables: &Tables<'_>) -> Token
         let [writable, loadable] =
             wanted.map(|is_wanted| if is_wanted { &samples[..] } else { &[] });
         let writable = if item.has_type_params() { writable } else { &[] };
-        let is_unasked = wanted.map(|is_wanted| is_wanted && needs_samples && samples.is_empty());
+        let is_unprobed = wanted.map(|is_wanted| is_wanted && needs_samples && samples.is_empty());
         quote!(const { &__SerdeNotes {
             attributes: #attributes,
             functions: &[#(#functions),*],
             skipped: &[#(__Probe::<#skipped>::LINK),*],
             may_serialize: false #(| __Probe::<#writable>::HAS_SERIALIZE)*,
             may_deserialize: __first(&[#(__Probe::<#loadable>::DERIVATION),*]),
-            is_unasked: [#(#is_unasked),*],
+            is_unprobed: [#(#is_unprobed),*],
         } })
     });
     notes.map_or(own.clone(), |notes| quote!(__if_serde!({ #own.__with_serde(#notes) } { #own })))
@@ -81,7 +61,7 @@ fn attributes(item: &Item<'_>) -> String {
         rows.push((variant, 0, &record.attrs));
         rows.extend(record.shown().zip(1..).map(|(field, number)| (variant, number, &field.attrs)));
     }
-    let row = |(variant, field, attrs): (usize, usize, &crate::attributes::Attributes)| {
+    let row = |(variant, field, attrs): (usize, usize, &crate::parse::attributes::Attributes)| {
         attrs
             .serde
             .iter()
@@ -100,7 +80,7 @@ const COMMON: &str = "Clone Debug Default Deserialize DeserializeOwned Display E
 fn samples(item: &Item<'_>) -> Vec<TokenStream> {
     let candidates = [
         (quote!(::core::primitive::u8), &["Copy"][..]),
-        (quote!(__String), &["AsRef<str>", "Borrow<str>", "From<String>", "Into<String>"]),
+        (quote!(__std::String), &["AsRef<str>", "Borrow<str>", "From<String>", "Into<String>"]),
     ];
     let count = if item.has_type_params() { 2 } else { 1 };
     candidates.iter().take(count).filter_map(|(ty, own)| sample(item, ty, own)).collect()

@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::model::Item;
-use crate::tables::Tables;
+use crate::emit::tables::Tables;
+use crate::parse::model::Item;
 
 /// Code that never runs, and compiles only if the real type has exactly these variants and fields,
 /// all visible from here. Mutable pointers make each type match exactly, lifetimes included.

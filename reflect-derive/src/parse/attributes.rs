@@ -10,7 +10,7 @@ use syn::{
 };
 
 use crate::errors::Errors;
-use crate::format::Format;
+use crate::parse::format::Format;
 
 /// What an attribute stands on.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,7 +110,7 @@ impl Attributes {
                     });
                     errors.keep(listed);
                 }
-                ("serde", _) => crate::serde_notes::read(attr, &mut parsed.serde),
+                ("serde", _) => read_serde(attr, &mut parsed.serde),
                 ("doc", Meta::NameValue(doc)) if cfg!(feature = "docs") => {
                     parsed.docs.push(doc_line(&doc.value))
                 }
@@ -317,4 +317,23 @@ fn collect_idents(tokens: TokenStream, idents: &mut Vec<Ident>) {
             _ => {}
         }
     }
+}
+
+/// The keys and values of one `#[serde(..)]`. Its mistakes are for serde's derive to report.
+fn read_serde(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
+    fn item(
+        meta: &ParseNestedMeta<'_>,
+        outer: &str,
+        items: &mut Vec<(String, Option<LitStr>)>,
+    ) -> syn::Result<()> {
+        let key = format!("{outer}{}", meta.path.require_ident()?);
+        if meta.input.peek(syn::token::Paren) {
+            return meta.parse_nested_meta(|inner| item(&inner, &format!("{key}."), items));
+        }
+        let value =
+            meta.input.peek(Token![=]).then(|| meta.value()?.parse::<LitStr>()).transpose()?;
+        items.push((key, value));
+        Ok(())
+    }
+    _ = attr.parse_nested_meta(|meta| item(&meta, "", items));
 }

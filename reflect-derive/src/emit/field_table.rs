@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, PathArguments, Type};
 
-use crate::attributes::Attributes;
+use crate::parse::attributes::Attributes;
 use crate::syntax::{code, ends, is_familiar, is_plain, last_segment, may_be_std, mentions, parts};
 
 /// A trait, and the method that asks a type for it.

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::attributes::Attributes;
-use crate::field_table::{Context, Role};
-use crate::model::{Field, Item, Record, Style};
-use crate::pasted::Pasted;
+use crate::emit::field_table::{Context, Role};
+use crate::emit::pasted::Pasted;
+use crate::parse::attributes::Attributes;
+use crate::parse::model::{Field, Item, Record, Style};
 use crate::syntax::code;
 
 const INTEGERS: [&str; 12] =
@@ -176,9 +176,9 @@ impl<'a> Tables<'a> {
             let len = self.noted.iter().rposition(is_kept).map_or(0, |last| last + 1);
             let notes = self.noted[..len].iter().map(|attrs| notes(attrs, docs.then_some(&core)));
             match len + itabs.len() + arguments.len() {
-                0 => quote!(__None),
+                0 => quote!(__std::None),
                 _ => {
-                    quote!(__Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*], arguments: &[#(#arguments),*] }))
+                    quote!(__std::Some(&__Extras { notes: &[#(#notes),*], itabs: &[#(#itabs),*], arguments: &[#(#arguments),*] }))
                 }
             }
         };
@@ -208,8 +208,8 @@ impl<'a> Tables<'a> {
         let (discriminants, locate, build) = (self.discriminants(), self.locate(), self.build());
         let is_default = |record: &Record<'_>| record.attrs.is_default && record.fields.is_empty();
         let default = match item.records.iter().position(is_default).map(number) {
-            Some(index) => quote!(__Some(#index)),
-            None => quote!(__None),
+            Some(index) => quote!(__std::Some(#index)),
+            None => quote!(__std::None),
         };
         quote! {
             __Body::Enum(__EnumTable {
@@ -223,11 +223,11 @@ impl<'a> Tables<'a> {
             self.item.attrs.repr.iter().find(|repr| INTEGERS.iter().any(|name| repr == name));
         let is_remote = self.item.attrs.remote.is_some();
         if (repr.is_none() || is_remote) && self.item.all_fields().next().is_some() {
-            return quote!(discriminants: __None, unsigned: false);
+            return quote!(discriminants: __std::None, unsigned: false);
         } else if is_remote {
             let (indices, paths) =
                 ((0..).map(number), self.item.records.iter().map(|record| &record.path));
-            return quote!(discriminants: __Some(&[#((#indices, #paths as _)),*]), unsigned: false);
+            return quote!(discriminants: __std::Some(&[#((#indices, #paths as _)),*]), unsigned: false);
         }
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {
@@ -235,7 +235,7 @@ impl<'a> Tables<'a> {
             Some(quote!((#index, const { let __value: ::core::primitive::#repr = #value; __value as _ })))
         });
         let unsigned = repr == "u128";
-        quote!(discriminants: __Some(&[#(#written),*]), unsigned: #unsigned)
+        quote!(discriminants: __std::Some(&[#(#written),*]), unsigned: #unsigned)
     }
 
     fn locate(&self) -> TokenStream {

@@ -5,8 +5,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{GenericParam, Type, TypePath};
 
-use crate::bounds::{Uses, holds, own_sample};
-use crate::model::Item;
+use crate::emit::bounds::{Uses, holds, own_sample};
+use crate::parse::model::Item;
 use crate::syntax::{located_at, mentions, parts, replace_idents, ungrouped};
 
 /// Statements for a closure that never runs, which compile only if every impl is in reach.
@@ -20,16 +20,16 @@ pub fn checks(item: &Item<'_>) -> TokenStream {
     };
     let any = item.subject_as(&item.generics.params.iter().map(unknown).collect::<Vec<_>>());
     let span = located_at(item.ident.span());
-    let debug = quote_spanned!(span=> __require_debug(__Reach::<Self, 0>(__PhantomData).__has_our_debug().__has_debug(__any).__any_debug()));
-    let methods = quote_spanned!(span=> __require_methods(__Reach::<Self, 0>(__PhantomData).__has_methods(__any).__any_methods()));
+    let debug = quote_spanned!(span=> __require_debug(__Reach::<Self, 0>(__std::PhantomData).__has_our_debug().__has_debug(__any).__any_debug()));
+    let methods = quote_spanned!(span=> __require_methods(__Reach::<Self, 0>(__std::PhantomData).__has_methods(__any).__any_methods()));
     let wanted = [("Debug", debug), ("methods", methods)]
         .into_iter()
         .filter(|(name, _)| item.attrs.probes(name));
     let check = |(_, check)| {
         quote!({
-            let __any = __PhantomData::<#any>;
+            let __any = __std::PhantomData::<#any>;
             #check;
-            __same(__any, __PhantomData::<Self>);
+            __same(__any, __std::PhantomData::<Self>);
         })
     };
     wanted.map(check).collect()
@@ -121,7 +121,7 @@ fn any_sample_has_debug(item: &Item<'_>, if_none_fits: bool) -> TokenStream {
     let types = [
         quote!(::core::primitive::u8),
         quote!(&'static ::core::primitive::str),
-        quote!(__String),
+        quote!(__std::String),
         quote!(__Anything),
     ];
     let Some(samples) =

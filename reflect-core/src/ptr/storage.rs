@@ -89,17 +89,17 @@ impl Footprint {
 
 /// Room for a value, which it never drops. A value that does not fit inline lives in a [`Memory`]
 /// that the room owns, and whose address the inline bytes hold.
-pub(super) struct Room<const CHUNKS: usize = 2>(ManuallyDrop<Stash<CHUNKS>>);
+pub(super) struct Storage<const CHUNKS: usize = 2>(ManuallyDrop<Stash<CHUNKS>>);
 
-impl<const CHUNKS: usize> Room<CHUNKS> {
+impl<const CHUNKS: usize> Storage<CHUNKS> {
     #[inline]
     pub fn new(footprint: &'static Footprint) -> Self {
         match Self::fits(footprint.layout) {
-            true => Room(ManuallyDrop::new(Stash {
+            true => Storage(ManuallyDrop::new(Stash {
                 bytes: UnsafeCell::new(MaybeUninit::uninit()),
                 footprint,
             })),
-            false => Room::on_heap(Memory::new(footprint.layout), footprint),
+            false => Storage::on_heap(Memory::new(footprint.layout), footprint),
         }
     }
 
@@ -114,7 +114,7 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
         let bytes = UnsafeCell::new(MaybeUninit::<[Chunk; CHUNKS]>::uninit());
         // SAFETY: a chunk is large enough for an address, and aligned for one.
         unsafe { bytes.get().cast::<Addr>().write(memory.leak()) };
-        Room(ManuallyDrop::new(Stash { bytes, footprint }))
+        Storage(ManuallyDrop::new(Stash { bytes, footprint }))
     }
 
     #[cfg(feature = "serde")]
@@ -152,7 +152,7 @@ impl<const CHUNKS: usize> Room<CHUNKS> {
     }
 }
 
-impl<const CHUNKS: usize> Drop for Room<CHUNKS> {
+impl<const CHUNKS: usize> Drop for Storage<CHUNKS> {
     #[inline]
     fn drop(&mut self) {
         let layout = self.0.footprint.layout;
@@ -165,7 +165,7 @@ impl<const CHUNKS: usize> Drop for Room<CHUNKS> {
 /// Hands `value` over to a [`Holder`]. It leaks if none adopts it.
 #[inline]
 pub(crate) fn stash<T, const CHUNKS: usize>(value: T) -> Stash<CHUNKS> {
-    let mut room = ManuallyDrop::new(Room::new(const { &Footprint::of::<T>() }));
+    let mut room = ManuallyDrop::new(Storage::new(const { &Footprint::of::<T>() }));
     // SAFETY: the room was made for a `T`, and is not used again.
     unsafe {
         room.addr().cast::<T>().write(value);
@@ -187,7 +187,7 @@ pub(crate) fn stash_with<T, R>(value: T, then: impl FnOnce(&mut T) -> R) -> (Sta
 
 /// A room with a value in it. Neither `Send` nor `Sync`, since the value may not be.
 pub(super) struct Holder<'a, const CHUNKS: usize = 2> {
-    room: Room<CHUNKS>,
+    room: Storage<CHUNKS>,
     life: PhantomData<(&'a (), *mut ())>,
 }
 
@@ -195,7 +195,7 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
     /// # Safety
     /// The room has a value that its footprint drops, and that is valid for `'a`.
     #[inline]
-    pub unsafe fn new(room: Room<CHUNKS>) -> Self {
+    pub unsafe fn new(room: Storage<CHUNKS>) -> Self {
         Holder { room, life: PhantomData }
     }
 
@@ -203,7 +203,7 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
     /// [`stash`] made it, from a value that is valid for `'a`.
     #[inline]
     pub unsafe fn adopt(stash: Stash<CHUNKS>) -> Self {
-        Holder { room: Room(ManuallyDrop::new(stash)), life: PhantomData }
+        Holder { room: Storage(ManuallyDrop::new(stash)), life: PhantomData }
     }
 
     #[inline]
@@ -213,7 +213,7 @@ impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
 
     /// Gives up the value without dropping it.
     #[inline]
-    pub fn release(self) -> Room<CHUNKS> {
+    pub fn release(self) -> Storage<CHUNKS> {
         // SAFETY: the room is read once, and the holder is never dropped.
         unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
     }

@@ -2,15 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::DeriveInput;
 
-use crate::bounds;
-use crate::field_table::{Context, Role, closure};
-use crate::model::{Item, Record};
+use crate::emit::bounds;
+use crate::emit::field_table::{Context, Role, closure};
+use crate::parse::model::{Item, Record};
 use crate::syntax::{ends, is_all_familiar, is_surely_sized};
 
-pub fn expand(input: &DeriveInput) -> TokenStream {
-    let (item, checked) = Item::new(input);
+pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     let (fmt, attributes) = (item.attrs.fmt(), item.impl_attributes());
     let body = match &checked {
         Err(_) => quote!(::core::unreachable!()),

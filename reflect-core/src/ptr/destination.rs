@@ -2,13 +2,13 @@
 
 use core::marker::PhantomData;
 
-use super::room::Room;
+use super::storage::Storage;
 use super::{Buffer, Builder, Integer, Owned};
 use crate::error::{Error, Op};
 use crate::table::{Addr, Mark, Type, marks};
 
 /// Room for one value, whose owner learns whether it was filled. To fill it twice leaks the first value.
-pub(crate) struct Vacancy<'a> {
+pub(crate) struct Destination<'a> {
     // The invariant: for `'a`, `addr` is aligned room for a `ty` that only this reaches, and a builder for
     // `ty` was had. While `filled` has `bit`, the room holds a `'static` value, which the owner drops.
     pub(super) ty: &'static Type,
@@ -17,13 +17,13 @@ pub(crate) struct Vacancy<'a> {
     bit: u64,
 }
 
-impl<'a> Vacancy<'a> {
+impl<'a> Destination<'a> {
     /// # Safety
     /// The invariant holds. Whatever the room held is forgotten.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn new(ty: &'static Type, addr: Addr, filled: &'a mut u64, bit: u64) -> Self {
         *filled &= !bit;
-        Vacancy { ty, addr, filled, bit }
+        Destination { ty, addr, filled, bit }
     }
 
     /// # Safety
@@ -80,7 +80,11 @@ impl<'a> Vacancy<'a> {
 
     /// Puts what [`Builder::wrap`] gives, and takes the content. Without one of the inner type, it panics.
     #[inline]
-    pub fn put_wrapped(&mut self, builder: Builder, content: &mut Unbuilt) -> Result<(), Error> {
+    pub fn put_wrapped(
+        &mut self,
+        builder: Builder,
+        content: &mut PendingValue,
+    ) -> Result<(), Error> {
         let ty = content.builder.ty;
         let (wrapper, inner) = builder.wrapper(ty)?;
         assert!(core::ptr::eq(builder.ty, self.ty) && ty == inner && content.filled == 1);
@@ -92,19 +96,19 @@ impl<'a> Vacancy<'a> {
 }
 
 /// A value that may not be there yet, in room of its own.
-pub(crate) struct Unbuilt {
+pub(crate) struct PendingValue {
     // The invariant: if `filled` is 1, the room was made for the builder's type and has such a value.
-    room: Room,
+    room: Storage,
     builder: Builder,
     filled: u64,
     not_send: PhantomData<*mut ()>,
 }
 
-impl Unbuilt {
+impl PendingValue {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(builder: Builder) -> Unbuilt {
-        Unbuilt {
-            room: Room::new(&builder.ty.footprint),
+    pub fn new(builder: Builder) -> PendingValue {
+        PendingValue {
+            room: Storage::new(&builder.ty.footprint),
             builder,
             filled: 0,
             not_send: PhantomData,
@@ -112,10 +116,10 @@ impl Unbuilt {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn vacancy(&mut self) -> Vacancy<'_> {
+    pub fn destination(&mut self) -> Destination<'_> {
         assert!(self.room.is_for(&self.builder.ty.footprint));
         // SAFETY: the room is for the type, and cannot move while it is borrowed.
-        unsafe { Vacancy::new(self.builder.ty, self.room.addr(), &mut self.filled, 1) }
+        unsafe { Destination::new(self.builder.ty, self.room.addr(), &mut self.filled, 1) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -124,13 +128,13 @@ impl Unbuilt {
             return None;
         }
         let this = core::mem::ManuallyDrop::new(self);
-        let bits = if this.builder.is_redacted() { marks::REDACTED } else { 0 };
+        let bits = if this.builder.is_marked_redact() { marks::REDACTED } else { 0 };
         // SAFETY: the room has the value, and is read once from what is never dropped.
         Some(unsafe { Owned::in_room(core::ptr::read(&this.room), this.builder.ty, bits) })
     }
 }
 
-impl Drop for Unbuilt {
+impl Drop for PendingValue {
     #[inline]
     fn drop(&mut self) {
         if let (1, Some(drop)) = (self.filled, self.builder.ty.footprint.drop) {
@@ -144,12 +148,13 @@ impl Buffer {
     /// Adds the element that `fill` puts in the room at the end, if it puts one. The builder is the
     /// elements'.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn push_with<R>(&mut self, builder: Builder, fill: impl FnOnce(Vacancy<'_>) -> R) -> R {
+    pub fn push_with<R>(&mut self, builder: Builder, fill: impl FnOnce(Destination<'_>) -> R) -> R {
         assert!(core::ptr::eq(builder.ty, self.elem));
         assert!(self.reserve_one(), "out of memory");
         let mut filled = 0;
         // SAFETY: there is room for one more, which the length counts once it is filled.
-        let result = fill(unsafe { Vacancy::new(self.elem, self.at(self.len), &mut filled, 1) });
+        let result =
+            fill(unsafe { Destination::new(self.elem, self.at(self.len), &mut filled, 1) });
         self.len += filled as usize;
         result
     }

@@ -8,8 +8,8 @@ use syn::{
     TypeParamBound, Visibility,
 };
 
-use crate::attributes::{Attributes, Site};
 use crate::errors::Errors;
+use crate::parse::attributes::{Attributes, Site};
 use crate::syntax::{generated, is_surely_sized, replace_idents};
 
 pub struct Item<'a> {
@@ -51,18 +51,16 @@ pub struct Field<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// The model, and the mistakes in it. The model is good enough for a stub even then.
-    pub fn new(input: &'a DeriveInput) -> (Item<'a>, Result<(), TokenStream>) {
-        let mut errors = Errors::default();
-        let attrs = Attributes::parse(&input.attrs, Site::Type, &mut errors);
+    /// Reads an item, and adds its mistakes to `errors`. The model is good enough for a stub even then.
+    pub fn new(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
+        let attrs = Attributes::parse(&input.attrs, Site::Type, errors);
         let records = match &input.data {
             Data::Struct(data) => {
-                vec![Record::new(&input.ident, &data.fields, &attrs, None, &mut errors)]
+                vec![Record::new(&input.ident, &data.fields, &attrs, None, errors)]
             }
             Data::Enum(data) => {
-                let record = |v: &'a syn::Variant| {
-                    Record::new(&v.ident, &v.fields, &attrs, Some(v), &mut errors)
-                };
+                let record =
+                    |v: &'a syn::Variant| Record::new(&v.ident, &v.fields, &attrs, Some(v), errors);
                 data.variants.iter().map(record).collect()
             }
             Data::Union(data) => {
@@ -76,16 +74,14 @@ impl<'a> Item<'a> {
         let is_public = attrs.remote.is_some()
             || attrs.has("export")
             || matches!(input.vis, Visibility::Public(_));
-        let item = Item {
+        Item {
             ident: generated(&input.ident),
             generics: &input.generics,
             attrs,
             is_enum,
             is_public,
             records,
-        };
-        crate::check::item(&item, &mut errors);
-        (item, errors.finish())
+        }
     }
 
     pub fn name(&self) -> String {

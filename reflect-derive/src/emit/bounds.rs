@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericArgument, GenericParam, Ident, PathArguments, Type};
 
-use crate::model::{Field, Item};
+use crate::parse::model::{Field, Item};
 use crate::syntax::{is_familiar, last_segment, mentions, parts, type_arguments, ungrouped};
 
 /// The associated types of `__Projections`.

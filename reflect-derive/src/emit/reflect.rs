@@ -2,18 +2,16 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::DeriveInput;
 
-use crate::field_table::{
+use crate::emit::field_table::{
     ANY_DEFAULT, CLONE, DEBUG, DESERIALIZE, DISPLAY, EQ, PARSE, PARSE_ERROR, SERIALIZE, questions,
 };
-use crate::model::Item;
+use crate::emit::tables::{Tables, any_of};
+use crate::emit::{bounds, reach, remote, serde_notes};
+use crate::parse::model::Item;
 use crate::syntax::{code, ends, located_at};
-use crate::tables::{Tables, any_of};
-use crate::{bounds, reach, remote, serde_notes};
 
-pub fn expand(input: &DeriveInput) -> TokenStream {
-    let (item, checked) = Item::new(input);
+pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     let (core, attributes) = (item.attrs.core(), item.impl_attributes());
     if let Err(errors) = checked {
         // A stub keeps every use of the type from adding an error of its own.

@@ -5,8 +5,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::TypePath;
 
-use crate::attributes::Attributes;
-use crate::model::Item;
+use crate::parse::attributes::Attributes;
+use crate::parse::model::Item;
 use crate::syntax::{mentions, replace_idents};
 
 /// One row for the struct or for each field that names a function.
@@ -68,15 +68,15 @@ fn row(
         return None;
     }
     // A `const` item does not inherit the `unsafe` block around it, so the user's path stays safe code.
-    let load = load.map_or(quote!(__None), |call| {
-        quote!(__Some(__load({
+    let load = load.map_or(quote!(__std::None), |call| {
+        quote!(__std::Some(__load({
             #[allow(unused_imports)]
             const __LOAD: __Load<#ty> = |__from @ _, __out @ _| __store(__out, #call);
             __LOAD
         })))
     });
-    let default = default.map_or(quote!(__None), |function| {
-        quote!(__Some(__default({
+    let default = default.map_or(quote!(__std::None), |function| {
+        quote!(__std::Some(__default({
             const __DEFAULT: __Make<#ty> = |__out @ _| _ = __out.write(#function());
             __DEFAULT
         })))
