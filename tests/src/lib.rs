@@ -112,3 +112,18 @@ mod manual {
     #[doc = include_str!("../../docs/serde.md")]
     struct Serde;
 }
+
+/// See [`with_id!`].
+pub type Id = u64;
+
+/// Declares a struct with a field whose type is spelled with this crate's `$crate`.
+#[macro_export]
+macro_rules! with_id {
+    ($name:ident { $field:ident: $ty:ty }) => {
+        #[derive(reflect_core::Reflect)]
+        struct $name {
+            ids: Vec<$crate::Id>,
+            $field: $ty,
+        }
+    };
+}

@@ -97,7 +97,11 @@ impl Context<'_> {
                 }
                 let body =
                     format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
-                ("__refined", quote!(#is_container, _,), closure("__search, __whole", &body))
+                // An error about the field points at this closure, so its ends take the spans of the field's type.
+                let mut tokens: Vec<_> = closure("__search, __whole", &body).into_iter().collect();
+                tokens.iter_mut().for_each(|token| token.set_span(last));
+                tokens[0].set_span(first);
+                ("__refined", quote!(#is_container, _,), tokens.into_iter().collect())
             }
             () => ("__found", quote!(), self.search(ty)),
         };

@@ -4,6 +4,8 @@
 //! each hidden lifetime afresh, the default bound of `dyn` among them. So we paste it once, as an
 //! associated type, where it means what it means in a field or a signature, and use that name.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Type};
@@ -16,7 +18,9 @@ pub struct Pasted {
     declared: TokenStream,
     defined: TokenStream,
     /// Each spelling that has a name, by its number.
-    spellings: Vec<String>,
+    spellings: Vec<Option<String>>,
+    /// For each type that needs no associated type, its tokens where it was first written.
+    first_tokens: BTreeMap<String, TokenStream>,
 }
 
 impl Pasted {
@@ -27,7 +31,14 @@ impl Pasted {
         let is_bare = last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
             && parts(ty).is_some_and(|parts| parts.is_empty());
         if is_bare || generics.params.is_empty() {
-            return ty.to_token_stream();
+            // Fields that are spelled alike share a table. They all get the first one's tokens, so the checks on
+            // each field fail to compile if its type is a different one after all.
+            let Some(spelling) = spelling(ty) else { return ty.to_token_stream() };
+            return self
+                .first_tokens
+                .entry(spelling)
+                .or_insert_with(|| ty.to_token_stream())
+                .clone();
         }
         self.name(ty.to_token_stream(), ends(&ty.to_token_stream()), &quote!())
     }
@@ -51,8 +62,8 @@ impl Pasted {
         (first, last): (Span, Span),
         conditions: &TokenStream,
     ) -> TokenStream {
-        let spelling = format!("{conditions} {ty}");
-        let known = self.spellings.iter().position(|known| *known == spelling);
+        let spelling = spelling(quote!(#conditions #ty));
+        let known = self.spellings.iter().position(|known| known.is_some() && *known == spelling);
         let name = format_ident!("T{}", known.unwrap_or(self.spellings.len()), span = last);
         if known.is_none() {
             self.spellings.push(spelling);
@@ -64,11 +75,17 @@ impl Pasted {
 
     /// The trait and its impl, whose `header` names the trait `__Pasted`.
     pub fn items(&self, header: impl FnOnce() -> TokenStream) -> TokenStream {
-        let Pasted { declared, defined, spellings } = self;
+        let Pasted { declared, defined, spellings, .. } = self;
         if spellings.is_empty() {
             return quote!();
         }
         let header = header();
         quote!(trait __Pasted { #declared } #header { #defined })
     }
+}
+
+/// The text by which a type is recognized when it is written again. A type with `$crate` has none, because
+/// that token can name a different crate each time.
+pub fn spelling(ty: impl ToTokens) -> Option<String> {
+    Some(ty.into_token_stream().to_string()).filter(|text| !text.contains('$'))
 }

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 use crate::emit::field_table::{Context, Role};
-use crate::emit::pasted::Pasted;
+use crate::emit::pasted::{Pasted, spelling};
 use crate::parse::attributes::Attributes;
 use crate::parse::model::{Field, Item, Record, Style};
 use crate::syntax::code;
@@ -130,7 +130,7 @@ impl<'a> Tables<'a> {
     /// The name of the local that holds a field's table. Fields of one type share it, unless one has attributes.
     fn field_table(&self, Field { ty, attrs, .. }: &Field<'_>) -> String {
         let item = self.item;
-        self.local(attrs.all().next().is_none().then(|| ty.to_token_stream().to_string()), || {
+        self.local(attrs.all().next().is_none().then(|| spelling(ty)).flatten(), || {
             let own_name = item.attrs.remote.is_none().then_some(&item.ident);
             let name = self.pasted.borrow_mut().field(ty, item.generics);
             let context = Context {

@@ -460,3 +460,18 @@ fn generated_code_hides_no_type_of_the_users() {
     struct Ticket(Fine);
     assert!(type_of::<Ticket>().field(0).unwrap().ty().is::<Fine>());
 }
+
+#[test]
+fn two_types_that_are_both_spelled_with_dollar_crate_keep_their_own_tables() {
+    macro_rules! entity {
+        () => {
+            reflect_tests::with_id!(Entity { other: Vec<$crate::Id> });
+        };
+    }
+    entity!();
+    let fields = reflect_core::type_of::<Entity>().fields().unwrap();
+    assert_eq!(
+        fields.map(|field| field.ty().to_string()).collect::<Vec<_>>(),
+        ["Vec<u64>", "Vec<String>"]
+    );
+}

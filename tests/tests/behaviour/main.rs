@@ -55,3 +55,6 @@ mod tables;
 mod trait_objects;
 mod verbs;
 mod walks;
+
+/// Has the name of a type in `reflect_tests`.
+type Id = String;

@@ -8,4 +8,12 @@ struct Holder {
     pub bad: Option<Plain>,
 }
 
+struct Foreign<T>(T);
+
+#[derive(Reflect)]
+struct Generic {
+    ok: u8,
+    foreign: Foreign<u8>,
+}
+
 fn main() {}
