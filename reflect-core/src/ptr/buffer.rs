@@ -1,4 +1,4 @@
-//! One growable buffer for every element type. It also edits every `Vec`, through its raw parts.
+//! A type-erased `Vec`. It also implements the edits of every real `Vec`, through the raw parts.
 
 use alloc::alloc::Layout;
 use core::mem::{self, ManuallyDrop};
@@ -9,13 +9,14 @@ use super::storage::Memory;
 use crate::error::{Error, Op};
 use crate::table::{Addr, ListEdit, ListEditor, ListTable, Mark, Ptr, Type, marks};
 
-/// A `Vec` of any sized, `'static` element type: `len` valid elements in memory for `capacity`.
+/// A `Vec` of any sized, `'static` element type. `memory` has space for `capacity` elements, and
+/// the first `len` are initialized.
 pub(crate) struct Buffer {
     memory: Memory,
     pub(super) len: usize,
     capacity: usize,
     pub(super) elem: &'static Type,
-    /// `REDACTED`, if any element was.
+    /// Contains `REDACTED` if any element was redacted.
     pub(super) bits: u16,
 }
 
@@ -24,7 +25,7 @@ fn layout(elem: &Type, capacity: usize) -> Option<Layout> {
 }
 
 impl Buffer {
-    /// It grows later if there is no memory for `capacity` now.
+    /// Creates an empty buffer. `capacity` is only a hint, so a failure to allocate it is ignored.
     pub fn new(elem: &'static Type, capacity: usize) -> Buffer {
         let (memory, none) =
             (Memory::empty(elem.footprint.layout), if elem.size() == 0 { usize::MAX } else { 0 });
@@ -33,7 +34,7 @@ impl Buffer {
         buffer
     }
 
-    /// With room for exactly so many elements. It aborts if there is no memory.
+    /// Creates an empty buffer with exactly this capacity, and aborts if the allocation fails.
     #[inline]
     pub(super) fn exact(elem: &'static Type, capacity: usize) -> Buffer {
         let memory = Memory::new(layout(elem, capacity).expect("so many exist already"));
@@ -50,7 +51,8 @@ impl Buffer {
         self.memory.addr.wrapping_add(index * self.elem.size())
     }
 
-    /// Returns false, having changed nothing, if there is no memory or the elements do not fit.
+    /// Reallocates. Returns false, and changes nothing, if that fails or the elements would not
+    /// fit.
     pub(super) fn set_capacity(&mut self, capacity: usize) -> bool {
         if self.elem.size() == 0 {
             return true;
@@ -61,21 +63,24 @@ impl Buffer {
         fits
     }
 
-    /// Returns false if there is no memory for one more element.
+    /// Makes space for one more element. Returns false if the allocation fails.
     #[inline]
     pub(super) fn reserve_one(&mut self) -> bool {
         self.len < self.capacity
             || (self.elem.size() > 0 && self.set_capacity(self.len.saturating_mul(2).max(4)))
     }
 
+    /// Moves the element at `from` to index `at`. Returns false if the allocation fails.
+    ///
     /// # Safety
-    /// `at` is at most the length, and `from` is an element that the caller gives up on success.
+    /// `at` must be at most the length. `from` must point to a value of the element type, which the
+    /// caller gives up on success.
     unsafe fn insert(&mut self, at: usize, from: Addr) -> bool {
         let (len, size) = (self.len, self.elem.size());
         if !self.reserve_one() {
             return false;
         }
-        // SAFETY: there is room for one more.
+        // SAFETY: `reserve_one` made space for one more element, and `at` is at most the length.
         unsafe {
             self.at(at).copy_to(self.at(at + 1), (len - at) * size);
             self.at(at).copy_from_nonoverlapping(from, size);
@@ -92,24 +97,26 @@ impl Buffer {
         Ok(())
     }
 
-    /// The memory, and how many elements it has room for. The caller takes over those that are in it.
+    /// Returns the allocation and its capacity. The caller becomes the owner of the elements.
+    /// Unless `may_have_spare` is set, the allocation is first shrunk to fit them.
     pub(super) fn into_memory(mut self, may_have_spare: bool) -> (Memory, usize) {
         assert!(may_have_spare || self.set_capacity(self.len), "out of memory");
         self.len = 0;
         (mem::replace(&mut self.memory, Memory::empty(self.elem.footprint.layout)), self.capacity)
     }
 
-    /// Goes on after a panic, as the compiler's glue does.
+    /// Drops the elements in `range`. If one panics, the rest are still dropped, as in a `Vec`.
     ///
     /// # Safety
-    /// The elements in `range` are valid, and nothing counts them any more.
+    /// The elements must be valid, and must not be used or dropped again.
     unsafe fn drop_elements(&self, range: Range<usize>) {
         struct Rest<'b>(&'b Buffer, unsafe fn(Addr), Range<usize>);
 
         impl Rest<'_> {
             fn drop_all(&mut self) {
                 for index in &mut self.2 {
-                    // SAFETY: the caller's promise, and the element has left the range.
+                    // SAFETY: the caller guarantees that the element is valid. The iterator has
+                    // already passed it, so it is not dropped again after a panic.
                     unsafe { self.1(self.0.at(index)) }
                 }
             }
@@ -135,13 +142,17 @@ impl Drop for Buffer {
 }
 
 impl ListTable {
+    /// Applies `edit` to a list, and returns whether it succeeded.
+    ///
     /// # Safety
-    /// `list` is this table's list, or room for one if `edit` creates it, and may be written. The
-    /// edit's positions are in range, and its addresses are for the list's element type.
+    /// `list` must be writable, and point to a list of this table's type or, for `Create`, to
+    /// uninitialized memory for one. The edit's indices must be in range, and its addresses must be
+    /// valid for the element type.
     pub(super) unsafe fn edit(&self, list: Addr, edit: ListEdit) -> bool {
         let elem = self.elem.get();
-        // SAFETY: a `Vec`'s parts are what `Buffer` holds, and `from_raw_parts` takes them back.
-        // Nothing can panic between the two, and elements are dropped once the `Vec` has let go.
+        // SAFETY: a `Buffer` holds the same raw parts as a `Vec`, and `assemble` passes them back
+        // to `from_raw_parts`. Nothing can panic in between. Truncated elements are dropped only
+        // after the `Vec` has its new length.
         unsafe {
             let assemble = match self.editor {
                 ListEditor::Custom(custom) => return custom(list, edit),

@@ -1,4 +1,4 @@
-//! The right to build a type, and putting new values together from whole parts.
+//! [`Builder`], which grants permission to build a type, and assembles values from finished parts.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -13,10 +13,10 @@ use crate::table::{
     Shape, Type, flags, marks,
 };
 
-/// The right to build values of one type.
+/// Builds values of one type at run time.
 ///
-/// A bare [`Type`] gives no such right, since it may be the type of a private field. A builder
-/// comes from a type that you can name, from an exported value, or from another builder.
+/// A [`Type`] alone cannot build values, because it may be the type of a private field. You get a
+/// builder from a type that you can name, from an exported value, or from another builder.
 ///
 /// ```
 /// use reflect_core::{Builder, Owned, Reflect};
@@ -32,14 +32,15 @@ use crate::table::{
 /// ```
 #[derive(Clone, Copy)]
 pub struct Builder {
-    // Stands for the type with every lifetime `'static`, for which any table of it holds.
+    // The builder makes this type with every lifetime `'static`. Every table is valid for that
+    // case.
     pub(super) ty: &'static Type,
-    /// Only `REDACTED`, and the field that errors name.
+    /// Holds the field that errors name, and no mark other than `REDACTED`.
     mark: Mark,
 }
 
 impl Ref<'_> {
-    /// The builder for an exported value's type.
+    /// Returns the builder for this value's type. Fails unless the value is exported.
     #[inline]
     pub fn builder(self, op: Op) -> Result<Builder, Error> {
         self.site().deny(op, marks::PRIVATE).map(|()| Builder::new(self.ty, self.mark))
@@ -67,18 +68,19 @@ impl Builder {
         Builder { ty, mark: mark.without(!marks::REDACTED).with(secret) }
     }
 
-    /// The builder for `T`.
+    /// Returns the builder for `T`.
     pub fn of<T: Reflect + 'static>() -> Builder {
         Builder::new(T::TYPE, Mark::NONE)
     }
 
-    /// Anyone may build std's leaves and its pointers to `str`.
+    /// Returns a builder if the type is one of std's leaves or pointers to `str`. Anyone may build
+    /// those, even where they are the type of a private field.
     pub(crate) fn of_std(site: Site) -> Option<Builder> {
         let is_text = site.ty.is_covariant() && site.ty.unsized_target().kind == Kind::String;
         (site.ty.is_std_leaf() || is_text).then(|| Builder::new(site.ty, site.mark))
     }
 
-    /// The type that it builds.
+    /// Returns the type that this builder builds.
     #[inline]
     pub fn ty(self) -> &'static Type {
         self.ty
@@ -94,29 +96,36 @@ impl Builder {
         self.mark.has(marks::REDACTED)
     }
 
-    /// What it builds is redacted if these marks say so.
+    /// Returns a builder whose values are also redacted if `mark` contains `REDACTED`.
     pub(crate) fn hidden_if(self, mark: Mark) -> Builder {
         Builder::new(self.ty, self.mark.with(mark.bits()))
     }
 
-    /// The builder for what [`Type::elem`] gives.
+    /// Returns the builder for this type's content, such as a list's element or a pointer's target.
+    /// See [`Type::elem`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is neither a pointer nor a container.
     #[inline]
     pub fn elem(self) -> Result<Builder, Error> {
         Ok(Builder::new(self.ty.elem()?, self.mark))
     }
 
-    /// The builder for the key of a map.
+    /// Returns the builder for the key of a map or the element of a set.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is neither a map nor a set.
     pub fn key(self) -> Result<Builder, Error> {
         Ok(Builder::new(self.ty.key()?, self.mark))
     }
 
-    /// A record of another type is a mistake in this crate.
+    /// Panics if `record` belongs to another type, which would be a bug in this crate.
     #[inline]
     fn assert_own(self, record: Record) {
         assert!(core::ptr::eq(record.owner(), self.ty));
     }
 
-    /// The builder for an exported field of `record`, which is this type's or one of its variants'.
+    /// Returns the builder for an exported field of `record`, which must belong to this type.
     #[inline]
     pub(crate) fn part(self, op: Op, record: Record, index: usize) -> Result<Builder, Error> {
         self.assert_own(record);
@@ -133,32 +142,41 @@ impl Builder {
         self.mark.entering(record.owner(), position, record.at(index).marks())
     }
 
-    /// The builder for a field that is known to be exported.
+    /// Like [`part`](Self::part), without the checks, for a field that is known to be exported.
     #[inline(always)]
     pub(super) fn entering(self, record: Record, index: usize) -> Builder {
         Builder::new(record.at(index).ty(), self.mark_of(record, index))
     }
 
+    /// Creates a value by letting `write` initialize new storage.
+    ///
     /// # Safety
-    /// The type is sized, and `write` writes a `'static` value of it.
+    /// The type must be sized, and `write` must write a `'static` value of it.
     #[inline]
     pub(super) unsafe fn fill(self, bits: u16, write: impl FnOnce(Addr)) -> Owned<'static> {
-        let room = Storage::new(&self.ty.footprint);
-        write(room.addr());
-        // SAFETY: the caller's promise.
-        unsafe { Owned::in_room(room, self.ty, (self.mark.bits() | bits) & marks::REDACTED) }
+        let storage = Storage::new(&self.ty.footprint);
+        write(storage.addr());
+        // SAFETY: the caller guarantees that `write` initialized the storage.
+        unsafe {
+            Owned::from_storage(storage, self.ty, (self.mark.bits() | bits) & marks::REDACTED)
+        }
     }
 
-    /// The same value with this builder's table, hidden if the builder's slot is.
+    /// Checks that `value` has this type, and gives it this builder's table. The result is redacted
+    /// if the value or the builder is.
     #[inline]
     pub(crate) fn accept(self, op: Op, value: Owned<'_>) -> Result<Owned<'static>, Error> {
         value.check_fits(op, self.ty, self.mark)?;
         let bits = value.bits() | self.mark.bits();
         // SAFETY: the value has this type, and is `'static`.
-        Ok(unsafe { Owned::in_room(value.release(), self.ty, bits) })
+        Ok(unsafe { Owned::from_storage(value.release(), self.ty, bits) })
     }
 
-    /// Moves in a value of this type, which need not reflect.
+    /// Turns `value` into an [`Owned`] of this builder's type. Unlike [`Owned::new`], this does not
+    /// require `T` to implement [`Reflect`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongType`] if `T` is not the builder's type.
     #[inline]
     pub fn from_value<T: 'static>(self, value: T) -> Result<Owned<'static>, Error> {
         if !self.ty.is::<T>() {
@@ -172,15 +190,16 @@ impl Builder {
 
     #[inline]
     pub(crate) fn integer(self, op: Op, value: Integer) -> Result<Owned<'static>, Error> {
-        // SAFETY: `store` writes only to an integer type, and says whether it did.
+        // SAFETY: `store` writes only to an integer type, and returns whether it wrote.
         unsafe { Owned::fill(self.ty, self.mark.bits(), |to| value.store(self.ty, to)) }
             .ok_or_else(|| self.site().error(op, value.overflow()))
     }
 
-    /// The value that needs no parts: zero, the type's `Default`, `None`, or an empty once cell, list
-    /// or map. A map has none if its table cannot make the hasher.
+    /// Builds a value that needs no parts: zero, `None`, an empty once cell, list or map, or with
+    /// `uses_default` the type's `Default`. Returns `None` if the type has no such value, as for a
+    /// map whose table cannot create the hasher.
     pub(crate) fn empty(self, uses_default: bool) -> Option<Owned<'static>> {
-        // SAFETY: the room is for the type, and `write_empty` says whether it wrote.
+        // SAFETY: `to` is memory for this type, and `write_empty` returns whether it wrote.
         unsafe {
             Owned::fill(self.ty, self.mark.bits(), |to| self.ty.write_empty(uses_default, to))
         }
@@ -199,8 +218,8 @@ impl Builder {
         Err(self.site().refuse(op, ErrorKind::NotBuildable, why))
     }
 
-    /// Builds this struct, or one of this enum's variants, from `parts[first..]`, which it takes on
-    /// success.
+    /// Builds this struct, or one of this enum's variants, from `parts[first..]`. Those parts are
+    /// removed from `parts` only on success.
     pub(crate) fn assemble(
         self,
         op: Op,
@@ -216,12 +235,13 @@ impl Builder {
         }
         for (field, part) in record.fields().zip(&parts[first..]) {
             part.check_fits(op, field.ty(), self.mark)?;
-            // A part that goes into a hidden field stays hidden there.
+            // A redacted part makes the whole value redacted, unless its field is redacted anyway.
             bits |= part.bits() & !field.marks();
         }
         let address = |part: &Owned<'_>| part.as_ref().addr;
-        // SAFETY: a buildable record is its fields and nothing else (T2), and each part has its
-        // field's type. Each is moved once and then released, and nothing can panic meanwhile.
+        // SAFETY: a buildable record consists only of its listed fields (T2), and each part has its
+        // field's type. Each part is moved once and then released, and nothing can panic in
+        // between.
         let built = unsafe {
             self.fill(bits, |to| match (self.ty.shape, record.variant()) {
                 (Shape::Enum(table), Some(variant)) => {
@@ -237,7 +257,18 @@ impl Builder {
         Ok(built)
     }
 
-    /// `Some`, a smart pointer, a cell, a lock or an [`Owned`] around `content`.
+    /// Wraps `content` in this builder's type, which is an `Option`, a smart pointer, a cell, a
+    /// lock or an [`Owned`].
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WrongKind`] if the type is none of those.
+    /// - [`ErrorKind::NotBuildable`] if it is a pointer that does not own its target, or a cell of
+    ///   a `dyn` value.
+    /// - [`ErrorKind::WrongType`] if `content` does not have the inner type or, for a pointer to a
+    ///   `dyn` interface, is not known to implement the interface.
+    /// - [`ErrorKind::Borrowed`] if `content` may borrow.
+    /// - [`ErrorKind::Unexported`] if `content` has a private type that was reached through a
+    ///   `dyn`.
     pub fn wrap(self, content: Owned<'_>) -> Result<Owned<'static>, Error> {
         if self.ty.is::<Owned<'static>>() {
             return self
@@ -250,7 +281,9 @@ impl Builder {
         Ok(unsafe { self.fill(bits, |to| wrapper.wrap(ty, &mut content.release(), to)) })
     }
 
-    /// With the type that the content must have: the inner one, or `ty` if that has its itab (T5).
+    /// Returns the function that wraps a value of `ty` in this type, and the type that the content
+    /// must have. That is the inner type or, for a `dyn` pointer, `ty` itself once it is known to
+    /// implement the trait (T5).
     #[inline]
     pub(super) fn wrapper(self, ty: &'static Type) -> Result<(Wrapper, &'static Type), Error> {
         let op = &"wrap";
@@ -278,14 +311,18 @@ impl Builder {
         adopt.ok_or_else(|| self.site().refuse(op, ErrorKind::NotBuildable, why))
     }
 
+    /// Builds a pointer that takes ownership of `target`.
+    ///
     /// # Safety
-    /// The target is valid for this pointer, `'static`, allocated as a `Box` would be, and given up.
+    /// The target must be `'static`, valid for this pointer type, and allocated as a `Box` would
+    /// allocate it. The caller gives it up.
     unsafe fn adopt(self, op: Op, target: Erased, bits: u16) -> Result<Owned<'static>, Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees what the table's `adopt` function requires.
         self.adopter(op).map(|adopt| unsafe { self.fill(bits, |to| adopt(target, to)) })
     }
 
-    /// Whether [`Builder::from_buffer`] applies.
+    /// Returns whether the elements are contiguous, so that [`Builder::from_buffer`] can build the
+    /// type.
     pub(crate) fn is_one_run(self) -> bool {
         self.ty.is_sized()
             && matches!(
@@ -296,7 +333,8 @@ impl Builder {
             )
     }
 
-    /// An array, a `Vec` or a pointer to a slice, which takes over the buffer's memory.
+    /// Builds an array, a `Vec` or a pointer to a slice from the buffer, reusing its allocation
+    /// where possible.
     #[expect(clippy::wrong_self_convention, reason = "as the public `from_fields`")]
     pub(crate) fn from_buffer(self, op: Op, buffer: Buffer) -> Result<Owned<'static>, Error> {
         let (target, len, bits) =
@@ -313,8 +351,9 @@ impl Builder {
         }
         let ((memory, capacity), footprint) =
             (buffer.into_memory(matches!(target.shape, Shape::List(_))), &self.ty.footprint);
-        // SAFETY: the memory holds `len` `'static` elements, side by side, which is what each of these
-        // types is made of, and only a `Vec`'s has room for more. It is given up, or copied and then freed.
+        // SAFETY: the memory holds `len` contiguous `'static` elements, which is what each of these
+        // types consists of, and it has spare capacity only for a `Vec`. The memory is either
+        // handed over, or copied and then freed.
         unsafe {
             Ok(match target.shape {
                 Shape::List(ListTable { editor: ListEditor::Vec(assemble), .. }) => {
@@ -328,12 +367,13 @@ impl Builder {
                 _ if <Storage>::fits(footprint.layout) => {
                     self.fill(bits, |to| memory.addr.copy_to_nonoverlapping(to, target.size()))
                 }
-                _ => Owned::in_room(Storage::on_heap(memory, footprint), self.ty, bits),
+                _ => Owned::from_storage(Storage::on_heap(memory, footprint), self.ty, bits),
             })
         }
     }
 
-    /// A pointer to a copy of `source`, if that is a string or another unsized run of bytes.
+    /// Builds a pointer to a copy of `source`. Returns `None` unless `source` has this pointer's
+    /// target type, and is a `str` or another unsized type that consists only of bytes.
     pub(crate) fn point_to_copy(
         self,
         op: Op,
@@ -342,7 +382,8 @@ impl Builder {
         if !source.ty.has(flags::BYTES) || self.ty.elem_type() != Some(source.ty) {
             return None;
         }
-        // SAFETY: the value is its bytes (T4), so a boxed copy of them is a boxed value.
+        // SAFETY: the value consists only of its bytes (T4), so a boxed copy of them is a boxed
+        // value.
         Some(self.adopter(op).and_then(|_| unsafe {
             let bytes = core::slice::from_raw_parts(source.addr, source.len);
             let ptr = Ptr::of_slice(alloc::boxed::Box::<[u8]>::into_raw(bytes.into()));
@@ -350,7 +391,7 @@ impl Builder {
         }))
     }
 
-    /// A `String`, or a pointer that owns a `str`.
+    /// Builds a `String`, or a pointer that owns a `str`.
     #[inline]
     pub(crate) fn text(self, op: Op, text: &str) -> Result<Owned<'static>, Error> {
         if self.ty.kind == Kind::String && !self.ty.is_sized() {
@@ -364,7 +405,7 @@ impl Builder {
     }
 }
 
-/// How an option, a cell or a pointer is made of its content.
+/// The table's function that builds an option, a cell or a pointer from its content.
 #[derive(Clone, Copy)]
 pub(super) enum Wrapper {
     Inline(unsafe fn(Addr, Addr)),
@@ -372,17 +413,21 @@ pub(super) enum Wrapper {
 }
 
 impl Wrapper {
+    /// Moves the value in `storage` into a new wrapper at `to`.
+    ///
     /// # Safety
-    /// [`Builder::wrapper`] gave this and `ty`, and `to` is room for that builder's type. The room has a
-    /// `'static` value of `ty`, which is given up, and is not used for another.
+    /// `self` and `ty` must come from [`Builder::wrapper`], and `to` must be uninitialized memory
+    /// for that builder's type. `storage` must hold a `'static` value of `ty`, which the caller
+    /// gives up, and must not be reused for another value.
     #[inline]
-    pub unsafe fn wrap(self, ty: &'static Type, room: &mut Storage, to: Addr) {
-        // SAFETY: the function takes the content, which for a pointer is in memory of its own.
+    pub unsafe fn wrap(self, ty: &'static Type, storage: &mut Storage, to: Addr) {
+        // SAFETY: the table's function takes ownership of the content. A pointer needs the content
+        // in its own allocation, which `take_memory` provides.
         unsafe {
             match self {
-                Wrapper::Inline(build) => build(room.addr(), to),
+                Wrapper::Inline(build) => build(storage.addr(), to),
                 Wrapper::Pointer(adopt) => {
-                    adopt(Erased { ptr: Ptr::thin(room.take_memory().leak()), ty }, to)
+                    adopt(Erased { ptr: Ptr::thin(storage.take_memory().leak()), ty }, to)
                 }
             }
         }
@@ -390,15 +435,15 @@ impl Wrapper {
 }
 
 impl Type {
-    /// Writes the value that [`Builder::empty`] gives, or returns false.
+    /// Writes the value that [`Builder::empty`] describes, or returns false if there is none.
     ///
     /// # Safety
-    /// `to` is room for this type.
+    /// `to` must be uninitialized memory for this type.
     #[inline]
     pub(super) unsafe fn write_empty(&self, uses_default: bool, to: Addr) -> bool {
         let null = core::ptr::null_mut();
-        // SAFETY: each arm is for a sized type, and writes a value of it or says that it did not. Zero
-        // is a valid number, `bool` or `char` (T4).
+        // SAFETY: each arm matches only sized types, and either writes a value or returns false.
+        // Zero is a valid number, `bool` or `char` (T4).
         unsafe {
             match (self.traits().default, self.shape) {
                 _ if self.kind.is_scalar() && !self.has(flags::NON_ZERO) => {
@@ -416,7 +461,7 @@ impl Type {
     }
 }
 
-/// Lends the addresses side by side. A few need no allocation.
+/// Calls `then` with the addresses as a slice. Up to eight need no allocation.
 #[inline]
 pub(super) fn with_array(
     addresses: impl ExactSizeIterator<Item = Addr>,

@@ -1,4 +1,7 @@
-//! Calling a method or a function pointer, once every argument has been checked.
+//! Checks arguments, and calls methods, function pointers and closures.
+//!
+//! A *thunk* is a generated function in a table. It takes type-erased arguments, restores their
+//! types, calls the real function, and writes the result to a given address.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -17,11 +20,12 @@ pub(crate) const MAX_PARAMS: usize = 16;
 
 const CALL: Op = &"call";
 
-/// Something that may be called. The invariants:
+/// A function or a method that is ready to be called. The invariants are:
 ///
-/// 1. The thunk is one of the table's own, and is not left out.
-/// 2. With `Receiver::Ref`, `Mut` or `Copied`, `this` is an aligned, exported, `'static` value that is valid
-///    for `'a`, and is exclusive with `Mut`. Otherwise its address is not used.
+/// 1. `thunk` comes from the type's own table.
+/// 2. If `receiver` is `Ref`, `Mut` or `Copied`, then `this` is an aligned, exported, `'static`
+///    value that is valid for `'a`. For `Mut` it is also exclusive. For any other receiver, the
+///    address in `this` is never passed to the thunk.
 pub(crate) struct Callee<'a, A> {
     this: Erased,
     mark: Mark,
@@ -39,9 +43,9 @@ impl Clone for Callee<'_, Shared> {
     }
 }
 
-/// What is offered for one parameter.
+/// The argument for one parameter.
 pub(crate) enum Argument<'a> {
-    /// For a `&T` or a `&mut T`, or for a scalar `T`, which is read where it lies.
+    /// An argument for a `&T` or a `&mut T`, or for a scalar `T`, which is read in place.
     Borrowed(Mut<'a>),
     Moved(Owned<'a>),
     /// `None`, for an optional reference.
@@ -79,14 +83,15 @@ impl<'a, A> Place<'a, A> {
         self.callee(CALL, (func.signature)(), func.thunk, Receiver::Ref, marks::PRIVATE_TYPE)
     }
 
-    /// A private type's own methods may be called, and not those of its fields.
+    /// Checks that methods may be called on this value. They may be called on a value of a private
+    /// type, but not on that value's fields.
     #[inline]
     pub fn check_receiver(&self, op: Op) -> Result<(), Error> {
         self.named_site().deny(op, marks::PRIVATE_TYPE)
     }
 
-    /// Panics unless the method is this very type's. A private type's mark stays, so that a result of
-    /// a private type gets it too.
+    /// Binds `method` to this value as its receiver. The `PRIVATE_TYPE` mark is kept, so that a
+    /// result of a private type gets it too. Panics unless the method is from this place's table.
     #[inline]
     pub fn bind(self, op: Op, method: &'static Method) -> Result<Callee<'a, A>, Error> {
         assert!(self.ty.has_method(method) && method.has_receiver());
@@ -96,8 +101,9 @@ impl<'a, A> Place<'a, A> {
 }
 
 impl Builder {
-    /// Panics unless the row is this very type's, and is an associated function or takes `self` by value.
-    /// Such a method is given its receiver by [`Callee::call`].
+    /// Prepares a call to an associated function, or to a method that takes `self` by value and
+    /// gets its receiver in [`Callee::call`]. Panics if `row` is any other method, or is not from
+    /// this builder's table.
     pub(crate) fn callee(self, row: &'static Method) -> Callee<'static, Shared> {
         let receiver =
             if row.receiver == Receiver::Copied { Receiver::Moved } else { row.receiver };
@@ -119,7 +125,8 @@ impl<'a, A> Callee<'a, A> {
         Site { ty: self.this.ty, mark: self.mark }
     }
 
-    /// The value that a method was found on, if the method takes it by value and so needs a copy.
+    /// Returns the bound receiver if the method takes `self` by value, so that the caller can copy
+    /// it.
     pub fn receiver_to_copy(&self) -> Option<Ref<'_>> {
         let Erased { ptr: Ptr { addr, len }, ty } = self.this;
         // Only `bind` gives a receiver an address, from a place that is valid for `'a`.
@@ -127,7 +134,8 @@ impl<'a, A> Callee<'a, A> {
         (self.receiver == Receiver::Moved && !addr.is_null()).then_some(place)
     }
 
-    /// The builder for the argument at `index`. Whoever may call may make the arguments.
+    /// Returns the builder for the argument at `index`. Permission to call a function includes
+    /// permission to build its arguments.
     pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
         let (op, site, ty) = (&"parameter", self.site(), self.signature.argument_type(index));
         let ty =
@@ -146,8 +154,9 @@ impl<'a, A> Callee<'a, A> {
         }
     }
 
-    /// Makes the call if each argument is a scalar that the thunk can read where it lies. The result
-    /// may borrow from the arguments, so they last for `'a`.
+    /// A fast path that makes the call if every argument is a scalar that the thunk can read in
+    /// place, and runs `otherwise` if not. The arguments last for `'a`, since the result may borrow
+    /// from them.
     #[inline]
     pub fn call_with_scalars(
         self,
@@ -169,23 +178,30 @@ impl<'a, A> Callee<'a, A> {
         if count == params.len() { Ok(unsafe { self.run(&passed, bits) }) } else { otherwise(self) }
     }
 
+    /// Runs the thunk. `bits` are the combined marks of the arguments.
+    ///
     /// # Safety
-    /// Each argument has its parameter's type and access, and is `'static` wherever the callee could
-    /// keep it. Those that are passed by value are given up, and so is a receiver that is moved.
+    /// Each argument must have its parameter's type and access, and must be `'static` if the callee
+    /// could keep it. The caller gives up every argument and receiver that is passed by value.
     #[inline]
     unsafe fn run(self, passed: &[MaybeUninit<Erased>], bits: u16) -> Owned<'a> {
         let (result, bits) = (self.signature.result, self.mark.bits() | bits & marks::REDACTED);
-        let room = Storage::new(&result.footprint);
-        // SAFETY: the caller's promise. A result that borrows is marked so, and lives for `'a` (T7).
+        let storage = Storage::new(&result.footprint);
+        // SAFETY: the caller guarantees valid arguments. A result that may borrow is marked
+        // `BORROWED`, and is valid for `'a` (T7).
         unsafe {
             let is_static = (self.signature.borrows_nothing)();
-            (self.thunk)(self.this, passed.as_ptr().cast(), room.addr());
-            Owned::in_room(room, result, if is_static { bits } else { bits | marks::BORROWED })
+            (self.thunk)(self.this, passed.as_ptr().cast(), storage.addr());
+            Owned::from_storage(
+                storage,
+                result,
+                if is_static { bits } else { bits | marks::BORROWED },
+            )
         }
     }
 
-    /// Asks `offer` for each parameter in turn, and runs nothing unless all fit. It panics without a
-    /// `receiver` if the method moves one.
+    /// Gets each argument from `offer`, and makes the call only if all of them fit their
+    /// parameters. Panics if the method takes `self` by value and `receiver` is `None`.
     pub fn call(
         mut self,
         receiver: Option<Owned<'a>>,
@@ -219,14 +235,14 @@ impl<'a, A> Callee<'a, A> {
             bits |= marks;
         }
         let _moved = kept.as_mut().map(|kept| Moved(core::mem::take(&mut kept.moved)));
-        // SAFETY: each argument was checked. The thunk takes the moved ones before anything can panic,
-        // so only their memory is freed here.
+        // SAFETY: each argument was checked. The thunk takes the by-value arguments before anything
+        // can panic, so `_moved` frees only their storage.
         Ok(unsafe { self.run(&passed, bits) })
     }
 }
 
 impl<A> Place<'_, A> {
-    /// Whether this is a scalar that a thunk can read where it lies.
+    /// Returns whether this is a scalar that a thunk can read in place as `param`.
     #[inline]
     pub fn is_scalar_for(&self, param: &Param) -> bool {
         self.ty.kind.is_scalar()
@@ -247,19 +263,20 @@ fn check_borrow(place: &Mut<'_>, param: &Param) -> Result<(), Error> {
         return Err(wanted.error(CALL, Cause::Other(ErrorKind::NotSettable, "it can only be read")));
     }
     place.aligned(CALL)?;
-    // These have no lifetime. A list of the user's own may have one beside its elements.
+    // Scalars, strings and std's lists of them have no lifetimes. A user's own list type may have a
+    // lifetime that its elements do not show.
     let is_basic_list =
         ty.kind == Kind::Slice && ty.has(flags::COVARIANT) && ty.elem()?.kind.is_basic();
     let borrowed = if ty.kind.is_basic() || is_basic_list { 0 } else { marks::BORROWED };
     let read_only = if param.passing == Passing::Mut { marks::READ_ONLY } else { 0 };
-    // A `dyn` parameter learns no more of a private type than the caller knew.
+    // A value of a private type may be passed as `dyn`, which reveals nothing new about the type.
     if as_dyn { place.named_site() } else { place.site() }
         .deny(CALL, marks::PRIVATE | borrowed | read_only)
 }
 
-/// What a call owns until the thunk has run.
+/// The arguments that a call owns until the thunk has run.
 struct Kept<'a> {
-    /// Never grown, since the thunk is given addresses inside it.
+    /// This must never reallocate, because the thunk is given addresses inside it.
     moved: Vec<Owned<'a>>,
     packed: Option<Buffer>,
 }
@@ -293,7 +310,7 @@ impl<'a> Kept<'a> {
     }
 }
 
-/// Arguments whose content now belongs to the callee.
+/// Arguments that the callee has taken. Dropping this frees their storage, but not their values.
 struct Moved<'a>(Vec<Owned<'a>>);
 
 impl Drop for Moved<'_> {

@@ -1,11 +1,12 @@
-//! Sending and receiving on `std::sync::mpsc` ends.
+//! Sending and receiving on the ends of a `std::sync::mpsc` channel.
 
 use super::{Owned, Ref};
 use crate::error::{Error, ErrorKind, Op};
 use crate::table::{ChanDir, ChanTable, Shape, Transfer, marks};
 
 impl Ref<'_> {
-    /// The table of an aligned, exported, `'static` end.
+    /// Checks that this is an aligned, exported, `'static` channel end for `dir`, and returns its
+    /// table.
     fn channel(self, op: Op, dir: ChanDir) -> Result<&'static ChanTable, Error> {
         let site = self.site();
         let Shape::Chan(chan) = self.ty.shape else { return Err(site.wrong_kind(op, "a channel")) };
@@ -39,8 +40,9 @@ impl Ref<'_> {
             Err(error) => return Err((error, value)),
         };
         let mut transfer = Transfer::Done;
-        // SAFETY: the value has the channel's type, and stays unless it is sent. The channel is `Send`
-        // only if its elements are, so none reaches a thread that may not have it.
+        // SAFETY: the value has the channel's element type, and is moved only if it is sent. A
+        // channel is `Send` only if its elements are, so a value that is not `Send` stays on this
+        // thread.
         let unsent = unsafe {
             value.offer(|from| {
                 transfer = (chan.transfer)(self.addr, from, block);
@@ -53,7 +55,7 @@ impl Ref<'_> {
 
     pub fn receive(self, op: Op, block: bool) -> Result<Owned<'static>, Error> {
         let (chan, mut transfer) = (self.channel(op, ChanDir::Recv)?, Transfer::Done);
-        // SAFETY: a transfer that is done has written an element, which is `'static` as the channel is.
+        // SAFETY: `Done` means that an element was written. It is `'static` because the channel is.
         let received = unsafe {
             Owned::fill(chan.elem.get(), self.mark.bits(), |to| {
                 transfer = (chan.transfer)(self.addr, to, block);

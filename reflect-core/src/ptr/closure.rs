@@ -8,33 +8,38 @@ use crate::error::{Error, ErrorKind, Op};
 use crate::table::{Addr, Erased, FuncTable, Mark, Shape, marks};
 use crate::value::Value;
 
-/// A body that may not be `Send` or `Sync`. It goes into a closure that is either only if it is both.
+/// Claims `Send` and `Sync` for any closure body. The callers of [`Builder::closure`] guarantee
+/// that a body only goes into a `Send` or `Sync` closure type if it really is both.
 struct Trusted<F>(F);
 
-// SAFETY: see the type.
+// SAFETY: the wrapper can reach another thread only if the body is `Send` and `Sync`; see above.
 unsafe impl<F> Send for Trusted<F> {}
-// SAFETY: see the type.
+// SAFETY: as for `Send`.
 unsafe impl<F> Sync for Trusted<F> {}
 
 impl Builder {
-    /// Go's `MakeFunc`: a `Box`, an `Rc` or an `Arc` of `dyn Fn` that passes its arguments to `body`.
-    /// The body can only read them, even one that is passed as `&mut T`.
+    /// Builds a `Box`, an `Rc` or an `Arc` of `dyn Fn` that passes its arguments to `body`, like
+    /// Go's `MakeFunc`. The body can only read the arguments, even those that are passed as
+    /// `&mut T`.
     ///
     /// ```
     /// use reflect_core::{Builder, Owned};
     ///
     /// type Handler = Box<dyn Fn(&str) -> usize + Send + Sync>;
     ///
-    /// let made = Builder::of::<Handler>().make_func(|arguments| Owned::new(arguments[0].len().unwrap()))?;
+    /// let made = Builder::of::<Handler>()
+    ///     .make_func(|arguments| Owned::new(arguments[0].len().unwrap()))?;
     /// assert_eq!(made.take::<Handler>()?("four"), 4);
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
     ///
     /// # Errors
-    /// [`ErrorKind::WrongKind`] if the type is no closure. A function pointer has no room for the body.
+    /// [`ErrorKind::WrongKind`] if the type is not such a closure. That includes function pointers,
+    /// which cannot store a body.
     ///
     /// # Panics
-    /// The closure panics if `body` returns a value of another type than the signature's result.
+    /// The closure panics if the value that `body` returns does not have the signature's result
+    /// type.
     pub fn make_func(
         self,
         body: impl Fn(&[Value<'_>]) -> Owned<'static> + Send + Sync + 'static,
@@ -43,10 +48,12 @@ impl Builder {
         self.closure_table(&"make_func").map(|table| unsafe { self.closure(table, body) })
     }
 
-    /// Like [`make_func`](Self::make_func), for a body that must stay on its thread, such as one that holds an `Rc`.
+    /// Like [`make_func`](Self::make_func), for a body that must stay on its thread, such as one
+    /// that holds an `Rc`.
     ///
     /// # Errors
-    /// Also [`ErrorKind::NotBuildable`] if the closure's type is `Send` or `Sync`.
+    /// [`ErrorKind::WrongKind`] if the type is not a closure, and [`ErrorKind::NotBuildable`] if it
+    /// is `Send` or `Sync`.
     pub fn make_local_func(
         self,
         body: impl Fn(&[Value<'_>]) -> Owned<'static> + 'static,
@@ -72,7 +79,8 @@ impl Builder {
     }
 
     /// # Safety
-    /// The table is this type's. If the type is `Send` or `Sync`, the body is both.
+    /// `table` must belong to this builder's type. If that type is `Send` or `Sync`, `body` must be
+    /// both.
     unsafe fn closure(
         self,
         table: &'static FuncTable,
@@ -84,8 +92,9 @@ impl Builder {
             for ((argument, &Erased { ptr, ty }), param) in
                 arguments.iter_mut().zip(passed).zip(signature.params)
             {
-                // The arguments are live during the call. A builder's type is `'static`, and so are theirs,
-                // but for the concrete type behind a `dyn` reference.
+                // The arguments are live during the call. A builder's type is `'static`, so its
+                // parameter types are too. Only the concrete type behind a `dyn` reference may
+                // borrow.
                 let mark = match param.ty.shape {
                     Shape::Interface(_) => Mark::root(marks::SHARED | marks::BORROWED).unnamed(ty),
                     _ => Mark::root(marks::SHARED),
@@ -96,7 +105,8 @@ impl Builder {
             if let Err(error) = result.check_fits(&"make_func", signature.result, Mark::NONE) {
                 panic!("the body returned the wrong result: {error}");
             }
-            // SAFETY: `out` is room for the result's type, and the value has that type and is released.
+            // SAFETY: `out` is uninitialized memory for the result type. The value has that type,
+            // and is released.
             unsafe { result.release().addr().copy_to_nonoverlapping(out, signature.result.size()) }
         };
         let make = table.make.expect("the type is a closure");

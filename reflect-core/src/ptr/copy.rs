@@ -1,4 +1,4 @@
-//! Copies that need no walk: clones, and [plain](super::plain) values.
+//! Copies that need no walk over the value: clones, and copies of [plain](super::plain) values.
 
 use alloc::string::String;
 
@@ -8,7 +8,7 @@ use crate::error::{Error, Op};
 use crate::table::{Kind, PointerKind, Ptr, Type, flags, marks};
 
 impl Type {
-    /// Whether the type is `Copy` by its kind alone.
+    /// Returns whether the type's kind alone proves that it is `Copy`.
     pub(crate) fn is_copy_by_kind(&self) -> bool {
         match self.kind {
             Kind::Func => !self.has(flags::CLOSURE),
@@ -22,15 +22,16 @@ impl Type {
 }
 
 impl Mut<'_> {
-    /// Overwrites a settable, aligned scalar or `String` with one of the same type. Anything else is a mistake
-    /// in this crate.
+    /// Overwrites a settable, aligned scalar or `String` with a copy of another of the same type.
+    /// Panics on any other input, which would be a bug in this crate.
     #[inline]
     pub fn copy_basic(&mut self, from: Ref<'_>) {
         let ty = self.ty;
         assert!(ty == from.ty && ty.kind.is_basic() && ty.is_sized());
         assert!(!self.has(marks::UNSETTABLE | marks::UNALIGNED) && !from.has(marks::UNALIGNED));
-        // SAFETY: both are valid and aligned, and the target is exclusive, so they do not overlap. A type of this kind
-        // is `String`, or is plain bytes (T4).
+        // SAFETY: both values are valid and aligned. The target is exclusive, so they do not
+        // overlap. A sized type of a basic kind is either `String` or a scalar, which is `Copy`
+        // (T4).
         unsafe {
             match (ty.kind, ty.size()) {
                 (Kind::String, _) => (*self.addr.cast::<String>()).clone_from(&*from.addr.cast()),
@@ -42,13 +43,14 @@ impl Mut<'_> {
 }
 
 impl Ref<'_> {
-    /// A copy of an exported value that is plain, is `Copy` by its kind, or has a `Clone` in its table.
+    /// Copies an exported value in one step, if it is plain, is `Copy` by its kind, or has a
+    /// `Clone` in its table. Returns `None` if the value must be copied part by part.
     pub fn copy_whole(self, op: Op) -> Result<Option<Owned<'static>>, Error> {
         let (ty, builder) = (self.ty, self.builder(op)?);
-        // Scalars and strings are copied by kind, which trusts no identity.
+        // Copying a scalar or a string does not rely on a `TypeId`, so `BORROWED` does not matter.
         self.site().deny(op, if ty.kind.is_basic() { 0 } else { marks::BORROWED })?;
-        // SAFETY: the value is valid and `'static`, and is read as more than bytes only if it is aligned.
-        // One that is `Copy` owns nothing.
+        // SAFETY: the value is valid and `'static`. An unaligned value is only copied as bytes, and
+        // only if it is `Copy`, so that it owns nothing.
         unsafe {
             if ty.is_copy_by_kind()
                 || (!self.is_unaligned() && plain::can_copy(self.addr, ty, LEVELS))
@@ -57,7 +59,7 @@ impl Ref<'_> {
                 return Ok(Some(builder.fill(0, |to| plain::copy(value, ty, to))));
             }
         }
-        // A derived type's `Clone` is in its table only for what its fields cannot give.
+        // A derived type is copied field by field. The `Clone` in its table is only a fallback.
         if ty.records().len() > 0 && !ty.has_trusted_debug() {
             Ok(None)
         } else {
@@ -65,16 +67,17 @@ impl Ref<'_> {
         }
     }
 
-    /// A copy of an exported value by the `Clone` in its table.
+    /// Clones an exported value. Returns `None` if it is unaligned or its table has no `Clone`.
     pub fn own_clone(self, op: Op) -> Result<Option<Owned<'static>>, Error> {
         let builder = self.builder(op)?;
         self.site().deny(op, marks::BORROWED)?;
         let clone = self.ty.traits().clone.filter(|_| !self.is_unaligned());
-        // SAFETY: the value is valid, aligned and `'static`, and only a sized type has the function.
+        // SAFETY: the value is valid, aligned and `'static`, and only a sized type has the
+        // function.
         Ok(clone.map(|clone| unsafe { builder.fill(0, |to| clone(self.addr, to)) }))
     }
 
-    /// A copy of the elements of an exported list, if they are plain and lie in one run.
+    /// Copies the elements of an exported list, if they are plain and contiguous.
     pub fn copy_elements(self) -> Option<Buffer> {
         let list = self
             .open_list()

@@ -1,4 +1,8 @@
-//! A position in a value that can move down and up, and that keeps each cell it has entered.
+//! The position of an edit inside its target value.
+//!
+//! A [`Descent`] is a stack of places, called *levels*, from the root to the current position. It
+//! keeps the guard of every shared cell that it enters until it is dropped, so that undoing an edit
+//! never has to take a lock.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -9,35 +13,37 @@ use super::{Guard, Guards, Identity, Mut, Owned, Pair, Place, Ref, Sides};
 use crate::error::{Error, ErrorKind, Op};
 use crate::table::{Erased, Kind, Mark, Owners, PointerKind, flags, marks};
 
-/// The invariants:
+/// A position that can move down to a part of a value and back up. The invariants are:
 ///
 /// 1. Each level is a part of the one before it, and only the last level is ever written.
-/// 2. A cell whose guard is in `holds` stays valid and in place until the descent is dropped, whatever
-///    becomes of the levels above it. Its [`KeepAlive`] says why.
+/// 2. A cell whose guard is in `holds` stays valid and does not move until the descent is dropped,
+///    even if the values around it are replaced. The [`KeepAlive`] of its level gives the reason.
 /// 3. The content of such a cell is on at most one level.
 pub(crate) struct Descent<'a> {
     levels: Vec<Level<'a>>,
-    /// In the order of entry, since each may lie in what an earlier one keeps alive.
+    /// Guards and cloned pointers, oldest first. Each may point into what an earlier one keeps
+    /// alive.
     holds: Vec<Hold<'a>>,
-    /// The content of each cell that has a guard, and whether a level is on it.
+    /// For each cell that has a guard, its content and whether that content is currently a level.
     entered: BTreeMap<Identity, (Ref<'a>, bool)>,
-    /// How many levels are on such content.
+    /// The number of levels that are the content of a cell in `entered`.
     cells: usize,
 }
 
 struct Level<'a> {
     place: Mut<'a>,
-    anchor: KeepAlive,
-    /// The entry in `entered` whose content this is.
+    keep_alive: KeepAlive,
+    /// If this level is the content of a shared cell, that cell's key in `entered`.
     cell: Option<Identity>,
 }
 
-/// What can keep a level alive and common_depth after the descent has left it.
+/// How a level's value can be kept alive, at the same address, after the descent has left it.
 #[derive(Clone, Copy)]
 enum KeepAlive {
-    /// Nothing: an edit of an outer level may move or drop it.
+    /// It cannot be kept, because an edit of an outer level may move or drop it.
     None,
-    /// It lies in a shared root, behind a reference, or behind a `Weak` that is held.
+    /// It outlives the descent already. It lies in a shared root, behind a reference, behind an
+    /// upgraded `Weak`, or in a cell whose read guard is held.
     Lasting,
     /// It lies behind the `Rc` or `Arc` at this depth, so a clone of that pointer keeps it.
     Counted(usize),
@@ -49,30 +55,35 @@ enum Hold<'a> {
     Pointer(Owned<'a>),
 }
 
-/// Enters a shared cell. It works for every lifetime, so its guard borrows only that cell.
+/// A callback that acquires the guard of a shared cell. It is generic over the lifetime, so the
+/// guard can borrow only from that cell.
 pub(crate) type Acquire<'f> = dyn for<'c> FnMut(Ref<'c>) -> Result<Guard<'c>, Error> + 'f;
 
 impl<'a, A> Place<'a, A> {
+    /// Copies the place with an unbounded lifetime.
+    ///
     /// # Safety
-    /// The result is used only while the invariants of a place hold for it.
+    /// The result must be used only while P1 to P3 hold for it.
     unsafe fn detach<'d, B>(&self) -> Place<'d, B> {
         let Place { addr, len, ty, mark, .. } = *self;
         Place { addr, len, ty, mark, life: PhantomData }
     }
 
-    /// Who has the target, if this is an `Rc` or an `Arc`.
+    /// Returns who owns the target, if this is an aligned `Rc` or `Arc`.
     fn owners(&self, exclusive: bool) -> Option<Owners> {
         let owners = self.ty.traits().owners.filter(|_| !self.is_unaligned())?;
-        // SAFETY: the pointer is valid and aligned, and is borrowed mutably only if it is exclusive.
+        // SAFETY: the pointer is valid and aligned, and is borrowed mutably only if it is
+        // exclusive.
         Some(unsafe { owners(self.addr, exclusive && self.is_exclusive()) })
     }
 
-    /// Whether this is an `Rc` or an `Arc` whose target another pointer leads to.
+    /// Returns whether this is an `Rc` or an `Arc` that shares its target with a strong or weak
+    /// pointer.
     pub fn has_other_owners(&self) -> bool {
         matches!(self.owners(false), Some(Owners::Several | Owners::Watched))
     }
 
-    /// Whether this is an `Rc` or an `Arc` whose target a `Weak` leads to.
+    /// Returns whether this is an `Rc` or an `Arc` whose target also has a `Weak` pointing to it.
     pub fn has_weak_owners(&self) -> bool {
         matches!(self.owners(false), Some(Owners::Watched))
     }
@@ -80,24 +91,25 @@ impl<'a, A> Place<'a, A> {
 
 impl<'a> Descent<'a> {
     pub fn new(root: Mut<'a>) -> Descent<'a> {
-        let anchor = if root.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
+        let keep_alive = if root.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
         let mut levels = Vec::with_capacity(8);
-        levels.push(Level { place: root, anchor, cell: None });
+        levels.push(Level { place: root, keep_alive, cell: None });
         Descent { levels, holds: Vec::new(), entered: BTreeMap::new(), cells: 0 }
     }
 
-    /// How many steps the last level lies under the root.
+    /// Returns the number of steps from the root to the last level.
     #[inline]
     pub fn depth(&self) -> usize {
         self.levels.len() - 1
     }
 
-    /// Whether the place at this depth may be written, once it is the last.
+    /// Returns whether the level at `depth` is exclusive, so that it can be written when it is
+    /// last.
     pub fn is_exclusive(&self, depth: usize) -> bool {
         self.levels[depth].place.is_exclusive()
     }
 
-    /// Whether the last level was reached through a shared pointer, and through no cell since.
+    /// Returns whether the last level is behind a shared pointer, with no write guard in between.
     pub fn is_shared(&self) -> bool {
         self.levels[self.depth()].place.has(marks::SHARED)
     }
@@ -126,25 +138,27 @@ impl<'a> Descent<'a> {
         &mut self,
         step: impl for<'p> FnOnce(Mut<'p>) -> Result<Mut<'p>, Error>,
     ) -> Result<(), Error> {
-        // SAFETY: the step holds for any lifetime, and its parent is not written before it is left (1).
+        // SAFETY: `step` is generic over the lifetime, so it cannot keep the place. The parent is
+        // not written until the new level is left (invariant 1).
         let place: Mut<'a> = unsafe { step(self.last_mut())?.detach() };
-        let anchor = if place.has(marks::SHARED) {
-            self.levels[self.depth()].anchor
+        let keep_alive = if place.has(marks::SHARED) {
+            self.levels[self.depth()].keep_alive
         } else {
             KeepAlive::None
         };
-        self.levels.push(Level { place, anchor, cell: None });
+        self.levels.push(Level { place, keep_alive, cell: None });
         Ok(())
     }
 
-    /// Steps to what a pointer, an option or a cell holds. The target of an `Rc` or an `Arc` is
-    /// exclusive if no other pointer has it. `acquire` is called once for each shared cell.
+    /// Steps to the content of a pointer, an option or a cell. The target of an `Rc` or an `Arc` is
+    /// exclusive if no other pointer shares it. `acquire` is called once for each shared cell.
     pub fn enter(&mut self, op: Op, acquire: &mut Acquire<'_>) -> Result<(), Error> {
-        let (depth, anchor) = (self.depth(), self.levels[self.depth()].anchor);
-        // SAFETY: the level stays until this call has pushed a part of it (1).
+        let (depth, keep_alive) = (self.depth(), self.levels[self.depth()].keep_alive);
+        // SAFETY: the last level stays on the stack, and this call only pushes a part of it
+        // (invariant 1).
         let outer: Mut<'a> = unsafe { self.last_mut().detach() };
         let (ty, mark, is_writable) = (outer.ty, outer.mark, !outer.has(marks::UNSETTABLE));
-        let (place, anchor) = match outer.owners(is_writable) {
+        let (place, keep_alive) = match outer.owners(is_writable) {
             Some(Owners::One(Erased { ptr, ty: target })) if is_writable => {
                 let mark = if ty.kind == Kind::Interface { mark.unnamed(target) } else { mark };
                 let place =
@@ -156,35 +170,38 @@ impl<'a> Descent<'a> {
                 return self.enter_shared(op, outer.into_ref(), acquire);
             }
             None if ty.pointer_kind() == Some(PointerKind::Weak) => {
-                // SAFETY: the upgraded pointer owns its target, and no level outlives a hold.
+                // SAFETY: the upgraded pointer owns its target, and no level is used after `holds`
+                // is dropped.
                 let (guard, target) = unsafe { Pinned::enter(op, outer.into_ref()) }?;
                 self.holds.push(Hold::Guard(guard));
                 (target.into_mut(), KeepAlive::Lasting)
             }
-            // Every lifetime in the root's type outlives `'a`.
+            // A reference's target outlives the descent, as every lifetime in the root's type
+            // outlives `'a`.
             None if ty.has(flags::REFERENCE) => (outer.elem(op)?, KeepAlive::Lasting),
-            None => (outer.elem(op)?, anchor),
+            None => (outer.elem(op)?, keep_alive),
         };
-        self.levels.push(Level { place, anchor, cell: None });
+        self.levels.push(Level { place, keep_alive, cell: None });
         Ok(())
     }
 
-    /// `cell` is the last level.
+    /// Steps into `cell`, which is the last level. Reuses its guard if it was entered before.
     fn enter_shared(
         &mut self,
         op: Op,
         cell: Ref<'a>,
         acquire: &mut Acquire<'_>,
     ) -> Result<(), Error> {
-        let (site, anchor) = (cell.site(), self.levels[self.depth()].anchor);
+        let (site, keep_alive) = (cell.site(), self.levels[self.depth()].keep_alive);
         let content = match self.entered.get(&cell.identity()) {
             Some((_, true)) => {
                 return Err(site.refuse(op, ErrorKind::Cycle, "the path leads through it twice"));
             }
             Some(&(content, false)) => content,
             None => {
-                self.keep_alive(op, anchor)?;
-                // SAFETY: the cell outlives the guard (2), and no level outlives a hold.
+                self.keep_alive(op, keep_alive)?;
+                // SAFETY: the cell outlives the guard (invariant 2), and no level is used after
+                // `holds` is dropped.
                 let (guard, content): (_, Ref<'a>) = unsafe { Pinned::new(acquire(cell)?) };
                 self.holds.push(Hold::Guard(guard));
                 Ref { mark: Mark::root(content.mark.bits() & marks::SHARED), ..content }
@@ -192,16 +209,23 @@ impl<'a> Descent<'a> {
         };
         self.entered.insert(cell.identity(), (content, true));
         self.cells += 1;
-        // The content lacks `SHARED` only if its guard is for writing, and this is its one level (3).
+        // The content is writable only under a write guard, and this is its only level (invariant
+        // 3).
         let place = content.reached_through(Ref { mark: cell.mark.without(marks::SHARED), ..cell });
-        let anchor = if place.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
-        self.levels.push(Level { place: place.into_mut(), anchor, cell: Some(cell.identity()) });
+        let keep_alive =
+            if place.has(marks::SHARED) { KeepAlive::Lasting } else { KeepAlive::None };
+        self.levels.push(Level {
+            place: place.into_mut(),
+            keep_alive,
+            cell: Some(cell.identity()),
+        });
         Ok(())
     }
 
-    /// Makes the last level stay valid and in place until the descent is dropped.
-    fn keep_alive(&mut self, op: Op, anchor: KeepAlive) -> Result<(), Error> {
-        let pointer = match anchor {
+    /// Ensures that the last level's value stays valid and does not move until the descent is
+    /// dropped.
+    fn keep_alive(&mut self, op: Op, keep_alive: KeepAlive) -> Result<(), Error> {
+        let pointer = match keep_alive {
             KeepAlive::Lasting => return Ok(()),
             KeepAlive::Counted(depth) => &self.levels[depth].place,
             KeepAlive::None => {
@@ -212,8 +236,8 @@ impl<'a> Descent<'a> {
             }
         };
         let clone = pointer.ty.traits().clone.expect("`Rc` and `Arc` have it");
-        // SAFETY: the pointer is valid and aligned, and std's `Clone` holds for every lifetime. The clone
-        // is marked as borrowed, and is dropped within `'a`.
+        // SAFETY: the pointer is valid and aligned, and std's `Clone` is implemented for every
+        // lifetime. The clone is marked `BORROWED`, and is dropped within `'a`.
         let kept = unsafe {
             Owned::fill(pointer.ty, marks::BORROWED, |to| (clone(pointer.addr, to), true).1)
         };
@@ -232,7 +256,8 @@ impl<'a> Descent<'a> {
         self.content_of(cell.identity()).map(|content| content.reached_through(cell))
     }
 
-    /// Two values side by side. The pair can read the cells that were entered.
+    /// Calls `then` with a pair of `a` and `b` that can read the cells that this descent has
+    /// entered.
     pub fn pair<T>(&self, a: Ref<'_>, b: Ref<'_>, then: impl FnOnce(Pair<'_>) -> T) -> T {
         then(Pair::new(&Guards::within(self), Sides::of_places(a, b)))
     }
@@ -246,7 +271,7 @@ impl Holds for Descent<'_> {
 
 impl Drop for Descent<'_> {
     fn drop(&mut self) {
-        // Inner guards first. Should one panic, the rest leak.
+        // Drop the newest guards first. If one panics, the rest are leaked.
         let mut holds = core::mem::ManuallyDrop::new(core::mem::take(&mut self.holds));
         while holds.pop().is_some() {}
         drop(core::mem::ManuallyDrop::into_inner(holds));

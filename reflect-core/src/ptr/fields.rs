@@ -1,4 +1,8 @@
-//! The step into a field of a struct, a tuple or the active variant.
+//! Steps into the fields of a struct, a tuple or an enum's active variant.
+//!
+//! A struct's table lists the offsets of its fields. A variant's offsets are not available as
+//! constants, so the table has a `locate` function that matches on the value. Each call writes the
+//! addresses of up to four consecutive fields into an array, called a *window*.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -7,14 +11,15 @@ use super::{Exclusive, Mut, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
 use crate::table::{Field, FieldList, Kind, Mark, Record, Shape, Type, Variant, Window, flags};
 
-/// A place that has fields, with what [`Located::open`] gave for it.
+/// A place that has fields, with the record and the window that [`Located::open`] found for it.
 pub(crate) struct Fields<'a, A> {
     pub(super) base: Place<'a, A>,
     located: Located,
     window: Window,
 }
 
-/// The same by reference. Moving a window that was just written stalls the processor.
+/// Like [`Fields`], but borrows the place and the window. This is faster, because moving a window
+/// just after it was written stalls the processor.
 pub(crate) struct BorrowedFields<'l, 'a> {
     base: &'l Ref<'a>,
     list: FieldList,
@@ -22,22 +27,23 @@ pub(crate) struct BorrowedFields<'l, 'a> {
     window: &'l mut Window,
 }
 
-/// Room for the addresses of a variant's fields.
+/// The initial value of a window.
 pub(crate) const EMPTY_WINDOW: Window = [core::ptr::null(); _];
 
 #[derive(Clone, Copy)]
 struct Located {
     record: Record,
-    /// For a variant, the window has the addresses of its fields from `4 * number` on. A struct has
-    /// none, since its table gives the offsets.
-    number: Option<usize>,
+    /// For a variant, the window holds the addresses of the fields from index `4 * window_index`
+    /// on. This is `None` for a struct, whose table has the offsets.
+    window_index: Option<usize>,
 }
 
 impl Located {
-    /// The record of a struct, a tuple or an aligned enum's active variant.
+    /// Finds the record of a struct, a tuple or an aligned enum's active variant. For an enum, this
+    /// also fills `window` with the addresses of the first fields.
     #[inline(always)]
     fn open<A>(place: &Place<'_, A>, window: &mut Window) -> Option<Located> {
-        let (record, number) = match place.ty.shape {
+        let (record, window_index) = match place.ty.shape {
             Shape::Enum(table) if !place.is_unaligned() => {
                 // SAFETY: the enum is valid and aligned.
                 (place.ty.record_at(unsafe { (table.locate)(place.addr, 0, window) }), Some(0))
@@ -46,12 +52,16 @@ impl Located {
         };
         #[expect(clippy::question_mark, reason = "unoptimised, `?` is a call")]
         let Some(record) = record else { return None };
-        Some(Located { record, number })
+        Some(Located { record, window_index })
     }
 
+    /// Returns the place of the field at `index`.
+    ///
     /// # Safety
-    /// `open` gave this and the window for `base`, and `field` is the record's at `index`. If `base` may
-    /// write, no other place for this field exists, and in a variant none for any field has been used yet.
+    /// `self` and `window` must come from `open` on `base`, and `field` must be the record's field
+    /// at `index`. If `base` is writable, no other place for this field may exist. If it is also an
+    /// enum, no place for any of its fields may have been used yet, as `locate` reads the whole
+    /// enum.
     #[inline(always)]
     unsafe fn field<'a, A>(
         &mut self,
@@ -62,13 +72,14 @@ impl Located {
     ) -> Place<'a, A> {
         let (raw, field) = (self.record.raw(), field.raw());
         let mut offset = field.offset;
-        if let Some(number) = &mut self.number {
-            if *number != index / 4
+        if let Some(window_index) = &mut self.window_index {
+            if *window_index != index / 4
                 && let Shape::Enum(table) = base.ty.shape
             {
-                *number = index / 4;
-                // SAFETY: the enum is valid and aligned, and by the caller's promise may be read.
-                unsafe { (table.locate)(base.addr, *number, window) };
+                *window_index = index / 4;
+                // SAFETY: the enum is valid and aligned, and the caller guarantees that it may be
+                // read.
+                unsafe { (table.locate)(base.addr, *window_index, window) };
             }
             offset = window[index % 4] as usize - base.addr as usize;
         }
@@ -85,7 +96,7 @@ impl Located {
 }
 
 impl<'a> Ref<'a> {
-    /// Like [`Place::open`].
+    /// Like [`Place::open`], but borrows the place and uses the caller's window.
     #[inline(always)]
     pub fn borrow_fields<'l>(&'l self, window: &'l mut Window) -> Option<BorrowedFields<'l, 'a>> {
         #[expect(clippy::question_mark, reason = "unoptimised, `?` is a call")]
@@ -109,7 +120,7 @@ impl<'a> BorrowedFields<'_, 'a> {
     #[inline(always)]
     pub fn at(&mut self, index: usize) -> Ref<'a> {
         let Some(field) = self.list.get(index) else { panic!("the record has no such field") };
-        // SAFETY: all came from one `open`, and a `Ref` never writes.
+        // SAFETY: the arguments all came from one call to `open`, and a `Ref` never writes.
         unsafe { self.located.field(self.base, self.window, index, field) }
     }
 }
@@ -130,7 +141,7 @@ impl<'a, A> Place<'a, A> {
         Located::open(&self, &mut window).map(|located| Fields { base: self, located, window })
     }
 
-    /// What [`Place::open`] would give the fields of.
+    /// Returns the record of a struct, a tuple or an aligned enum's active variant.
     #[inline(always)]
     pub fn record(&self) -> Option<Record> {
         Some(Located::open(self, &mut { EMPTY_WINDOW })?.record)
@@ -150,15 +161,16 @@ impl<'a, A> Place<'a, A> {
         if self.step_into(index) { Ok(self) } else { self.by_parts().field_of_variant(op, index) }
     }
 
-    /// Becomes a field, if this is a struct or a tuple that has it.
+    /// Moves this place to its field at `index`. Returns false unless it is a struct or a tuple
+    /// with such a field.
     #[inline(always)]
     pub fn step_into(&mut self, index: usize) -> bool {
         let Some(record) = self.ty.record().filter(|record| index < record.num_field()) else {
             return false;
         };
-        // SAFETY: a struct needs no `open`, and its place is overwritten.
+        // SAFETY: a struct needs no window, and the field's place replaces the struct's.
         *self = unsafe {
-            Located { record, number: None }.field(
+            Located { record, window_index: None }.field(
                 self,
                 &mut { EMPTY_WINDOW },
                 index,
@@ -168,14 +180,15 @@ impl<'a, A> Place<'a, A> {
         true
     }
 
-    /// The same, by name.
+    /// Like [`step_into`](Self::step_into), but finds the field by name.
     #[inline(always)]
     pub fn step_into_named(&mut self, name: &str) -> bool {
         let index = self.ty.record().and_then(|record| record.position(name));
         index.is_some_and(|index| self.step_into(index))
     }
 
-    /// A copy for a rare call. Were the place itself passed, the common way would keep it in memory too.
+    /// Copies the place field by field, as the argument of a cold function. Passing the place
+    /// itself would make the compiler keep it in memory, not in registers, on the hot path too.
     #[inline(always)]
     pub fn by_parts(self) -> Self {
         core::hint::cold_path();
@@ -195,13 +208,16 @@ impl<'a, A> Place<'a, A> {
         self.as_ref().fields(op)?.record().variant().ok_or_else(wrong)
     }
 
-    /// Several steps into struct fields at once, if the shortcut was made from this place's own table.
+    /// Steps through a chain of struct fields at once. Returns `Err(self)` unless the shortcut was
+    /// made from this place's own table.
     ///
-    /// An equal table is not enough: it may hold traits for other lifetimes, or hide other fields.
+    /// A table that only compares equal is not enough, because it may record traits for other
+    /// lifetimes, or hide different fields.
     #[inline]
     pub fn take(self, shortcut: &Shortcut) -> Result<Self, Self> {
-        // The compiler may emit one constant at several addresses. Only a type's own derive makes a
-        // struct's table `LIFETIME_FREE`, so two such tables with one id have the same rows.
+        // Comparing addresses is not enough, since the compiler may duplicate a constant. Only a
+        // struct's own derive makes a `LIFETIME_FREE` table for it, so two such tables with the
+        // same `TypeId` have the same fields.
         let is_own = |ty: &Type| ty.kind == Kind::Struct && ty.has(flags::LIFETIME_FREE);
         let from = shortcut.from;
         if !(core::ptr::eq(self.ty, from) || (is_own(self.ty) && is_own(from) && self.ty == from)) {
@@ -222,14 +238,14 @@ impl<'a, A> Fields<'a, A> {
 
     #[inline(always)]
     pub fn is_variant(&self) -> bool {
-        self.located.number.is_some()
+        self.located.window_index.is_some()
     }
 
     /// # Safety
-    /// As for [`Located::field`], of other places.
+    /// The caller must meet the conditions of [`Located::field`] about other places for the fields.
     #[inline(always)]
     unsafe fn locate(&mut self, index: usize) -> Place<'a, A> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the record and the window came from `open`, and the caller guarantees the rest.
         unsafe {
             self.located.field(&self.base, &mut self.window, index, self.located.record.at(index))
         }
@@ -260,18 +276,19 @@ impl<'a> Fields<'a, Shared> {
     }
 }
 
-/// Gives each field once.
+/// An iterator over exclusive places for all the fields. It yields each field only once.
 pub(crate) struct SplitFields<'a> {
     fields: Fields<'a, Exclusive>,
     next: usize,
-    /// A variant's fields, last first. Finding one reads the whole enum, so all are found at once.
+    /// A variant's remaining fields, in reverse order. Locating a field reads the whole enum, so
+    /// all are located before any is handed out.
     located: Vec<Mut<'a>>,
 }
 
 impl<'a> Fields<'a, Exclusive> {
     pub fn split(mut self) -> SplitFields<'a> {
         let count = if self.is_variant() { self.record().num_field() } else { 0 };
-        // SAFETY: each index comes once, and no field is handed out yet.
+        // SAFETY: each index is used once, and no field has been handed out yet.
         let located = (0..count).rev().map(|index| unsafe { self.locate(index) }).collect();
         SplitFields { fields: self, next: 0, located }
     }
@@ -282,7 +299,7 @@ impl<'a> Iterator for SplitFields<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let field = self.fields.record().get(self.next)?;
-        // SAFETY: only a struct's field is missing from `located`, and each index comes once.
+        // SAFETY: `located` is empty here only for a struct, and each index is used once.
         let place = self.located.pop().unwrap_or_else(|| unsafe { self.fields.locate(self.next) });
         self.next += 1;
         Some((field, place))
@@ -294,7 +311,7 @@ impl<'a> Iterator for SplitFields<'a> {
     }
 }
 
-/// A chain of struct fields, worked out from the tables alone.
+/// The combined offset and marks of a chain of struct fields, computed from the tables alone.
 #[derive(Clone, Copy)]
 pub(crate) struct Shortcut {
     from: &'static Type,

@@ -1,4 +1,7 @@
-//! Entering cells, locks, `Weak`s and misaligned fields, without ever blocking.
+//! Guards, which give access to the content of cells, locks, `Weak`s and misaligned fields.
+//!
+//! To *enter* such a value is to borrow, lock, upgrade or copy it. Entering never blocks, except
+//! for the timeout given to [`Ref::enter_within`].
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -19,11 +22,11 @@ use crate::table::{
 pub(crate) const NO_GUARD: &str =
     "it has no guard for writing; use `elem` on a `ValueMut`, or `interface`";
 
-/// Keeps a cell entered, or holds a copy of what has no guard. While it lives, the content satisfies
-/// the invariants of a place with these marks.
+/// Holds a borrow, a lock or an upgraded `Weak`, or else a copy of content that cannot be borrowed.
+/// While the guard lives, the content satisfies P1 to P3 with the marks in `mark`.
 pub(crate) struct Guard<'a> {
     holder: Holder<'a>,
-    /// `None` where the holder has the content itself.
+    /// The address of the content, or `None` if `holder` contains a copy of it.
     content: Option<Ptr>,
     ty: &'static Type,
     mark: Mark,
@@ -31,7 +34,8 @@ pub(crate) struct Guard<'a> {
 
 impl Guard<'_> {
     /// # Safety
-    /// The place is used only while the guard lives and stays where it is, and is the only one that writes.
+    /// The place must not be used after the guard is moved or dropped. No other place may write to
+    /// the content meanwhile.
     #[inline]
     unsafe fn content<'p, A>(&self) -> Place<'p, A> {
         let Ptr { addr, len } = self.content.unwrap_or(Ptr::thin(self.holder.addr()));
@@ -52,14 +56,15 @@ impl Guard<'_> {
 }
 
 impl<'a> Ref<'a> {
-    /// With `write`, enters an exported cell as its own `&self` methods could. A `Cell` or an atomic
-    /// then gives a copy, which is stored when the guard is dropped.
+    /// Enters a cell, a `Weak` or a misaligned value. With `write`, the cell must be exported, and
+    /// can be changed as its own `&self` methods allow. For a `Cell` or an atomic, such a guard
+    /// holds a copy, which is stored back when the guard is dropped.
     #[inline]
     pub fn enter(self, op: Op, write: bool) -> Result<Guard<'a>, Error> {
         self.enter_within(op, write, Duration::ZERO)
     }
 
-    /// The same, and a lock that has a timed acquire waits for up to `timeout`.
+    /// Like [`enter`](Self::enter), but waits for up to `timeout` if the lock supports timeouts.
     pub fn enter_within(self, op: Op, write: bool, timeout: Duration) -> Result<Guard<'a>, Error> {
         let site = self.site();
         if write {
@@ -71,8 +76,8 @@ impl<'a> Ref<'a> {
             return self.aligned_copy(op);
         }
         let (addr, mut mark) = (self.aligned(op)?, self.mark);
-        // SAFETY: the value is valid and aligned. A guard borrows the cell and is given its lifetime,
-        // and a strong pointer keeps its target alive.
+        // SAFETY: the value is valid and aligned. A guard borrows the cell and is given its
+        // lifetime, and a strong pointer keeps its target alive.
         let (holder, content, ty) = unsafe {
             match self.ty.shape {
                 Shape::Cell(cell) => match (cell.enter)(self.erased().ptr, write, timeout) {
@@ -119,11 +124,11 @@ impl<'a> Ref<'a> {
                 "it is misaligned, and not `Copy`",
             ));
         }
-        let room = Storage::new(&self.ty.footprint);
+        let storage = Storage::new(&self.ty.footprint);
         // SAFETY: the value is, or lies directly in, a field that is `Copy` (T2).
         let holder = unsafe {
-            self.addr.copy_to_nonoverlapping(room.addr(), self.ty.size());
-            Holder::new(room)
+            self.addr.copy_to_nonoverlapping(storage.addr(), self.ty.size());
+            Holder::new(storage)
         };
         let mark = self.mark.without(marks::UNALIGNED | marks::COPYABLE);
         Ok(Guard { holder, content: None, ty: self.ty, mark })
@@ -141,40 +146,46 @@ impl<'a> Ref<'a> {
     }
 }
 
-/// A guard that stays where it is, so that a place in its content can be kept beside it.
-/// A `Box` would claim to be the only way to its content each time that it moved.
+/// A guard at a fixed heap address, so that a place in its content can be stored next to it. This
+/// is a raw pointer because moving a `Box` asserts unique access, which would invalidate that
+/// place.
 pub(super) struct Pinned<'a>(*mut Guard<'a>);
 
 impl<'a> Pinned<'a> {
+    /// Enters `cell` for reading, and returns the guard and the content.
+    ///
     /// # Safety
-    /// The place is not used after the guard is dropped.
+    /// The returned place must not be used after the guard is dropped.
     pub unsafe fn enter(op: Op, cell: Ref<'a>) -> Result<(Pinned<'a>, Ref<'a>), Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `new` has the same contract as this function.
         Ok(unsafe { Pinned::new(cell.enter(op, false)?) })
     }
 
     /// # Safety
-    /// As above.
+    /// The returned place must not be used after the guard is dropped.
     pub unsafe fn new<A>(guard: Guard<'a>) -> (Pinned<'a>, Place<'a, A>) {
         let guard = Box::into_raw(Box::new(guard));
-        // SAFETY: the box was just made, and the caller promises not to outlive it.
+        // SAFETY: the boxed guard never moves, and the caller does not use the place after dropping
+        // it.
         (Pinned(guard), unsafe { (*guard).content() })
     }
 }
 
 impl Drop for Pinned<'_> {
     fn drop(&mut self) {
-        // SAFETY: `enter` made the box, and this is its one owner.
+        // SAFETY: `new` made the box, and this is its only owner.
         drop(unsafe { Box::from_raw(self.0) });
     }
 }
 
-/// The cells that a [`Comparison`](crate::Comparison) has entered. They stay entered until this is
-/// dropped, so the handles into them can be kept, and a lock that is met again gives the same content.
+/// The guards of the cells and locks that a [`Comparison`](crate::Comparison) has entered.
+///
+/// They are held until this is dropped. So handles into the cells stay valid, and a lock that is
+/// reached a second time is not locked again.
 #[derive(Default)]
 pub struct Guards<'a> {
     held: RefCell<Held<'a>>,
-    /// What was entered before, and stays entered for longer.
+    /// The guards of an enclosing comparison or edit, which outlive these.
     outer: Option<&'a dyn Holds>,
 }
 
@@ -185,9 +196,10 @@ struct Held<'a> {
     contents: BTreeMap<Identity, Ref<'a>>,
 }
 
-/// Keeps cells entered for as long as it is borrowed.
+/// A collection of guards that are held for as long as it is borrowed.
 pub(super) trait Holds {
-    /// The content of such a cell, with only the marks that are its own.
+    /// Returns the content of `cell` if its guard is held. The content lacks the marks of the path
+    /// to the cell, which [`Ref::reached_through`] adds.
     fn content_of(&self, cell: Identity) -> Option<Ref<'_>>;
 }
 
@@ -202,17 +214,20 @@ impl<'a> Guards<'a> {
         Guards { held: RefCell::default(), outer: Some(outer) }
     }
 
+    /// Enters `cell` for reading, or reuses the guard that is already held for it.
+    ///
     /// # Safety
-    /// `cell` is valid for `'a`, or until `self` drops a guard that it came from.
+    /// `cell` must be valid for `'a`, or must lie in content that one of these guards keeps valid.
     pub(super) unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
         if let Some(content) = self.content_of(cell.identity()) {
             return Ok(content.reached_through(cell));
         }
-        // Another way to the cell may have other marks, so the content gets only those that are its own.
+        // Another path to the cell may have other marks, so store only those that do not depend on
+        // it.
         let own = marks::SHARED | marks::BORROWED | marks::UNALIGNED | marks::COPYABLE;
         let bare = Place { mark: Mark::root(cell.mark.bits() & own), life: PhantomData, ..cell };
-        // SAFETY: by the caller's promise the cell outlives the guard made here, since the later
-        // guards are dropped first. What is returned borrows `self`.
+        // SAFETY: the caller guarantees that the cell outlives the new guard, given that later
+        // guards are dropped first. The returned place borrows `self`.
         let (guard, content) =
             unsafe { Pinned::enter(op, bare) }.map_err(|error| error.marked(cell.mark))?;
         let held = &mut *self.held.borrow_mut();
@@ -223,8 +238,9 @@ impl<'a> Guards<'a> {
 }
 
 impl Ref<'_> {
-    /// Content that was found earlier, with the marks and the table that `cell` gives it. The earlier
-    /// handle may have had the same cell at a longer lifetime, and so with more traits.
+    /// Gives the stored content of a cell the marks and the table that it has when reached through
+    /// `cell`. The stored table cannot be reused: the first handle may have seen the cell with a
+    /// longer lifetime, for which the table records more traits.
     pub(super) fn reached_through(self, cell: Ref<'_>) -> Self {
         let outer = cell.mark.without(marks::UNALIGNED | marks::COPYABLE);
         let mark = if self.has(marks::PRIVATE) {
@@ -233,7 +249,8 @@ impl Ref<'_> {
             outer.with(self.mark.bits())
         };
         let declared = if cell.is_unaligned() { Some(cell.ty) } else { cell.ty.elem_type() };
-        // Behind a `dyn`, the value itself gave its table, and that has another id.
+        // The content of a `dyn` cell keeps its concrete table, which differs from the declared
+        // one.
         Place { mark, ty: declared.filter(|&ty| ty == self.ty).unwrap_or(self.ty), ..self }
     }
 }
@@ -241,7 +258,7 @@ impl Ref<'_> {
 impl Drop for Held<'_> {
     #[inline]
     fn drop(&mut self) {
-        // Inner guards first. Should one panic, the rest leak.
+        // Drop the newest guards first. If one panics, the rest are leaked.
         while self.guards.pop().is_some() {}
         drop(core::mem::take(&mut *self.guards));
     }

@@ -1,4 +1,7 @@
-//! Elements of arrays, slices and lists, and changes to a list's length.
+//! Access to the elements of arrays, slices and lists, and changes to a list's length.
+//!
+//! A *run* is a contiguous sequence of elements. Most lists have one, and a `VecDeque` can have
+//! two.
 
 use core::marker::PhantomData;
 
@@ -7,8 +10,9 @@ use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::reflect::type_of;
 use crate::table::{Addr, Kind, ListEdit, ListTable, Ptr, Runs, Shape, Type, marks};
 
-/// Elements that have not been handed out, in two runs. `front` is the place of the first, with the
-/// length of its run, and its invariants hold for every element.
+/// An iterator over the remaining elements of a list. `front` is the place of the next element,
+/// except that its `len` is the length of the first run. `back` is the second run. P1 to P3 hold
+/// for every element, with the marks of `front`.
 pub(crate) struct Elements<'a, A> {
     pub(super) front: Place<'a, A>,
     pub(super) back: Ptr,
@@ -114,7 +118,8 @@ impl Ref<'_> {
         let addr = self.aligned(op);
         match (self.ty.kind, self.ty.shape) {
             (Kind::String, _) if !self.ty.is_sized() => Ok(self.len),
-            // SAFETY: a sized type of this kind is `String` (T4), and the value is valid and aligned.
+            // SAFETY: a sized type of this kind is `String` (T4), and the value is valid and
+            // aligned.
             (Kind::String, _) => Ok(unsafe { &*addr?.cast::<alloc::string::String>() }.capacity()),
             // SAFETY: the map is valid and aligned.
             (_, Shape::Map(map)) => unsafe { (map.capacity)(addr?) }.ok_or_else(|| {
@@ -136,7 +141,7 @@ impl<'a, A> Elements<'a, A> {
         self.front.ty
     }
 
-    /// Where the elements start, for showing.
+    /// Returns the address of the first element, for printing.
     pub fn start(&self) -> usize {
         self.front.addr.addr()
     }
@@ -149,7 +154,7 @@ impl<'a, A> Elements<'a, A> {
         }
     }
 
-    /// Drops so many elements from the front, or all that there are.
+    /// Skips `count` elements, or all of them if there are fewer.
     #[inline]
     pub fn advance(&mut self, count: usize) {
         let in_front = count.min(self.front.len);
@@ -171,7 +176,8 @@ impl<'a, A> Iterator for Elements<'a, A> {
             }
             (self.front.addr, self.front.len, self.back.len) = (self.back.addr, self.back.len, 0);
         }
-        // SAFETY: the run is not empty, and the element leaves it below, so it is handed out once.
+        // SAFETY: the run is not empty. The element is removed from it below, so it is yielded only
+        // once.
         let element = unsafe { self.front.part(self.front.addr, self.front.ty) };
         self.front.addr = self.front.addr.wrapping_add(self.size);
         self.front.len -= 1;
@@ -196,13 +202,14 @@ impl<'a> Elements<'a, Shared> {
         self.nth(index)
     }
 
-    /// The memory of a list of integers, `bool`s or `char`s that lies in one run.
+    /// Returns the raw bytes of the elements, if they are contiguous integers, `bool`s or `char`s.
     #[inline]
     pub fn memory(&self) -> Option<&'a [u8]> {
         let kind = self.elem().kind;
         let whole =
             kind.is_scalar() && !kind.is_float() && !kind.is_complex() && self.back.len == 0;
-        // SAFETY: these kinds have no padding and no interior mutability (T4), and are valid for `'a`.
+        // SAFETY: these kinds have no padding and no interior mutability (T4), and are valid for
+        // `'a`.
         whole.then(|| unsafe {
             core::slice::from_raw_parts(self.front.addr, self.front.len * self.size)
         })
@@ -238,7 +245,7 @@ impl Mut<'_> {
         Ok(())
     }
 
-    /// The list's table and length, if it is aligned and may be edited.
+    /// Returns the list's table and length, if it is aligned, settable and has no `denied` mark.
     fn editable(&self, op: Op, denied: u16) -> Result<(&'static ListTable, usize), Error> {
         let Shape::List(table) = &self.ty.shape else {
             return Err(self.site().wrong_kind(op, "a list that can grow, such as `Vec`"));
@@ -247,8 +254,8 @@ impl Mut<'_> {
         Ok((table, self.as_ref().elements(op)?.len()))
     }
 
-    /// Inserts before the element at `at`, or else at the end. It takes the element only if it succeeds,
-    /// and panics if there is none.
+    /// Inserts `element` at index `at`, or at the end if `at` is `None`. The element is taken out
+    /// of its option only on success. Panics if `element` is `None`.
     pub fn insert(
         &mut self,
         op: Op,
@@ -265,12 +272,12 @@ impl Mut<'_> {
         if at > len {
             return Err(self.site().error(op, Cause::Range { index: at, len }));
         }
-        // SAFETY: the list is exclusive and `'static`, the element has its type, and the position is
-        // in range. The edit says whether it took the element.
+        // SAFETY: the list is exclusive and `'static`, the element has the list's element type, and
+        // the index is in range. `edit` returns whether it took the element.
         *element = element.take().and_then(|element| unsafe {
             element.offer(|from| table.edit(self.addr, ListEdit::Insert { at, from }))
         });
-        self.had_room(op, element.is_none())
+        self.check_capacity(op, element.is_none())
     }
 
     pub fn remove(&mut self, index: usize) -> Result<Owned<'static>, Error> {
@@ -298,11 +305,11 @@ impl Mut<'_> {
         };
         let edit = edit.map_err(|why| self.site().refuse(op, ErrorKind::InvalidRange, why))?;
         // SAFETY: the list is exclusive, and the edit is in range and moves no element in or out.
-        self.had_room(op, unsafe { table.edit(self.addr, edit) })
+        self.check_capacity(op, unsafe { table.edit(self.addr, edit) })
     }
 
-    fn had_room(&self, op: Op, had_room: bool) -> Result<(), Error> {
-        match had_room {
+    fn check_capacity(&self, op: Op, fits: bool) -> Result<(), Error> {
+        match fits {
             true => Ok(()),
             false => Err(self.site().refuse(
                 op,

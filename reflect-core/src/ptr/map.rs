@@ -1,4 +1,4 @@
-//! Entries of maps and sets.
+//! Looking up, iterating over and changing the entries of maps and sets.
 
 use alloc::vec::Vec;
 
@@ -7,7 +7,7 @@ use super::{Mut, Owned, Place, Ref, Shared};
 use crate::error::{Cause, Error, Op};
 use crate::table::{Addr, MapEdit, MapTable, NextEntry, Shape, Type, marks};
 
-/// An aligned place that has entries.
+/// A place that is known to be an aligned map or set.
 pub(crate) struct Map<'a, A> {
     pub(super) base: Place<'a, A>,
     table: &'static MapTable,
@@ -21,7 +21,7 @@ impl Clone for Map<'_, Shared> {
     }
 }
 
-/// The container's own iterator, which gives each entry once.
+/// Wraps the container's own iterator, which yields each entry once.
 pub(crate) struct Entries<'a, A> {
     iterator: Holder<'a, 5>,
     next: NextEntry,
@@ -68,12 +68,13 @@ impl<'a, A> Map<'a, A> {
     #[inline]
     pub fn get(self, op: Op, key: Ref<'_>) -> Result<Option<Place<'a, A>>, Error> {
         self.check_lifetimes(op, key)?;
-        // SAFETY: the check above.
+        // SAFETY: `check_lifetimes` has checked the key's lifetimes.
         unsafe { self.get_unchecked(op, key) }
     }
 
-    /// The map's `Hash`, `Eq` or `Ord` takes the key as the map's own key type, lifetimes included. So
-    /// either the key is `'static` and can be shortened to that type, or no impl can tell lifetimes apart.
+    /// Checks that the map's `Hash`, `Eq` or `Ord` may read `key` as the map's own key type,
+    /// lifetimes included. That is sound if the key is `'static` and can be coerced to that type,
+    /// or if no impl for the type can depend on a lifetime.
     #[inline]
     fn check_lifetimes(&self, op: Op, key: Ref<'_>) -> Result<(), Error> {
         let (both, wanted) = (self.base.mark.with(key.mark.bits()), self.key_type());
@@ -94,7 +95,8 @@ impl<'a, A> Map<'a, A> {
     }
 
     /// # Safety
-    /// If the key has the map's type, it is a subtype of that type or `ignores_lifetimes`.
+    /// If `key` has the same `TypeId` as the map's key type, it must be a subtype of that type, or
+    /// `ignores_lifetimes` must be true for it.
     #[inline]
     pub(super) unsafe fn get_unchecked(
         self,
@@ -102,11 +104,12 @@ impl<'a, A> Map<'a, A> {
         key: Ref<'_>,
     ) -> Result<Option<Place<'a, A>>, Error> {
         let key_addr = self.key_address(op, key)?;
-        // What a private or hidden key finds is private or hidden too.
+        // A private or redacted key passes that mark on to the value, which could reveal the key.
         let private = if key.has(marks::PRIVATE) { marks::UNEXPORTED } else { 0 };
         let base = self.base.with(private | key.mark.bits() & marks::REDACTED);
-        // SAFETY: both are valid and aligned, and the key has the map's type. The value is taken
-        // mutably only if the map is exclusive, and the map's place is consumed.
+        // SAFETY: the map and the key are valid and aligned, and the key has the map's key type.
+        // The value is borrowed mutably only if the map is exclusive, and the map's place is
+        // consumed.
         Ok(unsafe {
             let found = (self.table.get)(base.addr, key_addr, base.is_exclusive());
             (!found.is_null()).then(|| base.part(found, self.table.value.get()))
@@ -119,8 +122,8 @@ impl<'a, A> Iterator for Entries<'a, A> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: `next` is for this iterator, which gives each entry once, with the access that it
-        // was made for. A key is marked so that it is never written.
+        // SAFETY: `next` belongs to this iterator, which yields each entry once, with the access
+        // that it was created for. Keys are marked `READ_ONLY`, so they are never written.
         unsafe {
             let (key, value) = (self.next)(self.iterator.addr());
             if key.is_null() {
@@ -144,8 +147,9 @@ impl Mut<'_> {
         self.move_entry_in(op, &mut Some(key), &mut Some(value))
     }
 
-    /// Inserts or replaces an entry. On an error it takes neither part, and if the key's `Hash` or `Ord`
-    /// panics, it takes only the key. It panics if either is `None`.
+    /// Inserts or replaces an entry, taking the key and the value out of their options. On an
+    /// error, both stay. If the key's `Hash` or `Ord` panics, the value stays. Panics if either is
+    /// `None`.
     pub fn move_entry_in(
         &mut self,
         op: Op,
@@ -155,15 +159,16 @@ impl Mut<'_> {
         let table = self.editable_map(op, marks::BORROWED)?.table;
         key.as_ref().expect("a key is given").check_fits(op, table.key.get(), self.mark)?;
         value.as_ref().expect("a value is given").check_fits(op, table.value.get(), self.mark)?;
-        let (key, mut room) = (key.take().expect("it was checked").release(), None);
-        let value = &mut || room.insert(value.take().expect("it is taken once").release()).addr();
-        // SAFETY: the map is exclusive and `'static`. Both parts have its types, and the edit moves each
-        // out of its room as soon as it has the address.
+        let (key, mut storage) = (key.take().expect("it was checked").release(), None);
+        let value =
+            &mut || storage.insert(value.take().expect("it is taken once").release()).addr();
+        // SAFETY: the map is exclusive and `'static`, and the key and the value have its types.
+        // `edit` moves each out of its storage as soon as it has the address.
         unsafe { (table.edit)(self.addr, MapEdit::Insert { key: key.addr(), value }) };
         Ok(())
     }
 
-    /// Returns the key that was stored, and its value.
+    /// Removes the entry for `key`, and returns the stored key and its value.
     pub fn remove_entry(
         &mut self,
         op: Op,
@@ -175,16 +180,18 @@ impl Mut<'_> {
         let (key, table) = (map.key_address(op, key)?, map.table);
         let parts =
             [table.key.get(), table.value.get()].map(|ty| (ty, Storage::new(&ty.footprint)));
-        let to = parts.each_ref().map(|(_, room)| room.addr());
-        // SAFETY: the map is exclusive and `'static`, the key has its type, and the edit says whether
-        // it filled the two rooms.
+        let to = parts.each_ref().map(|(_, storage)| storage.addr());
+        // SAFETY: the map is exclusive and `'static`, and the key has its key type. `edit` returns
+        // whether it wrote the removed key and value to `to`.
         Ok(unsafe {
-            (table.edit)(self.addr, MapEdit::Remove { key, to })
-                .then(|| parts.map(|(ty, room)| Owned::in_room(room, ty, self.mark.bits())))
+            (table.edit)(self.addr, MapEdit::Remove { key, to }).then(|| {
+                parts.map(|(ty, storage)| Owned::from_storage(storage, ty, self.mark.bits()))
+            })
         })
     }
 
-    /// For a map that keeps the order of insertion, the position of each of these keys that it has.
+    /// Returns the position of each of `keys` that the map contains, or `None` if the map does not
+    /// keep insertion order.
     pub fn positions<'k>(
         &self,
         op: Op,

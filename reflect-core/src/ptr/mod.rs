@@ -1,11 +1,28 @@
-//! Typed pointers: all of the crate's work on addresses.
+//! Type-erased pointers, which contain all of the crate's work on raw addresses.
 //!
-//! [`Ref`] is shared, [`Mut`] is exclusive and [`Owned`] owns. Their fields are private to this
-//! folder, and nothing that it exports has a precondition: whatever the rest of the crate does with
-//! them, memory stays sound, and what is private stays unchanged.
+//! [`Ref`] is a shared pointer, [`Mut`] an exclusive one, and [`Owned`] owns its value. Their
+//! fields are private to this module, and no safe function here has a precondition. So safe code in
+//! the rest of the crate can neither cause undefined behaviour nor change private data.
 //!
-//! The `SAFETY` comments argue from the invariants of [`Place`] and [`Owned`], and from this one of
-//! tables: **each function in a table is for the table's type** (T1 in `docs/safety.md`).
+//! The files in this module use these terms:
+//!
+//! - A *table* is the constant [`Type`](crate::Type) that describes a type.
+//! - A *place* is an address, a table and a set of marks. `Ref` and `Mut` are places, and the
+//!   public *handles*, `Value` and `ValueMut`, wrap them.
+//! - *Marks* are flag bits that a place collects on the path from its root, such as `SHARED`,
+//!   `UNEXPORTED` or `REDACTED`. Parameters named `bits` hold marks.
+//! - A field is *exported* if it is `pub` or has `#[reflect(export)]`. A value is exported if it
+//!   was reached only through exported fields, and not through a `dyn` of a private type.
+//! - A *leaf* is a value without reflected parts.
+//! - A *record* is the list of fields of a struct, a tuple or one enum variant.
+//! - A *cell* is a type with interior mutability, such as a `RefCell`, a lock or an atomic.
+//! - An *itab* connects a concrete type to a `dyn` trait that it implements, as in Go.
+//! - An owned value is *released* when it is given up without being dropped, so that its bytes can
+//!   be moved elsewhere.
+//!
+//! The `SAFETY` comments cite the invariants in `docs/safety.md`: T1 to T8 for tables, P1 to P4 for
+//! places, and O1 for owned values. Nearly all rely on T1, which says that **each function in a
+//! table is for the table's type**.
 
 mod buffer;
 mod builder;

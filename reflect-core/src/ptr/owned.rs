@@ -1,4 +1,4 @@
-//! The owning pointer.
+//! [`Owned`], a type-erased value that is owned rather than borrowed.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -12,9 +12,9 @@ use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::reflect::{Any, Reflect};
 use crate::table::{Addr, Erased, Kind, Mark, Type, flags, marks};
 
-/// A value of any type, owned. One of up to 32 bytes needs no allocation.
+/// An owned value of any type. Values of up to 32 bytes are normally stored without allocating.
 ///
-/// `'a` is `'static` unless it is the result of a call, which may borrow from the arguments.
+/// `'a` is `'static` unless the value is the result of a call, which may borrow from the arguments.
 ///
 /// ```
 /// use reflect_core::Owned;
@@ -25,8 +25,8 @@ use crate::table::{Addr, Erased, Kind, Mark, Type, flags, marks};
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct Owned<'a> {
-    // The invariant: the holder has one whole value of `ty`, which is `'static` unless `bits` has
-    // `BORROWED`.
+    // Invariant (O1): `holder` contains one fully initialized value of `ty`, which is `'static`
+    // unless `bits` contains `BORROWED`.
     holder: Holder<'a>,
     ty: &'static Type,
     bits: u16,
@@ -36,7 +36,7 @@ pub struct Owned<'a> {
 const KEPT: u16 = marks::BORROWED | marks::REDACTED | marks::PRIVATE_TYPE;
 
 impl Owned<'static> {
-    /// Takes `value`.
+    /// Takes ownership of `value` and erases its type. [`take`](Self::take) gets it back.
     #[inline]
     pub fn new<T: Reflect + 'static>(value: T) -> Owned<'static> {
         Owned { bits: 0, ..Owned::borrowing(value) }
@@ -51,65 +51,71 @@ impl<'a> Owned<'a> {
     }
 
     /// # Safety
-    /// `ty` is a table of `T`, which is valid for `'a`, and `'static` unless `bits` say otherwise.
+    /// `ty` must be a table of `T`. `T` must be valid for `'a`, and must be `'static` unless `bits`
+    /// contains `BORROWED`.
     #[inline]
     pub(super) unsafe fn typed<T>(ty: &'static Type, bits: u16, value: T) -> Owned<'a> {
-        let room = Storage::new(&ty.footprint);
-        // SAFETY: the room was made for a `T`.
+        let storage = Storage::new(&ty.footprint);
+        // SAFETY: the storage was made for a `T`.
         unsafe {
-            room.addr().cast::<T>().write(value);
-            Owned::in_room(room, ty, bits)
+            storage.addr().cast::<T>().write(value);
+            Owned::from_storage(storage, ty, bits)
         }
     }
 
     /// # Safety
-    /// The room was made for `ty`, and has such a value, valid for `'a` and `'static` unless `bits`
-    /// say otherwise.
+    /// `storage` must have been made for `ty`, and must hold a value of it. The value must be valid
+    /// for `'a`, and must be `'static` unless `bits` contains `BORROWED`.
     #[inline]
-    pub(super) unsafe fn in_room(room: Storage, ty: &'static Type, bits: u16) -> Owned<'a> {
-        // SAFETY: the caller's promise.
-        Owned { holder: unsafe { Holder::new(room) }, ty, bits: bits & KEPT }
+    pub(super) unsafe fn from_storage(storage: Storage, ty: &'static Type, bits: u16) -> Owned<'a> {
+        // SAFETY: the caller guarantees that the storage holds a value that is valid for `'a`.
+        Owned { holder: unsafe { Holder::new(storage) }, ty, bits: bits & KEPT }
     }
 
+    /// Creates a value by letting `write` initialize new storage. Returns `None` if `write` fails.
+    ///
     /// # Safety
-    /// `ty` is sized, and `write` returns true only if it has written a value as for `in_room`.
+    /// `ty` must be sized. `write` must return true only if it has written a value that meets the
+    /// conditions of `from_storage`.
     #[inline]
     pub(super) unsafe fn fill(
         ty: &'static Type,
         bits: u16,
         write: impl FnOnce(Addr) -> bool,
     ) -> Option<Owned<'a>> {
-        let room = Storage::new(&ty.footprint);
-        // SAFETY: the caller's promise.
-        write(room.addr()).then(|| unsafe { Owned::in_room(room, ty, bits) })
+        let storage = Storage::new(&ty.footprint);
+        // SAFETY: the caller guarantees that `write` initialized the storage if it returned true.
+        write(storage.addr()).then(|| unsafe { Owned::from_storage(storage, ty, bits) })
     }
 
     /// # Safety
-    /// The value is `'static`, is allocated as a `Box` would be, and is given up.
+    /// The value must be `'static` and allocated as a `Box` would allocate it. The caller gives it
+    /// up.
     pub(crate) unsafe fn from_box(Erased { ptr, ty }: Erased) -> Owned<'a> {
-        // SAFETY: the caller's promise. The value is moved out of its memory, which is then freed.
+        // SAFETY: the caller gave up the allocation. The value is moved out before it is freed.
         unsafe {
-            let (memory, room) =
+            let (memory, storage) =
                 (Memory::adopt(ptr.addr, ty.footprint.layout), Storage::new(&ty.footprint));
-            memory.addr.copy_to_nonoverlapping(room.addr(), ty.size());
-            Owned::in_room(room, ty, 0)
+            memory.addr.copy_to_nonoverlapping(storage.addr(), ty.size());
+            Owned::from_storage(storage, ty, 0)
         }
     }
 
-    /// Frees the result of a call from the lifetime of the receiver and the arguments, so that it can be kept.
+    /// Extends the lifetime to `'static`, so that the result of a call can outlive the call's
+    /// receiver and arguments.
     ///
     /// # Errors
-    /// Gives the value back if it may borrow, as a `&str` that a method returned does.
+    /// Returns `self` unchanged if the value may borrow, such as a `&str` that a method returned.
     pub fn into_static(self) -> Result<Owned<'static>, Owned<'a>> {
         if self.bits & marks::BORROWED != 0 && !self.ty.is_static() {
             return Err(self);
         }
         let (ty, bits) = (self.ty, self.bits & !marks::BORROWED);
-        // SAFETY: the value is `'static`, by the invariant or by its table, and is released.
-        Ok(unsafe { Owned::in_room(self.release(), ty, bits) })
+        // SAFETY: O1 or the table proves that the value is `'static`, and it is released.
+        Ok(unsafe { Owned::from_storage(self.release(), ty, bits) })
     }
 
-    /// Takes a struct, a tuple, a variant or an `Option` apart. The fields come in their declared order.
+    /// Moves the fields out of a struct, a tuple, an enum or an `Option`, in declaration order.
     ///
     /// ```
     /// use reflect_core::Owned;
@@ -121,8 +127,12 @@ impl<'a> Owned<'a> {
     /// ```
     ///
     /// # Errors
-    /// The value is dropped if it has another kind, if a field is skipped or not exported, or if its type
-    /// implements `Drop`.
+    /// On any error, the value is dropped.
+    ///
+    /// - [`ErrorKind::WrongKind`] if the value is of any other kind.
+    /// - [`ErrorKind::Unexported`] if a field is not exported, or the value has a private type that
+    ///   was reached through a `dyn`.
+    /// - [`ErrorKind::NotBuildable`] if a field is skipped, or the type implements `Drop`.
     pub fn into_fields(self) -> Result<Vec<Owned<'a>>, Error> {
         let (op, whole) = (&"into_fields", self.as_ref());
         whole.site().deny(op, marks::PRIVATE)?;
@@ -137,22 +147,27 @@ impl<'a> Owned<'a> {
             (0..fields.record().num_field()).map(|index| fields.at(index)).collect()
         };
         parts.iter().try_for_each(|part| part.site().deny(op, marks::PRIVATE))?;
-        // SAFETY: the value has no `Drop` of its own, and holds nothing but these fields. Each is copied
-        // once, nothing can panic meanwhile, and the whole is then released. A field lives as long as the whole.
+        // SAFETY: the type has no `Drop` impl, and consists only of these fields. Each is copied
+        // once and the whole value is then released, with no panic in between. A field is valid for
+        // as long as the whole value.
         let take = |part: &Ref<'_>| unsafe {
-            let room = Storage::new(&part.ty.footprint);
-            part.addr.copy_to_nonoverlapping(room.addr(), part.ty.size());
-            Owned::in_room(room, part.ty, part.mark.bits())
+            let storage = Storage::new(&part.ty.footprint);
+            part.addr.copy_to_nonoverlapping(storage.addr(), part.ty.size());
+            Owned::from_storage(storage, part.ty, part.mark.bits())
         };
         let fields = parts.iter().map(take).collect();
         drop(self.release());
         Ok(fields)
     }
 
-    /// Moves the value behind a `dyn Any`, without naming its type.
+    /// Moves the value into a `Box<dyn Any>`, without naming its type.
     ///
     /// # Errors
-    /// The value is dropped if it may borrow, is of a private type, or is redacted, which a `Box` cannot record.
+    /// On any error, the value is dropped.
+    ///
+    /// - [`ErrorKind::NotBuildable`] if the value is redacted, which a `Box` cannot record.
+    /// - [`ErrorKind::Borrowed`] if it may borrow.
+    /// - [`ErrorKind::Unexported`] if it has a private type that was reached through a `dyn`.
     pub fn into_any(self) -> Result<Box<dyn Any>, Error> {
         if self.bits & marks::REDACTED != 0 {
             let why = "it is redacted, and a `Box` would show it; keep it as an `Owned`";
@@ -161,7 +176,7 @@ impl<'a> Owned<'a> {
         Builder::of::<Box<dyn Any>>().wrap(self).map_err(|error| error.during(&"into_any"))?.take()
     }
 
-    /// The value's table.
+    /// Returns the value's type.
     #[inline]
     pub fn ty(&self) -> &'static Type {
         self.ty
@@ -184,13 +199,17 @@ impl<'a> Owned<'a> {
         self.place()
     }
 
-    /// The bare parts, with the rights of the owner.
+    /// Returns the raw pointer and the table, with marks that allow exclusive access.
     pub(crate) fn erased(&self) -> (Erased, Mark) {
         let place = self.place::<()>();
         (place.erased(), place.mark)
     }
 
-    /// The value as a `T`. If it is not one, or may borrow, it is dropped.
+    /// Moves the value out as a `T`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Borrowed`] if the value may borrow, and [`ErrorKind::WrongType`] if it is not a
+    /// `T`. In both cases the value is dropped.
     #[inline]
     pub fn take<T: 'static>(self) -> Result<T, Error> {
         let (op, site) = (&"take", self.as_ref().site());
@@ -198,7 +217,8 @@ impl<'a> Owned<'a> {
         if !self.ty.is::<T>() {
             return Err(site.error(op, Cause::Wanted(type_name::<T>)));
         }
-        // SAFETY: both types are `'static` and have one id, so the value is a `T`. It is released.
+        // SAFETY: both types are `'static` and have the same `TypeId`, so the value is a `T`. It is
+        // released.
         Ok(unsafe { self.release().addr().cast::<T>().read() })
     }
 
@@ -214,19 +234,22 @@ impl<'a> Owned<'a> {
         self
     }
 
-    /// A copy of a field that has a `format`, or of a part of one, is shown as its original is.
+    /// Copies the `FORMATTED` mark, so that a copy from a field with a `format` attribute is
+    /// printed like the original.
     pub(crate) fn formatted_like(mut self, original: Mark) -> Self {
         self.bits |= original.bits() & marks::FORMATTED;
         self
     }
 
-    /// What is built from a hidden part is hidden as a whole.
+    /// Marks the whole value as redacted if `bits`, the marks of one of its parts, contain
+    /// `REDACTED`.
     pub(crate) fn hide_if(&mut self, bits: u16) {
         self.bits |= bits & marks::REDACTED;
     }
 
     /// # Safety
-    /// `ty` is a table of the value, which is `'static` unless `bits` say otherwise.
+    /// `ty` must be a table of the value, which must be `'static` unless `bits` contains
+    /// `BORROWED`.
     pub(super) unsafe fn relabel(&mut self, ty: &'static Type, bits: u16) {
         (self.ty, self.bits) = (ty, bits & KEPT);
     }
@@ -237,7 +260,8 @@ impl<'a> Owned<'a> {
         self.holder.release()
     }
 
-    /// Refuses a value that may not go into a `'static` slot of type `slot`.
+    /// Checks that the value may be stored in a `'static` location of type `slot`. It must have
+    /// that type, must not borrow, and must not be marked `PRIVATE_TYPE`.
     #[inline]
     pub(crate) fn check_fits(&self, op: Op, slot: &'static Type, mark: Mark) -> Result<(), Error> {
         if self.ty != slot {
@@ -246,19 +270,20 @@ impl<'a> Owned<'a> {
         self.as_ref().site().deny(op, marks::BORROWED | marks::PRIVATE_TYPE)
     }
 
-    /// Lets `take` move the value out, and gives it back if that does not. It leaks if `take` panics.
+    /// Calls `take`, which may move the value out of the given address. Returns the value if `take`
+    /// returns false, and leaks it if `take` panics.
     ///
     /// # Safety
-    /// `take` returns false only if the value is still there.
+    /// `take` must return false only if it left the value in place.
     #[inline]
     pub(super) unsafe fn offer(self, take: impl FnOnce(Addr) -> bool) -> Option<Self> {
-        let (ty, bits, room) = (self.ty, self.bits, self.release());
-        // SAFETY: the caller's promise.
-        (!take(room.addr())).then(|| unsafe { Owned::in_room(room, ty, bits) })
+        let (ty, bits, storage) = (self.ty, self.bits, self.release());
+        // SAFETY: the caller guarantees that the value is still there if `take` returned false.
+        (!take(storage.addr())).then(|| unsafe { Owned::from_storage(storage, ty, bits) })
     }
 }
 
-/// The type alone, since the content may be secret.
+/// Prints only the type, since the value may be secret.
 impl fmt::Debug for Owned<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Owned({})", self.ty)

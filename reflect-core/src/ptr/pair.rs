@@ -1,7 +1,8 @@
-//! Two pointers that step together.
+//! Pairs of places that step through two values together, for comparisons.
 //!
-//! A map can look up a key of another only if their types agree in every lifetime. Tables do not
-//! record lifetimes, so a pair carries that proof down from two references to one `T`.
+//! One map can look up another map's key only if their types agree in every lifetime, and the same
+//! holds for calling `PartialEq`. Tables do not record lifetimes. So a pair remembers whether it
+//! started from two references to the same `T`, and passes that on to the pairs of its parts (P4).
 
 use core::fmt;
 
@@ -13,8 +14,11 @@ use crate::error::{Error, ErrorKind, Op};
 use crate::reflect::{Describe, Own, Reflect};
 use crate::table::{Follow, Kind, PointerKind, Record, Shape, Type, Window, marks};
 
-/// The invariants: both places are valid for the `'a` of `guards`, or came from its guards. With
-/// `same_type`, they have the very same type, lifetimes included.
+/// Two places that are being compared. The invariants are:
+///
+/// 1. Each place is valid for the `'a` of the [`Guards`] in `proof`, or came from one of its
+///    guards.
+/// 2. If `proof.same_type` is set, both places have exactly the same type, lifetimes included.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'g> {
     left: Ref<'g>,
@@ -28,7 +32,7 @@ struct Proof<'g> {
     guards: &'g dyn Enter,
 }
 
-/// [`Guards`] without its own lifetime.
+/// Lets a pair refer to [`Guards`] as a trait object, which hides the lifetime parameter.
 trait Enter: Holds {
     /// # Safety
     /// As for [`Guards::enter`].
@@ -37,7 +41,7 @@ trait Enter: Holds {
 
 impl Enter for Guards<'_> {
     unsafe fn enter<'g>(&'g self, op: Op, cell: Ref<'g>) -> Result<Ref<'g>, Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: this method has the same contract as `Guards::enter`.
         unsafe { Guards::enter(self, op, cell) }
     }
 }
@@ -51,16 +55,16 @@ pub struct Sides<'a> {
 }
 
 impl<'a> Sides<'a> {
-    /// Two values of one type. Their maps can be compared even where the keys borrow.
+    /// Pairs two values of the same type. Their maps can be compared even if the keys borrow.
     #[inline]
     pub fn new<T: Reflect + ?Sized>(left: &'a T, right: &'a T) -> Sides<'a> {
         Sides::described::<Own, T>(left, right)
     }
 
-    /// The same, for a type that is [described](Describe) from outside.
+    /// Like [`new`](Self::new), for a type whose table comes from the [description](Describe) `D`.
     #[inline]
     pub fn described<D: Describe<T>, T: ?Sized>(left: &'a T, right: &'a T) -> Sides<'a> {
-        // Two `dyn` values may differ in anything.
+        // Two `dyn` values may have different concrete types and lifetimes.
         Sides {
             left: Ref::to_show::<T, D>(left),
             right: Ref::to_show::<T, D>(right),
@@ -68,7 +72,8 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// The types of the two, or of what they are handles on.
+    /// Returns the type of each side. For a side that is itself a handle, this is its target's
+    /// type.
     pub(crate) fn types(self) -> alloc::vec::Vec<&'static Type> {
         let is_handle = |side: &Ref<'_>| matches!(side.ty.shape, Shape::Pointer(pointer) if matches!(pointer.follow, Follow::Handle(_)));
         [self.left, self.right]
@@ -107,13 +112,14 @@ impl<'g> Pair<'g> {
         self.right
     }
 
-    /// The same pair with guards of its own, so that the cells under it are left when `then` ends.
+    /// Calls `then` with this pair and a new set of guards, which are released when `then` returns.
     pub fn nested<T>(&self, then: impl FnOnce(Pair<'_>) -> T) -> T {
         let guards = Guards::within(self.proof.guards);
         then(Pair { proof: Proof { guards: &guards, ..self.proof }, ..*self })
     }
 
-    /// A pair of any two places, which can read the cells that this pair's guards have entered.
+    /// Calls `then` with a pair of any two places, which can read the cells that this pair has
+    /// entered.
     pub fn beside<T>(&self, left: Ref<'_>, right: Ref<'_>, then: impl FnOnce(Pair<'_>) -> T) -> T {
         then(Pair::new(&Guards::within(self.proof.guards), Sides::of_places(left, right)))
     }
@@ -123,7 +129,7 @@ impl<'g> Pair<'g> {
         self.proof.guards.content_of(cell.identity()).map(|content| content.reached_through(cell))
     }
 
-    /// Whether two scalars or strings of one kind are equal.
+    /// Compares two scalars or strings of the same kind. Returns `None` for any other pair.
     #[inline(always)]
     pub fn equal_scalars(&self) -> Option<bool> {
         let (left, right) = (&self.left, &self.right);
@@ -133,7 +139,7 @@ impl<'g> Pair<'g> {
         Some(left.scalar()? == right.scalar()?)
     }
 
-    /// The fields of two structs of one type, or of two enums in one variant.
+    /// Pairs the fields of two structs of the same type, or of two enums in the same variant.
     #[inline(always)]
     pub fn fields<'l>(&'l self, [ours, theirs]: &'l mut [Window; 2]) -> Option<FieldPairs<'l, 'g>> {
         let (left, right) = (self.left.borrow_fields(ours)?, self.right.borrow_fields(theirs)?);
@@ -143,12 +149,13 @@ impl<'g> Pair<'g> {
         is_one.then_some(FieldPairs { left, right, pair: self })
     }
 
-    /// What the type's own `PartialEq` says, where a table has it and both have the same lifetimes.
+    /// Compares with the type's own `PartialEq`. Returns `None` unless a table records that impl,
+    /// and both sides are known to have the same lifetimes.
     pub fn own_eq(&self) -> Option<bool> {
         let (left, right) = (self.left, self.right);
         let is_static = |side: Ref<'_>| !side.has(marks::BORROWED) || side.ty.is_static();
         let is_same_type = self.proof.same_type || (is_static(left) && is_static(right));
-        // SAFETY: the proof says so, or both types are `'static`.
+        // SAFETY: either `same_type` is set (P4), or both types are `'static`.
         is_same_type.then(|| unsafe { left.own_eq(right) })?
     }
 
@@ -173,7 +180,8 @@ impl<'g> Pair<'g> {
         })
     }
 
-    /// What two pointers, options or cells hold: a pair, or else whether both hold nothing.
+    /// Steps into two pointers, options or cells. The inner result is the pair of their contents
+    /// or, if either is empty, `Err` with whether both are empty.
     #[inline]
     pub fn contents(&self, op: Op) -> Result<Result<Pair<'g>, bool>, Error> {
         let (ty, mut proof) = (self.left.ty, self.proof);
@@ -198,14 +206,14 @@ impl<'g> Pair<'g> {
 
     #[inline(never)]
     fn enter(&self, op: Op, side: Ref<'g>) -> Result<Option<Ref<'g>>, Error> {
-        // SAFETY: both callers pass a side of this pair, whose invariant is what `enter` asks for.
+        // SAFETY: both callers pass a side of this pair, and invariant 1 is what `enter` requires.
         match unsafe { self.proof.guards.enter(op, side) } {
             Err(error) if error.kind() == ErrorKind::Nil => Ok(None),
             entered => entered.map(Some),
         }
     }
 
-    /// The same pair, with an aligned copy of any side that is misaligned.
+    /// Returns this pair with any misaligned side replaced by an aligned copy.
     pub fn aligned(&self, op: Op) -> Result<Pair<'g>, Error> {
         let align = |side: Ref<'g>| match side.is_unaligned() {
             true => self.enter(op, side).map(|copy| copy.unwrap_or(side)),
@@ -215,7 +223,7 @@ impl<'g> Pair<'g> {
     }
 }
 
-/// The fields of two values that have one record, though perhaps in two tables.
+/// The fields of two values of the same struct or variant. The values may use different tables.
 pub(crate) struct FieldPairs<'l, 'g> {
     left: BorrowedFields<'l, 'g>,
     right: BorrowedFields<'l, 'g>,
@@ -234,12 +242,14 @@ impl<'g> FieldPairs<'_, 'g> {
         Pair { left: self.left.at(index), right: self.right.at(index), proof: self.pair.proof }
     }
 
-    /// The first field from `index` on that is not plainly equal, or the number of fields.
+    /// Skips the fields from `index` on that are [plain](super::plain) and equal. Returns the index
+    /// of the first other field, or the number of fields.
     #[inline(always)]
     pub fn skip_equal(&mut self, mut index: usize) -> usize {
         let (fields, Pair { left, right, .. }) = (self.record().raw().fields, self.pair);
         let is_struct = left.ty.kind != Kind::Enum;
-        // SAFETY: the two records are one, so each field has one type in both, which is sized.
+        // SAFETY: both records list the same fields, so each field has the same sized type on both
+        // sides.
         unsafe {
             if is_struct {
                 return index + equal_prefix(left.addr, right.addr, &fields[index..], LEVELS);
@@ -273,7 +283,8 @@ impl<'g> ElementPairs<'g> {
         [self.left, self.right]
     }
 
-    /// The first position from `index` on where the elements are not plainly equal, or a list ends.
+    /// Skips the elements from `index` on that are [plain](super::plain) and equal. Returns the
+    /// index of the first other element, or the length of the shorter list.
     #[inline]
     pub fn skip_equal(&self, index: usize) -> usize {
         let [mut left, mut right] = self.sides();
@@ -283,7 +294,7 @@ impl<'g> ElementPairs<'g> {
         if ty != right.elem() {
             return index;
         }
-        // SAFETY: both are valid elements, of one type.
+        // SAFETY: both addresses hold valid elements of the same type.
         index
             + left
                 .zip(right)
@@ -297,18 +308,18 @@ impl<'g> ElementPairs<'g> {
     }
 }
 
-/// The entries of two maps: each of the left's, and then those that only the right has.
+/// Iterates over two maps: first every entry of the left map, then those that only the right has.
 pub(crate) struct EntryPairs<'g> {
     maps: [Map<'g, Shared>; 2],
     entries: Entries<'g, Shared>,
     on_right: bool,
     position: usize,
-    /// How many of the left's keys the right has.
+    /// The number of keys so far that were found in both maps.
     matched: usize,
     proof: Proof<'g>,
 }
 
-/// A key, and its value on the sides that have one.
+/// The values that the two maps have for one key.
 pub(crate) enum EntryPair<'g> {
     Both(Pair<'g>),
     Left(Ref<'g>),
@@ -320,7 +331,7 @@ impl<'g> EntryPairs<'g> {
         self.maps.map(|map| map.len())
     }
 
-    /// The next key, the position of its entry, and what the two have for it.
+    /// Returns the next key, its position in the map that it came from, and its values.
     #[inline]
     pub fn next(&mut self, op: Op) -> Result<Option<(Ref<'g>, usize, EntryPair<'g>)>, Error> {
         loop {

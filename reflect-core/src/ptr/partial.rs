@@ -1,4 +1,4 @@
-//! A struct or a variant whose fields arrive one at a time, in any order.
+//! Builds a struct or a variant in place, from fields that arrive one at a time and in any order.
 
 use alloc::alloc::Layout;
 use alloc::vec::Vec;
@@ -9,17 +9,19 @@ use super::{Builder, Destination, Owned};
 use crate::error::{Error, Op};
 use crate::table::{Addr, Footprint, Mark, Record, Shape, Type, marks};
 
-/// Where the fields of a record wait until it is whole.
+/// Where each field of a record is stored while the record is being built.
 pub(crate) struct RecordLayout {
-    // The invariant: the record is buildable and its types are sized, and each field has aligned room of
-    // its own at its offset: in a struct that is its real place, and for a variant it is in `scratch`.
+    // Invariant: the record is buildable, its fields are sized, and each field has its own aligned
+    // memory at its offset. A struct's offsets are the real ones. A variant's offsets are into a
+    // temporary buffer with the layout `scratch`.
     record: Record,
     fields: Vec<(&'static Type, usize)>,
     scratch: Footprint,
 }
 
 impl RecordLayout {
-    /// `None` unless the record can be built from its fields, and each of those is aligned.
+    /// Returns `None` unless the record can be built from its fields, and all are sized and
+    /// aligned.
     pub fn new(record: Record) -> Option<RecordLayout> {
         let (mut fields, mut layout) = (Vec::new(), Layout::new::<()>());
         for field in record.fields() {
@@ -36,7 +38,7 @@ impl RecordLayout {
     }
 }
 
-/// A set of small numbers.
+/// A bit set, which allocates only for numbers from 64 on.
 #[derive(Default)]
 pub(crate) struct Bits {
     low: u64,
@@ -44,7 +46,7 @@ pub(crate) struct Bits {
 }
 
 impl Bits {
-    /// The word that holds a number, and its bit there.
+    /// Returns the word that holds the bit for `number`, and the mask of that bit.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn locate(&mut self, number: usize) -> (&mut u64, u64) {
         let word = if number < 64 { &mut self.low } else { self.high_word(number / 64 - 1) };
@@ -82,29 +84,24 @@ impl Bits {
     }
 }
 
-/// A record that is being built in a destination. No one sees it before it is whole, and if it is dropped
-/// sooner, so are the fields that it has.
+/// A record that is being built in a destination. Nothing can read it until it is complete.
+/// Dropping it earlier drops the fields that were written.
 pub(crate) struct Partial<'a> {
-    // The invariant: the blueprint is for the destination's type, which counts as empty while `filled` has
-    // any field. Each field in `filled` has its value at its offset from `base`.
+    // Invariant: `layout` is for the destination's type, and the destination is marked as empty
+    // while `filled` is not empty. Each field in `filled` has a value at its offset from `base()`.
     to: Destination<'a>,
-    blueprint: &'static RecordLayout,
+    layout: &'static RecordLayout,
     filled: Bits,
     scratch: Storage<4>,
 }
 
 impl<'a> Partial<'a> {
-    /// A blueprint of another type is a mistake in this crate.
+    /// Panics if `layout` is for another type, which would be a bug in this crate.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(mut to: Destination<'a>, blueprint: &'static RecordLayout) -> Partial<'a> {
-        assert!(core::ptr::eq(blueprint.record.owner(), to.ty));
+    pub fn new(mut to: Destination<'a>, layout: &'static RecordLayout) -> Partial<'a> {
+        assert!(core::ptr::eq(layout.record.owner(), to.ty));
         to.forget();
-        Partial {
-            to,
-            blueprint,
-            filled: Bits::default(),
-            scratch: Storage::new(&blueprint.scratch),
-        }
+        Partial { to, layout, filled: Bits::default(), scratch: Storage::new(&layout.scratch) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -112,16 +109,17 @@ impl<'a> Partial<'a> {
         if let Shape::Enum(_) = self.to.ty.shape { self.scratch.addr() } else { self.to.addr }
     }
 
-    /// The room for a field, and its builder under that of the record. Panics if there is no such field.
+    /// Returns the builder and the destination for the field at `index`. `outer` is the record's
+    /// builder. Panics if there is no such field.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field(&mut self, outer: Builder, index: usize) -> (Builder, Destination<'_>) {
-        let (ty, offset) = self.blueprint.fields[index];
+        let (ty, offset) = self.layout.fields[index];
         self.to.forget();
         let (addr, (filled, bit)) = (self.base().wrapping_add(offset), self.filled.locate(index));
-        // SAFETY: the blueprint gives the field room of its own, which cannot move while this is borrowed.
-        // A buildable record exports all of its fields (T2).
+        // SAFETY: the layout gives the field its own memory, which cannot move while `self` is
+        // borrowed. A buildable record exports all of its fields (T2).
         let destination = unsafe { Destination::new(ty, addr, filled, bit) };
-        (outer.entering(self.blueprint.record, index), destination)
+        (outer.entering(self.layout.record, index), destination)
     }
 
     #[inline]
@@ -132,7 +130,7 @@ impl<'a> Partial<'a> {
     /// Fills the destination, and returns true, if no field is missing.
     #[inline]
     pub fn finish(&mut self) -> bool {
-        let (RecordLayout { record, fields, .. }, base) = (self.blueprint, self.base());
+        let (RecordLayout { record, fields, .. }, base) = (self.layout, self.base());
         if self.filled.len() != fields.len() {
             return false;
         }
@@ -140,24 +138,28 @@ impl<'a> Partial<'a> {
         let write = |to| {
             if let (Shape::Enum(table), Some(variant)) = (record.owner().shape, record.variant()) {
                 let addresses = fields.iter().map(|field| base.wrapping_add(field.1));
-                // SAFETY: each address has its field, which nothing counts any more.
+                // SAFETY: each address holds its field's value. `filled` was cleared, so the fields
+                // are not dropped again.
                 with_array(addresses, |all| unsafe {
                     (table.build)(variant.index(), all.as_ptr(), to)
                 });
             }
             true
         };
-        // SAFETY: a buildable record is its fields and nothing else (T2), and a struct's are in their places.
+        // SAFETY: a buildable record consists only of its listed fields (T2). A variant is built by
+        // `write`, and a struct's fields are already in place.
         unsafe { self.to.fill(write) }
     }
 
-    /// Fills the destination with a whole struct, in which the fields that were given replace its own.
+    /// Fills the destination with the struct `whole`, after replacing those of its fields that have
+    /// been written here. This takes the missing fields from a default value.
     pub fn finish_over(&mut self, op: Op, whole: Owned<'_>) -> Result<(), Error> {
-        assert!(self.blueprint.record.variant().is_none());
+        assert!(self.layout.record.variant().is_none());
         whole.check_fits(op, self.to.ty, Mark::NONE)?;
         for (ty, offset) in self.given() {
             let (ours, theirs) = (self.base(), whole.as_ref().addr);
-            // SAFETY: both have this field at this offset, both are `'static`, and `whole` is owned.
+            // SAFETY: both structs have this field at this offset, both are `'static`, and `whole`
+            // is owned.
             unsafe {
                 core::ptr::swap_nonoverlapping(ours.add(offset), theirs.add(offset), ty.size())
             }
@@ -167,11 +169,12 @@ impl<'a> Partial<'a> {
     }
 
     fn given(&self) -> impl Iterator<Item = (&'static Type, usize)> {
-        let fields = self.blueprint.fields.iter().enumerate();
+        let fields = self.layout.fields.iter().enumerate();
         fields.filter(|(index, _)| self.has(*index)).map(|(_, &field)| field)
     }
 
-    /// Goes on after a panic, as the compiler's glue does.
+    /// Drops the fields that were written. If one panics, the rest are still dropped, as in a
+    /// struct.
     #[inline(never)]
     fn clear(&mut self) {
         struct Rest<'p, 'a>(&'p mut Partial<'a>);
@@ -186,9 +189,10 @@ impl<'a> Partial<'a> {
     }
 
     fn drop_fields(&mut self) {
-        for (index, (ty, offset)) in self.blueprint.fields.iter().enumerate() {
+        for (index, (ty, offset)) in self.layout.fields.iter().enumerate() {
             if let (true, Some(drop)) = (self.filled.remove(index), ty.footprint.drop) {
-                // SAFETY: the field has its value, and has left `filled`.
+                // SAFETY: the field was written. It was just removed from `filled`, so it is
+                // dropped once.
                 unsafe { drop(self.base().add(*offset)) }
             }
         }

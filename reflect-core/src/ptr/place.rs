@@ -1,4 +1,4 @@
-//! The borrowed pointers, and the step through a pointer, an option or a cell.
+//! The borrowed pointers [`Ref`] and [`Mut`], and the step into a pointer, an option or a cell.
 
 use core::cmp::Ordering;
 use core::marker::PhantomData;
@@ -9,16 +9,21 @@ use crate::table::{
     Addr, Erased, Follow, Kind, Mark, PointerKind, PointerTable, Ptr, Shape, Type, flags, marks,
 };
 
-/// An address with its table and its marks. A step consumes it, so each is written once for both
-/// sorts of access `A`. The invariants:
+/// The address of a value, with its table and its marks.
 ///
-/// 1. **Valid.** For `'a`, a value of `ty` lies at `addr`. It is aligned unless marked `UNALIGNED`.
-/// 2. **Exclusive.** Without a `NOT_EXCLUSIVE` mark, the value may be written and nothing else reaches
-///    it. A [`Ref`] always has `SHARED`, so the marks alone decide.
-/// 3. **Static.** Without `BORROWED`, every lifetime in the value's type is `'static`.
+/// `A` is the kind of access, [`Shared`] or [`Exclusive`]. A step to a part of the value consumes
+/// the place, so one implementation of each step is sound for both. The invariants are:
+///
+/// - **P1, valid.** For `'a`, `addr` holds a value of `ty`. It is aligned unless the place is
+///   marked `UNALIGNED`.
+/// - **P2, exclusive.** If the place has none of the `NOT_EXCLUSIVE` marks, the value may be
+///   written and nothing else can access it. A [`Ref`] is always marked `SHARED`, so checking the
+///   marks is enough.
+/// - **P3, static.** Unless the place is marked `BORROWED`, every lifetime in the value's type is
+///   `'static`.
 pub(crate) struct Place<'a, A> {
     pub(super) addr: Addr,
-    /// Of a slice or a string; see [`Ptr`].
+    /// The pointer metadata of an unsized value, such as the length of a slice; see [`Ptr`].
     pub(super) len: usize,
     pub(super) ty: &'static Type,
     pub(super) mark: Mark,
@@ -32,7 +37,7 @@ pub(crate) struct Exclusive;
 
 pub(crate) type Ref<'a> = Place<'a, Shared>;
 
-/// It writes only where its marks allow, so a [`Ref`] can become one.
+/// A place that may be writable. Every write checks the marks, so a [`Ref`] can safely become one.
 pub(crate) type Mut<'a> = Place<'a, Exclusive>;
 
 impl Copy for Ref<'_> {}
@@ -43,8 +48,9 @@ impl Clone for Ref<'_> {
     }
 }
 
-/// A key that is equal for two handles exactly when they are on the same value in memory. A struct
-/// and its first field share an address, but not a type.
+/// A key that is equal for two handles exactly when they refer to the same value in memory.
+///
+/// The key includes the type, because a struct and its first field can share an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Identity {
     pub(crate) addr: usize,
@@ -67,16 +73,19 @@ impl PartialOrd for Identity {
     }
 }
 
+/// Creates the place of a value that the user passed in, using the table that `D` provides.
+///
 /// # Safety
-/// `value` comes from a reference that lasts for `'a`, and `bits` say how it may be used.
+/// `value` must come from a reference that lasts for `'a`, and the marks in `bits` must not allow
+/// more than that reference does.
 #[inline(always)]
 unsafe fn root<'a, T: ?Sized, D: Describe<T>, A>(value: *mut T, bits: u16) -> Place<'a, A> {
-    // A thin pointer skips `__erase`, so that each root type costs one function fewer to build.
+    // A thin pointer does not need `__erase`, which saves compiling one function per root type.
     if const { size_of::<*mut T>() == size_of::<Addr>() } {
         let mark = Mark { owner: None, word: bits as usize };
         return Place { addr: value as Addr, len: 0, ty: D::TYPE, mark, life: PhantomData };
     }
-    // SAFETY: a reference is live.
+    // SAFETY: `value` comes from a reference, so it points to a live value.
     let Erased { ptr, ty } = unsafe { D::__erase(value) };
     let mark = if D::__IS_DYN { Mark::root(bits).unnamed(ty) } else { Mark::root(bits) };
     Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData }
@@ -89,7 +98,9 @@ impl<'a> Ref<'a> {
         unsafe { root::<T, Own, _>(value as *const T as *mut T, marks::SHARED | marks::BORROWED) }
     }
 
-    /// Hides a `dyn` value whose trait has a hand-written `Debug`, which only a pointer can call.
+    /// Creates a place for printing or comparing. A `dyn` value whose trait has a hand-written
+    /// `Debug` is marked as redacted: that impl may hide data, and only a pointer's table can call
+    /// it.
     #[inline(always)]
     pub fn to_show<T: ?Sized, D: Describe<T>>(value: &'a T) -> Ref<'a> {
         let bits = const {
@@ -97,11 +108,12 @@ impl<'a> Ref<'a> {
                 | marks::BORROWED
                 | if D::__DYN_DEBUG.is_some() { marks::REDACTED } else { 0 }
         };
-        // SAFETY: as above.
+        // SAFETY: the marks claim neither exclusive access nor a `'static` type.
         unsafe { root::<T, D, _>(value as *const T as *mut T, bits) }
     }
 
-    /// Gives an opaque leaf its own table back, if its type is a scalar or a string after all.
+    /// Replaces the table of an opaque leaf with the full table of its type, if that type turns out
+    /// to be a scalar or a string.
     pub fn identified(self) -> Ref<'a> {
         macro_rules! tables {
             ($($ty:ty),*) => { [$(<$ty as Reflect>::TYPE),*] };
@@ -126,7 +138,7 @@ impl<'a> Ref<'a> {
             alloc::string::String,
             &str
         );
-        // Equal tables are of one type (T4), and the marks still say that it may borrow.
+        // Equal tables describe the same type (T4), and a `BORROWED` mark is kept.
         Place { ty: tables.into_iter().find(|&ty| ty == self.ty).unwrap_or(self.ty), ..self }
     }
 
@@ -172,20 +184,22 @@ impl<'a, A> Place<'a, A> {
         self.mark.word & bits as usize != 0
     }
 
-    /// What to make an error from.
+    /// Returns the table and the marks, from which errors about this place are made.
     #[inline]
     pub fn site(&self) -> Site {
         Site { ty: self.ty, mark: self.mark }
     }
 
-    /// A scalar without the marks of privacy. Every getter reads it anyway.
+    /// Removes the privacy marks if this is a scalar, since getters can read private scalars
+    /// anyway.
     pub fn readable_scalar(self) -> Ref<'a> {
         let place = self.into_ref();
         let lifted = if place.ty.kind.is_scalar() { marks::PRIVATE } else { 0 };
         Place { mark: place.mark.without(lifted), ..place }
     }
 
-    /// Adds marks. Each takes a right away, but for `COPYABLE`, which is ignored.
+    /// Adds marks. This is safe because marks only restrict access. The exception, `COPYABLE`, is
+    /// ignored.
     #[inline]
     pub fn with(self, bits: u16) -> Self {
         Place { mark: self.mark.with(bits & !marks::COPYABLE), ..self }
@@ -208,8 +222,9 @@ impl<'a, A> Place<'a, A> {
         Place { addr: self.addr, len: self.len, ty: self.ty, mark: self.mark, life: PhantomData }
     }
 
-    /// The place for a caller that names its type, or uses what its type lists. That lifts the mark
-    /// of a private type from a value that has one, and not from such a type's fields.
+    /// Like [`site`](Self::site), for a caller that names the value's type, or that uses a method
+    /// or an interface which the type lists. Such a caller may use a value of a private type, so
+    /// `PRIVATE_TYPE` is removed from the value itself. It stays on the fields of such a value.
     #[inline]
     pub(super) fn named_site(&self) -> Site {
         let lifts = self.has(marks::PRIVATE_TYPE)
@@ -218,7 +233,7 @@ impl<'a, A> Place<'a, A> {
         Site { ty: self.ty, mark: self.mark.without(if lifts { marks::PRIVATE_TYPE } else { 0 }) }
     }
 
-    /// The bare parts, which only unsafe code can use.
+    /// Returns the raw pointer and the table, which only unsafe code can use.
     #[inline]
     pub fn erased(&self) -> Erased {
         Erased { ptr: Ptr { addr: self.addr, len: self.len }, ty: self.ty }
@@ -226,12 +241,13 @@ impl<'a, A> Place<'a, A> {
 
     #[inline(always)]
     pub fn identity(&self) -> Identity {
-        // One `dyn` value can have several vtables.
+        // For a cell of a `dyn` value, `len` holds a vtable, and one value can have several
+        // vtables.
         let len = if let Kind::Cell = self.ty.kind { 0 } else { self.len };
         Identity { addr: self.addr as usize, len, ty: self.ty }
     }
 
-    /// Whether both are on the same value in memory.
+    /// Returns whether both places refer to the same value in memory.
     #[inline]
     pub fn is<B>(&self, other: &Place<'_, B>) -> bool {
         self.identity() == other.identity()
@@ -247,7 +263,7 @@ impl<'a, A> Place<'a, A> {
         self.has(marks::UNALIGNED) && self.ty.align() > 1
     }
 
-    /// The address, fit to make a reference from.
+    /// Returns the address if it is aligned, so that a reference can be made from it.
     #[inline]
     pub(super) fn aligned(&self, op: Op) -> Result<Addr, Error> {
         match self.is_unaligned() {
@@ -256,24 +272,25 @@ impl<'a, A> Place<'a, A> {
         }
     }
 
-    /// A place with this one's lifetime and marks.
+    /// Creates the place of a part of this value, with the same lifetime and marks.
     ///
     /// # Safety
-    /// A `ty` lies at `addr`, reached from here, and no other place that may write overlaps it.
+    /// `addr` must hold a value of `ty` that was reached from this place. No other writable place
+    /// may overlap it.
     #[inline(always)]
     pub(super) unsafe fn part<B>(&self, addr: Addr, ty: &'static Type) -> Place<'a, B> {
         Place { addr, len: 0, ty, mark: self.mark, life: PhantomData }
     }
 
-    /// This place's own pointer, moved to an address inside the value. That address came from a
-    /// shared reference, and so could never be written through.
+    /// Returns a pointer to `inner`, an address inside the value, with this place's provenance.
+    /// `inner` itself came from a shared reference, so writing through it would be undefined.
     #[inline(always)]
     pub(super) fn rebase(&self, inner: *const u8) -> Addr {
         self.addr.wrapping_add(inner as usize - self.addr as usize)
     }
 
-    /// The target of a pointer, the payload of an option, or the content of a cell that is not
-    /// shared. `None` is Go's nil.
+    /// Steps to the target of a pointer, the payload of an option, or the content of an exclusive
+    /// cell. Returns `None` if there is no content, which corresponds to Go's nil.
     #[inline]
     pub fn target(self, op: Op) -> Result<Option<Self>, Error> {
         let (site, addr) = (self.site(), self.aligned(op));
@@ -283,8 +300,8 @@ impl<'a, A> Place<'a, A> {
             }
             Shape::Pointer(_) => addr.map(|_| self.follow()),
             Shape::Option(_) => addr.map(|_| self.payload()),
-            // SAFETY: the cell is aligned and exclusive (2), so it needs no guard. Its content is as
-            // exclusive, and the cell's place is consumed.
+            // SAFETY: the cell is aligned and exclusive (P2), so it needs no guard. The content is
+            // exclusive too, because the cell's place is consumed.
             Shape::Cell(cell) if self.is_exclusive() => addr.map(|_| unsafe {
                 let (content, concrete) = (cell.get_mut)(self.erased().ptr)?;
                 let mark = concrete.map_or(self.mark, |ty| self.mark.unnamed(ty));
@@ -301,7 +318,8 @@ impl<'a, A> Place<'a, A> {
         if self.is_unaligned() {
             return None;
         }
-        // SAFETY: the option is valid and aligned (1). A payload lies inside it, and it is consumed.
+        // SAFETY: the option is valid and aligned (P1). The payload lies inside the option, whose
+        // place is consumed.
         unsafe {
             let (payload, ty) = (option.locate)(self.addr);
             if payload as usize == 0 { None } else { Some(self.part(self.rebase(payload), ty)) }
@@ -323,9 +341,10 @@ impl<'a, A> Place<'a, A> {
         } else if !matches!(kind, PointerKind::Unique) {
             mark.word |= marks::SHARED as usize;
         }
-        // SAFETY: the pointer is valid and aligned (1), and its target lives as long as it is
-        // borrowed. The target is taken mutably only if the marks stay exclusive (2). A `'static`
-        // pointer has a `'static` target (3), and a handle knows for itself whether its target is.
+        // SAFETY: the pointer is valid and aligned (P1), and its target lives as long as the
+        // pointer is borrowed. The target is borrowed mutably only if the marks stay exclusive
+        // (P2). A `'static` pointer has a `'static` target (P3). If the pointer is itself a handle,
+        // its own marks say whether its target is `'static`.
         let Erased { ptr, ty } = unsafe {
             match follow {
                 Follow::Direct => Erased {
@@ -355,13 +374,14 @@ impl<'a, A> Place<'a, A> {
         Some(Place { addr: ptr.addr, len: ptr.len, ty, mark, life: PhantomData })
     }
 
-    /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the place itself.
+    /// Steps from a pointer to an unsized target, such as the `str` of a `&str` or the `[T]` of a
+    /// `Box<[T]>`. Any other place, including a pointer to an unsized cell, is returned unchanged.
     #[inline]
     pub fn unsized_target(self) -> Self {
         if self.ty.kind != Kind::Pointer {
             return self;
         }
-        // Only one of the two is kept, and following a pointer changes nothing.
+        // Duplicating the place is sound: only one copy is kept, and `follow` writes nothing.
         match (Place { life: PhantomData, ..self }).follow() {
             Some(target) if !target.ty.is_sized() && target.ty.kind != Kind::Cell => target,
             _ => self,

@@ -1,13 +1,14 @@
-//! Comparing and copying a *plain* value at once, on bare addresses.
+//! A fast path that compares and copies simple values directly on their addresses.
 //!
-//! A plain value is a scalar, a `String`, or a few levels of structs, variants, options, boxes and
-//! `Vec`s of those. No user's code runs for it. `plain_maps.rs` adds maps of such values. Whatever else is met is left to the walks.
+//! A *plain* value is a scalar, a `String`, or up to [`LEVELS`] levels of structs, variants,
+//! options, boxes and `Vec`s of those. Copying also accepts arrays, and `plain_maps.rs` adds maps.
+//! No user code runs for a plain value. Any other value is left to the general code in `walk/`.
 
 use alloc::string::String;
 
 use super::Buffer;
 use super::fields::EMPTY_WINDOW;
-use super::plain_maps::{can_copy_map, detach_map, have_equal_entries};
+use super::plain_maps::{can_copy_map, clone_entries, have_equal_entries};
 use super::scalar::{Unaligned, at};
 use super::storage::Memory;
 use crate::table::{
@@ -15,17 +16,18 @@ use crate::table::{
     RawRecord, Shape, Type, flags, marks,
 };
 
-/// What proves not to be plain is read again one level down, so this also bounds how often.
+/// The deepest nesting of a plain value. If a value is not plain, the caller tries again on each of
+/// its parts, so this also limits how often a part is read.
 pub(super) const LEVELS: u8 = 6;
 
-/// The longest list or map inside a value that is compared here. A diff would read a longer one too often.
+/// The longest nested list or map that is compared here. A diff would reread longer ones too often.
 pub(super) const SHORT: usize = 16;
 
-/// Whether `each` holds for the offset and the type of every field of a struct or the active variant,
-/// and `wanted` for its record.
+/// Returns true if `wanted` accepts the record of a struct or of an enum's active variant, and
+/// `each` accepts every field with its offset.
 ///
 /// # Safety
-/// An aligned value of `ty` lies at `addr`, and stays in its variant.
+/// `addr` must hold an aligned value of `ty`, whose variant must not change during the call.
 #[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn all_fields(
     (addr, ty): (Addr, &'static Type),
@@ -40,12 +42,12 @@ unsafe fn all_fields(
         _ => return false,
     };
     let mut window = EMPTY_WINDOW;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees a valid, aligned enum at `addr`.
     let record = &table.variants[unsafe { (table.locate)(addr, 0, &mut window) }];
     wanted(record)
         && record.fields.iter().enumerate().all(|(index, field)| {
             if index > 0 && index % window.len() == 0 {
-                // SAFETY: the same.
+                // SAFETY: the enum is still valid, and in the same variant.
                 unsafe { (table.locate)(addr, index / window.len(), &mut window) };
             }
             each(window[index % window.len()].addr() - addr.addr(), field)
@@ -59,10 +61,10 @@ fn is_box(pointer: &PointerTable) -> bool {
         && !pointer.pinned
 }
 
-/// Whether two values are plain and equal. False proves nothing.
+/// Returns true if both values are plain and equal. After false, they may still be equal.
 ///
 /// # Safety
-/// A value of `ty`, which is sized, lies at each address.
+/// `ty` must be sized, and each address must hold a value of it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn are_equal(a: Addr, b: Addr, ty: &'static Type, levels: u8) -> bool {
     // SAFETY: a kind has exactly the layout that its arm reads (T4), and no interior mutability.
@@ -87,8 +89,8 @@ pub(super) unsafe fn are_equal(a: Addr, b: Addr, ty: &'static Type, levels: u8) 
 /// As for [`are_equal`].
 #[inline(never)]
 unsafe fn have_equal_parts(a: Addr, b: Addr, ty: &'static Type, levels: u8) -> bool {
-    // SAFETY: each function is called on an aligned value of its table's type (T1). Fields lie at their
-    // offsets (T2), which are the same in two values of one variant.
+    // SAFETY: each function is called on an aligned value of its table's type (T1). Fields lie at
+    // their offsets (T2), which are the same in two values of the same variant.
     unsafe {
         let at_offset = |offset, ty| are_equal(a.add(offset), b.add(offset), ty, levels);
         match &ty.shape {
@@ -123,18 +125,19 @@ unsafe fn have_equal_parts(a: Addr, b: Addr, ty: &'static Type, levels: u8) -> b
     }
 }
 
-/// How many of a struct's fields, from the first, are plain and equal.
+/// Returns the number of leading `fields` that are plain and equal in both structs.
 ///
 /// # Safety
-/// A struct that has these fields lies at each address.
+/// Each address must hold a struct that has these fields.
 pub(super) unsafe fn equal_prefix(a: Addr, b: Addr, fields: &[RawField], levels: u8) -> usize {
     let mut index = 0;
     while index < fields.len() {
         let RawField { offset, ty, ref row } = fields[index];
-        // The verdict on a packed field must not depend on where it happens to lie.
+        // Reject a packed field even if it happens to be aligned, so that the result does not
+        // depend on its address.
         let is_packed = row.marks & marks::UNALIGNED != 0 && !ty.kind.is_scalar();
         let (a, b) = (a.wrapping_add(offset), b.wrapping_add(offset));
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that both structs have this field.
         if is_packed || !unsafe { are_equal(a, b, ty, levels) } {
             break;
         }
@@ -144,7 +147,8 @@ pub(super) unsafe fn equal_prefix(a: Addr, b: Addr, fields: &[RawField], levels:
 }
 
 impl Type {
-    /// Whether every value of the type is plain, holds no box or `Vec`, and may be built by anyone.
+    /// Returns whether the type alone proves [`can_copy`] for all of its values. It must consist
+    /// only of scalars, `String`s, arrays and buildable structs.
     fn is_flat(&self) -> bool {
         match self.shape {
             Shape::Record(record) => {
@@ -159,16 +163,16 @@ impl Type {
     }
 }
 
-/// Whether a value is plain, and anyone may build each of its parts.
+/// Returns whether the value is plain, and each of its parts has a type that anyone may build.
 ///
 /// # Safety
-/// An aligned value of `ty` lies at `addr`.
+/// `addr` must hold an aligned value of `ty`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn can_copy(addr: Addr, ty: &'static Type, levels: u8) -> bool {
     if ty.kind.is_basic() {
         return ty.is_sized();
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: `can_copy_parts` has the same contract as this function.
     levels > 0 && unsafe { can_copy_parts(addr, ty, levels - 1) }
 }
 
@@ -204,61 +208,67 @@ unsafe fn can_copy_parts(addr: Addr, ty: &'static Type, levels: u8) -> bool {
 }
 
 /// # Safety
-/// The run has aligned values of `elem`.
+/// `run` must point to `run.len` aligned values of `elem`.
 pub(super) unsafe fn can_copy_all(run: Ptr, elem: &'static Type, levels: u8) -> bool {
-    // SAFETY: the caller's promise.
+    // SAFETY: the index is within the run, whose values the caller guarantees.
     let is_plain = |index| unsafe { can_copy(run.addr.add(index * elem.size()), elem, levels) };
     (run.len > 1 && elem.is_flat()) || (0..run.len).all(is_plain)
 }
 
-/// Copies a run of values, with all that they own.
+/// Makes deep copies of contiguous values. It copies their bytes, and then duplicates the
+/// allocations that they own.
 ///
 /// # Safety
-/// The values are `'static`, [`can_copy`] holds for each, and `to` is room for as many.
+/// The values must be `'static`, and [`can_copy`] must be true for each. `to` must be uninitialized
+/// memory for as many values.
 #[inline]
 pub(super) unsafe fn copy(run: Ptr, ty: &'static Type, to: Addr) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees space at `to`, and values that `clone_allocations` accepts.
     unsafe {
         run.addr.copy_to_nonoverlapping(to, run.len * ty.size());
-        detach_all(Ptr { addr: to, len: run.len }, ty);
+        clone_all_allocations(Ptr { addr: to, len: run.len }, ty);
     }
 }
 
-/// The same, into a new buffer.
+/// Like [`copy`], but copies into a new buffer.
 ///
 /// # Safety
-/// As for [`copy`].
+/// The values must meet the conditions of [`copy`].
 pub(super) unsafe fn copy_to_buffer(run: Ptr, elem: &'static Type) -> Buffer {
     let mut buffer = Buffer::exact(elem, run.len);
-    // SAFETY: the caller's promise, and the buffer has the room.
+    // SAFETY: the caller guarantees that the values can be copied, and the buffer has space for
+    // them.
     unsafe { copy(run, elem, buffer.at(0)) };
     buffer.len = run.len;
     buffer
 }
 
 /// # Safety
-/// As for [`detach`], of each.
+/// Each value in `run` must meet the conditions of [`clone_allocations`].
 #[inline]
-unsafe fn detach_all(run: Ptr, ty: &'static Type) {
+unsafe fn clone_all_allocations(run: Ptr, ty: &'static Type) {
     for index in 0..if ty.footprint.drop.is_some() { run.len } else { 0 } {
-        // SAFETY: the caller's promise.
-        unsafe { detach(run.addr.add(index * ty.size()), ty) }
+        // SAFETY: the index is within the run, whose values the caller guarantees.
+        unsafe { clone_allocations(run.addr.add(index * ty.size()), ty) }
     }
 }
 
-/// Gives a copy of a value's bytes strings, boxes and `Vec`s of its own.
+/// Turns a bitwise copy into an independent value, by replacing each string, box, `Vec` and map
+/// that it shares with the original by a new copy.
 ///
 /// # Safety
-/// `copy` is an aligned copy of the bytes of a live, `'static` value for which [`can_copy`] holds.
+/// `copy` must be an aligned, bitwise copy of a live, `'static` value for which [`can_copy`] is
+/// true.
 #[inline(never)]
-unsafe fn detach(copy: Addr, ty: &'static Type) {
+unsafe fn clone_allocations(copy: Addr, ty: &'static Type) {
     let part = |addr, ty| {
-        // SAFETY: the part of a copy is a copy of the part.
-        unsafe { detach_all(Ptr { addr, len: 1 }, ty) };
+        // SAFETY: a part of a bitwise copy is a bitwise copy of the original's part.
+        unsafe { clone_all_allocations(Ptr { addr, len: 1 }, ty) };
         true
     };
-    // SAFETY: what is read is the original's, and is overwritten with a value of its type without being
-    // dropped. Running out of memory aborts, so no half-made copy is left.
+    // SAFETY: each pointer that is read belongs to the original, and is overwritten with a value of
+    // the same type without being dropped. Running out of memory aborts, so no partly made copy is
+    // left behind.
     unsafe {
         match &ty.shape {
             Shape::Leaf => copy.cast::<String>().write(String::clone(&*copy.cast())),
@@ -272,8 +282,10 @@ unsafe fn detach(copy: Addr, ty: &'static Type) {
                 self::copy(original, ty, target);
                 adopt(Erased { ptr: Ptr::thin(target), ty }, copy);
             }
-            Shape::Array { elem, len, .. } => detach_all(Ptr { addr: copy, len: *len }, elem),
-            Shape::Map(map) => detach_map(copy, ty, map),
+            Shape::Array { elem, len, .. } => {
+                clone_all_allocations(Ptr { addr: copy, len: *len }, elem)
+            }
+            Shape::Map(map) => clone_entries(copy, ty, map),
             Shape::List(ListTable { elem, runs, editor: ListEditor::Vec(assemble), .. }) => {
                 let run = runs(copy, false).front;
                 let (memory, capacity) = copy_to_buffer(run, elem.get()).into_memory(true);

@@ -1,17 +1,20 @@
-//! Comparing and copying a map at once, if its keys are scalars or strings and its values are [plain](super::plain).
+//! A fast path that compares and copies maps with scalar or string keys and [plain](super::plain)
+//! values.
 //!
-//! Each function here requires an aligned map that has the given table, and whose type is a `KNOWN_MAP`.
+//! Every function here requires a *known map*: an aligned map that has the given table, and whose
+//! type has the `KNOWN_MAP` flag. That flag means that this crate wrote the table's functions.
 
 use super::plain::{SHORT, are_equal, can_copy, copy};
 use super::storage::{Holder, Storage};
 use crate::table::{Addr, MapEdit, MapTable, Ptr, Type};
 
-/// The addresses of each key and its value.
+/// Iterates over the addresses of each key and its value.
 ///
 /// # Safety
-/// See the module. The iterator is dropped before the map changes.
+/// `addr` must hold a known map, which must not change until the iterator is dropped.
 unsafe fn entries(addr: Addr, map: &MapTable) -> impl Iterator<Item = (Addr, Addr)> + use<> {
-    // SAFETY: the caller's promise. A known map gives as many entries as its length says.
+    // SAFETY: the caller guarantees a known map, which yields exactly as many entries as its
+    // length.
     unsafe {
         let (iterator, next) = (map.iter)(addr, false);
         let iterator = Holder::<'static, 5>::adopt(iterator);
@@ -19,14 +22,15 @@ unsafe fn entries(addr: Addr, map: &MapTable) -> impl Iterator<Item = (Addr, Add
     }
 }
 
-/// Whether two short maps have plain and equal entries. For so few keys, comparing is quicker than hashing.
+/// Returns true if two short maps have plain and equal entries. It searches linearly, which is
+/// faster than hashing for so few keys.
 ///
 /// # Safety
-/// See the module, for both addresses.
+/// Both addresses must hold known maps.
 #[inline(never)]
 pub(super) unsafe fn have_equal_entries(a: Addr, b: Addr, map: &MapTable, levels: u8) -> bool {
     let (key, value) = (map.key.get(), map.value.get());
-    // SAFETY: the caller's promise. Each address is that of a key or a value of the linked type.
+    // SAFETY: the caller guarantees known maps. Their entries have the types `key` and `value`.
     unsafe {
         let len = (map.len)(a);
         if !key.kind.is_basic() || len > SHORT || len != (map.len)(b) {
@@ -34,7 +38,8 @@ pub(super) unsafe fn have_equal_entries(a: Addr, b: Addr, map: &MapTable, levels
         }
         let mut theirs = [(a, a); SHORT];
         entries(b, map).zip(&mut theirs).for_each(|(entry, slot)| *slot = entry);
-        // The keys of one map all differ, so each of ours has its own match. It is most often at the same position.
+        // A map's keys are distinct, so no two keys in `a` match the same key in `b`. The search
+        // starts at the same position, where the match usually is.
         entries(a, map).enumerate().all(|(index, ours)| {
             let mut candidates = theirs[index..len].iter().chain(&theirs[..index]);
             let found = candidates.find(|other| are_equal(ours.0, other.0, key, 0));
@@ -43,11 +48,11 @@ pub(super) unsafe fn have_equal_entries(a: Addr, b: Addr, map: &MapTable, levels
     }
 }
 
-/// Whether each entry is plain, and the table can make such a map. It can only with a hasher that it knows, so
-/// no code of a user's runs for an insertion.
+/// Returns whether every entry is plain and the table can create an empty map. The table can do so
+/// only for a hasher that it knows, so inserting into the copy runs no user code.
 ///
 /// # Safety
-/// See the module.
+/// `addr` must hold a known map.
 #[inline(never)]
 pub(super) unsafe fn can_copy_map(
     addr: Addr,
@@ -55,26 +60,29 @@ pub(super) unsafe fn can_copy_map(
     map: &MapTable,
     levels: u8,
 ) -> bool {
-    let (value, room) = (map.value.get(), Storage::<4>::new(&ty.footprint));
-    // SAFETY: the caller's promise. The room is for the map, and is held only if the edit filled it.
+    let (value, storage) = (map.value.get(), Storage::<4>::new(&ty.footprint));
+    // SAFETY: the caller guarantees a known map. The storage is for the map's type, and goes into a
+    // `Holder`, which drops the trial map, only if `edit` created one.
     unsafe {
-        let is_made = map.key.get().kind.is_basic() && (map.edit)(room.addr(), MapEdit::Create);
-        is_made.then(|| Holder::new(room)).is_some()
+        let is_made = map.key.get().kind.is_basic() && (map.edit)(storage.addr(), MapEdit::Create);
+        is_made.then(|| Holder::new(storage)).is_some()
             && entries(addr, map).all(|entry| can_copy(entry.1, value, levels))
     }
 }
 
-/// Gives a copy of a map's bytes entries of its own.
+/// Replaces a bitwise copy of a map with a new map that has copies of the entries.
 ///
 /// # Safety
-/// `bytes` is an aligned copy of a live, `'static` map for which [`can_copy_map`] holds.
+/// `bytes` must be an aligned, bitwise copy of a live, `'static` map for which [`can_copy_map`] is
+/// true.
 #[inline(never)]
-pub(super) unsafe fn detach_map(bytes: Addr, ty: &'static Type, map: &MapTable) {
+pub(super) unsafe fn clone_entries(bytes: Addr, ty: &'static Type, map: &MapTable) {
     let types = [map.key.get(), map.value.get()];
     let (new, [key, value]) =
         (Storage::<4>::new(&ty.footprint), types.map(|ty| Storage::<2>::new(&ty.footprint)));
-    // SAFETY: a map can be read wherever its bytes lie. Each insertion takes the two copies out of their rooms, and
-    // cannot panic. The new map then overwrites the bytes, which own nothing.
+    // SAFETY: a map is movable, so its bitwise copy can be read. Each insertion moves the copied
+    // key and value out of their storage, and cannot panic. The new map then overwrites the bitwise
+    // copy, which owns nothing.
     unsafe {
         assert!((map.edit)(new.addr(), MapEdit::Create));
         for entry in entries(bytes, map) {

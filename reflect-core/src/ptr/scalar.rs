@@ -1,4 +1,4 @@
-//! Reading and writing scalars and strings. Scalars may be unaligned, and hold no lifetime.
+//! Reading and writing scalars and strings. Scalars may be unaligned, and have no lifetimes.
 
 use alloc::string::String;
 use core::fmt;
@@ -24,9 +24,9 @@ pub enum Scalar<'a> {
     F32(f32),
     /// An `f64`.
     F64(f64),
-    /// The real and imaginary parts.
+    /// A complex number of `f32`s, as its real and imaginary parts.
     Complex64([f32; 2]),
-    /// The real and imaginary parts.
+    /// A complex number of `f64`s, as its real and imaginary parts.
     Complex128([f64; 2]),
     /// A `bool`.
     Bool(bool),
@@ -36,7 +36,8 @@ pub enum Scalar<'a> {
     String(&'a str),
 }
 
-/// Reaches a value at any address. Unoptimised, `read_unaligned` would be several calls.
+/// Reads or writes a value at any alignment. In a debug build, `read_unaligned` costs several
+/// calls.
 #[repr(C, packed)]
 pub(super) struct Unaligned<T>(pub T);
 
@@ -47,10 +48,10 @@ macro_rules! at {
 }
 pub(super) use at;
 
-/// `None` for any other kind, and for a `String` that is not aligned.
+/// Reads a scalar or a string. Returns `None` for any other kind, and for a misaligned `String`.
 ///
 /// # Safety
-/// For `'a`, a value of `ty` lies at `addr`, with this length if it is unsized.
+/// For `'a`, `addr` must hold a value of `ty`, which has the length `len` if it is unsized.
 #[inline(always)]
 pub(super) unsafe fn read<'a>(addr: Addr, len: usize, ty: &Type) -> Option<Scalar<'a>> {
     // SAFETY: a kind has exactly the layout that its arm reads (T4), and no interior mutability.
@@ -86,7 +87,8 @@ pub(super) unsafe fn read<'a>(addr: Addr, len: usize, ty: &Type) -> Option<Scala
 }
 
 impl<'a> Ref<'a> {
-    /// `None` also for a `String` that is misaligned.
+    /// Reads a scalar or a string. Returns `None` for any other kind, and for a misaligned
+    /// `String`.
     #[inline(always)]
     pub fn scalar(&self) -> Option<Scalar<'a>> {
         if self.has(marks::UNALIGNED) && matches!(self.ty.kind, Kind::String) {
@@ -157,10 +159,11 @@ impl Integer {
         }
     }
 
-    /// Returns false, having written nothing, if `ty` is not an integer that holds this one.
+    /// Writes the integer to `addr` as a `ty`. Returns false, and writes nothing, unless `ty` is an
+    /// integer type that can represent it.
     ///
     /// # Safety
-    /// `addr` may be written with as many bytes as `ty` has.
+    /// `addr` must be valid for writing `ty.size()` bytes.
     #[inline]
     pub(super) unsafe fn store(self, ty: &Type, addr: Addr) -> bool {
         macro_rules! by_kind {
@@ -181,7 +184,7 @@ impl Integer {
 }
 
 impl Mut<'_> {
-    /// Writes any integer into any integer kind that holds it.
+    /// Writes `value` to an integer of any type, and fails if it does not fit.
     #[inline]
     pub fn write_integer(&mut self, op: Op, value: Integer) -> Result<(), Error> {
         self.site().deny(op, marks::UNSETTABLE)?;
@@ -192,7 +195,8 @@ impl Mut<'_> {
         }
     }
 
-    /// Writes a scalar that is not an integer, if this is its kind. Floats are given as `f64`.
+    /// Writes a scalar other than an integer, and fails unless the place has the matching kind.
+    /// Floats and complex numbers are passed at 64-bit precision, and are narrowed if needed.
     #[inline]
     pub fn write_scalar(
         &mut self,
@@ -201,7 +205,7 @@ impl Mut<'_> {
         wanted: &'static str,
     ) -> Result<(), Error> {
         self.site().deny(op, marks::UNSETTABLE)?;
-        // SAFETY: the place is exclusive, and its kind says what lies there (T4).
+        // SAFETY: the place is exclusive, and its kind determines its layout (T4).
         unsafe {
             match (self.ty.kind, value) {
                 (Kind::Bool, Scalar::Bool(value)) => at!(self.addr, bool) = value,
@@ -218,7 +222,7 @@ impl Mut<'_> {
         Ok(())
     }
 
-    /// The `String` here, if there is one to write to.
+    /// Borrows the value mutably, if it is a settable, aligned `String`.
     #[inline]
     pub fn string_mut(&mut self) -> Option<&mut String> {
         let is_string = self.ty.kind == Kind::String && self.ty.is_sized();

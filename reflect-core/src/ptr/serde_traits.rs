@@ -5,12 +5,14 @@ use crate::erased::{Input, Outcome, Output, WriteTo};
 use crate::table::serde_attributes::functions;
 use crate::table::{LoadFn, Record, SerializeFn};
 
-/// A value behind its own `Serialize`. The function is for the value, which is aligned.
+/// Serializes a value with its own `Serialize` impl. Invariant: the function is from the value's
+/// table, and the value is aligned.
 struct Own<'a>(Ref<'a>, SerializeFn);
 
 impl WriteTo for Own<'_> {
     fn write_to(&self, to: &mut dyn Output) -> Outcome {
-        // SAFETY: the invariant. Only a sized type has the function.
+        // SAFETY: the function is for this aligned value. Only sized types have such a function, so
+        // the address is enough.
         unsafe { self.1(self.0.addr, to) }
     }
 }
@@ -23,7 +25,7 @@ impl<'a> Ref<'a> {
 
 impl Builder {
     /// # Safety
-    /// `load` is for this builder's type.
+    /// `load` must deserialize a value of this builder's type.
     unsafe fn load_with(self, load: LoadFn, from: &mut dyn Input<'_>) -> Outcome<Owned<'static>> {
         let mut outcome = Ok(());
         // SAFETY: the type is sized and `'static`, and the function writes a value unless it fails.
@@ -44,7 +46,8 @@ impl Builder {
         self.ty.traits().deserialize.map(|own| unsafe { self.load_with(own.load, from) })
     }
 
-    /// Loads an exported field of this type by its `with` or `deserialize_with`, if the table has that.
+    /// Deserializes an exported field of this type with its `with` or `deserialize_with` function.
+    /// Returns `None` if the table records no such function.
     pub(crate) fn load_field(
         self,
         record: Record,
@@ -57,7 +60,8 @@ impl Builder {
         Some(unsafe { field.load_with(load, from) })
     }
 
-    /// What `default = ".."` gives for an exported field of this type, or without one for the struct.
+    /// Calls the function that `#[serde(default = "..")]` names for an exported field of this type
+    /// or, if `field` is `None`, for the struct itself.
     pub(crate) fn named_default(
         self,
         record: Record,

@@ -1,4 +1,7 @@
-//! A position in a value with the way to it on the heap, guards included.
+//! A read-only position in a value, for walking it without recursion.
+//!
+//! The path from the root is kept on the heap. It has one *level* for each value that was entered,
+//! which holds that value's children and any guard that they need.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -9,8 +12,11 @@ use super::{Elements, Entries, Fields, Ref, Shared};
 use crate::error::{Error, Op};
 use crate::table::{Field, Kind, PointerKind};
 
-/// Each place here is valid while the levels that lie outside it are kept. None is handed out for
-/// longer than a borrow of the stack, and levels go innermost first. `S` is the caller's, for each level.
+/// The current position and the levels above it. `S` is state that the caller stores for each
+/// level.
+///
+/// Each place here is valid only while the levels outside it exist. So no place is handed out for
+/// longer than a borrow of the stack, and the levels are dropped innermost first.
 pub(crate) struct Stack<'a, S> {
     current: Ref<'a>,
     levels: ManuallyDrop<Vec<Level<'a, S>>>,
@@ -28,7 +34,7 @@ enum Children<'a> {
     Only(Ref<'a>, Option<Ref<'a>>),
     Guarded(Ref<'a>, Ref<'a>, #[expect(dead_code, reason = "kept for its drop")] Pinned<'a>),
     Chosen(Ref<'a>, Vec<Ref<'a>>),
-    /// With the value of the key that was given last.
+    /// A map's iterator, and the value to yield next if its key was just yielded.
     Entries(Ref<'a>, Box<(Entries<'a, Shared>, Option<Ref<'a>>)>),
 }
 
@@ -49,7 +55,8 @@ impl<'a> Children<'a> {
                 Children::Only(parent, parent.target(op)?)
             }
             _ => {
-                // SAFETY: the level keeps the guard, and `leave` moves the position out from under it.
+                // SAFETY: the level owns the guard, and `leave` moves `current` out of the content
+                // before the guard is dropped.
                 let (guard, content) = unsafe { Pinned::enter(op, parent)? };
                 Children::Guarded(parent, content, guard)
             }
@@ -121,7 +128,7 @@ impl<'a, S> Stack<'a, S> {
         self.current.follow().map(|target| self.current = target).is_some()
     }
 
-    /// Adds a level for the current value's children, or gives `state` back.
+    /// Adds a level for the current value's children. On an error, `state` is returned too.
     pub fn enter(&mut self, op: Op, state: S) -> Result<(), (Error, S)> {
         match Children::of(op, self.current) {
             Ok(children) => self.levels.push(Level { children, next: 0, state }),
@@ -130,14 +137,14 @@ impl<'a, S> Stack<'a, S> {
         Ok(())
     }
 
-    /// Makes the children of the innermost level, which was just entered, those that `choose` picks.
-    /// It works for every lifetime, so it cannot keep the value that it is lent.
+    /// Replaces the children of the level that was just entered with those that `choose` returns.
+    /// `choose` is generic over the lifetime, so it cannot keep the parent that it borrows.
     pub fn choose(&mut self, choose: impl for<'v> FnOnce(Ref<'v>) -> Option<Vec<Ref<'v>>>) {
         if let Some(level) = self.levels.last_mut()
             && let (parent, Some(chosen)) =
                 (level.children.parent(), choose(level.children.parent()))
         {
-            // The position must not stay under a guard that is dropped here.
+            // `current` must not point into the content of a guard that is dropped here.
             self.current = parent;
             (level.children, level.next) = (Children::Chosen(parent, chosen), 0);
         }
@@ -157,7 +164,8 @@ impl<'a, S> Stack<'a, S> {
         true
     }
 
-    /// Makes the child at `index` the next. A map's own entries come only in order.
+    /// Makes `advance` move to the child at `index` next. This does nothing while a level uses a
+    /// map's own iterator, which cannot seek.
     pub fn skip_to(&mut self, index: usize) {
         if let Some(level) =
             self.levels.last_mut().filter(|level| !matches!(level.children, Children::Entries(..)))
@@ -166,7 +174,7 @@ impl<'a, S> Stack<'a, S> {
         }
     }
 
-    /// Drops the innermost level and returns its state. The position is the value that was entered.
+    /// Drops the innermost level, moves back to the value that was entered, and returns the state.
     pub fn leave(&mut self) -> Option<S> {
         self.current = self.levels.last()?.children.parent();
         self.levels.pop().map(|level| level.state)
@@ -175,7 +183,7 @@ impl<'a, S> Stack<'a, S> {
 
 impl<S> Drop for Stack<'_, S> {
     fn drop(&mut self) {
-        // Innermost first. Should one panic, the rest leak.
+        // Drop the innermost levels first. If one panics, the rest are leaked.
         while self.levels.pop().is_some() {}
         drop(core::mem::take(&mut *self.levels));
     }

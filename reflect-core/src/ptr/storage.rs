@@ -1,4 +1,9 @@
-//! Storage for one value whose type is known only by its footprint.
+//! Memory for one value whose type is known only by its *footprint*: its layout and drop function.
+//!
+//! [`Memory`] is a heap allocation. [`Storage`] is space for one value, inline if the value is
+//! small. [`Holder`] is storage that contains a value and drops it. A [`Stash`] is the form in
+//! which a table's function returns a value, such as a guard or an iterator, for a `Holder` to
+//! adopt.
 
 use alloc::alloc::{Layout, alloc, handle_alloc_error};
 use core::cell::UnsafeCell;
@@ -7,8 +12,8 @@ use core::mem::{ManuallyDrop, MaybeUninit};
 
 use crate::table::{Addr, Chunk, Footprint, Stash};
 
-/// Memory from the global allocator, as `Box` and `Vec` hold it: none for a size of zero. It is
-/// freed when this is dropped.
+/// An allocation from the global allocator, which is freed on drop. As in `Box` and `Vec`, nothing
+/// is allocated for a size of zero.
 pub(super) struct Memory {
     pub addr: Addr,
     layout: Layout,
@@ -25,7 +30,7 @@ impl Memory {
         if addr.is_null() { handle_alloc_error(layout) } else { Memory { addr, layout } }
     }
 
-    /// No bytes, aligned as `like` is.
+    /// Returns zero-sized memory with the alignment of `like`.
     #[inline]
     pub fn empty(like: Layout) -> Memory {
         let layout = Layout::from_size_align(0, like.align()).expect("the alignment is a layout's");
@@ -33,18 +38,20 @@ impl Memory {
     }
 
     /// # Safety
-    /// `addr` was allocated with this layout, and is given up.
+    /// `addr` must have been allocated with `layout`. The caller gives up the allocation.
     pub unsafe fn adopt(addr: Addr, layout: Layout) -> Memory {
         Memory { addr, layout }
     }
 
-    /// Keeps the bytes that still fit. Returns false, having changed nothing, if there is no memory.
+    /// Reallocates, keeping the bytes that still fit. Returns false, and changes nothing, on
+    /// failure.
     pub fn resize(&mut self, new: Layout) -> bool {
         assert!(new.align() == self.layout.align());
         if new.size() == 0 {
             *self = Memory::empty(new);
         } else if new != self.layout {
-            // SAFETY: the memory has the old layout, and the new one has its alignment and is not empty.
+            // SAFETY: the memory has the old layout, and the new one has its alignment and is not
+            // empty.
             let moved = unsafe {
                 match self.layout.size() {
                     0 => alloc(new),
@@ -87,8 +94,9 @@ impl Footprint {
     }
 }
 
-/// Room for a value, which it never drops. A value that does not fit inline lives in a [`Memory`]
-/// that the room owns, and whose address the inline bytes hold.
+/// Possibly uninitialized memory for one value. Dropping it frees the memory, but never drops the
+/// value. If the value does not fit inline, the inline bytes hold the address of an owned
+/// [`Memory`].
 pub(super) struct Storage<const CHUNKS: usize = 2>(ManuallyDrop<Stash<CHUNKS>>);
 
 impl<const CHUNKS: usize> Storage<CHUNKS> {
@@ -108,7 +116,8 @@ impl<const CHUNKS: usize> Storage<CHUNKS> {
         layout.size() <= size_of::<[Chunk; CHUNKS]>() && layout.align() <= align_of::<Chunk>()
     }
 
-    /// The footprint must be the memory's, and not fit inline.
+    /// Uses `memory` as storage. Panics unless it has the footprint's layout, and that does not fit
+    /// inline.
     pub fn on_heap(memory: Memory, footprint: &'static Footprint) -> Self {
         assert!(memory.layout == footprint.layout && !Self::fits(memory.layout));
         let bytes = UnsafeCell::new(MaybeUninit::<[Chunk; CHUNKS]>::uninit());
@@ -123,7 +132,7 @@ impl<const CHUNKS: usize> Storage<CHUNKS> {
         core::ptr::eq(self.0.footprint, footprint)
     }
 
-    /// Good for reading and writing until the room moves.
+    /// Returns the value's address, which is valid for reads and writes until the storage moves.
     #[inline]
     pub fn addr(&self) -> Addr {
         let inline = self.0.bytes.get().cast::<u8>();
@@ -134,13 +143,14 @@ impl<const CHUNKS: usize> Storage<CHUNKS> {
         unsafe { inline.cast::<Addr>().read() }
     }
 
-    /// The bytes, in memory that is allocated as a `Box` would be. What is left is room for `()`.
+    /// Moves the bytes into an allocation that a `Box` could own. Afterwards this is storage for
+    /// `()`.
     #[inline]
     pub fn take_memory(&mut self) -> Memory {
         let (layout, addr) = (self.0.footprint.layout, self.addr());
         self.0.footprint = const { &Footprint::of::<()>() };
-        // SAFETY: inline bytes are copied to memory of their size. Any others were allocated with
-        // this layout, and the room no longer owns them.
+        // SAFETY: inline bytes are copied to an allocation of their size. Otherwise `addr` was
+        // allocated with this layout, and the storage no longer owns it.
         unsafe {
             if !Self::fits(layout) {
                 return Memory::adopt(addr, layout);
@@ -162,68 +172,69 @@ impl<const CHUNKS: usize> Drop for Storage<CHUNKS> {
     }
 }
 
-/// Hands `value` over to a [`Holder`]. It leaks if none adopts it.
+/// Erases the type of `value`. The value leaks unless a [`Holder`] adopts the result.
 #[inline]
 pub(crate) fn stash<T, const CHUNKS: usize>(value: T) -> Stash<CHUNKS> {
-    let mut room = ManuallyDrop::new(Storage::new(const { &Footprint::of::<T>() }));
-    // SAFETY: the room was made for a `T`, and is not used again.
+    let mut storage = ManuallyDrop::new(Storage::new(const { &Footprint::of::<T>() }));
+    // SAFETY: the storage was made for a `T`, and is not used again.
     unsafe {
-        room.addr().cast::<T>().write(value);
-        ManuallyDrop::take(&mut room.0)
+        storage.addr().cast::<T>().write(value);
+        ManuallyDrop::take(&mut storage.0)
     }
 }
 
-/// Like [`stash`], and lends the value to `then` once it is stored.
+/// Like [`stash`], but also calls `then` on the value once it is stored.
 #[inline]
 pub(crate) fn stash_with<T, R>(value: T, then: impl FnOnce(&mut T) -> R) -> (Stash, R) {
     // SAFETY: `stash` made the stash, and the holder does not outlive this call.
     let holder: Holder<'_> = unsafe { Holder::adopt(stash(value)) };
-    // SAFETY: the holder has a `T`, and nothing else reaches it.
+    // SAFETY: the holder contains a `T`, and nothing else can access it.
     let result = then(unsafe { &mut *holder.addr().cast() });
-    let mut room = ManuallyDrop::new(holder.release());
-    // SAFETY: the room is not used again.
-    (unsafe { ManuallyDrop::take(&mut room.0) }, result)
+    let mut storage = ManuallyDrop::new(holder.release());
+    // SAFETY: the storage is not used again.
+    (unsafe { ManuallyDrop::take(&mut storage.0) }, result)
 }
 
-/// A room with a value in it. Neither `Send` nor `Sync`, since the value may not be.
+/// Storage that contains a value, and drops it. It is neither `Send` nor `Sync`, since the value
+/// may not be.
 pub(super) struct Holder<'a, const CHUNKS: usize = 2> {
-    room: Storage<CHUNKS>,
+    storage: Storage<CHUNKS>,
     life: PhantomData<(&'a (), *mut ())>,
 }
 
 impl<'a, const CHUNKS: usize> Holder<'a, CHUNKS> {
     /// # Safety
-    /// The room has a value that its footprint drops, and that is valid for `'a`.
+    /// `storage` must hold a value that matches its footprint and is valid for `'a`.
     #[inline]
-    pub unsafe fn new(room: Storage<CHUNKS>) -> Self {
-        Holder { room, life: PhantomData }
+    pub unsafe fn new(storage: Storage<CHUNKS>) -> Self {
+        Holder { storage, life: PhantomData }
     }
 
     /// # Safety
-    /// [`stash`] made it, from a value that is valid for `'a`.
+    /// The argument must come from [`stash`], called on a value that is valid for `'a`.
     #[inline]
     pub unsafe fn adopt(stash: Stash<CHUNKS>) -> Self {
-        Holder { room: Storage(ManuallyDrop::new(stash)), life: PhantomData }
+        Holder { storage: Storage(ManuallyDrop::new(stash)), life: PhantomData }
     }
 
     #[inline]
     pub fn addr(&self) -> Addr {
-        self.room.addr()
+        self.storage.addr()
     }
 
     /// Gives up the value without dropping it.
     #[inline]
     pub fn release(self) -> Storage<CHUNKS> {
-        // SAFETY: the room is read once, and the holder is never dropped.
-        unsafe { core::ptr::read(&ManuallyDrop::new(self).room) }
+        // SAFETY: the storage is read once, and the holder is never dropped.
+        unsafe { core::ptr::read(&ManuallyDrop::new(self).storage) }
     }
 }
 
 impl<const CHUNKS: usize> Drop for Holder<'_, CHUNKS> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(drop) = self.room.0.footprint.drop {
-            // SAFETY: the value is initialised, and this is its one drop.
+        if let Some(drop) = self.storage.0.footprint.drop {
+            // SAFETY: the value is initialized, and nothing else drops it.
             unsafe { drop(self.addr()) }
         }
     }

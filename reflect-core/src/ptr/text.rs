@@ -1,5 +1,5 @@
-//! A buffer for printers. Safe code would have to zero it first and validate it afterwards, and
-//! each costs as much as printing a small value does.
+//! An output buffer for printers. It uses `unsafe` to avoid zeroing the buffer and validating its
+//! UTF-8, each of which would cost as much as printing a small value.
 
 use core::fmt::{self, Write};
 use core::mem::MaybeUninit;
@@ -9,16 +9,17 @@ use crate::table::{Field, Record};
 
 const CAPACITY: usize = 512;
 
-/// The bytes that one store covers.
+/// The size of a [`ShortText`], which one store instruction can write.
 const WORD: usize = 8;
 
-/// Text of up to seven bytes, which fits a register, and which a [`TextBuffer`] takes in one store.
+/// A string of up to seven bytes. It fits in a register, so a [`TextBuffer`] appends it in one
+/// store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// The invariant: in memory, the last byte counts those before it that are UTF-8 text.
+// Invariant: the last byte in memory is the length, and that many leading bytes are valid UTF-8.
 pub struct ShortText(u64);
 
 impl ShortText {
-    /// Panics if the text is longer than seven bytes.
+    /// Creates a short text. Panics if `text` is longer than seven bytes.
     pub const fn new(text: &str) -> ShortText {
         assert!(text.len() < WORD);
         let mut bytes = [0; WORD];
@@ -27,8 +28,10 @@ impl ShortText {
         ShortText(u64::from_ne_bytes(bytes))
     }
 
-    /// The decimal digits of a number below 10,000,000. They are made in a register, since to read
-    /// back digits that were stored in pairs stalls the processor.
+    /// Formats `number` in decimal, or returns `None` if it has more than seven digits.
+    ///
+    /// The digits are computed in a register, because storing them in pairs and reading them back
+    /// as one word stalls the processor.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn decimal(number: u64) -> Option<ShortText> {
         let (digits, len) = if number < 10 {
@@ -36,7 +39,8 @@ impl ShortText {
         } else if number < 100 {
             ((number / 10) | (number % 10) << 8, 2)
         } else if number < 10_000_000 {
-            // Each step splits every lane in two: by 10,000, by 100 and by 10.
+            // Treat the word as a vector of numbers. Each step splits every number into a quotient
+            // and a remainder: first by 10,000, then by 100, then by 10.
             let fours = (number / 10_000) | (number % 10_000) << 32;
             let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
             let twos = hundreds | (fours - 100 * hundreds) << 16;
@@ -60,10 +64,10 @@ impl ShortText {
         (if cfg!(target_endian = "little") { self.0 >> 56 } else { self.0 & 0xff }) as usize
     }
 
-    /// The text.
+    /// Returns the text as a `str`.
     #[inline]
     pub fn as_str(&self) -> &str {
-        // SAFETY: the invariant.
+        // SAFETY: by the struct's invariant, the first `len()` bytes are valid UTF-8.
         unsafe {
             &*(core::ptr::slice_from_raw_parts((&raw const self.0).cast::<u8>(), self.len())
                 as *const str)
@@ -71,8 +75,8 @@ impl ShortText {
     }
 }
 
-/// Gathers the many short pieces of a printed value, so that the writer is called once for all.
-/// The writer's first error is kept, and ends the output.
+/// Collects the many short pieces of a printed value, and passes them to a writer in few calls.
+/// After the writer's first error, all further output is discarded.
 ///
 /// ```
 /// use reflect_core::__printers::{ShortText, TextBuffer};
@@ -88,7 +92,8 @@ impl ShortText {
 /// # Ok::<(), std::fmt::Error>(())
 /// ```
 pub struct TextBuffer<'w, W: ?Sized> {
-    // The invariant: `len` is at most the capacity, and so many bytes are whole `str`s in a row.
+    // Invariant: `len` is at most `CAPACITY`, and the first `len` bytes are initialized, valid
+    // UTF-8.
     bytes: &'w mut MaybeUninit<[u8; CAPACITY]>,
     len: usize,
     failed: bool,
@@ -96,10 +101,11 @@ pub struct TextBuffer<'w, W: ?Sized> {
 }
 
 impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
-    /// The memory for a buffer. It is apart, so that moving a printer does not move it.
+    /// Uninitialized memory to pass to [`new`](Self::new). The buffer only borrows its memory, so
+    /// that moving a printer does not copy it.
     pub const ROOM: MaybeUninit<[u8; CAPACITY]> = MaybeUninit::uninit();
 
-    /// An empty buffer before `out`.
+    /// Creates an empty buffer that writes to `out`.
     #[inline(always)]
     pub fn new(room: &'w mut MaybeUninit<[u8; CAPACITY]>, out: &'w mut W) -> Self {
         TextBuffer { bytes: room, len: 0, failed: false, out }
@@ -112,7 +118,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
             self.make_room();
         }
         let end = (self.bytes as *mut _ as *mut u8).wrapping_add(self.len);
-        // SAFETY: eight bytes fit after `len`, and only those of the text are counted.
+        // SAFETY: eight bytes fit after `len`, and `len` grows only by the length of the text.
         unsafe { (*(end as *mut Unaligned<u64>)).0 = text.0 };
         self.len += text.len();
     }
@@ -123,14 +129,15 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         self.push_name(before, field.name(), field.owner().names, after);
     }
 
-    /// Adds a record's name, and a short text.
+    /// Adds the name of a struct or a variant, followed by `after`.
     #[inline(always)]
     pub fn push_record(&mut self, record: Record, after: ShortText) {
         self.push_name(const { ShortText::new("") }, record.name(), record.owner().names, after);
     }
 
-    /// Where the block goes on for long enough after the name, a move of fixed size needs no branch
-    /// on the name's length.
+    /// Adds `name` between two short texts. `name` is a substring of `block`, the string that holds
+    /// all of a type's names. If the block is long enough, this copies a fixed number of bytes,
+    /// which is faster than a copy of variable length.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_name(&mut self, before: ShortText, name: &str, block: &str, after: ShortText) {
         const MOVED: usize = 24;
@@ -141,8 +148,9 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         }
         let start = self.len + before.len();
         let to = self.bytes as *mut _ as *mut u8;
-        // SAFETY: the name lies in the block (T3), which has `MOVED` bytes from there on. All three
-        // moves fit after `len`, and only the bytes of the three texts are counted.
+        // SAFETY: the name lies in the block (T3), which has at least `MOVED` bytes from that
+        // offset on. All three writes fit in the buffer, and `len` grows only by the lengths of the
+        // three texts.
         unsafe {
             (*(to.add(self.len) as *mut Unaligned<u64>)).0 = before.0;
             *(to.add(start) as *mut [u8; MOVED]) = *(block_start.add(offset) as *const [u8; MOVED]);
@@ -173,8 +181,9 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
                     *(from.wrapping_add(count - $size) as *const [u8; $size]);
             }};
         }
-        // SAFETY: `count` bytes fit after `len`, and each move lies within both those and the text.
-        // Two moves that overlap beat a call for the short pieces that most output is made of.
+        // SAFETY: `count` bytes fit after `len`, and each copy stays within those bytes and the
+        // text. Most pieces are short, and for those two overlapping copies are faster than calling
+        // `memcpy`.
         unsafe {
             if count >= 8 {
                 if count <= 16 {
@@ -200,7 +209,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         _ = self.flush();
     }
 
-    /// Returns false if the text is so long that it went straight to the writer.
+    /// Flushes the buffer. If `text` can never fit, this also writes it directly and returns false.
     #[cold]
     fn make_room_for(&mut self, text: &str) -> bool {
         if text.len() > CAPACITY {
@@ -210,20 +219,25 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         text.len() <= CAPACITY
     }
 
-    /// Writes out what was pushed, and says whether the writer has ever failed.
+    /// Passes the buffered text to the writer.
+    ///
+    /// # Errors
+    /// Fails if the writer has ever failed, or if [`fail`](Self::fail) was called.
     #[inline]
     pub fn flush(&mut self) -> fmt::Result {
         if self.len > 0 && !self.failed {
             let bytes =
                 core::ptr::slice_from_raw_parts(self.bytes as *mut _ as *const u8, self.len);
-            // SAFETY: the invariant.
+            // SAFETY: by the struct's invariant, the first `len` bytes are initialized, valid
+            // UTF-8.
             self.failed = self.out.write_str(unsafe { &*(bytes as *const str) }).is_err();
         }
         self.len = 0;
         if self.failed { Err(fmt::Error) } else { Ok(()) }
     }
 
-    /// Lends the writer itself, with all that was pushed already in it.
+    /// Flushes the buffer, and then calls `write` with the underlying writer unless that has
+    /// failed.
     #[inline]
     pub fn bypass(&mut self, write: impl FnOnce(&mut W) -> fmt::Result) {
         if let Ok(()) = self.flush() {
@@ -231,7 +245,7 @@ impl<'w, W: Write + ?Sized> TextBuffer<'w, W> {
         }
     }
 
-    /// Ends the output, as if the writer had failed after what was pushed.
+    /// Flushes the buffer, and then ends the output as if the writer had failed.
     pub fn fail(&mut self) {
         self.bypass(|_| Err(fmt::Error));
     }

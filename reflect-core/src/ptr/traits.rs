@@ -1,4 +1,4 @@
-//! Calls to the traits that a table recorded.
+//! Calls a type's own `Debug`, `Display`, `PartialEq` and `FromStr`, where its table records them.
 
 use core::fmt;
 use core::marker::PhantomData;
@@ -6,12 +6,12 @@ use core::marker::PhantomData;
 use super::{Builder, Owned, Ref};
 use crate::table::{Addr, FormatFn, Ptr, Shape, flags, marks};
 
-/// A value behind one of its own formatting traits. The function is for the value, which is aligned
-/// and valid for `'a`.
+/// Formats a value with its own `Debug` or `Display`. Invariant: `format` is from the value's
+/// table, and the value is aligned and valid for `'a`.
 struct Formatted<'a> {
     addr: Addr,
     format: FormatFn,
-    /// Of an unsized value.
+    /// The length, if the value is unsized.
     len: Option<usize>,
     life: PhantomData<Ref<'a>>,
 }
@@ -20,12 +20,13 @@ impl fmt::Display for Formatted<'_> {
     #[inline(always)]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ptr = Ptr { addr: self.addr, len: 0 };
-        // SAFETY: the invariant.
+        // SAFETY: by the struct's invariant, the function is for this valid, aligned value.
         unsafe { (self.format)(receiver(&mut ptr, self.len), f) }
     }
 }
 
-/// What a trait's function takes: the value's address, or that of its pointer if it has a length.
+/// Returns the `self` argument for a trait function in a table. That is the address of a sized
+/// value, or the address of a [`Ptr`] to an unsized one.
 #[inline(always)]
 fn receiver(ptr: &mut Ptr, len: Option<usize>) -> Addr {
     let Some(len) = len else { return ptr.addr };
@@ -59,7 +60,9 @@ impl<'a> Ref<'a> {
         }
     }
 
-    /// Not one that prints what the table says.
+    /// Returns a wrapper that calls the value's own `Debug`. Returns `None` if the value is
+    /// redacted or misaligned, if the table has no `Debug`, or if that impl only prints what the
+    /// table describes.
     #[inline(always)]
     pub fn own_debug(&self) -> Option<impl fmt::Debug + use<'a>> {
         match self.ty.traits {
@@ -73,13 +76,16 @@ impl<'a> Ref<'a> {
         self.formatted(self.ty.traits?.display)
     }
 
+    /// Compares two values with their own `PartialEq`, if either table records it.
+    ///
     /// # Safety
-    /// If both have one id, they have the same lifetimes.
+    /// If both values have the same `TypeId`, they must also have the same lifetimes.
     pub(super) unsafe fn own_eq(self, other: Ref<'_>) -> Option<bool> {
         let eq = self.ty.traits().eq.or(other.ty.traits().eq)?;
         let comparable = self.ty == other.ty && !self.is_unaligned() && !other.is_unaligned();
         let (mut ours, mut theirs) = (self.erased().ptr, other.erased().ptr);
-        // SAFETY: they have one id, and so one type, for which the function is (T6).
+        // SAFETY: the ids and the lifetimes are equal, so both values have the type that `eq` is
+        // for (T6).
         comparable.then(|| unsafe {
             eq(receiver(&mut ours, self.unsized_len()), receiver(&mut theirs, other.unsized_len()))
         })
@@ -92,16 +98,18 @@ impl<'a> Ref<'a> {
             Shape::Func(func) => func.address,
             _ => return None,
         };
-        // SAFETY: the value is valid, and the function reads it aligned or not.
+        // SAFETY: the value is valid, and the function does not require alignment.
         Some(unsafe { address(self.addr) }.addr())
     }
 }
 
 impl Builder {
-    /// `None` if the type has no `FromStr`, and `Some(None)` if that refuses the text.
+    /// Parses `text` with the type's own `FromStr`. Returns `None` if the table has no such impl,
+    /// and `Some(None)` if parsing fails.
     pub(crate) fn own_parse(self, text: &str) -> Option<Option<Owned<'static>>> {
         let parse = self.ty.traits().parse?;
-        // SAFETY: only a sized type has the function, and a builder's is `'static`. It says whether it wrote.
+        // SAFETY: only a sized type has the function, and a builder's type is `'static`. The
+        // function returns whether it wrote a value.
         Some(unsafe { Owned::fill(self.ty, self.site().mark.bits(), |to| parse(text, to)) })
     }
 }

@@ -1,4 +1,4 @@
-//! Taking a value as its own type, and replacing it whole.
+//! Downcasting a place to a concrete type or a `dyn` interface, and replacing its whole value.
 
 use core::any::type_name;
 
@@ -10,14 +10,15 @@ use crate::table::{Shape, marks};
 const UNTAKEABLE: u16 = marks::PRIVATE | marks::BORROWED;
 
 impl<A> Place<'_, A> {
-    /// Whether a caller that names the type may take the value.
+    /// Returns whether a downcast to the value's own type would succeed.
     pub fn can_be_named(&self) -> bool {
         self.named_site().deny(&"", UNTAKEABLE).is_ok()
             && !self.is_unaligned()
             && self.ty.is_sized()
     }
 
-    /// The address of an aligned `T`. Both types are `'static` and have one id.
+    /// Returns a pointer to the value, after checking that it is an aligned, accessible `T`.
+    /// Comparing `TypeId`s is enough, because both types are `'static` (P3).
     #[inline]
     fn typed<T: 'static>(&self, op: Op, denied: u16) -> Result<*mut T, Error> {
         self.named_site().deny(op, UNTAKEABLE | denied)?;
@@ -27,7 +28,8 @@ impl<A> Place<'_, A> {
         Ok(self.aligned(op)?.cast())
     }
 
-    /// The `dyn` pointer to an aligned, `'static` value whose type lists `I`.
+    /// Returns a `dyn` pointer to the value, after checking that it is aligned, accessible and
+    /// `'static`, and that its type lists the interface `I`.
     fn as_dyn<I: Reflect + ?Sized + 'static>(&self, op: Op, denied: u16) -> Result<*mut I, Error> {
         if !matches!(I::TYPE.shape, Shape::Interface(_)) {
             return Err(I::TYPE.wrong_kind(op, "a `dyn` interface"));
@@ -44,12 +46,13 @@ impl<A> Place<'_, A> {
 impl<'a> Ref<'a> {
     #[inline]
     pub fn downcast<T: 'static>(self, op: Op) -> Result<&'a T, Error> {
-        // SAFETY: `typed` gives an aligned `T`, and the place is valid for `'a`.
+        // SAFETY: `typed` returns an aligned `T`, and the place is valid for `'a`.
         self.typed(op, 0).map(|typed| unsafe { &*typed })
     }
 
-    /// Like [`downcast`](Self::downcast), and also under a private field if the value is plain data:
-    /// a caller could read all of that, and build its equal.
+    /// Like [`downcast`](Self::downcast), but also accepts a private value whose type is plain
+    /// data. That grants nothing new, since the caller could read all of it and build an equal
+    /// value.
     pub fn lend<T: 'static>(self, op: Op) -> Result<&'a T, Error> {
         let lifts = self.has(marks::PRIVATE) && self.ty.is_plain_data(&mut alloc::vec::Vec::new());
         let mark = self.mark.without(if lifts { marks::PRIVATE } else { 0 });
@@ -68,11 +71,12 @@ impl<'a> Ref<'a> {
     }
 
     pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a I, Error> {
-        // SAFETY: `as_dyn` gives an aligned `I`, and the place is valid for `'a`.
+        // SAFETY: `as_dyn` returns an aligned `I`, and the place is valid for `'a`.
         self.as_dyn(op, 0).map(|cast| unsafe { &*cast })
     }
 
-    /// Whether this is `None` or a variant without fields, which is the same at every lifetime.
+    /// Returns whether this is `None` or a variant without fields. Those are valid for every
+    /// lifetime.
     fn holds_nothing(self) -> bool {
         match (self.ty.shape, self.open().map(|fields| fields.record())) {
             (Shape::Option(_), _) => self.payload().is_none(),
@@ -87,16 +91,16 @@ impl<'a> Ref<'a> {
 impl<'a> Mut<'a> {
     #[inline]
     pub fn downcast<T: 'static>(self, op: Op) -> Result<&'a mut T, Error> {
-        // SAFETY: `typed` gives an aligned, exclusive `T`, and the place is consumed.
+        // SAFETY: `typed` returns an aligned, exclusive `T`, and the place is consumed.
         self.typed(op, marks::READ_ONLY).map(|typed| unsafe { &mut *typed })
     }
 
     pub fn cast<I: Reflect + ?Sized + 'static>(self, op: Op) -> Result<&'a mut I, Error> {
-        // SAFETY: `as_dyn` gives an aligned, exclusive `I`, and the place is consumed.
+        // SAFETY: `as_dyn` returns an aligned, exclusive `I`, and the place is consumed.
         self.as_dyn(op, marks::READ_ONLY).map(|cast| unsafe { &mut *cast })
     }
 
-    /// Returns the old value.
+    /// Replaces the value with a `T`, and returns the old value.
     #[inline]
     pub fn set<T: 'static>(&mut self, op: Op, value: T) -> Result<T, Error> {
         self.named_site().deny(op, UNTAKEABLE | marks::READ_ONLY)?;
@@ -104,8 +108,8 @@ impl<'a> Mut<'a> {
             return Err(self.site().error(op, Cause::GivenNamed(type_name::<T>)));
         }
         let slot = self.addr.cast::<T>();
-        // SAFETY: the slot is exclusive and holds a `T`, since both are `'static` and have one id.
-        // Nothing can panic between the read and the write.
+        // SAFETY: the slot is exclusive. It holds a `T`, since both types are `'static` and have
+        // the same `TypeId`. Nothing can panic between the read and the write.
         unsafe {
             let old = slot.read_unaligned();
             slot.write_unaligned(value);
@@ -113,12 +117,12 @@ impl<'a> Mut<'a> {
         }
     }
 
-    /// Returns the old value.
+    /// Replaces the value with an owned one, and returns the old value.
     pub fn replace(&mut self, op: Op, mut value: Owned<'_>) -> Result<Owned<'static>, Error> {
         self.exchange(op, &mut value)?;
         let bits = value.bits();
         // SAFETY: `exchange` took the value from a `'static` slot of this type.
-        Ok(unsafe { Owned::in_room(value.release(), self.ty, bits) })
+        Ok(unsafe { Owned::from_storage(value.release(), self.ty, bits) })
     }
 
     /// Swaps the value with an owned one. On an error, neither changes.
@@ -128,20 +132,23 @@ impl<'a> Mut<'a> {
         unsafe { self.exchange_unchecked(op, value) }
     }
 
-    /// Like [`replace`](Self::replace). A borrowed slot takes the value too, if no lifetime can matter.
+    /// Like [`replace`](Self::replace), but drops the old value. This also works on a place marked
+    /// `BORROWED`, if the type is covariant or the new value is valid for every lifetime.
     pub fn overwrite(&mut self, op: Op, mut value: Owned<'_>) -> Result<(), Error> {
         let fits_any = self.ty.is_covariant() || value.as_ref().holds_nothing();
         self.site().deny(op, marks::UNSETTABLE | if fits_any { 0 } else { marks::BORROWED })?;
-        // SAFETY: the slot is exclusive and takes a `'static` value, and the old one is dropped here.
+        // SAFETY: the slot is exclusive and accepts a `'static` value. The old value is dropped
+        // here.
         unsafe { self.exchange_unchecked(op, &mut value) }
     }
 
     /// # Safety
-    /// The slot is exclusive, and can take a `'static` value. The old value is not kept beyond its lifetime.
+    /// The place must be exclusive, and a `'static` value must be valid in it. The old value, which
+    /// ends up in `value`, must not be kept beyond its real lifetime.
     unsafe fn exchange_unchecked(&mut self, op: Op, value: &mut Owned<'_>) -> Result<(), Error> {
         value.check_fits(op, self.ty, self.mark)?;
-        // SAFETY: both values have one type, and the new one is `'static`. The owned value gets the
-        // slot's table and marks along with the old content.
+        // SAFETY: both values have the same type, and the new one is `'static`. `value` receives
+        // the slot's table and marks along with the old value.
         unsafe {
             core::ptr::swap_nonoverlapping(self.addr, value.as_mut().addr, self.ty.size());
             value.relabel(self.ty, self.mark.bits());
