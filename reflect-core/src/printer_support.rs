@@ -1,4 +1,4 @@
-//! What only `reflect-fmt` needs of this crate. None of it is stable API.
+//! Items that are public only so that `reflect-fmt` can use them. None of this is stable API.
 
 use crate::table::Type;
 use crate::value::Value;

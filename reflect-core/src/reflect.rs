@@ -1,4 +1,4 @@
-//! The traits that give a type its table.
+//! The traits that connect a Rust type to its *table*, the constant [`Type`] that describes it.
 
 use alloc::boxed::Box;
 use core::fmt;
@@ -6,16 +6,18 @@ use core::ptr::NonNull;
 
 use crate::table::{Addr, Erased, Ptr, Type};
 
-/// A type that has a [`Type`] table. Derive it; to add a container, see [`ListContainer`],
+/// A type that can be inspected at run time, through the constant [`Type`] that describes it.
+///
+/// Implement this with `#[derive(Reflect)]`. For a container type, see [`ListContainer`],
 /// [`MapContainer`] and [`container!`](crate::container).
 ///
-/// Deriving grants what `derive(Debug)` grants: anyone with a `&Self` can read every field that is
-/// not marked `skip`, and can enter its cells.
+/// Deriving it exposes as much as `derive(Debug)` does: anyone with a `&Self` can read every field
+/// that is not marked `skip`, including the contents of cells and locks.
 ///
 /// # Safety
 ///
-/// `TYPE` is a table that was made for `Self`, and for no other type. `Self` is `Sized`, and the
-/// hidden items keep their defaults.
+/// `TYPE` must have been made for `Self`, and for no other type. `Self` must be `Sized`, and the
+/// hidden items must keep their defaults.
 ///
 /// [`ListContainer`]: crate::ListContainer
 /// [`MapContainer`]: crate::MapContainer
@@ -25,19 +27,20 @@ use crate::table::{Addr, Erased, Ptr, Type};
     note = "add `#[derive(Reflect)]` to the type; each of its type arguments needs `Reflect` and `Debug`"
 )]
 pub unsafe trait Reflect {
-    /// The table.
+    /// The description of this type.
     const TYPE: &'static Type;
 
-    /// A table that only printers use. It lacks the functions that build, change or search a value, so a
-    /// program that only prints does not compile them.
+    /// A table that only printers use. It lacks the functions that build, change or search a value,
+    /// so a program that only prints does not compile them.
     #[doc(hidden)]
     const __PRINTED: &'static Type = Self::TYPE;
 
-    /// For a slice, gives its address and length without naming a table.
+    /// For a slice, a function that returns its address and length without referring to a table.
     #[doc(hidden)]
     const __SLICE: Option<fn(*mut Self) -> Ptr> = None;
 
-    /// Whether this is a `dyn` interface. A pointer asks, and cannot ask `TYPE`, which may recurse.
+    /// Whether this is a `dyn` interface. A pointer's table needs to know, and reading `TYPE`
+    /// instead would be a cycle between constants for a recursive type.
     #[doc(hidden)]
     const __IS_DYN: bool = false;
 
@@ -45,21 +48,23 @@ pub unsafe trait Reflect {
     #[doc(hidden)]
     const __DYN_DEBUG: Option<fn(&Self, &mut fmt::Formatter<'_>) -> fmt::Result> = None;
 
-    /// The address and concrete table of a live value.
+    /// Returns the address and the concrete type's table for `this`, which must point to a live
+    /// value.
     #[doc(hidden)]
     #[inline]
     unsafe fn __erase(this: *mut Self) -> Erased {
         Erased { ptr: Ptr::thin(this as Addr), ty: Self::TYPE }
     }
 
-    /// The inverse of `__erase`, for a value of this type or one that has its itab.
+    /// The inverse of `__erase`. The value must have this type or, if this is a `dyn` interface, a
+    /// type whose table lists that interface.
     #[doc(hidden)]
     #[inline]
     unsafe fn __restore(erased: Erased) -> *mut Self {
         thin(erased)
     }
 
-    /// Takes over such a value, in memory from the global allocator.
+    /// Like `__restore`, but takes ownership of a value that is allocated as a `Box` would be.
     #[doc(hidden)]
     #[inline]
     unsafe fn __rebox(erased: Erased) -> Box<Self> {
@@ -68,8 +73,9 @@ pub unsafe trait Reflect {
     }
 }
 
-/// Gives the table of a `T` from outside. `#[reflect(remote = T)]` implements it, and
-/// `#[reflect(with = ..)]` uses it.
+/// Describes a type `T` that need not implement [`Reflect`], such as a type from another crate.
+///
+/// `#[reflect(remote = T)]` implements this trait, and `#[reflect(with = ..)]` uses it for a field.
 ///
 /// # Safety
 /// As for [`Reflect`], with `T` in place of `Self`.
@@ -78,17 +84,18 @@ pub unsafe trait Reflect {
     note = "a description derives `Reflect` with `#[reflect(remote = ..)]`"
 )]
 pub unsafe trait Describe<T: ?Sized> {
-    /// The table.
+    /// The description of `T`.
     const TYPE: &'static Type;
 
-    /// The table, for a link that may lead round in a circle. The rest are as in [`Reflect`].
+    /// Returns `TYPE` lazily, so that the tables of recursive types can refer to each other. The
+    /// hidden items without documentation are the same as in [`Reflect`].
     #[doc(hidden)]
     const __LINK: fn() -> &'static Type = || Self::TYPE;
 
     #[doc(hidden)]
     const __PRINTED: &'static Type = Self::TYPE;
 
-    /// False if `TYPE` is only for printers. A container around such a part is only for printers too.
+    /// False if `TYPE` is a table only for printers. A container of such a type gets one too.
     #[doc(hidden)]
     const __WRITES: bool = true;
 
@@ -115,11 +122,11 @@ pub unsafe trait Describe<T: ?Sized> {
     }
 }
 
-/// Describes a type that reflects, by its own table.
+/// The [`Describe`] implementation that uses a type's own [`Reflect`] impl.
 #[derive(Debug)]
 pub enum Own {}
 
-// SAFETY: `Reflect` promises the same.
+// SAFETY: every item is forwarded from `T`'s `Reflect` impl, which has the same contract.
 unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
     const TYPE: &'static Type = T::TYPE;
     const __LINK: fn() -> &'static Type = type_of::<T>;
@@ -130,21 +137,21 @@ unsafe impl<T: Reflect + ?Sized> Describe<T> for Own {
 
     #[inline]
     unsafe fn __erase(this: *mut T) -> Erased {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `this` points to a live value.
         unsafe { T::__erase(this) }
     }
 
     #[inline]
     unsafe fn __rebox(erased: Erased) -> Box<T> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller gives up a value that is allocated as a `Box` would be.
         unsafe { T::__rebox(erased) }
     }
 }
 
-/// Describes a type by the table for printers that goes with the description `D`.
+/// Like the description `D`, but provides the smaller table that only printers use.
 pub struct Printing<D>(core::marker::PhantomData<D>);
 
-// SAFETY: `D` promises the same of both of its tables.
+// SAFETY: `D` guarantees that both of its tables were made for `T`.
 unsafe impl<T: ?Sized, D: Describe<T>> Describe<T> for Printing<D> {
     const TYPE: &'static Type = D::__PRINTED;
     const __WRITES: bool = false;
@@ -154,13 +161,14 @@ unsafe impl<T: ?Sized, D: Describe<T>> Describe<T> for Printing<D> {
 
     #[inline]
     unsafe fn __erase(this: *mut T) -> Erased {
-        // The conditions are constants, so the full table is compiled only if the last arm is taken.
+        // The conditions are constants, so the full table is compiled only if the last arm is
+        // taken.
         if const { size_of::<*mut T>() == size_of::<Addr>() } {
             Erased { ptr: Ptr::thin(this as Addr), ty: D::__PRINTED }
         } else if const { D::__SLICE.is_some() } {
             Erased { ptr: D::__SLICE.expect("it is a slice")(this), ty: D::__PRINTED }
         } else {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller guarantees that `this` points to a live value.
             unsafe { D::__erase(this) }
         }
     }
@@ -170,13 +178,13 @@ unsafe impl<T: ?Sized, D: Describe<T>> Describe<T> for Printing<D> {
     }
 }
 
-/// Stands for a function that a table for printers lacks.
+/// The placeholder for each function that a table for printers omits.
 #[cold]
 pub(crate) fn printed_only() -> ! {
     panic!("this table is only for printing")
 }
 
-/// For a type that is `Sized`, though the compiler cannot tell.
+/// Casts the address to `*mut T`, where `T` is sized but has no `Sized` bound. Panics otherwise.
 #[inline]
 fn thin<T: ?Sized>(erased: Erased) -> *mut T {
     assert!(size_of::<*mut T>() == size_of::<Addr>());
@@ -184,16 +192,18 @@ fn thin<T: ?Sized>(erased: Erased) -> *mut T {
     unsafe { core::mem::transmute_copy(&erased.ptr.addr) }
 }
 
-/// The table of `T`.
+/// Returns the [`Type`] that describes `T`.
 #[inline]
 pub const fn type_of<T: Reflect + ?Sized>() -> &'static Type {
     T::TYPE
 }
 
-/// Tells a `dyn` value's concrete type. Every interface has it as a supertrait.
+/// Reports the concrete type of a `dyn` value. It is implemented for every sized [`Reflect`] type,
+/// and is a supertrait of every interface.
 ///
 /// # Safety
-/// The table is that of `Self`, or of the value at the address that comes with it, which `Self` owns.
+/// The hidden method must return either the table of `Self`, or the table and the address of a
+/// value that `Self` owns.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not reflect, so it cannot implement an interface",
     label = "this needs `Reflect`",
@@ -205,14 +215,15 @@ pub unsafe trait Dynamic {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: `Reflect` promises the same.
+// SAFETY: `Reflect` guarantees that `T::TYPE` is the table of `T`.
 unsafe impl<T: Reflect> Dynamic for T {
     fn __concrete_type(&self) -> (&'static Type, Option<NonNull<u8>>) {
         (T::TYPE, None)
     }
 }
 
-/// Go's `any`: as `Box<dyn Any>`, it holds any value that reflects, and `elem` gives it back.
+/// The equivalent of Go's `any`. A `Box<dyn Any>` can hold any value that implements [`Reflect`],
+/// and [`Value::elem`](crate::Value::elem) steps from the box to that value.
 ///
 /// ```
 /// use reflect_core::{Any, value_of};
