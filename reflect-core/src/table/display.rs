@@ -1,11 +1,11 @@
-//! A type's full name.
+//! Formats a type's full name, including its module and its type arguments.
 
 use alloc::string::ToString;
 use core::fmt;
 
 use super::{Identity, Type};
 
-/// The name as Rust source would spell it: a user's types have their module, and std's do not.
+/// Writes the name as Rust source would spell it. std's types are written without their module.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = fmt::from_fn(|f| match self.identity {
@@ -27,7 +27,7 @@ fn is_std(path: &str) -> bool {
     matches!(path.split(':').next(), Some("core" | "alloc" | "std"))
 }
 
-/// What `type_name` gave, without std's modules.
+/// Formats a result of `type_name` without the module paths of std's types.
 pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
     let ends_path = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != ':';
     fmt::from_fn(move |f| {
@@ -35,7 +35,7 @@ pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
             let name = path.rsplit(':').next().unwrap_or(path);
             match path.split_once("::") {
                 Some(_) if is_std(path) => f.write_str(name),
-                // Our own modules are private.
+                // This crate's modules are private, so name the type by its path from the root.
                 Some(("reflect_core", _)) => write!(f, "reflect_core::{name}"),
                 _ => f.write_str(path),
             }
@@ -44,7 +44,8 @@ pub(crate) fn short_name(name: &'static str) -> impl fmt::Display {
 }
 
 impl Type {
-    /// As `type_name` gives it, for a table that has parameters or is not the type's own.
+    /// Returns the result of `type_name`. A derived or basic type without parameters does not store
+    /// that, so its declared name is returned instead.
     pub(crate) fn full_name(&self) -> &'static str {
         match self.identity {
             Identity::Erased(identity) => identity().1,

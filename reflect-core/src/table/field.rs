@@ -1,4 +1,9 @@
-//! Fields and variants as a table declares them. Each is made only here, from its own type's rows.
+//! The fields and variants that a table lists.
+//!
+//! A *record* is anything with fields: a struct, a tuple or an enum variant. A *row* holds the name
+//! and attributes of one field or record. The `Raw` types are the stored data. `Field`, `Record`
+//! and `Variant` pair that data with the type that owns it. Only `table/` makes such pairs, because
+//! a row's name is valid only in its own type's string of names.
 
 use core::fmt;
 
@@ -7,16 +12,18 @@ use super::{EnumTable, Shape, Style, Type, marks};
 /// The name and attributes of a field or a variant.
 #[derive(Clone, Copy)]
 pub struct Row {
-    /// Where the name starts in its type's block of names. A span costs no relocation.
+    /// The offset of the name in `Type::names`. Unlike a `&str`, an offset needs no relocation when
+    /// the program is loaded.
     pub start: u32,
     /// The length of the name.
     pub len: u16,
-    /// A hash table of the names. In row `i`, the high half links to the first row in bucket `i`, and the
-    /// low half to the next row in its own bucket. A link is an index plus one, or zero.
+    /// This row's share of a chained hash table of names. In row `i`, the high 16 bits link to the
+    /// first row in bucket `i`, and the low 16 bits to the next row in this row's own bucket. A
+    /// link is an index plus one, or zero for no row.
     pub links: u32,
-    /// The number of its tags and doc comment, or zero.
+    /// The position of the tags and doc comment in `Extras::notes`, counted from one, or zero.
     pub notes: u16,
-    /// What a handle gains by stepping into this field.
+    /// The marks that a handle gains when it steps into this field.
     pub marks: u16,
 }
 
@@ -25,22 +32,22 @@ pub struct Row {
 pub struct RawField {
     /// The field's table.
     pub ty: &'static Type,
-    /// Zero in a variant, whose fields are found by [`EnumTable::locate`].
+    /// The offset in bytes. It is zero in a variant, whose fields [`EnumTable::locate`] finds.
     pub offset: usize,
-    /// Its name and attributes.
+    /// The field's name and attributes.
     pub row: Row,
 }
 
 /// The entry of a struct, a tuple or a variant.
 #[derive(Clone, Copy)]
 pub struct RawRecord {
-    /// Its name and attributes.
+    /// The record's name and attributes.
     pub row: Row,
     /// The fields that are not skipped.
     pub fields: &'static [RawField],
-    /// How many fields the variants before it have.
+    /// The total number of fields in all earlier variants.
     pub first: u16,
-    /// How it was declared.
+    /// How the record was declared.
     pub form: Form,
 }
 
@@ -49,9 +56,9 @@ pub struct RawRecord {
 pub struct Form {
     /// Braces, parentheses or neither.
     pub style: Style,
-    /// Whether a field is missing from the table.
+    /// Whether a field is marked `skip`, and so is missing from the table.
     pub skips: bool,
-    /// Whether anyone may build it from its fields.
+    /// Whether reflection may build the record from its fields.
     pub buildable: bool,
 }
 
@@ -62,14 +69,14 @@ pub struct Field {
     pub(super) raw: &'static RawField,
 }
 
-/// How a struct, a tuple or a variant is declared.
+/// The declaration of a struct, a tuple or an enum variant: its name, style and fields.
 #[derive(Clone, Copy)]
 pub struct Record {
     pub(super) owner: &'static Type,
     pub(super) raw: &'static RawRecord,
 }
 
-/// A record's fields, for a loop that should not read their number from the table again.
+/// A record's fields as a slice, so that a loop need not reload their number from the table.
 #[derive(Clone, Copy)]
 pub(crate) struct FieldList {
     owner: &'static Type,
@@ -96,7 +103,7 @@ pub struct Variant {
 }
 
 impl Field {
-    /// The name, without `r#`. A tuple's field has its position in the source as its name.
+    /// The name, without `r#`. A tuple field is named by its position in the source, such as `"0"`.
     #[inline(always)]
     pub const fn name(self) -> &'static str {
         self.owner.text(&self.raw.row)
@@ -123,14 +130,14 @@ impl Field {
         self.raw.ty
     }
 
-    /// The distance in bytes from the start of a struct or a tuple. Rust does not tell where a
-    /// variant's field lies, so that gives zero.
+    /// The offset in bytes from the start of a struct or a tuple. It is zero for a variant's field,
+    /// because stable Rust has no `offset_of!` for enums.
     #[inline]
     pub const fn offset(self) -> usize {
         self.raw.offset
     }
 
-    /// Whether reflection may set and take the field.
+    /// Whether the field is `pub` or marked `export`, which lets reflection set and take it.
     #[inline]
     pub const fn is_exported(self) -> bool {
         self.raw.row.marks & marks::UNEXPORTED == 0
@@ -154,7 +161,7 @@ impl Field {
         self.owner.notes(self.raw.row.notes).tag(key)
     }
 
-    /// All tags, as keys and values.
+    /// All tags, as pairs of a key and a value.
     pub const fn tags(self) -> &'static [(&'static str, &'static str)] {
         self.owner.notes(self.raw.row.notes).tags
     }
@@ -166,7 +173,7 @@ impl Field {
 }
 
 impl Record {
-    /// The name of the variant, or else of the type. A tuple has none.
+    /// The name of the variant or the struct. It is empty for a tuple.
     #[inline(always)]
     pub const fn name(self) -> &'static str {
         self.owner.text(&self.raw.row)
@@ -178,7 +185,7 @@ impl Record {
         self.raw.form.style
     }
 
-    /// Whether a field is marked `skip`, and so missing here.
+    /// Whether any field is marked `skip`. Such a field is not listed by [`fields`](Self::fields).
     #[inline(always)]
     pub const fn has_skipped_fields(self) -> bool {
         self.raw.form.skips
@@ -190,12 +197,12 @@ impl Record {
         self.raw.fields.len()
     }
 
-    /// The fields, as declared.
+    /// The fields, in declaration order.
     pub fn fields(self) -> impl ExactSizeIterator<Item = Field> + Clone {
         self.raw.fields.iter().map(move |raw| Field { owner: self.owner, raw })
     }
 
-    /// The variant, if this is one.
+    /// Returns this record as a [`Variant`], or `None` for a struct or a tuple.
     #[inline]
     pub fn variant(self) -> Option<Variant> {
         let Shape::Enum(table) = self.owner.shape else { return None };
@@ -212,7 +219,7 @@ impl Record {
         self.raw
     }
 
-    /// The index must be in range.
+    /// Returns the field at `index`, and panics if there is none.
     #[inline(always)]
     pub(crate) const fn at(self, index: usize) -> Field {
         Field { owner: self.owner, raw: &self.raw.fields[index] }
@@ -233,8 +240,8 @@ impl Record {
         self.owner.find(self.raw.fields, |field| &field.row, name)
     }
 
-    /// For two records of one type, whether they are the same variant with the same fields. A type
-    /// that is described from outside may have tables that differ in this.
+    /// Whether two records of one type are the same variant and list the same field names. They may
+    /// differ even for a struct, because a type can have several `remote` descriptions.
     #[inline]
     pub(crate) fn lists_the_same(self, other: Record) -> bool {
         let is_same = |a: &str, b: &str| super::same(a.as_bytes(), b.as_bytes());
@@ -243,7 +250,7 @@ impl Record {
             && self.fields().zip(other.fields()).all(|(a, b)| is_same(a.name(), b.name()))
     }
 
-    /// Whether the two are of one type, and list the same.
+    /// Whether both records are the same variant of the same type, and list the same fields.
     pub(crate) fn is_same(self, other: Record) -> bool {
         self.owner == other.owner
             && (core::ptr::eq(self.raw, other.raw) || self.lists_the_same(other))
@@ -262,14 +269,14 @@ impl Variant {
         self.record.name()
     }
 
-    /// The position among the variants, as declared.
+    /// The position among the enum's variants, in declaration order.
     #[inline]
     pub const fn index(self) -> usize {
         self.index
     }
 
-    /// The discriminant. An enum has them if no variant has fields, or if it has an integer
-    /// `repr`. A `u128` above `i128::MAX` gives `None`.
+    /// The discriminant. Returns `None` if the enum has fields but no integer `repr`, or if the
+    /// discriminant is a `u128` above `i128::MAX`.
     pub fn discriminant(self) -> Option<i128> {
         let written = self.table.discriminants?;
         let before = &written[..written.partition_point(|&(index, _)| index <= self.index)];
@@ -284,7 +291,7 @@ impl Variant {
         self.record.style()
     }
 
-    /// Whether a field is marked `skip`, and so missing here.
+    /// Whether any field is marked `skip`. Such a field is not listed by [`fields`](Self::fields).
     #[inline]
     pub const fn has_skipped_fields(self) -> bool {
         self.record.has_skipped_fields()
@@ -296,7 +303,7 @@ impl Variant {
         self.record.num_field()
     }
 
-    /// The fields, as declared.
+    /// The fields, in declaration order.
     pub fn fields(self) -> impl ExactSizeIterator<Item = Field> + Clone {
         self.record.fields()
     }
@@ -307,7 +314,7 @@ impl Variant {
         self.record.owner.notes(self.record.raw.row.notes).tag(key)
     }
 
-    /// All tags, as keys and values.
+    /// All tags, as pairs of a key and a value.
     pub const fn tags(self) -> &'static [(&'static str, &'static str)] {
         self.record.owner.notes(self.record.raw.row.notes).tags
     }
@@ -328,7 +335,7 @@ impl Variant {
 }
 
 impl Type {
-    /// The one record of a struct or a tuple.
+    /// Returns the record of a struct or a tuple, or `None` for any other type.
     #[inline(always)]
     pub(crate) const fn record(&'static self) -> Option<Record> {
         match &self.shape {
@@ -359,7 +366,8 @@ impl Type {
         }
     }
 
-    /// Whether this is a struct or an enum of which every value can be built from its fields.
+    /// Whether this is a struct, a tuple or an enum whose records can all be built from their
+    /// fields.
     pub(crate) const fn is_buildable(&self) -> bool {
         let mut records = match &self.shape {
             Shape::Record(raw) => core::slice::from_ref(raw),
@@ -374,7 +382,7 @@ impl Type {
         records.is_empty()
     }
 
-    /// That record, or those of an enum's variants.
+    /// Returns the single record of a struct or a tuple, or one record for each variant of an enum.
     pub(crate) fn records(&'static self) -> impl ExactSizeIterator<Item = Record> + Clone {
         let records = match &self.shape {
             Shape::Record(raw) => core::slice::from_ref(raw),
@@ -384,7 +392,7 @@ impl Type {
         records.iter().map(move |raw| Record { owner: self, raw })
     }
 
-    /// How a struct or a tuple declares its fields.
+    /// How a struct or a tuple declares its fields. Returns `None` for any other type.
     #[inline]
     pub const fn style(&self) -> Option<Style> {
         match &self.shape {
@@ -393,7 +401,7 @@ impl Type {
         }
     }
 
-    /// Whether a struct has a field that is marked `skip`, and so missing from the table.
+    /// Whether this is a struct with a field that is marked `skip`, which the table does not list.
     #[inline]
     pub const fn has_skipped_fields(&self) -> bool {
         matches!(&self.shape, Shape::Record(record) if record.form.skips)

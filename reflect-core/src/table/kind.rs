@@ -58,7 +58,7 @@ kinds! {
     Set = "set",
     /// A reference or a smart pointer; see [`PointerKind`].
     Pointer = "pointer",
-    /// A `dyn` interface, a pointer to one, or a handle held as data.
+    /// A `dyn` interface, a pointer to one, or a handle such as `Value` that is itself reflected.
     Interface = "interface",
     /// A cell, a lock or an atomic; see [`CellKind`].
     Cell = "cell",
@@ -68,7 +68,7 @@ kinds! {
     Func = "func",
     /// One end of a `std::sync::mpsc` channel.
     Chan = "chan",
-    /// A leaf that prints through its own `Debug`.
+    /// A type without reflected parts, which prints through its own `Debug`.
     Opaque = "opaque",
 }
 
@@ -136,11 +136,11 @@ pub enum Style {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PointerKind {
-    /// `Box` and `&mut`: the only way to the target.
+    /// `Box` and `&mut`: no other pointer reaches the target.
     Unique,
     /// `&`, `Rc`, `Arc` and `Cow`: other pointers may reach the target, so cycles are possible.
     Shared,
-    /// `Weak`: the target is reached by [`Value::borrow`](crate::Value::borrow), if it lives.
+    /// `Weak`: [`Value::borrow`](crate::Value::borrow) reaches the target, unless it was dropped.
     Weak,
 }
 
@@ -164,7 +164,7 @@ pub enum PointerFamily {
     Weak,
     /// A `Pin` around any of these.
     Pin,
-    /// Another crate's pointer, or a handle that is held as data.
+    /// Another crate's pointer, or a handle such as `Value` that is itself reflected.
     Other,
 }
 

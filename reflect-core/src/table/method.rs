@@ -1,4 +1,7 @@
-//! Signatures, methods and interfaces as a table declares them.
+//! The signatures, methods and interfaces that a table lists.
+//!
+//! An *interface* is a trait marked `#[interface]`. An *itab* records that a type implements an
+//! interface. A *thunk* is a generated function that calls a method with type-erased arguments.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -6,7 +9,7 @@ use core::fmt;
 use super::names::{SCANNED, same};
 use super::{Addr, Erased, InterfaceTable, Kind, Search, Shape, Type};
 
-/// Moves or borrows its arguments, calls, and writes the result.
+/// Moves or borrows each of `args`, calls the function, and writes its result to `out`.
 pub type Thunk = unsafe fn(callee: Erased, args: *const Erased, out: Addr);
 
 /// The proof that a type implements an interface, named after Go's "interface table".
@@ -15,7 +18,7 @@ pub struct Itab {
     pub interface: fn() -> &'static Type,
     /// Which of `SEND` and `SYNC` the type is known to be.
     pub markers: u8,
-    /// Writes the `dyn` pointer for a value's address to the second address.
+    /// Takes a value's address, and writes a `dyn` pointer to that value to the second address.
     pub cast: unsafe fn(Addr, Addr),
 }
 
@@ -24,7 +27,7 @@ pub(crate) const SEND: u8 = 1;
 /// The bit for `Sync`.
 pub(crate) const SYNC: u8 = 2;
 
-/// What a row of a method table is called on.
+/// The receiver of an entry in a method table.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Receiver {
     /// `&self`
@@ -35,9 +38,9 @@ pub enum Receiver {
     Copied,
     /// Any other `self`.
     Moved,
-    /// Nothing: it is an associated function.
+    /// An associated function, which has no receiver.
     None,
-    /// It cannot be called. The row's `doc` is the reason.
+    /// A function that reflection cannot call. The entry's `doc` holds the reason.
     LeftOut,
 }
 
@@ -59,12 +62,12 @@ pub struct Param {
     pub(crate) passing: Passing,
     pub(crate) is_optional: bool,
     pub(crate) ty: &'static Type,
-    /// The type that a caller builds in order to lend the argument, if that is not `ty`.
+    /// The owned type that a caller builds and then borrows the argument from, if it is not `ty`.
     pub(crate) owned: Option<&'static Type>,
 }
 
 impl Param {
-    /// The name, or nothing for a pattern and for a function pointer's parameter.
+    /// The name. It is empty for a pattern and for a function pointer's parameter.
     pub const fn name(&self) -> &'static str {
         self.name
     }
@@ -74,8 +77,8 @@ impl Param {
         self.passing
     }
 
-    /// Whether the parameter is an `Option<&T>` or an `Option<&mut T>`. The other methods then describe
-    /// the reference inside.
+    /// Whether the parameter is an `Option<&T>` or an `Option<&mut T>`. If so,
+    /// [`passing`](Self::passing) and [`ty`](Self::ty) describe the reference inside.
     pub const fn is_optional(&self) -> bool {
         self.is_optional
     }
@@ -114,7 +117,7 @@ impl Signature {
         self.params
     }
 
-    /// The result, which is `()` where none is written.
+    /// The return type, which is `()` if the function declares none.
     pub const fn result(&self) -> &'static Type {
         self.result
     }
@@ -124,7 +127,8 @@ impl Signature {
         self.variadic
     }
 
-    /// The type to build for the argument at `index`, where a variadic slice is given element by element.
+    /// Returns the type to build for the argument at `index`. Each element of a variadic slice
+    /// counts as one argument.
     pub(crate) fn argument_type(&self, index: usize) -> Option<&'static Type> {
         match self.params.last() {
             Some(last) if self.variadic && index + 1 >= self.params.len() => last.ty.elem_type(),
@@ -137,7 +141,7 @@ impl Signature {
         self.params.len()
     }
 
-    /// Zero where the result is `()`, and one otherwise.
+    /// The number of results: zero if the return type is `()`, and one otherwise.
     pub fn num_out(&self) -> usize {
         usize::from(!self.result.is::<()>())
     }
@@ -183,13 +187,13 @@ impl Method {
         self.doc
     }
 
-    /// Whether the row is a method that can be called, and neither an associated function nor left out.
+    /// Whether this is a callable method, and not an associated function or a `LeftOut` entry.
     #[inline]
     pub(crate) fn has_receiver(&self) -> bool {
         !matches!(self.receiver, Receiver::None | Receiver::LeftOut)
     }
 
-    /// The other parameters and the result.
+    /// The return type and the parameters, without the receiver.
     pub const fn signature(&self) -> &Signature {
         &self.signature
     }
@@ -213,7 +217,7 @@ macro_rules! debug_as_display {
 debug_as_display!(Param, Signature, Method, Type);
 
 impl Type {
-    /// The interface that this `dyn` type, or a pointer to it, stands for.
+    /// Returns the interface table of a `dyn` type, or of a pointer to one.
     pub(crate) fn interface_table(&self) -> Option<&'static InterfaceTable> {
         match (self.kind, &self.shape) {
             (_, Shape::Interface(table)) => Some(table),
@@ -226,7 +230,8 @@ impl Type {
         self.extras.map_or(&[], |extras| extras.itabs)
     }
 
-    /// The proof that the type can become this `dyn` type, with its `Send` and `Sync`.
+    /// Finds the itab that casts this type to the `dyn` type `interface`. The itab must also prove
+    /// any `Send` or `Sync` bound of that `dyn` type.
     pub(crate) fn itab(&self, interface: &Type) -> Option<&'static Itab> {
         let Shape::Interface(wanted) = interface.shape else { return None };
         let fits = |itab: &&Itab| {
@@ -238,8 +243,8 @@ impl Type {
         self.itabs().iter().find(fits)
     }
 
-    /// Whether this is a `dyn Any` that can hold a `ty`. With `Send` or `Sync`, a table proves that only of
-    /// scalars, strings and types that list an interface.
+    /// Whether this is a `dyn Any` that can hold a `ty`. A `Send` or `Sync` bound can be proved
+    /// only for scalars, strings and types that list an interface.
     pub(crate) fn takes_any(&self, ty: &Type) -> bool {
         let Shape::Interface(table) = self.shape else { return false };
         let known = if ty.kind.is_basic() {
@@ -266,7 +271,8 @@ impl Type {
         named(self.traits().methods?(), name).filter(|method| method.has_receiver())
     }
 
-    /// The row with this name in one of the type's own tables, even if it is no method.
+    /// Finds an entry by name in the type's own method tables, even one that is not a callable
+    /// method.
     pub(crate) fn method_row(&self, name: &str) -> Option<&'static Method> {
         self.method_tables().find_map(|table| named(table, name))
     }
@@ -286,7 +292,8 @@ impl Type {
         self.traits().methods.is_some_and(lists) || listed.any(|table| lists(table.methods))
     }
 
-    /// The type's own method, an interface's or an embedded type's. A pointer has its target's.
+    /// Finds an inherent method, an interface's method or an embedded type's method. Pointers and
+    /// options are searched as their target.
     pub(crate) fn find_method(&'static self, name: &str) -> Search<&'static Method> {
         let ty = self.pointee();
         ty.search(ty.record(), |ty, _, report| match ty.inherent_method(name) {

@@ -1,6 +1,10 @@
-//! Type tables: plain data, and the searches on it that cannot fail.
+//! Type tables, and the queries on them that cannot fail.
 //!
-//! Code anywhere in the crate may read a table. Making one takes a [`Seal`], and so `unsafe`.
+//! A *table* is the constant [`Type`] that describes a Rust type. A *handle* (`Value` or
+//! `ValueMut`) pairs a table with an address. The *parts* of a type are its fields, elements, keys
+//! or target, and a *leaf* is a type without reflected parts.
+//!
+//! Code anywhere in the crate may read a table. Making one requires a [`Seal`], and so `unsafe`.
 
 mod display;
 mod field;
@@ -34,8 +38,10 @@ pub(crate) use promote::{Route, Search};
 pub use shape::*;
 pub use traits::*;
 
-/// The table that describes a type. It is constant data, and two tables are equal when they
-/// describe the same type, lifetimes aside.
+/// The table that describes a type: its name, kind, fields and methods.
+///
+/// Get one from [`type_of`](crate::type_of). It is constant data, and two tables are equal when
+/// they describe the same type, ignoring lifetimes.
 ///
 /// ```
 /// use reflect_core::{Kind, Reflect, type_of};
@@ -49,12 +55,12 @@ pub use traits::*;
 /// assert_eq!((y.name(), y.offset(), y.is_exported()), ("y", 4, false));
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
-#[repr(C)] // What a walk reads of every value comes first, to share a cache line.
+#[repr(C)] // The fields that a walk reads for every value are first, to share a cache line.
 pub struct Type {
     pub(crate) kind: Kind,
     pub(crate) name_len: u16,
     pub(crate) flags: u32,
-    /// The type's name, then those of its variants and fields.
+    /// The names of the type, its variants and its fields, concatenated in that order.
     pub(crate) names: &'static str,
     pub(crate) shape: Shape,
     pub(crate) traits: Option<&'static Traits>,
@@ -65,19 +71,20 @@ pub struct Type {
     pub(crate) seal: Seal,
 }
 
-/// The promise that a table is true. It is not `Copy`, so no table can lend its own to another.
+/// A token that vouches for a table's correctness. It is not `Copy`, so safe code cannot reuse one
+/// table's seal in another table.
 pub(crate) struct Seal(());
 
 impl Seal {
     /// # Safety
-    /// The table that it goes into satisfies the invariants of tables in `docs/safety.md`.
+    /// The table that receives this seal must satisfy the table invariants in `docs/safety.md`.
     #[expect(unsafe_code, reason = "this is what makes every table constructor unsafe")]
     pub const unsafe fn new() -> Seal {
         Seal(())
     }
 }
 
-/// What it takes to store and destroy a value.
+/// A type's layout and drop function, which are all that is needed to store and destroy a value.
 #[derive(Clone, Copy)]
 pub struct Footprint {
     pub(crate) layout: Layout,
@@ -86,74 +93,79 @@ pub struct Footprint {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Identity {
-    /// Of a type without parameters, whose module and name spell it in full.
+    /// The id of a type without parameters. Its module and name together are its full name.
     Fixed(TypeId),
-    /// Gives the id and the full name, neither of which a const can know if there may be lifetimes.
+    /// A function that returns the id and the full name. Neither can be computed in a const for a
+    /// type that may have lifetimes.
     Erased(fn() -> (TypeId, &'static str)),
 }
 
-/// Facts about a type that are not its kind.
+/// The bits of `Type::flags`.
 pub(crate) mod flags {
     pub const UNSIZED: u32 = 1;
     pub const NON_ZERO: u32 = 1 << 1;
     /// The type has no parameters, so equal ids mean equal types even in a borrowed handle.
     pub const LIFETIME_FREE: u32 = 1 << 2;
-    /// Made for a field that has only `Debug`.
+    /// A leaf table that was made for a type that does not reflect, such as a field with only
+    /// `Debug`.
     pub const FALLBACK_LEAF: u32 = 1 << 3;
-    /// The table was made under generic bounds, so a parent may find more traits.
+    /// The table was made under generic bounds, so a struct that holds a concrete instance of the
+    /// type may find more traits. See `describe/refine.rs`.
     pub const REFINABLE: u32 = 1 << 4;
-    /// `Debug` prints what the table says, so its pointer is not worth keeping.
+    /// The type's `Debug` prints the same as printing from the table, so it need not be stored.
     pub const TABLE_DEBUG: u32 = 1 << 5;
-    /// `&T` or a pinned one.
+    /// A `&T` or a `Pin<&T>`.
     pub const REFERENCE: u32 = 1 << 6;
-    /// Unsized, and made of as many plain bytes as its length says.
+    /// An unsized type such as `str`, which consists of plain bytes and whose length counts them.
     pub const BYTES: u32 = 1 << 7;
-    /// It is `without(Debug)`, so it may have one that hides any field.
+    /// The table has no `Debug`, as with `without(Debug)`. The type may still have a `Debug` that
+    /// hides any field.
     pub const WITHOUT_DEBUG: u32 = 1 << 8;
-    /// One of std's containers, which is covariant in any lifetime of its own and holds nothing but
-    /// its parts.
+    /// A std container that holds nothing but its parts, and is covariant in any lifetime of its
+    /// own.
     pub const COVARIANT: u32 = 1 << 9;
-    /// It has a `redact` field.
+    /// The type has a `redact` field.
     pub const HAS_REDACTED_FIELD: u32 = 1 << 10;
-    /// It was declared without `pub`.
+    /// The type was declared without `pub`.
     pub const PRIVATE: u32 = 1 << 11;
-    /// One of std's leaves, so building and dropping it runs no user's code.
+    /// One of std's leaves, so building or dropping it runs no user code.
     pub const STD_LEAF: u32 = 1 << 12;
-    /// A container that has no lifetime but those of its parts: one of std's, or `SecretBox`.
+    /// A container whose only lifetimes are those of its parts: one of std's, or `SecretBox`.
     pub const OWNING: u32 = 1 << 13;
     /// A `Cow`, which is covariant only if its target is `'static`.
     pub const BORROWS_STATIC: u32 = 1 << 14;
     /// The compiler has checked that the type is `'static`.
     pub const STATIC: u32 = 1 << 15;
-    /// It has parts, and traits of its own that come first. Its `Debug` hides nothing.
+    /// The type has parts, but its own trait impls take precedence over them, and its `Debug` hides
+    /// nothing. See `Type::with_traits`.
     pub const TRUSTED_DEBUG: u32 = 1 << 16;
     /// A pointer whose target counts as redacted.
     pub const SECRET_TARGET: u32 = 1 << 17;
     /// A leaf whose `Display` shows nothing that its `Debug` hides.
     pub const TRUSTED_DISPLAY: u32 = 1 << 18;
-    /// It is marked `transparent`.
+    /// The type is marked `transparent`.
     pub const TRANSPARENT: u32 = 1 << 19;
-    /// A field's own copy of a table, whose `Debug` is that field's `format`.
+    /// A copy of a table for one field, whose `Debug` applies that field's `format` attribute.
     pub const FORMATTED: u32 = 1 << 20;
-    /// That format may leave something out.
+    /// The `format` of a `FORMATTED` table may omit part of the value.
     pub const FORMAT_MASKS: u32 = 1 << 21;
-    /// Apart from the parts that its table lists, it holds no cell or other shared mutable state, so
+    /// Apart from its listed parts, the type holds no cell or other shared mutable state, so
     /// nothing can be changed through a `&T`. A reference count does not count as such state.
     pub const CELL_FREE: u32 = 1 << 22;
-    /// It is described from outside, by `remote`.
+    /// The table comes from a `remote` description, not from the type's own derive.
     pub const REMOTE: u32 = 1 << 23;
     /// A derived type that implements `Drop`, so its fields cannot be moved out.
     pub const HAS_DROP: u32 = 1 << 24;
     /// A `Box`, an `Rc` or an `Arc` of a `dyn Fn`.
     pub const CLOSURE: u32 = 1 << 25;
-    /// A map whose `MapContainer` impl is this crate's. Its iterator holds for every lifetime, runs no code of a
-    /// user's, and gives as many entries as its length says.
+    /// A map whose `MapContainer` impl is in this crate. Its iterator is valid for every lifetime,
+    /// runs no user code, and yields as many entries as its length says.
     pub const KNOWN_MAP: u32 = 1 << 26;
 }
 
-/// What few types have, kept out of the header.
+/// Data that few types have. It is stored separately to keep `Type` small.
 pub struct Extras {
-    /// The type's own first, then those of its variants and fields.
+    /// The type's own notes, followed by those of its variants and fields.
     pub notes: &'static [Notes],
     /// The interfaces that the type lists.
     pub itabs: &'static [Itab],
@@ -191,13 +203,13 @@ impl Type {
     }
 
     /// The declared name, without path or parameters. It is empty for references, slices, arrays,
-    /// tuples, function pointers and types that do not reflect; `Display` names those too.
+    /// tuples, function pointers and types that do not reflect. Use `Display` to name any type.
     #[inline]
     pub const fn name(&self) -> &'static str {
         self.names.split_at(self.name_len as usize).0
     }
 
-    /// The module that declares the type, or nothing for a built-in or unnamed one.
+    /// The path of the module that declares the type. It is empty for a built-in or unnamed type.
     pub const fn pkg_path(&self) -> &'static str {
         self.module
     }
@@ -240,12 +252,12 @@ impl Type {
         self.align()
     }
 
-    /// Whether this is a map or a set whose order of iteration means something.
+    /// Whether this is a map or a set with a meaningful iteration order, such as a `BTreeMap`.
     pub const fn is_ordered(&self) -> bool {
         matches!(self.shape, Shape::Map(map) if map.ordered)
     }
 
-    /// How a pointer holds its target.
+    /// How a pointer holds its target. Returns `None` if this is not a pointer.
     #[inline]
     pub const fn pointer_kind(&self) -> Option<PointerKind> {
         match &self.shape {
@@ -254,7 +266,7 @@ impl Type {
         }
     }
 
-    /// Which cell or lock this is.
+    /// Which cell or lock this is. Returns `None` for any other type.
     pub const fn cell_kind(&self) -> Option<CellKind> {
         match self.shape {
             Shape::Cell(cell) => Some(cell.kind),
@@ -267,32 +279,33 @@ impl Type {
         matches!(self.shape, Shape::Cell(CellTable { is_poisoned: Some(_), .. }))
     }
 
-    /// Whether its own `Debug` has a form of its own, and is known to hide nothing; see [`Type::with_traits`].
+    /// True for types such as `serde_json::Value`, whose custom `Debug` hides nothing, so printers
+    /// may show their parts. See [`Type::with_traits`].
     #[inline]
     pub(crate) const fn has_trusted_debug(&self) -> bool {
         self.has(flags::TRUSTED_DEBUG)
     }
 
-    /// Whether its `Display` is known to show nothing that its `Debug` hides: it is one of std's
-    /// leaves, or was made by [`Type::leaf`].
+    /// Whether the type's `Display` is known to show nothing that its `Debug` hides. This holds for
+    /// std's leaves and for tables made by [`Type::leaf`].
     pub(crate) const fn has_trusted_display(&self) -> bool {
         self.has(flags::TRUSTED_DISPLAY) || self.has(flags::STD_LEAF)
     }
 
-    /// Whether it is marked `transparent`, so that `Debug` shows only its one field.
+    /// Whether the type is marked `transparent`, so that `Debug` shows only its one field.
     #[inline(always)]
     pub const fn is_transparent(&self) -> bool {
         self.has(flags::TRANSPARENT)
     }
 
-    /// Whether this is the type of a field that has a `format`, which then is its own `Debug`.
+    /// Whether this is the table of a field with a `format`, which replaces the type's `Debug`.
     #[inline]
     pub(crate) const fn is_formatted(&self) -> bool {
         self.has(flags::FORMATTED)
     }
 
-    /// Whether that format may leave something out: it has a precision or no placeholder, or the
-    /// field is no scalar.
+    /// Whether the field's `format` may omit part of the value. It may if it has a precision or no
+    /// placeholder, or if the field is not a scalar or a string.
     pub(crate) const fn format_masks(&self) -> bool {
         self.has(flags::FORMAT_MASKS)
     }
@@ -302,7 +315,7 @@ impl Type {
         self.notes(1).tag(key)
     }
 
-    /// The type's own tags, as keys and values.
+    /// The type's own tags, as pairs of a key and a value.
     pub const fn tags(&self) -> &'static [(&'static str, &'static str)] {
         self.notes(1).tags
     }
@@ -312,7 +325,8 @@ impl Type {
         self.notes(1).doc
     }
 
-    /// What a pointer, option, list, cell or channel holds, a map's value or a set's element.
+    /// Returns the content type of a pointer, option, list, set, cell or channel, or a map's value
+    /// type.
     #[inline]
     pub(crate) fn elem_type(&self) -> Option<&'static Type> {
         Some(match self.shape {
@@ -349,7 +363,8 @@ impl Type {
         }
     }
 
-    /// Notes count from one. Those that hold only a doc comment may have been left out.
+    /// Returns the notes with this number, counted from one. Missing notes are empty, since those
+    /// that hold only a doc comment may have been omitted.
     #[inline]
     const fn notes(&self, number: u16) -> &'static Notes {
         match self.extras {
@@ -364,7 +379,7 @@ impl Type {
 impl PartialEq for Type {
     #[inline]
     fn eq(&self, other: &Type) -> bool {
-        // One address holds one identity; different addresses prove nothing.
+        // Equal addresses imply equal types, but one type can have several tables.
         core::ptr::eq(self, other) || self.id() == other.id()
     }
 }

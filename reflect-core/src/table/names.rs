@@ -3,19 +3,19 @@
 use super::{Row, Shape, Type};
 
 impl Type {
-    /// The name in one of this type's own rows.
+    /// Returns the name in `row`, which must be one of this type's own rows.
     #[inline(always)]
     #[expect(unsafe_code, reason = "a checked slice would double the cost of printing a name")]
     pub(super) const fn text(&self, row: &Row) -> &'static str {
-        // SAFETY: a row spans a whole name in its type's block (T3), and this folder pairs rows
-        // only with their own types.
+        // SAFETY: a row spans a whole name in its type's `names` (T3), and the code in `table/`
+        // pairs rows only with their own types.
         unsafe {
             let start = (self.names as *const str as *const u8).wrapping_add(row.start as usize);
             &*(core::ptr::slice_from_raw_parts(start, row.len as usize) as *const str)
         }
     }
 
-    /// The index of the one of `rows` that has this name.
+    /// Returns the index of the row with this name, using the hash table in `Row::links`.
     #[inline(always)]
     pub(super) fn find<T>(
         &self,
@@ -38,7 +38,8 @@ impl Type {
         self.find(table.variants, |variant| &variant.row, name)
     }
 
-    /// A short table that the derive did not make, such as a tuple's, has no links.
+    /// Searches linearly, because a short table that the derive did not make, such as a tuple's,
+    /// has no hash links.
     #[inline(never)]
     fn scan<T>(&self, rows: &[T], row: &impl Fn(&T) -> &Row, name: &str) -> Option<usize> {
         let mut rows = rows.iter().take(SCANNED);
@@ -46,7 +47,8 @@ impl Type {
     }
 }
 
-/// The derive fills the buckets with a copy of this, as a macro's crate can share no code.
+/// Returns the hash bucket of a name. The derive has a copy of this function and of `hash`, because
+/// a proc-macro crate cannot export them. The copies must agree.
 #[inline(always)]
 fn bucket(name: &str, rows: usize) -> usize {
     (((hash(name) >> 32) * rows as u64) >> 32) as usize
@@ -67,10 +69,10 @@ pub(crate) fn hash(name: &str) -> u64 {
     }
 }
 
-/// Up to so many names are tried in turn, since most differ in their length.
+/// The most names that are searched linearly. This is fast because most names differ in length.
 pub(super) const SCANNED: usize = 24;
 
-/// Equality without a call, which would cost more than comparing a name does.
+/// Compares bytes inline, because calling `memcmp` would cost more than comparing a short name.
 #[inline]
 pub(crate) const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
     macro_rules! by_ends {

@@ -1,16 +1,19 @@
-//! Go's promotion of fields and methods through `embed`.
+//! Finds fields and methods through fields that are marked `embed`.
+//!
+//! As in Go, the members of an embedded struct are *promoted*: they can be named as if the outer
+//! struct declared them. The shallowest match wins, and two matches at that depth are ambiguous.
 
 use core::ops::{ControlFlow, Deref};
 
 use super::{Field, Record, Type};
 
-/// How many embedded structs a name is promoted through.
+/// The maximum number of nested embedded structs that a name is promoted through.
 const MAX_DEPTH: usize = 15;
 
 /// The field indices that lead from a struct to something that it holds or embeds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Route {
-    // One more than each index, so that the derived order is the order of declaration.
+    // Each index is stored plus one, so that the derived `Ord` is declaration order.
     steps: [u16; MAX_DEPTH + 1],
     len: u8,
 }
@@ -56,7 +59,8 @@ pub(crate) enum Search<T> {
     Ambiguous,
 }
 
-/// A type on the way down, linked to those above it so that recursion through a pointer ends.
+/// A type that the search has reached. It links to the types that embed it, so that the search can
+/// stop at a type that embeds itself through a pointer.
 struct Embedded<'a> {
     ty: &'static Type,
     record: Option<Record>,
@@ -88,8 +92,9 @@ impl Embedded<'_> {
 }
 
 impl Type {
-    /// Finds the one shallowest thing that `look` reports. `record` stands in for the type's own
-    /// fields, so that a variant can be searched too.
+    /// Calls `look` on this type and those that it embeds, and returns the shallowest match that
+    /// `look` reports. `record` supplies the type's own fields, so that a variant can be searched
+    /// too.
     pub(crate) fn search<T>(
         &'static self,
         record: Option<Record>,
@@ -144,11 +149,11 @@ impl Type {
     }
 }
 
-/// Reports the index of each field of a record that is wanted.
+/// A callback that reports the index of each matching field in a record.
 type Pick<'p> = dyn FnMut(Record, &mut dyn FnMut(usize)) + 'p;
 
 impl Record {
-    /// The one shallowest field that `pick` reports from a record, among this one and those it embeds.
+    /// Finds the shallowest field that `pick` reports, in this record or in those that it embeds.
     pub(crate) fn promote(self, pick: &mut Pick<'_>) -> Search<PromotedField> {
         let found = self.owner.search(Some(self), |_, record, report| {
             record.inspect(|&record| pick(record, &mut |index| report((record, index))));

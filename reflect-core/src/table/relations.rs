@@ -1,4 +1,6 @@
-//! What follows from the types that a type is made of.
+//! Properties of a type that are computed from the types of its parts.
+//!
+//! Unsafe code relies on `is_static`, `is_covariant`, `ignores_lifetimes` and `private_part`.
 
 use alloc::vec::Vec;
 
@@ -20,14 +22,16 @@ impl Type {
         }
     }
 
-    /// Whether there is an option on the way to [`pointee`](Self::pointee).
+    /// Whether an `Option` lies between this type and its [`pointee`](Self::pointee).
     #[cfg(feature = "serde")]
     pub(crate) fn holds_option(&'static self) -> bool {
         self.kind == Kind::Option
             || (self.kind == Kind::Pointer && self.elem_type().is_some_and(Type::holds_option))
     }
 
-    /// The `str` of a `&str`, the `[T]` of a `Box<[T]>`, and otherwise the type itself.
+    /// Returns the unsized target of a pointer, such as the `str` of a `&str` or the `[T]` of a
+    /// `Box<[T]>`. Any other type, including a `Weak` or a pointer to a cell, is returned
+    /// unchanged.
     pub(crate) fn unsized_target(&'static self) -> &'static Type {
         match (self.kind, &self.shape) {
             (Kind::Pointer, Shape::Pointer(pointer))
@@ -41,8 +45,8 @@ impl Type {
         }
     }
 
-    /// Whether an edit of what this pointer, option or cell holds can be made where it lies. An `Rc`
-    /// or an `Arc` counts, since it can be given a target of its own first.
+    /// Whether the content of this pointer, option or cell can be edited in place. An `Rc` or an
+    /// `Arc` counts, because an edit can first give it an unshared copy of its target.
     pub(crate) fn is_edited_in_place(&self) -> bool {
         match self.shape {
             Shape::Pointer(pointer) => {
@@ -55,8 +59,8 @@ impl Type {
         }
     }
 
-    /// Whether this is a dynamic value, such as JSON's: an enum that a path passes through to its list
-    /// or its map.
+    /// Whether this is a dynamically typed value such as `serde_json::Value`. A path passes through
+    /// such an enum to the list or map inside it.
     pub(crate) fn is_dynamic(&self) -> bool {
         self.has_trusted_debug() && self.kind == Kind::Enum
     }
@@ -67,7 +71,8 @@ impl Type {
         matches!(self.pointer_kind(), Some(PointerKind::Shared | PointerKind::Weak))
     }
 
-    /// Whether building and dropping one runs no user's code.
+    /// Whether this is a scalar, a string or a std leaf. Building or dropping one runs no user
+    /// code.
     pub(crate) fn is_std_leaf(&self) -> bool {
         self.kind.is_basic() || self.has(flags::STD_LEAF)
     }
@@ -78,8 +83,8 @@ impl Type {
         self.kind.is_basic() || self.has(flags::CELL_FREE)
     }
 
-    /// Whether it has no cell, no shared part, and nothing that a user could not build. `known` are
-    /// the types that have been asked already.
+    /// Whether the type contains no cell, no shared pointer other than to data such as a `str`, and
+    /// nothing that a user could not build. `known` lists the types already visited.
     pub(crate) fn is_plain_data(&'static self, known: &mut Vec<&'static Type>) -> bool {
         if known.contains(&self) {
             return true;
@@ -101,11 +106,15 @@ impl Type {
         is_open && self.parts().all(|part| part.is_plain_data(known))
     }
 
-    /// This type, and each one that it leads to through those that `opens`.
-    pub(crate) fn reachable(&'static self, opens: impl Fn(&Type) -> bool) -> Vec<&'static Type> {
+    /// Returns this type and all types reachable from it. The search descends only into types for
+    /// which `descends_into` returns true.
+    pub(crate) fn reachable(
+        &'static self,
+        descends_into: impl Fn(&Type) -> bool,
+    ) -> Vec<&'static Type> {
         let (mut found, mut next) = (alloc::vec![self], 0);
         while let Some(&ty) = found.get(next) {
-            for part in ty.parts().filter(|_| opens(ty)) {
+            for part in ty.parts().filter(|_| descends_into(ty)) {
                 if !found.iter().any(|known| *known == part && known.kind == part.kind) {
                     found.push(part);
                 }
@@ -115,12 +124,12 @@ impl Type {
         found
     }
 
-    /// Whether a value may hold a cell, which may be `behind_shared` pointers or only in itself.
+    /// Whether a value may hold a cell. Cells behind shared pointers count only if `behind_shared`.
     pub(crate) fn may_hold_cell(&'static self, behind_shared: bool) -> bool {
-        let opens = |ty: &Type| behind_shared || !ty.shares_target();
-        self.reachable(opens)
+        let descends_into = |ty: &Type| behind_shared || !ty.shares_target();
+        self.reachable(descends_into)
             .iter()
-            .any(|ty| matches!(ty.kind, Kind::Cell | Kind::Interface) && opens(ty))
+            .any(|ty| matches!(ty.kind, Kind::Cell | Kind::Interface) && descends_into(ty))
     }
 
     /// Whether a clone may share a cell with its original. A `dyn` value may hold any type.
@@ -131,14 +140,14 @@ impl Type {
         self.reachable(|_| true).iter().any(shares)
     }
 
-    /// Whether the table proves that the type is `'static`, whatever handle led to it.
+    /// Whether the table alone proves that the type is `'static`, even in a borrowed handle.
     pub(crate) fn is_static(&'static self) -> bool {
         self.has(flags::LIFETIME_FREE | flags::STATIC)
             || (self.has(flags::OWNING) && self.parts().all(Type::is_static))
     }
 
-    /// Whether the type's lifetimes, if it has any, can be shortened. Then a `'static` value fits any
-    /// slot of the type.
+    /// Whether the type's lifetimes, if it has any, can be shortened. If so, a `'static` value can
+    /// be stored in any place of this type.
     #[inline]
     pub(crate) fn is_covariant(&'static self) -> bool {
         self.has(flags::LIFETIME_FREE)
@@ -147,9 +156,10 @@ impl Type {
             || self.is_static()
     }
 
-    /// Whether the type is covariant, and it and all of its parts are std's own, such as `&str` or
-    /// `(&[u8], u32)`. No other crate can implement a trait for one lifetime of such a type. That is
-    /// not true of `&Local`, since the crate of `Local` may write `impl Hash for &'static Local`.
+    /// Whether the type is covariant and consists only of std's types, such as `&str` or
+    /// `(&[u8], u32)`. No other crate can implement a trait for just one lifetime of such a type.
+    /// That is not true of `&Local`, since the crate of `Local` may write
+    /// `impl Hash for &'static Local`.
     pub(crate) fn ignores_lifetimes(&'static self) -> bool {
         self.is_std_leaf()
             || (self.has(flags::COVARIANT | flags::BORROWS_STATIC)
@@ -157,7 +167,7 @@ impl Type {
                 && self.parts().all(Type::ignores_lifetimes))
     }
 
-    /// A type that is not `pub`, and that a caller would have to write to name this one.
+    /// Returns a non-`pub` type that appears in this type's name, such as the `T` of a `Vec<T>`.
     pub(crate) fn private_part(&'static self) -> Option<&'static Type> {
         match (self.extras, self.shape) {
             _ if self.has(flags::PRIVATE) => Some(self),
@@ -170,7 +180,7 @@ impl Type {
                 let params = signature.params.iter().map(|param| param.ty);
                 params.chain([signature.result]).find_map(Type::private_part)
             }
-            // A derived type that lists no arguments has only lifetimes and constants.
+            // A derived type that lists no arguments has only lifetime and const parameters.
             (_, Shape::Record(_) | Shape::Enum(_))
                 if self.has(flags::REFINABLE | flags::STATIC) =>
             {

@@ -1,8 +1,10 @@
-//! What `#[serde(..)]` and the `json` tag say of a type, a variant or a field. Nothing here allocates.
+//! Reads the `#[serde(..)]` attributes and the `json` tag of a type, a variant or a field.
+//!
+//! An *item* is one key with its value, such as `rename = "id"`. Nothing here allocates.
 
 use super::{Record, Type, Variant};
 
-/// serde's attributes may say one thing for writing and another for loading.
+/// Serializing or deserializing, for which serde's attributes can differ.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Direction {
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]
@@ -10,16 +12,16 @@ pub(crate) enum Direction {
     Load,
 }
 
-/// The items on one type, variant or field that hold in one direction.
+/// The items on one type, variant or field that apply in one direction.
 #[derive(Clone, Copy)]
 pub(crate) struct Attributes {
     owner: &'static Type,
-    /// The numbers of the variant and of the field. They count from one, and zero is for none.
+    /// The numbers of the variant and of the field. They count from one, and zero means none.
     place: [usize; 2],
     direction: Direction,
 }
 
-/// Each item of a type, with the numbers of its variant and its field.
+/// Returns every item in a type as its variant and field numbers, its key and its value.
 pub(crate) fn items(ty: &Type) -> impl Iterator<Item = ([usize; 2], &'static str, &'static str)> {
     #[cfg(feature = "serde")]
     let text = ty.traits().serde.map_or("", |notes| notes.attributes);
@@ -37,7 +39,7 @@ impl Attributes {
         Attributes { owner, place: [0, 0], direction }
     }
 
-    /// Those of a variant, or else of the struct.
+    /// Returns the attributes of a variant, or the type's attributes if `record` is a struct.
     pub fn of_record(record: Record, direction: Direction) -> Attributes {
         let number = record.variant().map_or(0, |variant| variant.index() + 1);
         Attributes { owner: record.owner(), place: [number, 0], direction }
@@ -48,7 +50,8 @@ impl Attributes {
         Attributes { place: [outer.place[0], index + 1], ..outer }
     }
 
-    /// `skip` and `with` also match their forms for this direction, such as `skip_serializing`.
+    /// Returns the values of all items with the key `wanted`. The keys `skip` and `with` also match
+    /// their forms for this direction, such as `skip_serializing`.
     pub fn all(self, wanted: &'static str) -> impl Iterator<Item = &'static str> {
         let (suffix, skip, with) = match self.direction {
             Direction::Write => (".serialize", "skip_serializing", "serialize_with"),
@@ -72,7 +75,7 @@ impl Attributes {
     }
 }
 
-/// The name of a field in serde's data.
+/// Returns a field's serialized name, after `rename`, `rename_all` and `rename_all_fields`.
 pub(crate) fn field_name(
     record: Record,
     index: usize,
@@ -86,7 +89,7 @@ pub(crate) fn field_name(
     }
 }
 
-/// The same for a variant.
+/// Returns a variant's serialized name, after `rename` and `rename_all`.
 pub(crate) fn variant_name(record: Record, direction: Direction) -> impl Iterator<Item = char> {
     let rule = Attributes::of_type(record.owner(), direction).get("rename_all");
     match Attributes::of_record(record, direction).get("rename") {
@@ -98,24 +101,24 @@ pub(crate) fn variant_name(record: Record, direction: Direction) -> impl Iterato
 /// Applies a `rename_all` rule. serde takes a variant's name to be in `PascalCase` and a field's in
 /// `snake_case`, and changes only ASCII letters.
 fn renamed(name: &'static str, rule: &'static str, is_variant: bool) -> impl Iterator<Item = char> {
-    let joint = if rule.contains('-') { '-' } else { '_' };
-    let (has_joints, is_camel) = (rule.contains(joint), rule == "camelCase");
-    let drops_joints = !is_variant && (is_camel || rule == "PascalCase");
+    let separator = if rule.contains('-') { '-' } else { '_' };
+    let (has_separators, is_camel) = (rule.contains(separator), rule == "camelCase");
+    let drops_separators = !is_variant && (is_camel || rule == "PascalCase");
     let is_upper = rule == "UPPERCASE" || rule.starts_with("SCREAMING");
-    let is_lower = is_variant && !is_upper && (has_joints || rule == "lowercase");
+    let is_lower = is_variant && !is_upper && (has_separators || rule == "lowercase");
     let (mut is_first, mut starts_word) = (true, true);
     name.chars()
         .flat_map(move |c| {
-            if drops_joints && c == '_' {
+            if drops_separators && c == '_' {
                 starts_word = true;
                 return [None, None];
             }
-            let before =
-                (is_variant && has_joints && !is_first && c.is_uppercase()).then_some(joint);
+            let before = (is_variant && has_separators && !is_first && c.is_uppercase())
+                .then_some(separator);
             let changed = match c {
-                '_' if has_joints => joint,
+                '_' if has_separators => separator,
                 _ if is_lower || (is_camel && is_first) => c.to_ascii_lowercase(),
-                _ if is_upper || (drops_joints && starts_word) => c.to_ascii_uppercase(),
+                _ if is_upper || (drops_separators && starts_word) => c.to_ascii_uppercase(),
                 _ => c,
             };
             (is_first, starts_word) = (false, false);
@@ -124,13 +127,13 @@ fn renamed(name: &'static str, rule: &'static str, is_variant: bool) -> impl Ite
         .flatten()
 }
 
-/// The name in a `json` tag, if it gives one.
+/// Returns the name in a `json` tag, if the tag has one.
 fn tagged_name(tag: Option<&'static str>) -> Option<&'static str> {
     tag.filter(|&tag| tag != "-")?.split(',').next().map(str::trim).filter(|name| !name.is_empty())
 }
 
 impl Record {
-    /// Whether input may give the field at `index` under this name.
+    /// Whether `name` is the `json` tag name, serde name or an alias of the field at `index`.
     pub(crate) fn is_serialized_as(self, index: usize, name: &str) -> bool {
         tagged_name(self.at(index).tag("json")) == Some(name)
             || field_name(self, index, Direction::Load).eq(name.chars())
@@ -148,7 +151,8 @@ impl Record {
 }
 
 impl Variant {
-    /// Whether input may give the variant under this name. `is_same` compares one character.
+    /// Whether `name` is the variant's `json` tag name, serde name or an alias. `is_same` compares
+    /// two characters.
     pub(crate) fn is_serialized_as(self, name: &str, is_same: fn(&char, &char) -> bool) -> bool {
         let matches = |own: &mut dyn Iterator<Item = char>| {
             name.chars().all(|c| own.next().is_some_and(|own| is_same(&own, &c)))
@@ -163,7 +167,8 @@ impl Variant {
     }
 }
 
-/// The functions that the attributes of a field name, or without one, those of the struct.
+/// Returns the functions that a field's serde attributes name, or the struct's if `field` is
+/// `None`.
 #[cfg(feature = "serde")]
 pub(crate) fn functions(record: Record, field: Option<usize>) -> Option<&'static super::Functions> {
     let variant = Attributes::of_record(record, Direction::Load).place[0];

@@ -1,7 +1,8 @@
-//! What lies inside a type: one descriptor for each kind, with the functions that it needs.
+//! The part of a table that depends on the type's kind, with the functions that operate on values.
 //!
-//! Every function here takes the address of a live, aligned value of the table's type. One that
-//! takes `exclusive` makes a mutable pointer only when it is true.
+//! Every function pointer here requires the address of a live, aligned value of the table's type,
+//! or of uninitialized memory for one if it creates a value. A function that takes `exclusive`
+//! makes a mutable pointer only when that argument is true.
 
 use alloc::vec::Vec;
 use core::any::TypeId;
@@ -13,10 +14,11 @@ use super::{
     CellKind, ChanDir, Footprint, Mark, Method, PointerKind, RawRecord, Signature, Thunk, Type,
 };
 
-/// Where a value lies. Null stands for nothing only where a function says so.
+/// The address of a value. Null means "no value" only where a function documents that.
 pub type Addr = *mut u8;
 
-/// An address, with the length of a slice or a string, or the vtable of a cell of a `dyn` value.
+/// A possibly wide pointer. `len` is the length of a slice or a string, or the vtable of a cell
+/// that holds a `dyn` value.
 #[derive(Clone, Copy)]
 pub struct Ptr {
     pub(crate) addr: Addr,
@@ -35,15 +37,15 @@ impl Ptr {
     }
 }
 
-/// An address with the table of what lies there.
+/// A type-erased pointer, with the table of its target.
 #[derive(Clone, Copy)]
 pub struct Erased {
     pub(crate) ptr: Ptr,
     pub(crate) ty: &'static Type,
 }
 
-/// The bytes of a value that a table's function hands over, such as a lock's guard. If they do not
-/// fit, the chunks hold their address on the heap.
+/// Type-erased storage for a value that a table's function returns, such as a lock guard. A value
+/// that does not fit in `bytes` is put on the heap, and `bytes` holds its address.
 pub(crate) struct Stash<const CHUNKS: usize = 2> {
     pub bytes: UnsafeCell<MaybeUninit<[Chunk; CHUNKS]>>,
     pub footprint: &'static Footprint,
@@ -90,46 +92,48 @@ pub(crate) enum Shape {
     Chan(&'static ChanTable),
 }
 
-/// The addresses of up to four neighbouring fields of a variant.
+/// The addresses of up to four consecutive fields of a variant. Window `n` starts at field `4 * n`.
 pub type Window = [*const u8; 4];
 
 /// The variants of an enum.
 pub struct EnumTable {
     /// In declaration order.
     pub variants: &'static [RawRecord],
-    /// The written discriminants by variant index, or `None` where the enum defines none.
+    /// The explicit discriminants with their variant indices, or `None` if the enum's discriminants
+    /// are not defined.
     pub discriminants: Option<&'static [(usize, i128)]>,
     /// Whether a negative entry in `discriminants` stands for a `u128` above `i128::MAX`.
     pub unsigned: bool,
     /// The variant without fields that is marked `#[default]`.
     pub default: Option<u16>,
-    /// Gives the active variant, and fills in the window of its fields that has the given number.
-    /// The addresses are good only for measuring their distance from the enum's.
+    /// Returns the index of the active variant, and fills in the window with the given number. The
+    /// addresses may be used only to compute offsets from the enum's address.
     pub locate: unsafe fn(Addr, usize, &mut Window) -> usize,
-    /// Moves the given fields into a new value of a buildable variant.
+    /// Builds the variant with the given index, which must be buildable, by moving the given
+    /// fields.
     pub build: unsafe fn(usize, *const Addr, Addr),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct OptionTable {
     pub elem: Link,
-    /// The payload's address, good only for measuring its distance from the option's, or null. The
-    /// table of `elem` comes with it, to save a call.
+    /// Returns the payload's address, or null for `None`. The address may be used only to compute
+    /// an offset from the option's address. The table of `elem` is returned too, to save a call.
     pub locate: unsafe fn(Addr) -> (*const u8, &'static Type),
-    /// Takes null for `None`.
+    /// Writes `Some` by moving the payload, or `None` if `payload` is null.
     pub build: unsafe fn(payload: Addr, out: Addr),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct ListTable {
     pub elem: Link,
-    /// The table of `[T]`, where the list is always one run.
+    /// The table of `[T]`, if the elements are always contiguous.
     pub slice: Option<&'static Type>,
     pub runs: unsafe fn(Addr, exclusive: bool) -> Runs,
     pub editor: ListEditor,
 }
 
-/// A list's elements, which a ring buffer keeps in two runs.
+/// A list's elements as two contiguous slices. Only a ring buffer needs the second.
 #[derive(Clone, Copy)]
 pub(crate) struct Runs {
     pub front: Ptr,
@@ -146,19 +150,19 @@ impl Runs {
 
 #[derive(Clone, Copy)]
 pub(crate) enum ListEditor {
-    /// Overwrites a `Vec` with one made from raw parts. All editing of `Vec`s shares one body, so
-    /// an element type costs two tiny functions.
+    /// Overwrites a `Vec` with one made from raw parts. The code that edits a `Vec` is not generic,
+    /// so each element type adds only two tiny functions.
     Vec(unsafe fn(Addr, buffer: Ptr, capacity: usize)),
-    /// Returns false if there is no room.
+    /// Applies an edit. Returns false if the list is full or cannot allocate.
     Custom(unsafe fn(Addr, ListEdit) -> bool),
 }
 
 /// A change to a list. Positions are in range.
 #[derive(Clone, Copy)]
 pub(crate) enum ListEdit {
-    /// Initialises the list, empty.
+    /// Writes an empty list to uninitialized memory.
     Create,
-    /// Takes the element only if it succeeds.
+    /// Moves the element out of `from`, but only if the insertion succeeds.
     Insert {
         at: usize,
         from: Addr,
@@ -168,7 +172,7 @@ pub(crate) enum ListEdit {
         to: Addr,
     },
     Truncate(usize),
-    /// To no less than the length.
+    /// Sets the capacity, which must be at least the length.
     SetCapacity(usize),
 }
 
@@ -181,18 +185,18 @@ pub(crate) struct MapTable {
     pub capacity: unsafe fn(Addr) -> Option<usize>,
     /// The container's own iterator, and the function that advances it.
     pub iter: unsafe fn(Addr, exclusive: bool) -> (Stash<5>, NextEntry),
-    /// Gives null for a missing key.
+    /// Returns the address of the key's value, or null if the key is missing.
     pub get: unsafe fn(Addr, key: Addr, exclusive: bool) -> Addr,
     /// Returns whether it created the map, or removed an entry.
     pub edit: unsafe fn(Addr, MapEdit<'_>) -> bool,
 }
 
-/// Gives a key and its value, or nulls after the last.
+/// Advances a map's iterator. Returns the addresses of a key and its value, or nulls at the end.
 pub(crate) type NextEntry = unsafe fn(iterator: Addr) -> (Addr, Addr);
 
 pub(crate) enum MapEdit<'e> {
     Create,
-    /// Takes the key at once, and asks for the value after the key's `Hash` or `Ord` has run.
+    /// Moves the key immediately, but calls `value` only after the key's `Hash` or `Ord` has run.
     Insert {
         key: Addr,
         value: &'e mut dyn FnMut() -> Addr,
@@ -215,39 +219,41 @@ pub(crate) struct PointerTable {
     pub kind: PointerKind,
     pub pinned: bool,
     pub follow: Follow,
-    /// Takes over a boxed target and writes a pointer to it.
+    /// Takes ownership of a boxed target, and writes a pointer that holds it to `out`.
     pub adopt: Option<unsafe fn(Erased, out: Addr)>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Follow {
-    /// The pointer is the address of a sized target, as a reference and a `Box` are documented to be.
+    /// The pointer is just the address of a sized target, as is documented for `&T` and `Box`.
     Direct,
     Typed(unsafe fn(Addr, exclusive: bool) -> Erased),
-    /// The pointer is a handle, which knows its own marks.
+    /// The pointer is a handle such as `Value`. The function returns its target and its marks.
     Handle(unsafe fn(Addr) -> (Erased, Mark)),
-    /// Gives a strong pointer, and the target that it keeps alive.
+    /// Upgrades a `Weak`. Returns the strong pointer, and the target that it keeps alive.
     Weak(unsafe fn(Addr) -> Option<(Stash, Erased)>),
 }
 
 pub(crate) struct CellTable {
     pub elem: Link,
     pub kind: CellKind,
-    /// Blocks for no longer than `timeout`, and may give up sooner. A once cell is never asked to write.
+    /// Locks or borrows the cell. It blocks for at most `timeout`, and may give up sooner. `write`
+    /// is never true for a `OnceCell` or a `OnceLock`.
     pub enter: unsafe fn(Ptr, write: bool, timeout: Duration) -> Entered,
-    /// Gives `None` for an empty once cell.
+    /// Returns the content of an exclusively borrowed cell, or `None` for an empty once cell.
     pub get_mut: unsafe fn(Ptr) -> Option<Content>,
     pub is_poisoned: Option<unsafe fn(Ptr) -> bool>,
-    /// Only a once cell takes null, for no content.
+    /// Writes a new cell by moving `content`. Only a once cell accepts null, and is then empty.
     pub build: unsafe fn(content: Addr, out: Addr),
 }
 
 /// The address of a cell's content, and its concrete type if the cell holds a `dyn` value.
 pub(crate) type Content = (Addr, Option<&'static Type>);
 
-/// What a cell answers when it is entered.
+/// The result of `CellTable::enter`.
 pub(crate) enum Entered {
-    /// A guard, and the content that is valid while it lives, wherever it is moved.
+    /// A guard and the content. The content is valid while the guard lives, even if the guard
+    /// moves.
     Guarded(Stash, Content),
     Copied(Stash),
     Busy,
@@ -264,15 +270,15 @@ pub(crate) struct InterfaceTable {
     pub methods: fn() -> &'static [Method],
 }
 
-/// What a closure that was made at run time calls. It takes the arguments and writes the result.
+/// The body of a closure that is made at run time. It takes the arguments and writes the result.
 pub(crate) type Body = alloc::boxed::Box<dyn Fn(&[Erased], Addr) + Send + Sync>;
 
 pub(crate) struct FuncTable {
     pub signature: fn() -> &'static Signature,
     pub thunk: Thunk,
-    /// Reads the pointer, aligned or not.
+    /// Reads the function's address. The pointer that holds it may be misaligned.
     pub address: unsafe fn(Addr) -> *const (),
-    /// For a closure, writes a new one that runs the body.
+    /// For a closure type, writes a new closure that runs the body.
     pub make: Option<unsafe fn(Body, out: Addr)>,
     /// Whether a closure must be `Send` or `Sync`.
     pub crosses_threads: bool,
@@ -281,7 +287,8 @@ pub(crate) struct FuncTable {
 pub(crate) struct ChanTable {
     pub elem: Link,
     pub dir: ChanDir,
-    /// Moves one element through the second address. On failure it stays where it was.
+    /// Sends the element at the second address, or receives one into it. On failure nothing is
+    /// moved.
     pub transfer: unsafe fn(Addr, Addr, block: bool) -> Transfer,
 }
 

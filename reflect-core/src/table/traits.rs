@@ -1,4 +1,4 @@
-//! The traits that a type was found to have, as functions on addresses.
+//! The trait impls that were detected for a type, stored as functions that take addresses.
 
 use alloc::string::String;
 use core::fmt;
@@ -14,7 +14,7 @@ pub type FormatFn = unsafe fn(Addr, &mut fmt::Formatter<'_>) -> fmt::Result;
 #[cfg(feature = "serde")]
 pub type SerializeFn = unsafe fn(Addr, &mut dyn Output) -> Outcome;
 
-/// Writes a value to the address, unless it fails.
+/// Deserializes a value and writes it to the address. On failure it writes nothing.
 #[cfg(feature = "serde")]
 pub type LoadFn = unsafe fn(&mut dyn Input<'_>, Addr) -> Outcome;
 
@@ -26,38 +26,38 @@ pub struct DeserializeFn {
     pub(crate) derivation: fn() -> Derivation,
 }
 
-/// What the first visitor of a `Deserialize` impl tells about who wrote the impl.
+/// Who wrote a `Deserialize` impl, judged by the first visitor that it uses.
 #[cfg(feature = "serde")]
 #[derive(Clone, Copy, PartialEq)]
 pub enum Derivation {
-    /// serde's derive wrote it for this very type.
+    /// serde's derive wrote the impl for exactly this type.
     Derived,
-    /// It buffers its input as the derive does for an untagged enum.
+    /// The impl buffers its input, as serde's derive does for an untagged enum.
     Untagged,
-    /// It may be written by hand.
+    /// The impl may be written by hand.
     Unknown,
 }
 
-/// What only the `serde` module reads of a derived type.
+/// What the derive records about a type's serde attributes and impls.
 #[cfg(feature = "serde")]
 pub struct SerdeNotes {
-    /// Each `#[serde(..)]` item as the number of its variant, that of its field, its key and its value,
-    /// with a NUL after each. Numbers count from one, and zero is for none.
+    /// Each `#[serde(..)]` item as four NUL-terminated strings: the variant's number, the field's
+    /// number, the key and the value. Numbers count from one, and zero means none.
     pub attributes: &'static str,
     /// The functions that those items name.
     pub functions: &'static [Functions],
-    /// The table of each field that only the tables skip, if it reflects.
+    /// For each field that reflection skips but serde does not, its table if its type reflects.
     pub skipped: &'static [Option<fn() -> &'static super::Type>],
     /// Whether some instantiation of a generic type has `Serialize`.
     pub may_serialize: bool,
-    /// The `Deserialize` of some instantiation of a generic or borrowing type.
+    /// Set if some instantiation of a generic or borrowing type has `Deserialize`.
     pub may_deserialize: Option<fn() -> Derivation>,
-    /// For `Serialize` and for `Deserialize`, whether no instantiation could be asked.
+    /// For `Serialize` and for `Deserialize`, whether the derive found no instantiation to test.
     pub is_unprobed: [bool; 2],
 }
 
-/// The functions that the `#[serde(..)]` of a field or a struct names. Each is for that field's or that
-/// struct's type, which has no lifetime or parameter.
+/// The functions that the `#[serde(..)]` attribute of a field or a struct names. Each produces a
+/// value of that field's or struct's type, which has no lifetime or type parameter.
 #[cfg(feature = "serde")]
 pub struct Functions {
     /// The numbers of the variant and the field, as in [`SerdeNotes::attributes`].
@@ -68,7 +68,7 @@ pub struct Functions {
     pub default: Option<unsafe fn(Addr)>,
 }
 
-/// Without the feature, no table has one.
+/// A placeholder without the `serde` feature. It is uninhabited, so no table holds one.
 #[cfg(not(feature = "serde"))]
 pub type SerializeFn = core::convert::Infallible;
 
@@ -76,23 +76,24 @@ pub type SerializeFn = core::convert::Infallible;
 #[cfg(not(feature = "serde"))]
 pub type DeserializeFn = core::convert::Infallible;
 
-/// Who has the target of a counted pointer.
+/// Which pointers share the target of an `Rc` or an `Arc`.
 pub enum Owners {
     /// This pointer alone. The target may be written if the pointer was borrowed mutably.
     One(Erased),
-    /// Other strong pointers too.
+    /// Other strong pointers share the target.
     Several,
-    /// A `Weak` too.
+    /// A `Weak` points to the target.
     Watched,
 }
 
-/// Each function takes the address of a live, aligned value, or of room for one. For an unsized
-/// type it takes the address of the value's pointer.
+/// A type's trait impls. Each function takes the address of a live, aligned value, or of
+/// uninitialized memory if it creates one. For an unsized type, it takes the address of a `Ptr` to
+/// the value.
 ///
-/// Each holds for every lifetime that the type can have where the table is used.
+/// Each impl is valid for every lifetime that the type can have where the table is used.
 #[derive(Clone, Copy)]
 pub struct Traits {
-    /// A `Debug` that is not ours.
+    /// `Debug`, unless it is derived by `reflect_fmt` or prints the same as the table.
     pub debug: Option<FormatFn>,
     /// `Display`.
     pub display: Option<FormatFn>,
@@ -106,7 +107,8 @@ pub struct Traits {
     pub clone: Option<unsafe fn(Addr, Addr)>,
     /// `FromStr`. Returns whether it wrote a value.
     pub parse: Option<unsafe fn(&str, Addr) -> bool>,
-    /// The message of the error that `FromStr` gives for some text, if that error has `Display`.
+    /// Returns the message of `FromStr`'s error for some text. It is set if that error has
+    /// `Display`.
     pub parse_error: Option<fn(&str) -> Option<String>>,
     /// `Serialize`.
     pub serialize: Option<SerializeFn>,
@@ -115,18 +117,19 @@ pub struct Traits {
     /// What serde's attributes say.
     #[cfg(feature = "serde")]
     pub serde: Option<&'static SerdeNotes>,
-    /// For an `Rc` or an `Arc`, who else has its target.
+    /// For an `Rc` or an `Arc`, reports which other pointers share its target.
     pub owners: Option<unsafe fn(Addr, exclusive: bool) -> Owners>,
     /// For a generic type that is a leaf, the name of an argument that does not reflect.
     pub unreflected_argument: Option<fn() -> &'static str>,
-    /// Whether this is a leaf that the derive could not ask for its traits.
+    /// Whether this is a leaf whose traits the derive could not detect.
     pub is_unprobed: bool,
-    /// Whether a parent asked this very instantiation of a generic type for serde's traits.
+    /// Whether a containing type probed this exact instantiation of a generic type for its traits,
+    /// including serde's.
     pub is_concrete: bool,
 }
 
 impl Traits {
-    /// Whether it has none of those that a derived type's header asks for.
+    /// Whether none of the traits that the derive detects is present, so the table can omit them.
     pub(crate) const fn is_bare(&self) -> bool {
         #[cfg(feature = "serde")]
         if self.serialize.is_some() || self.deserialize.is_some() || self.serde.is_some() {
@@ -147,7 +150,7 @@ impl Traits {
         )
     }
 
-    /// Those that printers call.
+    /// Returns only the entries that printers use.
     pub(crate) const fn printed(&self) -> Traits {
         Traits {
             debug: self.debug,
