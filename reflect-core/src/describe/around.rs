@@ -1,18 +1,22 @@
-//! Containers around parts that do not reflect.
+//! Lets a container keep its kind when its parts do not implement `Reflect`.
 
 use core::marker::PhantomData;
 
 use crate::reflect::Describe;
 use crate::table::Type;
 
-/// A generic type that keeps its kind around parts that do not reflect, as a `Vec<Uuid>` is still a
-/// list. [`Around`] gives its table. [`container!`](crate::container) writes both, and `Reflect`.
+/// A generic type that keeps its kind even if its parts do not reflect. For example, a
+/// `Vec<Foreign>` is still a list, whose elements are opaque.
+///
+/// [`Around`] provides the table. Use [`container!`](crate::container) to implement both traits and
+/// `Reflect`.
 pub trait Container {
     /// The types that need tables, as a tuple.
     type Parts: ?Sized;
 }
 
-/// The table of a [`Container`], given a tuple of the descriptions of its parts.
+/// Provides the table of a [`Container`]. `Descriptions` is a tuple with one [`Describe`] type for
+/// each part.
 ///
 /// # Safety
 /// As for [`Reflect`](crate::Reflect).
@@ -24,19 +28,21 @@ pub unsafe trait Around<Descriptions> {
     const __PRINTED: &'static Type = Self::TYPE;
 }
 
-/// Describes a container by its parts.
+/// The description of a container, made from a tuple of the descriptions of its parts.
 pub struct Of<Descriptions>(PhantomData<Descriptions>);
 
-// SAFETY: `Around` promises the same.
+// SAFETY: `Around` has the same contract as `Describe`.
 unsafe impl<T: Around<Descriptions>, Descriptions> Describe<T> for Of<Descriptions> {
     const TYPE: &'static Type = T::TYPE;
     const __PRINTED: &'static Type = T::__PRINTED;
 }
 
-/// Makes a generic container reflect, and keep its kind around parts that do not.
+/// Implements `Reflect`, [`Container`] and [`Around`] for a generic container, so that it keeps its
+/// kind even if its parts do not reflect.
 ///
-/// After `unsafe impl` come its other parameters and its parts, each with a name for its description,
-/// and then the bounds and the table. The table's constructor says what `unsafe` promises.
+/// The syntax is `unsafe impl[PARAMS] (T: D, ..) TYPE where [BOUNDS] = TABLE;`. Each `T` is the
+/// type of a part, and `D` names its description for use in `TABLE`. `PARAMS` are any other generic
+/// parameters. By writing `unsafe`, you promise what the constructor in `TABLE` requires.
 ///
 /// ```
 /// use reflect_core::{Kind, PointerContainer, Reflect, Type, value_of};
@@ -64,7 +70,7 @@ unsafe impl<T: Around<Descriptions>, Descriptions> Describe<T> for Of<Descriptio
 #[macro_export]
 macro_rules! container {
     ($($unsafe:tt impl[$($others:tt)*] ($($part:ident: $description:ident),*) $ty:ty where [$($bounds:tt)*] = $table:expr;)*) => {$(
-        // SAFETY: the promise of whoever wrote `unsafe`, here and below.
+        // SAFETY: the macro's caller wrote `unsafe`, and so vouches for the table.
         $unsafe impl<$($part: $crate::Reflect,)* $($others)*> $crate::Reflect for $ty where $($bounds)* {
             #[allow(clippy::macro_metavars_in_unsafe, reason = "the caller writes the `unsafe`")]
             const TYPE: &'static $crate::Type = {
@@ -91,7 +97,7 @@ macro_rules! container {
     )*};
 }
 
-/// The description for printers of a part that reflects.
+/// Expands to the description that selects the print-only table of a part that reflects.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __printing_own {

@@ -1,4 +1,4 @@
-//! Tables for lists, maps and sets, ours and other crates' alike.
+//! The traits and table constructors for lists, maps and sets, both std's and other crates'.
 
 use alloc::vec::Vec;
 use core::ptr::{from_mut, from_ref, null_mut};
@@ -11,9 +11,10 @@ use crate::table::{
     Seal, Shape, Stash, Type, flags,
 };
 
-/// A growable list whose elements lie in at most two runs. [`Type::list`] makes its table.
+/// A growable list that stores its elements in at most two contiguous slices, called runs.
+/// Implement this trait, and then make the table with [`Type::list`].
 ///
-/// Our printers show it as std shows a `Vec`, and never call its `Debug`.
+/// Printers show the list as std shows a `Vec`, and never call its `Debug`.
 ///
 /// ```
 /// use reflect_core::{ListContainer, Reflect, Type, value_of_mut};
@@ -41,14 +42,14 @@ use crate::table::{
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub trait ListContainer: Sized {
-    /// What it holds.
+    /// The element type.
     type Element;
 
     /// An empty list.
     fn empty() -> Self;
-    /// The elements, in order.
+    /// Returns the elements in order, as two slices. A contiguous list leaves the second empty.
     fn runs(&self) -> (&[Self::Element], &[Self::Element]);
-    /// The elements, in order.
+    /// Returns the same slices as [`runs`](Self::runs), mutably.
     fn runs_mut(&mut self) -> (&mut [Self::Element], &mut [Self::Element]);
     /// Inserts at an index that is at most the length.
     fn insert(&mut self, index: usize, element: Self::Element);
@@ -73,19 +74,19 @@ pub trait ListContainer: Sized {
     }
 }
 
-/// A map, or a set as a map to `()`. [`Type::map`] and [`Type::set`] make its table, as in the
-/// example of [`ListContainer`].
+/// A map, or a set viewed as a map whose values are `()`. Implement this trait, and then make the
+/// table with [`Type::map`] or [`Type::set`], as in the example of [`ListContainer`].
 ///
-/// Our printers show it as std shows its own, and never call its `Debug`.
+/// Printers show it as std shows its maps and sets, and never call its `Debug`.
 pub trait MapContainer: Sized {
     /// The key, or a set's element.
     type Key;
     /// The value, or `()` for a set.
     type Value;
-    /// Whether the order of iteration means something. If not, printers sort the entries.
+    /// Whether the iteration order is meaningful. If it is not, printers sort the entries.
     const ORDERED: bool;
 
-    /// An empty map, where one can be made.
+    /// Returns an empty map, or `None` if one cannot be made, as when the hasher is unknown.
     fn empty() -> Option<Self>;
     /// The number of entries.
     fn count(&self) -> usize;
@@ -95,14 +96,15 @@ pub trait MapContainer: Sized {
     }
     /// The entries.
     fn entries(&self) -> impl Iterator<Item = (&Self::Key, &Self::Value)>;
-    /// The entries, in the same order.
+    /// The entries with mutable values, in the same order as [`entries`](Self::entries).
     fn entries_mut(&mut self) -> impl Iterator<Item = (&Self::Key, &mut Self::Value)>;
     /// The value for a key.
     fn get(&self, key: &Self::Key) -> Option<&Self::Value>;
     /// The value for a key.
     fn get_mut(&mut self, key: &Self::Key) -> Option<&mut Self::Value>;
-    /// The value for `key`, after inserting the one that `make` gives if there was none. Like the
-    /// `entry` API, it should call `make` after the key's `Hash` or `Ord`, which may panic.
+    /// Returns the value for `key`, first inserting the result of `make` if the key is missing.
+    /// Like the `entry` API, it should call `make` only after the key's `Hash` or `Ord`, which may
+    /// panic.
     fn get_or_insert_with(
         &mut self,
         key: Self::Key,
@@ -113,8 +115,9 @@ pub trait MapContainer: Sized {
     /// Removes every entry.
     fn clear(&mut self);
 
-    /// For a map that keeps the order of insertion, the position of each of these keys that it has.
-    /// Such a map also implements [`swap_entries`](Self::swap_entries), so that edits keep its order.
+    /// Returns the position of each given key that the map contains, or `None` if the map does not
+    /// keep insertion order. A map that does must also implement
+    /// [`swap_entries`](Self::swap_entries), so that edits preserve its order.
     fn positions(&self, _keys: &[&Self::Key]) -> Option<Vec<usize>> {
         None
     }
@@ -127,7 +130,8 @@ impl Type {
     /// The table of a list, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `C` stays valid whatever elements are put in it or changed. If `C` is `Send`, so are they.
+    /// `C` must stay valid however its elements are inserted or changed. If `C` is `Send`, its
+    /// elements must be `Send`.
     pub const unsafe fn list<C: ListContainer<Element: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -136,7 +140,7 @@ impl Type {
         unsafe { Type::list_of::<C, Own>(module, name) }
     }
 
-    /// The same, with a description of the elements; see [`Container`](crate::Container).
+    /// Like [`Type::list`], but `D` describes the elements; see [`Container`](crate::Container).
     ///
     /// # Safety
     /// As for [`Type::list`].
@@ -163,8 +167,9 @@ impl Type {
     /// The table of a map, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `C` stays valid whatever entries are put in it, and if `C` is `Send`, so are they. No method keeps
-    /// a copy of a key that it borrows, which may be a `&str` that lives only for the call.
+    /// `C` must stay valid whatever entries are put in it. If `C` is `Send`, its entries must be
+    /// `Send`. No method may keep a copy of a borrowed key, which may be a `&str` that lives only
+    /// for the call.
     pub const unsafe fn map<C: MapContainer<Key: Reflect, Value: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -173,7 +178,8 @@ impl Type {
         unsafe { Type::map_of::<C, Own, Own>(module, name) }
     }
 
-    /// The same, with descriptions of the keys and the values; see [`Container`](crate::Container).
+    /// Like [`Type::map`], but `K` and `V` describe the keys and the values; see
+    /// [`Container`](crate::Container).
     ///
     /// # Safety
     /// As for [`Type::map`].
@@ -188,7 +194,7 @@ impl Type {
                 ordered: C::ORDERED,
                 // SAFETY: `C` is sized.
                 len: unsafe { erase::<fn(&C) -> usize, _>(C::count) },
-                // SAFETY: the same.
+                // SAFETY: `C` is sized.
                 capacity: unsafe { erase::<fn(&C) -> Option<usize>, _>(C::capacity) },
                 iter: if K::__WRITES { iter::<C, true> } else { iter::<C, false> },
                 get: if K::__WRITES { get::<C> } else { |_, _, _| printed_only() },
@@ -213,7 +219,7 @@ impl Type {
         unsafe { Type::set_of::<C, Own>(module, name) }
     }
 
-    /// The same, with a description of the elements; see [`Container`](crate::Container).
+    /// Like [`Type::set`], but `D` describes the elements; see [`Container`](crate::Container).
     ///
     /// # Safety
     /// As for [`Type::map`].
@@ -229,7 +235,8 @@ impl Type {
 unsafe fn runs<C: ListContainer, const WRITES: bool>(list: Addr, exclusive: bool) -> Runs {
     assert!(WRITES || !exclusive);
     let list = list.cast::<C>();
-    // SAFETY: the list is a `C` (T1). The capacity is read first, so no borrow follows the mutable one.
+    // SAFETY: the list is a `C` (T1). The capacity is read first, so that no later borrow
+    // invalidates the mutable one.
     let (capacity, (front, back)) = unsafe {
         match ((*list).capacity(), exclusive) {
             (capacity, true) if WRITES => {
@@ -247,7 +254,8 @@ unsafe fn runs<C: ListContainer, const WRITES: bool>(list: Addr, exclusive: bool
 
 unsafe fn edit_list<C: ListContainer>(list: Addr, edit: ListEdit) -> bool {
     let list = list.cast::<C>();
-    // SAFETY: the list is a `C` or room for one, and the edit's addresses are for its elements (T1).
+    // SAFETY: `list` points to a `C`, or to memory for one in `Create`, and the edit's addresses
+    // are valid for its element type (T1).
     unsafe {
         match edit {
             ListEdit::Create => list.write(C::empty()),
@@ -299,8 +307,9 @@ unsafe fn get<C: MapContainer>(map: Addr, key: Addr, exclusive: bool) -> Addr {
 
 unsafe fn edit_map<C: MapContainer>(map: Addr, edit: MapEdit<'_>) -> bool {
     let map = map.cast::<C>();
-    // SAFETY: the map is a `C` or room for one, and the edit's addresses are for its types (T1). A
-    // reference to a sized key has the layout of its address.
+    // SAFETY: `map` points to a `C`, or to memory for one in `Create`, and the edit's addresses are
+    // valid for its key and value types (T1). A reference to a sized key has the layout of its
+    // address.
     unsafe {
         match edit {
             MapEdit::Create => return C::empty().map(|empty| map.write(empty)).is_some(),

@@ -1,4 +1,7 @@
-//! The constructors that `derive(Reflect)` calls.
+//! The table constructors that `derive(Reflect)` calls.
+//!
+//! The derive emits a *header*, which is plain data about the type. `__declared` turns that header
+//! into the full table or the print-only table, depending on the *mode*.
 
 use core::any::TypeId;
 
@@ -10,14 +13,14 @@ use crate::table::{
     Shape, Traits, Type, flags, marks,
 };
 
-/// Which of a type's two tables is being made: the full one, or the one for printers.
+/// Selects which of a type's two tables is made: the full table or the print-only table.
 ///
 /// # Safety
-/// There are only the two impls here.
+/// Only `__Full` and `__Print` may implement this trait.
 pub unsafe trait __Mode {
     /// Whether the table has the functions that build, change or search a value.
     const WRITES: bool;
-    /// The description that gives this table of a field.
+    /// The description that yields a field's table in this mode.
     type Of<T: ?Sized, D: Searched<T>>: Describe<T>;
 }
 
@@ -27,20 +30,20 @@ pub enum __Full {}
 /// The mode of `Reflect::__PRINTED`.
 pub enum __Print {}
 
-// SAFETY: this is one of the two.
+// SAFETY: this is one of the two permitted impls.
 unsafe impl __Mode for __Full {
     const WRITES: bool = true;
     type Of<T: ?Sized, D: Searched<T>> = D;
 }
 
-// SAFETY: this is the other.
+// SAFETY: this is one of the two permitted impls.
 unsafe impl __Mode for __Print {
     const WRITES: bool = false;
     type Of<T: ?Sized, D: Searched<T>> = D::Printed;
 }
 
-/// Holds a derived type's header, for either mode. Being generic over the mode also keeps `cargo check` from
-/// evaluating the header. `By` is the description, for a type that is described from outside.
+/// Holds a derived type's header for the mode `M`. Being generic over the mode also keeps
+/// `cargo check` from evaluating the header. For a `remote` type, `By` is its description.
 ///
 /// # Safety
 /// The header describes `Self`, as T1 to T3 require.
@@ -49,7 +52,8 @@ pub unsafe trait __Declared<M, By = ()> {
     const HEADER: __Header;
 }
 
-/// What every derived type declares. It is plain data, since each call in a const costs build time.
+/// The data that the derive emits for a type. It is a struct literal, because each function call in
+/// a const costs build time.
 pub struct __Header {
     /// The module's path.
     pub module: &'static str,
@@ -57,13 +61,13 @@ pub struct __Header {
     pub names: &'static str,
     /// The length of the type's name.
     pub name_len: u16,
-    /// Some of `__IS_PRIVATE` and the constants beside it.
+    /// A combination of `__IS_PRIVATE` and the other flags that `support` re-exports.
     pub flags: u32,
     /// The traits that the type was found to have.
     pub own: __Own,
     /// Tags, docs and interfaces.
     pub extras: Option<&'static Extras>,
-    /// What lies inside.
+    /// The fields or variants.
     pub body: __Body,
 }
 
@@ -74,7 +78,7 @@ pub struct __Own {
     id: Option<TypeId>,
 }
 
-/// The answers for a type that has parameters.
+/// Collects the traits that the closure `questions` detects for a type with parameters.
 pub const fn __own_generic<T, End: Answers<T>>(
     questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
 ) -> __Own {
@@ -82,7 +86,7 @@ pub const fn __own_generic<T, End: Answers<T>>(
     __Own { traits: End::Found::TRAITS, flags: End::Found::FLAGS, id: None }
 }
 
-/// The answers for a type that has none.
+/// Collects the detected traits and the `TypeId` of a type without parameters.
 pub const fn __own<T: 'static, End: Answers<T>>(
     questions: impl FnOnce(__StartAtLeaf<T, __Static>) -> End,
 ) -> __Own {
@@ -100,24 +104,24 @@ impl __Own {
 
 /// The parts of a derived type.
 pub enum __Body {
-    /// Its fields, which are all of them if it is buildable.
+    /// A struct's fields. If the struct is buildable, none is missing.
     Struct(&'static [RawField], Form),
-    /// Its variants.
+    /// An enum's variants.
     Enum(EnumTable),
-    /// Nothing, for a type that is marked `opaque`.
+    /// A type that is marked `opaque`, which lists no parts.
     Opaque,
 }
 
 impl __Header {
     const fn traits(self, writes: bool) -> Traits {
-        // Our own `Debug` prints from the table, so it need not be compiled.
+        // `reflect_fmt`'s derived `Debug` prints from the table, so the table need not refer to it.
         let is_ours = (self.flags | self.own.flags) & flags::TABLE_DEBUG != 0;
         let traits =
             Traits { debug: if is_ours { None } else { self.own.traits.debug }, ..self.own.traits };
         if writes { traits } else { traits.printed() }
     }
 
-    const fn notes_alone(self) -> Option<Extras> {
+    const fn only_notes(self) -> Option<Extras> {
         let Some(extras) = self.extras else { return None };
         Some(Extras { notes: extras.notes, itabs: &[], arguments: &[] })
     }
@@ -132,8 +136,8 @@ fn no_build(_: usize, _: *const Addr, _: Addr) {
     printed_only()
 }
 
-/// A derived type's table. The compiler limits how deeply constants nest, so each struct inside another
-/// must cost few.
+/// Makes a derived type's table from its header. The compiler limits how deeply constants nest, so
+/// this must use few nested constants for each level of nested structs.
 pub const fn __declared<T: __Declared<M, By>, M: __Mode, By>() -> Type {
     let __Header { module, names, name_len, flags: declared, own, extras, body } = T::HEADER;
     let traits = const { &T::HEADER.traits(M::WRITES) };
@@ -160,20 +164,21 @@ pub const fn __declared<T: __Declared<M, By>, M: __Mode, By>() -> Type {
         names,
         module,
         traits: if traits.is_bare() { None } else { Some(traits) },
-        extras: if M::WRITES { extras } else { const { &T::HEADER.notes_alone() }.as_ref() },
+        extras: if M::WRITES { extras } else { const { &T::HEADER.only_notes() }.as_ref() },
         shape,
-        // SAFETY: `__Declared` promises it.
+        // SAFETY: `__Declared` guarantees that the header describes `T`.
         seal: unsafe { Seal::new() },
     }
 }
 
-/// Compiles only for a type that may be marked `opaque`.
+/// Compiles only if `T` has `Debug`, which a type that is marked `opaque` needs.
 pub const fn __check_debug<T: core::fmt::Debug + ?Sized>() {}
 
-/// Marks a field of a packed struct, whose alignment is `align`, if it may be misaligned.
+/// Adds the `UNALIGNED` mark to a field that needs more alignment than `align`, the alignment of
+/// its packed struct.
 ///
 /// # Safety
-/// `copy` is true only of a `Copy` type.
+/// `copy` may be true only if the field's type is `Copy`.
 pub const unsafe fn __packed(field: RawField, align: usize, copy: bool) -> RawField {
     let marks = match field.ty.align() > align {
         true if copy => marks::UNALIGNED | marks::COPYABLE,
@@ -183,7 +188,7 @@ pub const unsafe fn __packed(field: RawField, align: usize, copy: bool) -> RawFi
     RawField { row: Row { marks: field.row.marks | marks, ..field.row }, ..field }
 }
 
-/// Moves a variant's field out of what `build` was given.
+/// Moves a variant's field out of the `parts` that were passed to `EnumTable::build`.
 ///
 /// # Safety
 /// The part at `index` is a `T`, and is taken once.
@@ -193,7 +198,7 @@ pub unsafe fn __part<T>(parts: *const *mut u8, index: usize) -> T {
     unsafe { (*parts.add(index) as *mut T).read() }
 }
 
-/// What `build` does with a variant that it is never given.
+/// Fills the match arm of `EnumTable::build` for a variant that is never built.
 pub fn __unbuildable() -> ! {
     unreachable!("the variant is not buildable")
 }

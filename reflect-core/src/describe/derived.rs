@@ -1,7 +1,8 @@
-//! Telling a `Deserialize` that serde's derive wrote from one that may check or convert its input.
+//! Distinguishes a derived `Deserialize` from a hand-written one, which may validate or convert its
+//! input.
 //!
-//! Only the name of its visitor tells. Were serde to change that name, every impl would count as
-//! hand-written, which is the safe side.
+//! The only evidence is the type name of the impl's visitor. If serde changed that name, every impl
+//! would count as hand-written, which is the safe default.
 
 use alloc::string::ToString;
 use core::any::type_name;
@@ -12,7 +13,7 @@ use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
 
 use crate::table::Derivation;
 
-/// Starts a load that fails at once, so no value is built.
+/// Classifies `T`'s impl by running it on a deserializer that fails at once, so no value is built.
 pub(super) fn derivation<T: Deserialize<'static>>() -> Derivation {
     let visitor = Cell::new("");
     drop(T::deserialize(Spy(&visitor)));
@@ -22,8 +23,9 @@ pub(super) fn derivation<T: Deserialize<'static>>() -> Derivation {
     }
 }
 
-/// An impl may load another untagged enum and then check it. The derive's error for input that no variant
-/// takes, such as bytes that are not text, names the enum.
+/// Whether `T` itself is the untagged enum, and does not just deserialize another one and validate
+/// it. This passes bytes that are not text, which no variant should accept, and checks that the
+/// error names `T`.
 fn is_untagged_itself<T: Deserialize<'static>>() -> bool {
     let name = type_name::<T>().split('<').next().and_then(|path| path.rsplit("::").next());
     let loaded = T::deserialize(serde::de::value::BytesDeserializer::<Error>::new(&[0xff]));
@@ -31,9 +33,11 @@ fn is_untagged_itself<T: Deserialize<'static>>() -> bool {
         .is_err_and(|error| error.to_string().rsplit_once("untagged enum ").map(|it| it.1) == name)
 }
 
-/// The derive declares its visitor in `_::<impl Deserialize for T>::deserialize`, whereas that of a
-/// `remote` helper lies in an inherent impl of the helper. An internally tagged enum first uses a visitor
-/// of serde's, whose type argument is declared in the same place.
+/// Classifies an impl by the names of the type and its visitor.
+///
+/// serde's derive declares its visitor in `_::<impl Deserialize for T>::deserialize`, whereas the
+/// visitor of a `remote` helper is in an inherent impl of the helper. An internally tagged enum
+/// first uses one of serde's own visitors, whose type argument is declared in the derived impl.
 fn of_names(ty: &str, visitor: &str) -> Derivation {
     fn base(name: &str) -> Option<&str> {
         name.split(['<', '>']).next()
@@ -57,7 +61,7 @@ fn of_names(ty: &str, visitor: &str) -> Derivation {
     }
 }
 
-/// Notes the name of its first visitor.
+/// A deserializer that records the type name of the visitor that it receives, and then fails.
 struct Spy<'s>(&'s Cell<&'static str>);
 
 impl<'de> Deserializer<'de> for Spy<'_> {

@@ -1,7 +1,8 @@
-//! `RefCell`, `Mutex` and `RwLock` around a sized type or around a `dyn` interface.
+//! `Reflect` for a `RefCell`, a `Mutex` or an `RwLock` that holds a sized type or a `dyn`
+//! interface.
 //!
-//! A cell of a `dyn` value is unsized, and its concrete type can be asked only once the cell is entered.
-//! So a place of such a cell keeps the pointer's vtable where a slice keeps its length.
+//! A cell of a `dyn` value is unsized, and the value's concrete type can be read only after the
+//! cell is locked or borrowed. So a `Ptr` to such a cell stores the vtable in its `len` field.
 
 #![allow(missing_docs, reason = "only generated code names these")]
 
@@ -20,8 +21,8 @@ use crate::table::{
     Addr, CellKind, CellTable, Content, Entered, Erased, Kind, Link, Ptr, Seal, Shape, Type, flags,
 };
 
-/// The address of a cell, and its vtable if it has one. Rust does not define the order of the two, so
-/// this checks it.
+/// Splits a pointer into its address and its vtable, if it has one. Rust does not define the order
+/// of those two words, so this asserts it.
 fn split<C: ?Sized>(cell: *mut C) -> Ptr {
     if size_of::<*mut C>() == size_of::<Addr>() {
         return Ptr::thin(cell.cast());
@@ -33,9 +34,9 @@ fn split<C: ?Sized>(cell: *mut C) -> Ptr {
 }
 
 /// # Safety
-/// [`split`] gave `cell` for a `C`.
+/// `cell` must be the result of [`split`] for a `C`.
 unsafe fn join<C: ?Sized>(cell: Ptr) -> *mut C {
-    // SAFETY: these are the words that `split` read. A thin pointer is the first alone.
+    // SAFETY: these are the words that `split` read. A thin pointer uses only the first.
     unsafe {
         core::mem::transmute_copy(&[
             cell.addr.cast_const(),
@@ -62,9 +63,9 @@ fn writing<I: Reflect + ?Sized>(guard: Option<impl DerefMut<Target = I>>) -> Ent
     stashed(guard, |guard| unsafe { content::<I>(&mut **guard) })
 }
 
-/// The guard of a lock that is free, poisoned or not.
+/// Returns the guard from a `try_lock`, even if the lock is poisoned, or `None` if it is busy.
 #[cfg(feature = "std")]
-pub(crate) fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
+pub(crate) fn ignore_poison<G>(attempt: TryLockResult<G>) -> Option<G> {
     match attempt {
         Ok(guard) => Some(guard),
         Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
@@ -72,7 +73,8 @@ pub(crate) fn held<G>(attempt: TryLockResult<G>) -> Option<G> {
     }
 }
 
-/// The `Debug` of each cell, if its `dyn` content has a hand-written one that may hide a field.
+/// The `Debug` impls of the cells around `I`. They are present if the `dyn` type `I` has a
+/// hand-written `Debug`, which may hide a field.
 pub type __CellDebug<I> = Option<CellDebug<I>>;
 
 macro_rules! cells {
@@ -86,7 +88,8 @@ macro_rules! cells {
             pub(super) const NEW: Self = CellDebug { $($(#[$cfg])* $debug: Debug::fmt,)* };
         }
 
-        /// What a cell may hold. The default tables are for a `dyn` interface.
+        /// A type that a cell may hold. It provides the tables of the cells around it. The defaults
+        /// are for a `dyn` interface, and the impl for sized types overrides them.
         ///
         /// # Safety
         /// `Self` is a `dyn` interface, and the tables keep their defaults.
@@ -94,8 +97,8 @@ macro_rules! cells {
         pub unsafe trait __CellContent: Reflect {
             const DEBUG: __CellDebug<Self> = None;
             $($(#[$cfg])*
-            // SAFETY: each function is given what `split` gave for a live cell, which is borrowed mutably only by
-            // `get_mut` (T1). An unsized cell is never built.
+            // SAFETY: each function receives the result of `split` for a live cell, and only
+            // `get_mut` borrows that cell mutably (T1). An unsized cell is never built.
             const $table: &'static Type = &unsafe {
                 Type::of_unsized::<$cell<Self>, u8>(Seal::new(), Kind::Cell, Shape::Cell(&CellTable {
                     elem: Link(crate::type_of::<Self>),
@@ -125,7 +128,7 @@ macro_rules! cells {
         }
 
         $($(#[$cfg])*
-        // SAFETY: the table is made for `Self`, and the hooks keep a vtable beside the address.
+        // SAFETY: the table is made for `Self`, and `__erase` and `__restore` preserve the vtable.
         unsafe impl<T: __CellContent + ?Sized> Reflect for $cell<T> {
             const TYPE: &'static Type = T::$table;
             const __PRINTED: &'static Type = T::$printed;
@@ -138,7 +141,7 @@ macro_rules! cells {
 
             #[inline]
             unsafe fn __restore(erased: Erased) -> *mut Self {
-                // SAFETY: `__erase` gave it.
+                // SAFETY: `erased` came from `__erase`, which calls `split`.
                 unsafe { join(erased.ptr) }
             }
         })*
@@ -150,12 +153,12 @@ cells! {
         read: cell.try_borrow().ok(), write: cell.try_borrow_mut().ok(), get_mut: cell.get_mut(), is_poisoned: None;
     #[cfg(feature = "std")]
     Mutex MUTEX PRINTED_MUTEX mutex in "std::sync", |lock|
-        read: held(lock.try_lock()), write: held(lock.try_lock()),
+        read: ignore_poison(lock.try_lock()), write: ignore_poison(lock.try_lock()),
         get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
         is_poisoned: Some(|lock| (*join::<Mutex<Self>>(lock)).is_poisoned());
     #[cfg(feature = "std")]
     RwLock RW_LOCK PRINTED_RW_LOCK rw_lock in "std::sync", |lock|
-        read: held(lock.try_read()), write: held(lock.try_write()),
+        read: ignore_poison(lock.try_read()), write: ignore_poison(lock.try_write()),
         get_mut: lock.get_mut().unwrap_or_else(PoisonError::into_inner),
         is_poisoned: Some(|lock| (*join::<RwLock<Self>>(lock)).is_poisoned());
 }

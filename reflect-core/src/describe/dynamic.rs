@@ -1,4 +1,4 @@
-//! Tables for `dyn` interfaces, and the itabs that lead to them.
+//! Tables for `dyn` interfaces, and the itabs that cast a concrete type to such an interface.
 
 use alloc::boxed::Box;
 use core::fmt;
@@ -20,7 +20,8 @@ unsafe impl __Methods for dyn Any {
 
 macro_rules! any {
     ($($any:ty: $markers:expr),*) => {$(
-        // SAFETY: the table is for `Self`, and the two hooks find and restore the concrete value.
+        // SAFETY: the table is for `Self`. `__erase` finds the concrete value, and `__restore`
+        // casts it back.
         unsafe impl Reflect for $any {
             // SAFETY: `Self` is `dyn Any` with markers.
             const TYPE: &'static Type = &unsafe { __interface::<Self, dyn Any, { $markers }>(module_path!(), "Any") };
@@ -44,7 +45,8 @@ macro_rules! any {
         // SAFETY: `Self` is a `dyn` interface.
         unsafe impl super::dyn_cells::__CellContent for $any {}
 
-        /// No content, like std's `Any`. `reflect_fmt`'s printers show it.
+        /// Omits the content, as std's `Any` does. The printers in `reflect_fmt` do show the
+        /// content.
         impl fmt::Debug for $any {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct("Any").finish_non_exhaustive()
@@ -54,14 +56,14 @@ macro_rules! any {
 }
 any!(dyn Any + '_: 0, dyn Any + Send + '_: SEND, dyn Any + Sync + '_: SYNC, dyn Any + Send + Sync + '_: SEND | SYNC);
 
-/// A `dyn Any` whose concrete type is known only by its table, which has no vtable to give.
+/// Lets a value become a `dyn Any` when its type is known only by its table, which has no vtable.
 /// It owns a `'static` value that is allocated as a `Box` would be.
 struct Adopted(Erased);
 
-// SAFETY: only `__rebox` makes one, and `Builder::wrapper` gives a `dyn Any + Send` or `+ Sync` only a type that
-// has those traits.
+// SAFETY: only `__rebox` makes an `Adopted`, and `Builder::wrapper` puts a value in a
+// `dyn Any + Send` or `+ Sync` only if its type has those traits.
 unsafe impl Send for Adopted {}
-// SAFETY: the same.
+// SAFETY: as for `Send` above.
 unsafe impl Sync for Adopted {}
 
 impl Any for Adopted {}
@@ -86,7 +88,8 @@ pub type __DynDebug<I> = Option<fn(&I, &mut fmt::Formatter<'_>) -> fmt::Result>;
 /// The table of a `dyn` type.
 ///
 /// # Safety
-/// `I` is the `dyn` type `Plain`, with `Send` if `MARKERS` has bit 0 and with `Sync` if it has bit 1.
+/// `I` must be the `dyn` type `Plain`, plus `Send` if bit 0 of `MARKERS` is set, and plus `Sync` if
+/// bit 1 is set.
 pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized, const MARKERS: u8>(
     module: &'static str,
     name: &'static str,
@@ -94,7 +97,7 @@ pub const unsafe fn __interface<I: ?Sized, Plain: __Methods + ?Sized, const MARK
     let table = const {
         &InterfaceTable { plain: typeid::of::<Plain>, markers: MARKERS, methods: methods::<Plain> }
     };
-    // SAFETY: no place has this table: each has the concrete one.
+    // SAFETY: this table is never paired with an address. A handle uses the concrete type's table.
     unsafe { Type::of_unsized::<I, u8>(Seal::new(), Kind::Interface, Shape::Interface(table)) }
         .named(module, name)
 }
@@ -109,15 +112,16 @@ pub unsafe fn __concrete<I: Dynamic + ?Sized>(this: *mut I) -> Erased {
     Erased { ty, ptr: Ptr::thin(elsewhere.map_or(this as Addr, NonNull::as_ptr)) }
 }
 
-/// The `dyn` pointer to a value whose type has the itab.
+/// Casts a value to `*mut I`. Panics if the value's type has no itab for `I`.
 ///
 /// # Safety
-/// The table is the value's.
+/// `erased.ty` must be the table of the value at that address.
 pub unsafe fn __cast<I: Reflect + ?Sized>(erased: Erased) -> *mut I {
     let itab = erased.ty.itab(I::TYPE).expect("the caller found the itab");
     let mut cast = MaybeUninit::<*mut I>::uninit();
-    // SAFETY: T5: the itab writes a pointer to the same address, with the vtable for `I`'s trait. `Send` and
-    // `Sync` add nothing to a vtable, and the concrete type has those that `I` has.
+    // SAFETY: by T5, the itab writes a pointer to the same address, with the vtable for `I`'s
+    // trait. `Send` and `Sync` add nothing to a vtable, and the concrete type has those that `I`
+    // has.
     unsafe {
         (itab.cast)(erased.ptr.addr, cast.as_mut_ptr().cast());
         cast.assume_init()
@@ -135,11 +139,11 @@ pub trait Interface: Reflect {}
 #[diagnostic::do_not_recommend]
 impl<I: Reflect + ?Sized> Interface for I {}
 
-/// An itab.
+/// Makes the itab that records that a concrete type implements the interface `I`.
 ///
 /// # Safety
-/// `cast` writes the `*mut I` for its first address to its second. `send` and `sync` are true only if
-/// the concrete type has that trait.
+/// `cast` must convert its first address to a `*mut I`, and write that to its second address.
+/// `send` and `sync` may be true only if the concrete type has that trait.
 pub const unsafe fn __itab<I: Interface + ?Sized>(
     [send, sync]: [bool; 2],
     cast: unsafe fn(*mut u8, *mut u8),

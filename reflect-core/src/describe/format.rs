@@ -1,10 +1,11 @@
-//! `#[reflect(format)]`: the field gets a copy of its type's table, whose `Debug` is the format.
+//! Implements `#[reflect(format)]`. The field gets a copy of its type's table, in which `Debug` is
+//! replaced by a function that applies the format.
 
 use core::fmt::{self, Formatter};
 
 use crate::table::{Addr, Seal, Traits, Type, flags};
 
-/// The traits of `base`, with `print` as their `Debug`.
+/// Returns the traits of `base`, with `print` in place of `Debug`.
 ///
 /// # Safety
 /// `base` is a table for the `T` that `print` reads.
@@ -15,10 +16,11 @@ pub const unsafe fn __printed_by(
     Traits { debug: Some(print), ..*base.traits() }
 }
 
-/// With `is_whole`, the format leaves out nothing of a scalar.
+/// Returns a copy of `base` that uses `traits`. `is_whole` says that the format prints all of a
+/// scalar or a string.
 ///
 /// # Safety
-/// `traits` are what [`__printed_by`] gave for `base`.
+/// `traits` must be the result of [`__printed_by`] for `base`.
 pub const unsafe fn __formatted(
     base: &'static Type,
     traits: &'static Traits,

@@ -1,5 +1,8 @@
-//! What the derive asks about generic types: which bounds they need, and whether those reach all of
-//! their impls.
+//! Compile-time checks that the derive uses on generic types. They decide which bounds to emit, and
+//! reject a type whose `Debug` or methods need stricter bounds than its table has.
+//!
+//! A macro cannot resolve names, so it asks the compiler about a *sample*: the type with
+//! placeholder arguments, such as `Cell<&'a u8>` for a field written `Cell<T>`.
 
 #![allow(missing_docs, reason = "only the derive's output names these")]
 
@@ -12,7 +15,8 @@ use super::thunk::__Methods;
 use crate::reflect::Reflect;
 use crate::table::Type;
 
-/// `T` if the condition holds, and otherwise a type that meets every bound that the derive writes.
+/// `T` if `CONDITION` is true, and otherwise a type that meets every bound that the derive emits.
+/// So `__When<C, T>: Trait` is a conditional bound.
 pub type __When<const CONDITION: bool, T> = <__If<CONDITION> as __Choose>::Then<T>;
 
 pub struct __If<const CONDITION: bool>;
@@ -53,12 +57,13 @@ impl BuildHasher for __Anything {
     }
 }
 
-/// Asks what a path names, given as `for<'a> fn(Path<&'a u8, ..>)`. Under the binder, the compiler does
-/// not hold the sample arguments to the type's own bounds.
+/// Tests which type a path refers to. `Sample` has the form `for<'a> fn(Path<&'a u8, ..>)`, because
+/// inside `for<'a>` the compiler does not check the arguments against the type's own bounds.
 pub struct __Named<Sample>(PhantomData<Sample>);
 
 pub trait __Unknown {
-    /// Whether it is a container whose key or content needs the traits that its name suggests.
+    /// Whether the path is a known cell, map or set, whose content or key needs bounds such as
+    /// `Copy`, `Ord` or `Hash`.
     const IS_STANDARD: bool = false;
 }
 
@@ -95,17 +100,18 @@ hashed! {
     "hashbrown017" HashMap HashSet in hashbrown017;
 }
 
-/// States a fact of a derived type through its sample, which needs none of its bounds. `Local` lets
-/// its crate write the impl.
+/// Records a `Fact` about a derived type. It is implemented for the type's sample, so it needs none
+/// of the type's bounds. `Local` is a type in the user's crate, which satisfies the orphan rule.
 pub trait __Marked<Fact, Local> {}
 
-/// The fact that its `Debug` is ours.
+/// The fact that a type's `Debug` is derived by `reflect_fmt`.
 pub struct __HasOurDebug;
 
-/// The fact that its fields name associated types.
+/// The fact that a type's fields name associated types, such as `T::Item`.
 pub struct __Projects;
 
-/// Those associated types, which a type that holds this one must ask to reflect as well.
+/// Lists the associated types that a type's fields name. A type that contains it must also require
+/// them to reflect.
 pub trait __Projections {
     type A: ?Sized;
     type B: ?Sized;
@@ -124,6 +130,8 @@ impl __Projections for __Anything {
     type F = Self;
 }
 
+/// Tests for a `__Marked` impl. Method lookup picks `__Yes::__holds` if there is one, and otherwise
+/// takes a reference and finds `__No::__holds`.
 pub struct __Question<Sample, Fact>(PhantomData<(Sample, Fact)>);
 
 pub trait __Yes<Local> {
@@ -142,7 +150,7 @@ pub trait __No {
 
 impl<Sample, Fact> __No for &__Question<Sample, Fact> {}
 
-/// What a closure that never runs would answer.
+/// Returns the answer that is encoded in the closure's return type. The closure never runs.
 pub const fn __answer<Sample, Fact, const YES: bool>(
     question: impl FnOnce(&__Question<Sample, Fact>) -> __If<YES>,
 ) -> bool {
@@ -153,7 +161,8 @@ pub const fn __answer<Sample, Fact, const YES: bool>(
 /// A sample type argument with no traits at all.
 pub struct __Bare;
 
-/// The answer of a derive's sample where its own does not apply.
+/// The fallback for the constants that the derive defines on its `__Sample` struct, used when a
+/// sample does not meet their bounds.
 pub trait __NoSample {
     const HAS_DEBUG: bool = false;
     const FITS: bool = false;
@@ -161,9 +170,11 @@ pub trait __NoSample {
 
 impl<T> __NoSample for T {}
 
-/// The stages of a check for an impl out of reach. `__Reach<T, 0>` asks about the type under the
-/// table's bounds. If that finds none, `__Reach<T, 1>` asks about the type with `_` for its arguments,
-/// where lookup says yes if any impl might apply.
+/// Detects an impl that the table cannot call, because it has stricter bounds than the table.
+///
+/// Stage 0 looks for the impl under the table's bounds. If it finds none, stage 1 looks again with
+/// `_` for the type's arguments, where method lookup succeeds if any impl might apply. An impl that
+/// only stage 1 finds is reported as a compile error.
 pub struct __Reach<T: ?Sized, const STAGE: u8>(pub PhantomData<T>);
 
 pub struct __Fine;
@@ -217,12 +228,12 @@ impl<T: ?Sized, const STAGE: u8> __NoImpl for __Reach<T, STAGE> {}
 
 impl __NoImpl for __Fine {}
 
-/// Our own `Debug` prints what the table says, so the table need not reach it.
+/// Skips the check for `reflect_fmt`'s derived `Debug`, which the table never needs to call.
 impl<T: __TableDebug + ?Sized> __Reach<T, 0> {
     pub fn __has_our_debug(self) -> __Reach<(), 0> {
         __Reach(PhantomData)
     }
 }
 
-/// Settles what `_` stood for.
+/// Unifies two types, so that the compiler can infer the `_` arguments after stage 1.
 pub fn __same<T: ?Sized>(_: PhantomData<T>, _: PhantomData<T>) {}

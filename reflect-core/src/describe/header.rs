@@ -1,4 +1,5 @@
-//! The part of a table that every type has. Whoever makes the [`Seal`] answers for the whole table.
+//! Constructors and setters for the fields that every table has. They are safe, because the code
+//! that makes the [`Seal`] is responsible for the whole table.
 
 use core::alloc::Layout;
 use core::any::{TypeId, type_name};
@@ -23,7 +24,7 @@ impl Type {
         }
     }
 
-    /// For a type that is made of `Unit`s.
+    /// Starts the table of an unsized type that has the alignment of `Unit`.
     pub(crate) const fn of_unsized<T: ?Sized, Unit>(seal: Seal, kind: Kind, shape: Shape) -> Type {
         Type {
             kind,
@@ -40,13 +41,13 @@ impl Type {
         }
     }
 
-    /// Names a type that has no named fields.
+    /// Sets the module and the name. This overwrites `names`, including any field names in it.
     pub(crate) const fn named(self, module: &'static str, name: &'static str) -> Type {
         assert!(name.len() <= u16::MAX as usize);
         Type { module, names: name, name_len: name.len() as u16, ..self }
     }
 
-    /// For a type that has no parameters.
+    /// Stores the `TypeId` directly, for a type that has no parameters.
     pub(crate) const fn fixed<T: ?Sized + 'static>(self) -> Type {
         Type { identity: Identity::Fixed(TypeId::of::<T>()), ..self }.with(flags::LIFETIME_FREE)
     }

@@ -1,4 +1,4 @@
-//! Tables for other crates' pointers and locks.
+//! The traits and table constructors for other crates' pointers and locks.
 
 use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
@@ -13,52 +13,52 @@ use crate::table::{
     PointerTable, Seal, Shape, Traits, Type, flags,
 };
 
-/// A type that stands for one target, as `Box<str>` does. [`Type::pointer`] makes its table, as in
-/// the example of [`ListContainer`](crate::ListContainer).
+/// A type that refers to a single target, as `Box<str>` does. Implement this trait, and then make
+/// the table with [`Type::pointer`], as in the example of [`ListContainer`](crate::ListContainer).
 ///
-/// Our printers show the target alone, unless the table has the type's own `Debug`.
+/// Printers show only the target, unless the table records the type's own `Debug`.
 pub trait PointerContainer: Sized {
-    /// What it leads to.
+    /// The type that the pointer refers to.
     type Target: ?Sized;
 
-    /// Makes one, where that is possible for every target.
+    /// Makes a pointer from a boxed target. Leave it `None` unless every target is valid.
     #[expect(clippy::type_complexity, reason = "an alias would hide the signature to write")]
     const NEW: Option<fn(Box<Self::Target>) -> Self> = None;
 
-    /// Lends the target for writing, where no one else can reach it.
+    /// Borrows the target mutably. Leave it `None` if other pointers can reach the target.
     const TARGET_MUT: Option<fn(&mut Self) -> &mut Self::Target> = None;
 
     /// The target.
     fn target(&self) -> &Self::Target;
 }
 
-/// A cell or a lock. [`Type::cell`] makes its table, as in the example of
-/// [`ListContainer`](crate::ListContainer).
+/// A cell or a lock. Implement this trait, and then make the table with [`Type::cell`], as in the
+/// example of [`ListContainer`](crate::ListContainer).
 ///
-/// Our printers show it as `Name { data: .. }`, and never call its `Debug`.
+/// Printers show it as `Name { data: .. }`, and never call its `Debug`.
 pub trait CellContainer: Sized {
-    /// What it guards.
+    /// The type of the guarded value.
     type Content;
 
-    /// Whether readers shut one another out.
+    /// True if only one reader can hold the lock at a time, as with a `Mutex`.
     const IS_EXCLUSIVE: bool;
 
-    /// A new one.
+    /// Makes a cell that holds `content`.
     fn new(content: Self::Content) -> Self;
-    /// A guard for reading, unless it would have to wait for one.
+    /// Returns a guard for reading, or `None` if that would block.
     fn try_read(&self) -> Option<impl Deref<Target = Self::Content>>;
-    /// A guard for writing, unless it would have to wait for one.
+    /// Returns a guard for writing, or `None` if that would block.
     fn try_write(&self) -> Option<impl DerefMut<Target = Self::Content>>;
-    /// The content, which needs no guard here.
+    /// Borrows the content mutably. The exclusive borrow makes a guard unnecessary.
     fn get_mut(&mut self) -> &mut Self::Content;
 
-    /// Like [`try_read`](Self::try_read), for a lock that can wait with a timeout, which may be zero.
-    /// Without this method, a caller that asked to wait polls the lock.
+    /// Like [`try_read`](Self::try_read), but waits for up to `timeout`, which may be zero. The
+    /// default does not wait, so a caller that asked to wait polls the lock instead.
     fn try_read_for(&self, _timeout: Duration) -> Option<impl Deref<Target = Self::Content>> {
         self.try_read()
     }
 
-    /// The same for [`try_write`](Self::try_write).
+    /// Like [`try_write`](Self::try_write), but waits for up to `timeout`, which may be zero.
     fn try_write_for(&self, _timeout: Duration) -> Option<impl DerefMut<Target = Self::Content>> {
         self.try_write()
     }
@@ -68,8 +68,8 @@ impl Type {
     /// The table of a pointer, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `P` stays valid whatever is written to its target. If `P` is `Send` and lends its target for
-    /// writing, the target is `Send`.
+    /// `P` must stay valid whatever is written to its target. If `P` is `Send` and sets
+    /// `TARGET_MUT`, the target must be `Send`.
     pub const unsafe fn pointer<P: PointerContainer<Target: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -78,7 +78,7 @@ impl Type {
         unsafe { Type::pointer_of::<P, Own>(module, name) }
     }
 
-    /// The same, with a description of the target; see [`Container`](crate::Container).
+    /// Like [`Type::pointer`], but `D` describes the target; see [`Container`](crate::Container).
     ///
     /// # Safety
     /// As for [`Type::pointer`].
@@ -99,7 +99,8 @@ impl Type {
             }
         }
         unsafe fn adopt<P: PointerContainer, D: Describe<P::Target>>(target: Erased, out: Addr) {
-            // SAFETY: the target is allocated as a `Box` would be, and is given up (T1).
+            // SAFETY: the target is allocated as a `Box` would be, and the caller gives up
+            // ownership of it (T1).
             unsafe {
                 out.cast::<P>()
                     .write(P::NEW.expect("only then is this in the table")(D::__rebox(target)))
@@ -132,8 +133,8 @@ impl Type {
     /// The table of a cell or a lock, for its `unsafe impl Reflect`.
     ///
     /// # Safety
-    /// `C` stays valid whatever is written to its content, which stays in place when a guard moves.
-    /// If `C` is `Send`, so is its content.
+    /// `C` must stay valid whatever is written to its content, and the content must not move when a
+    /// guard moves. If `C` is `Send`, its content must be `Send`.
     pub const unsafe fn cell<C: CellContainer<Content: Reflect>>(
         module: &'static str,
         name: &'static str,
@@ -142,7 +143,7 @@ impl Type {
         unsafe { Type::cell_of::<C, Own>(module, name) }
     }
 
-    /// The same, with a description of the content; see [`Container`](crate::Container).
+    /// Like [`Type::cell`], but `D` describes the content; see [`Container`](crate::Container).
     ///
     /// # Safety
     /// As for [`Type::cell`].
@@ -150,7 +151,8 @@ impl Type {
         module: &'static str,
         name: &'static str,
     ) -> Type {
-        // SAFETY: each function is given a live `C`, or room for one and its content (T1).
+        // SAFETY: each function receives a live `C`, except that `build` receives the content and
+        // memory for a `C` (T1).
         unsafe {
             let table = const {
                 &CellTable {
@@ -179,7 +181,7 @@ impl Type {
     }
 }
 
-/// The content must stay where it is when the guard moves.
+/// Converts an attempt to take a read guard. The content must not move when the guard moves.
 pub(crate) fn reading<G: Deref<Target: Sized>>(guard: Option<G>) -> Entered {
     stashed(guard, |guard| (from_ref(&**guard).cast_mut().cast(), None))
 }
@@ -188,8 +190,11 @@ pub(crate) fn writing<G: DerefMut<Target: Sized>>(guard: Option<G>) -> Entered {
     stashed(guard, |guard| (from_mut(&mut **guard).cast(), None))
 }
 
-/// A guard may hold a `Box` or a `&mut`, and moving one of those invalidates pointers to its target.
-/// So the content's address is taken after the guard's last typed move. A stash moves as plain bytes.
+/// Moves a guard into a `Stash`, and finds its content.
+///
+/// A guard may hold a `Box` or a `&mut`, and moving one of those invalidates pointers to its
+/// target. So the content's address is taken after the guard's last typed move. A stash moves as
+/// plain bytes.
 pub(super) fn stashed<G>(guard: Option<G>, content: impl FnOnce(&mut G) -> Content) -> Entered {
     let Some(guard) = guard else { return Entered::Busy };
     let (stash, content) = stash_with(guard, content);

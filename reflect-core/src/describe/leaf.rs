@@ -1,4 +1,5 @@
-//! Opaque leaves: types that show only their traits.
+//! Tables for opaque leaves: types without reflected parts, which are used only through their
+//! traits. `search.rs` defines hints, and explains how the traits are detected.
 
 use core::fmt::Debug;
 use core::marker::PhantomData;
@@ -10,10 +11,11 @@ use crate::reflect::Describe;
 use crate::table::{Footprint, FormatFn, Kind, Seal, Shape, Traits, Type, flags};
 use crate::value::{Value, value_described};
 
-/// Describes any type that has `Debug`, with the list of what else was found for it.
+/// Describes a type as an opaque leaf. `Found` lists the traits that were detected for it.
 pub struct Leaf<Hint = __Mixed, Found = ()>(PhantomData<(Hint, Found)>);
 
-/// A handle to any value that has `Debug`, as an opaque leaf.
+/// Returns a handle to any value that has `Debug`. The value is opaque: it has no fields or
+/// elements.
 ///
 /// ```
 /// let pattern = std::ops::Bound::Included(1);
@@ -23,7 +25,7 @@ pub fn opaque<T: Debug>(value: &T) -> Value<'_> {
     value_described::<Leaf, T>(value)
 }
 
-/// A type that can stand as an opaque leaf.
+/// A type that can be reflected as an opaque leaf.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has neither `Reflect` nor `Debug`",
     label = "cannot be reflected",
@@ -69,10 +71,11 @@ impl<Hint, Found> Leaf<Hint, Found> {
     }
 }
 
-/// What a hint requires of a leaf. It is private, as is [`Finding`], so that only the impls here exist.
+/// What a hint requires of a leaf's type, and adds to its table. Other crates cannot name this
+/// trait or [`Finding`], so they cannot add impls.
 pub trait LeafHint<T: ?Sized> {
     const FLAGS: u32 = 0;
-    /// For a field, which must be sized and have `Debug`.
+    /// Set for a field, which must be sized and have `Debug`, but not for a type in a signature.
     const DEBUG: Option<FormatFn> = None;
     const FOOTPRINT: Option<Footprint> = None;
 }
@@ -94,12 +97,14 @@ impl<T: ?Sized + 'static> LeafHint<T> for __Passed<true> {
 
 impl<T: ?Sized> LeafHint<T> for __Passed<false> {}
 
-/// The list of traits that a search found for `T`.
+/// A type-level list of the traits that were detected for `T`, such as
+/// `(Has<Clone>, (Has<Display>, ()))`. An entry that adds a function to the table compiles only if
+/// `T` really has that trait.
 pub trait Finding<T: ?Sized> {
     const TRAITS: Traits = Traits::NONE;
     /// `TABLE_DEBUG` and `HAS_DROP`, for a derived type.
     const FLAGS: u32 = 0;
-    /// If `Sized` is among them.
+    /// Set if the list proves that `T` is `Sized`.
     const FOOTPRINT: Option<Footprint> = None;
 }
 
@@ -113,7 +118,8 @@ impl<T: ?Sized, Argument: ?Sized> Finding<T> for (UnreflectedArgument<Argument>,
         Traits { unreflected_argument: Some(core::any::type_name::<Argument>), ..Traits::NONE };
 }
 
-/// Says that the search ran out of questions before this leaf, or took its name for std's.
+/// Records that a leaf's traits were not detected. Either the search ran out of calls, or the
+/// derive mistook the type's name for one of std's.
 pub struct Unprobed;
 
 impl<T: ?Sized, Others: Finding<T>> Finding<T> for (Unprobed, Others) {
@@ -170,7 +176,7 @@ findings! {
     Deserialize deserialize serde::de::DeserializeOwned;
 }
 
-/// The traits that `T` was found to have; see [`traits_of!`](crate::traits_of).
+/// The trait impls that [`traits_of!`](crate::traits_of) detected for `T`.
 pub struct TraitsOf<T>(pub(crate) &'static Traits, PhantomData<fn(T) -> T>);
 
 impl<T> core::fmt::Debug for TraitsOf<T> {
@@ -179,7 +185,7 @@ impl<T> core::fmt::Debug for TraitsOf<T> {
     }
 }
 
-/// The traits of the leaf that a search found.
+/// Collects the traits that the closure's chain of calls detects. The closure never runs.
 pub const fn __traits_of<
     T: Printable + 'static,
     Found: Finding<T>,
@@ -191,8 +197,10 @@ pub const fn __traits_of<
     TraitsOf(const { &Traits { debug: Some(shims::debug::<T>()), ..Found::TRAITS } }, PhantomData)
 }
 
-/// Finds which of `Display`, `Default`, `PartialEq`, `Clone`, `FromStr` and serde's traits a
-/// `'static` type has beside `Debug`, for [`Type::with_traits`].
+/// Detects the traits of a `'static` type, for [`Type::leaf`] and [`Type::with_traits`].
+///
+/// The type must have `Debug`. The macro looks for `Display`, `Default`, `PartialEq`, `Clone`,
+/// `FromStr` and serde's traits.
 #[macro_export]
 macro_rules! traits_of {
     ($ty:ty) => {{
@@ -236,13 +244,15 @@ impl Type {
             .with_all(traits.0)
     }
 
-    /// A description's table, to add traits to, in an `unsafe impl Reflect` for `T`.
+    /// Returns a copy of the table that `D` provides for `T`. Use it in an `unsafe impl Reflect`
+    /// for `T`, for example with [`Type::with_traits`].
     pub const fn described<T, D: Describe<T>>() -> Type {
-        // SAFETY: it is a copy of a true table.
+        // SAFETY: this is a copy of a correct table.
         Type { seal: unsafe { Seal::new() }, ..*D::TYPE }
     }
 
-    /// Notes that the type has no lifetime to guess, so that a borrowed handle can set it whole.
+    /// Records that the type is `'static`, so that even a borrowed handle can replace the whole
+    /// value.
     ///
     /// # Safety
     /// The table is for `T`.
@@ -250,12 +260,15 @@ impl Type {
         self.with(flags::STATIC)
     }
 
-    /// Gives a table that has parts its type's own traits. `{:?}` calls that `Debug`, and the other
-    /// printers go by the parts. Its `PartialEq`, `Clone`, `FromStr` and serde impls come first.
+    /// Adds the type's own trait impls to a table that has parts.
+    ///
+    /// `{:?}` then calls the type's `Debug`, while the other printers show the parts. The type's
+    /// `PartialEq`, `Clone`, `FromStr` and serde impls take precedence over reflection on the
+    /// parts.
     ///
     /// # Safety
-    /// The table is for `T`.
-    /// That `Debug` should hide nothing, and the parts should have no types of a user's.
+    /// The table must be for `T`. Its `Debug` should hide nothing, and its parts should contain no
+    /// user-defined types.
     pub const unsafe fn with_traits<T>(self, traits: TraitsOf<T>) -> Type {
         let others = self.flags & !(flags::TABLE_DEBUG | flags::REFINABLE);
         Type { flags: others | flags::STATIC | flags::TRUSTED_DEBUG, ..self }.with_all(traits.0)

@@ -1,5 +1,13 @@
-//! Making tables: their constructors, the probes for a type's traits, and what the derive's output
-//! calls. Each function that goes into a table is called only as T1 in `docs/safety.md` describes.
+//! Table constructors, compile-time detection of a type's traits, and the support code that the
+//! derive's output calls.
+//!
+//! - A *description* is a type that implements `Describe<T>`, and so provides a table for `T`, even
+//!   if `T` does not implement `Reflect`.
+//! - A *probe* is a compile-time test of whether a type implements a trait.
+//! - A type has a full table and a *print-only* table. The second omits the functions that build,
+//!   change or search a value, so a program that only prints does not compile them.
+//!
+//! Each function that goes into a table is called only as T1 in `docs/safety.md` describes.
 
 mod around;
 mod containers;
@@ -28,7 +36,8 @@ pub use containers::{ListContainer, MapContainer};
 pub use holders::{CellContainer, PointerContainer};
 pub use leaf::{TraitsOf, opaque};
 
-/// What generated code uses. It imports all of it, so each name here starts with two underscores.
+/// The items that generated code uses. That code imports them with a glob, so each name starts with
+/// two underscores to avoid clashing with the user's names.
 pub mod support {
     pub use super::declare::*;
     pub use super::dyn_cells::{__CellContent, __CellDebug};
@@ -69,7 +78,8 @@ pub mod support {
     pub use crate::value::{__identified, __printed};
     pub use crate::{__if_docs, __if_serde, __search};
 
-    // These are aliases, because the compiler would use a renamed import in its messages about the user's own code.
+    // These are aliases, because the compiler would use a renamed import in its messages about the
+    // user's own code.
     #[allow(missing_docs)]
     pub type __Passing = crate::table::Passing;
     #[allow(missing_docs)]
@@ -84,7 +94,8 @@ pub mod support {
         pub use core::option::Option::{self, None, Some};
     }
 
-    // A user's crate can give the name `core` to another, so what tables trust comes through us.
+    // A user's crate can rename another crate to `core`, so generated code takes the items that
+    // tables rely on from here.
 
     pub use core::mem::{align_of as __align_of, offset_of as __offset_of};
     pub use core::{
@@ -107,7 +118,7 @@ macro_rules! __if_docs {
     ($with:tt { $($without:tt)* }) => { $($without)* };
 }
 
-/// The same for the `serde` feature.
+/// Keeps the first of two expressions with the `serde` feature, and the second without.
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
@@ -122,7 +133,8 @@ macro_rules! __if_serde {
     ($with:tt { $($without:tt)* }) => { $($without)* };
 }
 
-/// A search for a value's description, long enough for what people write in a macro's argument.
+/// Expands to a search closure (see `describe/search.rs`) for a macro argument whose type is not
+/// written out. Eight steps and three leaves are enough for typical arguments.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __search {

@@ -1,8 +1,9 @@
-//! Finding out which traits a type has, on stable Rust and in const context.
+//! Probes, which detect whether a type implements a trait, on stable Rust and in const context.
 //!
-//! An inherent const of [`__Probe`] outranks the one of the same name in [`__Fallback`], and exists
-//! only where its bounds hold. The fallback always applies, so a trait of the user's own that
-//! offers the same name makes the call ambiguous and cannot win.
+//! `__Probe::<T>::NAME` resolves to an inherent const of [`__Probe`] if `T` meets the bounds of
+//! that const's impl. Otherwise it resolves to the const of the same name in [`__Fallback`]. The
+//! fallback always applies, so a user's trait with the same name causes an ambiguity error and
+//! cannot supply a false answer.
 
 use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
@@ -15,7 +16,7 @@ use super::thunk::{__Exactly, Restore, Target};
 use crate::reflect::{Describe, Own, Reflect, type_of};
 use crate::table::Type;
 
-/// Asks about `T`.
+/// The type whose associated consts report which traits `T` implements.
 pub struct __Probe<T: ?Sized>(PhantomData<T>);
 
 /// Marks a type whose `Debug` is `reflect_fmt`'s derive.
@@ -23,26 +24,27 @@ pub trait __TableDebug {}
 
 /// Marks a derived type that has type parameters.
 pub trait __Generic {
-    /// Those that must reflect, as work for a search, before the rest.
+    /// The type arguments that must reflect, as a search's work list that continues with `Rest`.
     type Arguments<Rest>;
 }
 
-/// `fn(__Exactly<T>)` for a `T` that leaves out no lifetime. Otherwise that spelling is `for<'a> fn(..)`.
+/// Implemented by `fn(__Exactly<T>)` only if `T` has no elided lifetime. An elided lifetime turns
+/// that spelling into the different type `for<'a> fn(..)`.
 pub trait FirstOrder {}
 impl<T: ?Sized> FirstOrder for fn(__Exactly<T>) {}
 
-/// A probe's answer as a type, so that `cargo check` can refuse it.
+/// A probe's answer as a type, so that a trait bound can reject it during `cargo check`.
 pub struct Answer<const YES: bool>(pub bool);
 
-/// Says that `T` reflects.
+/// The answer of the `SOURCE` probe when `T` implements `Reflect`.
 pub struct Reflects<T: ?Sized>(PhantomData<T>);
 
-/// Says that `T` does not.
+/// The answer of the `SOURCE` probe when `T` does not implement `Reflect`.
 pub struct Foreign<T: ?Sized>(PhantomData<T>);
 
 macro_rules! probes {
     ($($(#[$cfg:meta])* $name:ident: $ty:ty = $found:expr, if T: [$($bound:tt)*], else $otherwise:ty = $missing:expr;)*) => {
-        /// The answers where a bound does not hold.
+        /// The result of each probe when `T` does not meet its bound.
         ///
         /// # Safety
         /// No other impl may exist: tables trust the answers, and a `where` clause could select it.
@@ -66,7 +68,7 @@ macro_rules! probes {
     };
 }
 
-// SAFETY: this is the one impl.
+// SAFETY: this is the only impl.
 unsafe impl<T: ?Sized> __Fallback<T> for __Probe<T> {}
 
 probes! {
@@ -95,7 +97,7 @@ probes! {
     }
 }
 
-/// Where a field's table comes from.
+/// Maps an answer of the `SOURCE` probe to a description: the type's own table, or an opaque leaf.
 pub trait Source {
     type Field: ?Sized;
     type Description: Searched<Self::Field>;
@@ -111,13 +113,14 @@ impl<T: Printable> Source for Foreign<T> {
     type Description = Leaf<__Mixed, (Unprobed, ())>;
 }
 
-/// The table for a probe's `SOURCE`.
+/// Returns a field's table, given the answer of its `SOURCE` probe.
 pub const fn __table<M: __Mode, S: Source>(source: S) -> &'static Type {
     core::mem::forget(source);
     M::Of::<S::Field, S::Description>::TYPE
 }
 
-/// A type whose `Debug`, if it has one, is ours.
+/// Holds for the answers `(OUR_DEBUG, ANY_DEBUG)` of a type that has `reflect_fmt`'s derived
+/// `Debug`, or no `Debug` at all.
 #[diagnostic::on_unimplemented(
     message = "this field is `redact`, but the type has a `Debug` that could print it",
     label = "would not stay hidden",
@@ -131,12 +134,12 @@ impl<const ANY: bool> KeepsSecrets for (Answer<true>, Answer<ANY>) {}
 #[diagnostic::do_not_recommend]
 impl KeepsSecrets for (Answer<false>, Answer<false>) {}
 
-/// Takes `OUR_DEBUG` and `ANY_DEBUG`.
+/// Compiles only if no `Debug` could print a `redact` field. Takes `(OUR_DEBUG, ANY_DEBUG)`.
 pub const fn __check_redact<A: KeepsSecrets>(answers: A) {
     core::mem::forget(answers);
 }
 
-/// The same, for an attribute that says how a value is printed.
+/// Like [`KeepsSecrets`], with an error message for attributes that change how a value prints.
 #[diagnostic::on_unimplemented(
     message = "this attribute changes how the type prints, but the type has a `Debug` that ignores it",
     label = "would not be obeyed",
@@ -147,7 +150,7 @@ pub trait ObeysForm {}
 #[diagnostic::do_not_recommend]
 impl<A: KeepsSecrets> ObeysForm for A {}
 
-/// Takes `OUR_DEBUG` and `ANY_DEBUG`.
+/// Compiles only if no `Debug` ignores the printing attributes. Takes `(OUR_DEBUG, ANY_DEBUG)`.
 pub const fn __check_form<A: ObeysForm>(answers: A) {
     core::mem::forget(answers);
 }

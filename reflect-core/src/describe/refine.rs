@@ -1,8 +1,9 @@
-//! The traits that only the concrete form of a generic type has.
+//! Adds the traits that only a concrete instantiation of a generic type has.
 //!
-//! The table of `Page<T>` is made under the bounds of its `impl Reflect`, so it cannot see an impl such as
-//! `impl<T: Display> Display for Page<T>`. A struct that has a `Page<User>` field can. It asks for those traits,
-//! and gives the field a copy of the table that has them.
+//! The table of `Page<T>` is made under the bounds of its `impl Reflect`, so it cannot see an impl
+//! such as `impl<T: Display> Display for Page<T>`. The derive for a struct with a `Page<User>`
+//! field can see that impl. It probes for such traits, and gives the field a copy of the table that
+//! includes them.
 
 use super::declare::__Mode;
 use super::leaf::Finding;
@@ -10,9 +11,10 @@ use super::search::{__StartAtLeaf, Answers, Begin, Finish, Hint, Searched};
 use crate::reflect::Describe;
 use crate::table::{Seal, Traits, Type, flags};
 
-/// The table that a search found, with the traits that a chain of questions found for the whole type.
+/// Returns the table that a search found, extended with the traits detected for `T` as a whole.
 ///
-/// `IS_CONTAINER` is for one of std's containers around a generic type, which is asked only for serde's traits.
+/// `IS_CONTAINER` means that `T` is a std container of a generic type. Only serde's traits are
+/// detected for such a container.
 pub const fn __refined<M: __Mode, T, H: Hint, const IS_CONTAINER: bool, End, Whole>(
     search: impl FnOnce(Begin<T, H>, __StartAtLeaf<T, H>) -> (End, Whole),
 ) -> &'static Type
@@ -45,7 +47,7 @@ where
     if is_useful { refined } else { base }
 }
 
-/// The traits of `base`, and those of `found` that it lacks.
+/// Returns the traits of `base`, with missing ones filled in from `found`.
 const fn merge(base: &'static Type, found: Traits) -> Traits {
     let own = *base.traits();
     Traits {

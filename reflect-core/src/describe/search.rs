@@ -1,9 +1,50 @@
-//! Finding the description of any type, by its type and not its spelling.
+//! Chooses a field's table at compile time, from its type rather than from how the type is spelled.
 //!
-//! Only method lookup can ask whether a type has a trait, and only where the type is concrete. So a
-//! macro writes a chain of calls on the types here, in a closure that never runs. Each `__step` takes
-//! one type off a list of work; then each leaf is asked for its traits. The chain's result type
-//! holds the description. Nothing trusts the search: a description compiles only if it is true.
+//! A field may reflect, may be a container of types that do not (`Vec<Foreign>`), or may have only
+//! `Debug`. A macro cannot tell which, because it sees only tokens, and generic code cannot branch
+//! on whether a trait is implemented. Method lookup on a concrete type can: it skips a method whose
+//! impl has unmet bounds, and tries the next candidate. So the derive emits a chain of method calls
+//! in a closure that never runs. The state of the search is the *type* of each intermediate result,
+//! and the final type names a *description*: a type that implements `Describe<T>`.
+//!
+//! # Terms
+//!
+//! - A list is a nested pair, `(First, (Second, ()))`. It is written `[First, Second]` below.
+//! - The *work* list holds the types that still need a description.
+//! - A *token* records the decision for one type: `Known` (it has a description), `Opened` (it is a
+//!   container) or `Closed` (it is a leaf). New tokens go on the front of their list.
+//! - A *hint* is what the macro can tell from the spelling, mainly whether the type is `'static`.
+//! - A *question* is a method such as `__display`, which tests a leaf for one trait.
+//!
+//! # Phases
+//!
+//! 1. `__begin` returns `Done` at once if the type reflects, and otherwise starts a `Search`.
+//! 2. Each `__step` takes one type off the work list and pushes a token. A container also adds its
+//!    parts to the work list. The `steps!` table lists the rules in order of priority.
+//! 3. When no work is left, `Fold` evaluates the tokens like a postfix expression, with a stack of
+//!    descriptions. It pauses at each leaf, in the state `Asking`.
+//! 4. Each question adds its trait to the leaf's list if the leaf implements it, and otherwise does
+//!    nothing. `__next` resumes the fold, up to the next leaf or to `Done`.
+//! 5. A function such as `__found` reads the description from the closure's return type.
+//!
+//! For `Vec<Foreign>`, where `Foreign` has only `Debug` and `Display`, the states are roughly:
+//!
+//! ```text
+//! .__begin()    Search: work [Vec<Foreign>], tokens []
+//! .__step()     Search: work [Foreign],      tokens [Opened]
+//! .__step()     Asking about Foreign, as the tokens are [Closed<Foreign>, Opened]
+//! .__stop()     unchanged
+//! .__display()  Asking about Foreign, found [Display]
+//! .__eq()       unchanged
+//! result        Of<(Leaf<[Display]>,)>
+//! ```
+//!
+//! The macro estimates the number of calls from the spelling. Extra calls do nothing. If there are
+//! too few, as an alias can cause, `__stop` turns the remaining work into leaves, and `Finish`
+//! marks the leaves that no question reached as `Unprobed`.
+//!
+//! Safety does not depend on the search. The bounds of each description's `Describe` impl check it
+//! again, so a wrong description does not compile.
 
 #![allow(missing_docs, reason = "the type-level functions here are private in all but name")]
 
@@ -20,40 +61,44 @@ use super::{Container, Of};
 use crate::reflect::{Describe, Own, Printing, Reflect};
 use crate::table::Type;
 
-/// Says that a type names no lifetime and no parameter, and so is `'static`.
+/// The hint for a type that names no lifetime and no parameter, and so is `'static`.
 pub struct __Static;
 
-/// Says what is known of the parts of any other type, in a list.
+/// The hint for any other type of a field. `Hints` lists a hint for each of its parts, if known.
 pub struct __Mixed<Hints = ()>(PhantomData<Hints>);
 
-/// Says that a type is in a signature, where it needs neither `Debug` nor `Sized`, and whether it is `'static`.
+/// The hint for a type in a method signature, which needs neither `Debug` nor `Sized`.
 pub struct __Passed<const IS_STATIC: bool>;
-/// Work: a type to describe.
+/// A work item: a type to describe.
 pub struct Part<T: ?Sized, Hint>(PhantomData<Hint>, PhantomData<T>);
 
-/// Work: an argument of a generic type that does not reflect, which may be the reason.
+/// A work item: a type argument of a derived generic type that does not reflect. If the argument
+/// does not reflect either, it is recorded as the cause, for error messages.
 pub struct __Argument<T: ?Sized>(PhantomData<T>);
 
-/// A token: a description that is complete.
+/// A token for a type whose description `D` is complete.
 pub struct Known<D>(PhantomData<D>);
 
-/// A token: a container, whose parts come before it in the list.
+/// A token for a container. The tokens of its parts precede it in the list.
 pub struct Opened<Parts: ?Sized>(PhantomData<Parts>);
 
-/// A token: a leaf, with the traits found so far.
+/// A token for a leaf, with the traits found so far.
 pub struct Closed<T: ?Sized, Hint, Found>(PhantomData<(Hint, Found)>, PhantomData<T>);
 
-/// A search with work left. `With` has the descriptions that the user gave. It derefs to the next
-/// `CHOICE`, so lookup takes the first `__step` whose bounds hold.
+/// A search with work left. `With` holds the descriptions from `#[reflect(with = ..)]`.
+///
+/// `CHOICE` numbers the rules in `steps!`. Each `Search` derefs to the next `CHOICE`, so method
+/// lookup picks the first `__step` whose bounds hold.
 pub struct Search<const CHOICE: u8, With, Work, Tokens>(PhantomData<(With, Work, Tokens)>);
 
-/// A search that waits at a leaf. `Stack` has the descriptions of the tokens before it.
+/// A search that is paused at the leaf `T` for questions. `Tokens` are still to be folded, and
+/// `Stack` holds the descriptions that were folded already.
 pub struct Asking<T: ?Sized, Hint, Found, Tokens, Stack>(
     PhantomData<(Hint, Found, Tokens, Stack)>,
     PhantomData<T>,
 );
 
-/// A search that has ended.
+/// A finished search, which found the description `D`.
 pub struct Done<D>(PhantomData<D>);
 
 /// A search that has not started. It has no `Deref`, so lookup is quick for a type that reflects.
@@ -65,7 +110,7 @@ impl<T: Reflect + ?Sized, H> Begin<T, H> {
     }
 }
 
-/// The start for a type that does not reflect.
+/// The fallback for `Begin::__begin`, used when the type does not reflect.
 pub trait __BeginSearch {
     type Start;
     fn __begin(self) -> Self::Start;
@@ -81,25 +126,25 @@ impl<T: ?Sized, H> __BeginSearch for Begin<T, H> {
 /// The start of a search for `T`.
 pub type __Start<T, Hint, With = ()> = Search<0, With, (Part<T, Hint>, ()), ()>;
 
-/// The start of a search that takes `T` as a leaf.
+/// The start of a search that treats `T` as a leaf, and only asks for its traits.
 pub type __StartAtLeaf<T, Hint> = Asking<T, Hint, (), (), ()>;
 
-/// A value of any type, for code that never runs.
+/// Stands in for a value of any type, in code that is type-checked but never runs.
 pub fn __never<T>() -> T {
     unreachable!("the search happens in the type checker")
 }
 
 /// A description that a search can find.
 pub trait Searched<T: ?Sized>: Describe<T> {
-    /// The description of the table for printers.
+    /// The description that provides the print-only table.
     type Printed: Describe<T>;
 }
 
-/// Like `Printing<Own>` for a field, with one constant fewer on the way to the table. The compiler limits how
-/// deeply constants nest, and with that how deeply structs can.
+/// Like `Printing<Own>`, but it reaches a field's table through one constant fewer. The compiler
+/// limits how deeply constants nest, which limits how deeply derived structs can nest.
 pub enum PrintedField {}
 
-// SAFETY: `Reflect` promises the same, and `Printing` gives the same table.
+// SAFETY: `Reflect` has the same contract, and `Printing<Own>` uses the same table.
 unsafe impl<T: Reflect + ?Sized> Describe<T> for PrintedField {
     const TYPE: &'static Type = T::__PRINTED;
     const __IS_DYN: bool = T::__IS_DYN;
@@ -129,7 +174,7 @@ impl<T, D: Describe<T>> Searched<T> for Given<D> {
     type Printed = Printing<Self>;
 }
 
-/// The table that a search found.
+/// Returns the table for the description in the closure's return type. The closure never runs.
 pub const fn __found<M: __Mode, T: ?Sized, Hint, End: Finish<Description: Searched<T>>>(
     search: impl FnOnce(Begin<T, Hint>) -> End,
 ) -> &'static Type {
@@ -137,7 +182,7 @@ pub const fn __found<M: __Mode, T: ?Sized, Hint, End: Finish<Description: Search
     M::Of::<T, End::Description>::TYPE
 }
 
-/// The same, for a field that is marked `opaque`.
+/// Like [`__found`], for a field that is marked `opaque`.
 pub const fn __found_leaf<M: __Mode, T: ?Sized, Hint, End: Finish<Description: Searched<T>>>(
     search: impl FnOnce(__StartAtLeaf<T, Hint>) -> End,
 ) -> &'static Type {
@@ -145,7 +190,7 @@ pub const fn __found_leaf<M: __Mode, T: ?Sized, Hint, End: Finish<Description: S
     M::Of::<T, End::Description>::TYPE
 }
 
-/// The same, for a field that has `with`.
+/// Like [`__found`], for a field that has `with`. It fails to compile if `with` is unused.
 pub const fn __found_with<
     M: __Mode,
     T: ?Sized,
@@ -163,7 +208,7 @@ pub const fn __found_with<
     M::Of::<T, End::Description>::TYPE
 }
 
-/// Compiles only if a search succeeds for a result's true lifetimes.
+/// Compiles only if the search also succeeds for the actual lifetimes of a method's result.
 #[inline]
 pub fn __check_found<T, End: Finish<Description: Describe<T>>>(
     _: __Exactly<T>,
@@ -174,12 +219,13 @@ pub fn __check_found<T, End: Finish<Description: Describe<T>>>(
 /// A description that came from `with`.
 pub struct Given<D>(PhantomData<D>);
 
-// SAFETY: `D` promises the same. Its type is sized, so the hidden items keep their defaults.
+// SAFETY: `D` has the same contract. `T` is sized, so the other hidden items keep their defaults.
 unsafe impl<T, D: Describe<T>> Describe<T> for Given<D> {
     const TYPE: &'static Type = D::TYPE;
     const __PRINTED: &'static Type = D::__PRINTED;
 }
 
+/// Reports whether any part of a description came from `with`.
 pub trait UsesGiven {
     const ANY: bool = false;
 }
@@ -192,9 +238,9 @@ impl<D> UsesGiven for Given<D> {
     const ANY: bool = true;
 }
 
-// Stepping.
+// Stepping through the work list.
 
-/// What a search becomes with this work left.
+/// Computes the state after a step: a `Search` if this work list has items, or else the fold.
 pub trait Worklist<With, Tokens> {
     type State;
 }
@@ -229,8 +275,18 @@ choices! {
     [With,] With: 6 => 7;
 }
 
-/// Each row: the choice, its bounds, what it takes off the work, the tokens before and after, and the
-/// work that is left.
+/// Defines the `__step` methods. Each row has the form
+/// `CHOICE [generics] With, work item, tokens before => tokens after, remaining work`.
+///
+/// The first rule that matches a `Part` wins:
+/// - 0: the type reflects, and the field has no `with`.
+/// - 1 to 3: one of the descriptions in `with` describes the type.
+/// - 4: the type is a container, so its parts become work.
+/// - 5: the type reflects.
+/// - 6: the type is a derived generic type. It becomes a leaf, and its arguments become work.
+/// - 7: any other type becomes a leaf.
+///
+/// The last two rows discard an `__Argument` that reflects, and record one that does not.
 macro_rules! steps {
     ($($choice:literal [$($generics:tt)*] $with:ty, $item:ty, $before:ty => $after:ty, $work:ty;)*) => {$(
         impl<$($generics)*, Rest, Tokens> Search<$choice, $with, ($item, Rest), $before> {
@@ -258,7 +314,7 @@ steps! {
         => (Closed<U, H, (UnreflectedArgument<T>, ())>, Tokens), Rest;
 }
 
-/// Gives each part of a container its share of the container's hint.
+/// Splits a container's hint into the hint for its first part and the hint for the other parts.
 pub trait Hint {
     const IS_STATIC: bool = false;
     type First;
@@ -297,7 +353,7 @@ where
 
 // Folding the tokens into one description.
 
-/// Works through tokens with a stack of descriptions, up to the next leaf.
+/// Folds a list of tokens onto a stack of descriptions, and pauses at the next leaf.
 pub trait Fold<Stack> {
     type State;
 }
@@ -320,12 +376,12 @@ impl<T: ?Sized, H, Found, Tokens, Stack> Fold<Stack> for (Closed<T, H, Found>, T
     type State = Asking<T, H, Found, Tokens, Stack>;
 }
 
-/// A container's parts, as work before the rest.
+/// Turns the tuple of a container's parts into work items in front of `Rest`.
 pub trait Tuple {
     type Work<H: Hint, Rest>;
 }
 
-/// Joins the descriptions of a container's parts, which are on top of the stack.
+/// Pops the descriptions of a container's parts off the stack, and pushes the container's.
 pub trait Pop<Stack> {
     type Stack;
 }
@@ -366,7 +422,8 @@ tuples!(A DA, B DB, C DC, D DD, E DE, F DF, G DG, H DH, I DI, J DJ, K DK, L DL);
 
 macro_rules! questions {
     ($($(#[$cfg:meta])* $method:ident $marker:ident [$($hint:tt)*] $h:ty, $bound:path;)*) => {
-        /// The answers where a bound does not hold, or no leaf waits.
+        /// The fallback methods, which leave the state unchanged. Method lookup picks them when a
+        /// leaf lacks the trait in question, or has no steps left to take.
         #[allow(missing_docs)]
         pub trait __NoAnswer: Sized {
             fn __step(self) -> Self { self }
@@ -391,7 +448,8 @@ macro_rules! questions {
         })*
     };
 }
-// A trait that makes values is often there for one lifetime only, so only a `'static` leaf is asked.
+// A trait that creates values is often implemented for only one lifetime, so a leaf is asked for
+// such a trait only if it is `'static`.
 questions! {
     __debug Debug [H,] H, core::fmt::Debug;
     __our_debug OurDebug [H,] H, __TableDebug;
@@ -416,13 +474,13 @@ impl<T: ?Sized, H, Found, Tokens, Stack> __NoAnswer for Asking<T, H, Found, Toke
 impl<T: ?Sized, H, Found, Tokens: Fold<(Leaf<H, Found>, Stack)>, Stack>
     Asking<T, H, Found, Tokens, Stack>
 {
-    /// Goes on to the next leaf.
+    /// Finishes this leaf, and resumes the fold up to the next leaf.
     pub fn __next(self) -> Tokens::State {
         __never()
     }
 }
 
-// Ending. A search that has run out of calls takes what is left as leaves.
+// Ending the search. If work remains after the last `__step`, `__stop` turns it into leaves.
 
 impl<With, Work: GiveUp<Tokens>, Tokens> Search<0, With, Work, Tokens> {
     pub fn __stop(self) -> Work::State {
@@ -448,7 +506,7 @@ impl<T: ?Sized, Rest: GiveUp<Tokens>, Tokens> GiveUp<Tokens> for (__Argument<T>,
     type State = Rest::State;
 }
 
-/// The end of a chain of questions about one type.
+/// Extracts the detected traits from a chain that only asked questions about `T`.
 pub trait Answers<T: ?Sized> {
     type Found: Finding<T>;
 }
@@ -457,9 +515,9 @@ impl<T: ?Sized, H, Found: Finding<T>> Answers<T> for Asking<T, H, Found, (), ()>
     type Found = Found;
 }
 
-/// The end of a chain.
+/// Extracts the description from the final state of a chain.
 pub trait Finish {
-    /// What was found.
+    /// The description of the whole type.
     type Description;
 }
 
@@ -474,7 +532,7 @@ where
     type Description = <Tokens::State as Leftover>::Description;
 }
 
-/// What lies beyond the last leaf that was asked.
+/// Finishes the fold after the last question, and marks each remaining leaf as `Unprobed`.
 pub trait Leftover {
     type Description;
 }

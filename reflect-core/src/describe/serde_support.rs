@@ -15,7 +15,8 @@ pub type __Load<T> = fn(&mut dyn Input<'_>, &mut MaybeUninit<T>) -> Outcome;
 pub type __Make<T> = fn(&mut MaybeUninit<T>);
 
 pub const fn __load<T>(load: __Load<T>) -> LoadFn {
-    // SAFETY: `T` is sized. Whoever puts the result into a table promises that it writes a value.
+    // SAFETY: `T` is sized. The code that puts the result into a table guarantees that `load`
+    // writes a value when it succeeds.
     unsafe { erase(load) }
 }
 
@@ -30,7 +31,8 @@ pub fn __store<T>(out: &mut MaybeUninit<T>, loaded: Outcome<T>) -> Outcome {
     Ok(())
 }
 
-/// What is found where a `with` has no `deserialize` of its own.
+/// The fallbacks that name resolution finds when a `#[serde(with)]` module or type has no
+/// `deserialize` function.
 pub mod __no_function {
     use super::{__Source, Outcome};
 

@@ -1,4 +1,5 @@
-//! Trait methods as a table holds them: taking addresses in place of references.
+//! Converts trait methods to the function pointers in a table, which take addresses, not
+//! references.
 
 use alloc::string::{String, ToString};
 use core::fmt;
@@ -7,10 +8,12 @@ use core::str::FromStr;
 
 use crate::table::{Addr, FormatFn};
 
-/// A function pointer with addresses in place of its thin references. No wrapper is compiled.
+/// Casts a function pointer so that it takes addresses in place of thin references. This avoids
+/// compiling a wrapper function.
 ///
 /// # Safety
-/// The two types differ in nothing else. `fn`'s documentation makes those ABI-compatible.
+/// Both types must be function pointers that differ only in that respect. The documentation of `fn`
+/// guarantees that such types are ABI-compatible.
 pub(crate) const unsafe fn erase<Typed: Copy, Erased: Copy>(function: Typed) -> Erased {
     union Either<A: Copy, B: Copy> {
         typed: A,

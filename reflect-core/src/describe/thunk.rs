@@ -1,4 +1,5 @@
-//! What the thunks of methods and function pointers are made of.
+//! Building blocks for method tables and thunks. A *thunk* is a generated function that unpacks
+//! type-erased arguments, calls a method or a function pointer, and writes the result.
 
 use core::marker::PhantomData;
 
@@ -15,15 +16,16 @@ pub unsafe trait __Methods {
     const METHODS: &'static [Method];
 }
 
-/// A type links to its methods through this, since a signature may mention the type.
+/// Returns `T`'s methods. A table stores this function and not the slice, because a signature may
+/// refer back to the table.
 pub(super) fn methods<T: __Methods + ?Sized>() -> &'static [Method] {
     T::METHODS
 }
 
-/// A parameter's row.
+/// Makes a parameter's entry in a signature.
 ///
 /// # Safety
-/// The thunk takes this parameter in this way.
+/// The thunk must take this parameter as the arguments describe.
 pub const unsafe fn __param(
     name: &'static str,
     passing: Passing,
@@ -34,11 +36,12 @@ pub const unsafe fn __param(
     Param { name, passing, is_optional, ty, owned }
 }
 
-/// A signature.
+/// Makes a signature.
 ///
 /// # Safety
-/// The thunk takes these parameters, and writes this result. A variadic one is a `&[T]`.
-/// `borrows_nothing` is true only if the result borrows from neither the receiver nor an argument.
+/// The thunk must take these parameters and write this result. A variadic parameter must be a
+/// `&[T]`. `borrows_nothing` may return true only if the result borrows from neither the receiver
+/// nor an argument.
 pub const unsafe fn __signature(
     params: &'static [Param],
     result: &'static Type,
@@ -49,7 +52,7 @@ pub const unsafe fn __signature(
     Signature { params, result, borrows_nothing, variadic }
 }
 
-/// A method's row.
+/// Makes a method's entry in a method table.
 ///
 /// # Safety
 /// The parts satisfy T7.
@@ -73,7 +76,7 @@ pub const unsafe fn __method(
     Method { name, doc, receiver, signature, thunk }
 }
 
-/// The row of a function that cannot be called, for this reason.
+/// Makes the entry of a function that reflection cannot call, with the reason.
 pub const fn __left_out(name: &'static str, reason: &'static str) -> Method {
     let signature =
         Signature { params: &[], result: <()>::TYPE, borrows_nothing: || true, variadic: false };
@@ -90,8 +93,8 @@ pub unsafe fn __is_given(args: *const Erased, index: usize) -> bool {
     !unsafe { *args.add(index) }.ptr.addr.is_null()
 }
 
-/// A borrow of an argument. It lasts no longer than `scope`, a local of the thunk, so the compiler
-/// refuses any method that could keep it.
+/// Borrows an argument. The borrow lasts no longer than `scope`, a local of the thunk, so the
+/// compiler rejects any method that could keep it.
 ///
 /// # Safety
 /// The argument at `index` is a `T` that may be read, and `restore` is the probe's answer for `T`.
@@ -127,9 +130,9 @@ pub unsafe fn __lend_mut<T: ?Sized>(
 /// See `Reflect::__restore`.
 pub type Restore<T> = unsafe fn(Erased) -> *mut T;
 
-/// A type that can have a table without reflecting: a sized type or a slice.
+/// A type whose pointer can be rebuilt without `Reflect`: a sized type or a slice.
 pub trait Target {
-    /// The pointer to such a value.
+    /// Rebuilds the typed pointer.
     fn restore(erased: Erased) -> *mut Self;
 }
 
@@ -145,8 +148,9 @@ impl<T> Target for [T] {
     }
 }
 
-/// The first of the probes' answers. A type that has neither is an unsized leaf, so `__method` leaves the
-/// method out.
+/// Picks the function that rebuilds an argument's pointer, from the `RESTORE` and
+/// `RESTORE_DESCRIBED` probes. A type with neither is an unsized leaf, and `__method` makes a
+/// method that borrows one uncallable.
 #[inline]
 pub fn __restorer<T: ?Sized>(own: Option<Restore<T>>, described: Option<Restore<T>>) -> Restore<T> {
     own.or(described).expect("a method that borrows such a type is left out")
@@ -155,25 +159,26 @@ pub fn __restorer<T: ?Sized>(own: Option<Restore<T>>, described: Option<Restore<
 /// Moves an argument out.
 ///
 /// # Safety
-/// The argument at `index` is a `T` that is given up or is `Copy`.
+/// The argument at `index` must be a `T` that is `Copy`, or that the caller no longer uses.
 #[inline]
 pub unsafe fn __take<T>(_: __Exactly<T>, args: *const Erased, index: usize) -> T {
     // SAFETY: the caller's promise.
     unsafe { (*args.add(index)).ptr.addr.cast::<T>().read() }
 }
 
-/// Compiles only if the traits that a result's table recorded hold for its true lifetimes. In the
-/// table, an elided lifetime is free to become `'static`.
+/// Compiles only if the traits in a result's table also hold for the result's actual lifetimes.
+/// This check is needed because the compiler may infer `'static` for an elided lifetime in the
+/// table.
 #[inline]
 pub fn __check_result<R>(_: __Exactly<R>, _: [Option<fn(&R)>; 3]) {}
 
 /// Runs `call` and writes its result.
 ///
 /// The borrow checker ignores code after a call whose result is uninhabited, such as `Infallible`.
-/// This function returns an inhabited type for every `R`, so the checks that follow it always count.
+/// This function returns an inhabited type for every `R`, so the checks after it always apply.
 ///
 /// # Safety
-/// `out` is room for an `R`.
+/// `out` must be valid for writing an `R`.
 #[inline]
 pub unsafe fn __give<R>(out: *mut u8, call: impl FnOnce() -> R) -> __Exactly<R> {
     let result = call();
@@ -182,11 +187,11 @@ pub unsafe fn __give<R>(out: *mut u8, call: impl FnOnce() -> R) -> __Exactly<R> 
     __Exactly::TYPE
 }
 
-/// Stands for exactly `T`, lifetimes included.
+/// A zero-sized witness of the type `T`. It is invariant, so it also fixes `T`'s lifetimes.
 pub struct __Exactly<T: ?Sized>(PhantomData<*mut T>);
 
 impl<T: ?Sized> __Exactly<T> {
-    /// The one value.
+    /// The witness.
     pub const TYPE: Self = __Exactly(PhantomData);
 }
 
@@ -198,17 +203,17 @@ impl<T: ?Sized> Clone for __Exactly<T> {
     }
 }
 
-/// Makes every lifetime in `T` last until here.
+/// Forces every lifetime in `T` to last until this call.
 #[inline]
 pub fn __outlived<T: ?Sized>(_: __Exactly<T>) {}
 
-/// Compiles only if a result has the type that was written. `Written` is `fn(&()) -> __Exactly<R>`,
-/// where the parameter's lifetime stands for each one that `R` leaves out.
+/// Compiles only if a result has its declared type. `Written` is `fn(&()) -> __Exactly<R>`, where
+/// the parameter's lifetime stands for each elided lifetime in `R`.
 #[inline]
 pub fn __as_written<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>(_: __Exactly<R>) {}
 
-/// Whether a result's type leaves out no lifetime. One that does is bound to the parameter, which
-/// makes another function type than where the result is fixed.
+/// Whether a result's declared type has no elided lifetime. An elided lifetime binds to the
+/// parameter of `Written`, which then differs from the function type whose result is a fixed `R`.
 #[inline]
 pub fn __borrows_nothing<'r, Written: FnOnce(&'r ()) -> __Exactly<R>, R>() -> bool {
     typeid::of::<Written>() == typeid::of::<fn(&()) -> __Exactly<R>>()

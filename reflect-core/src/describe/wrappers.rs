@@ -1,4 +1,5 @@
-//! The tables of `Option`, slices, `Vec` and `Box`, around any table of their content.
+//! Table constructors for `Option`, slices, `Vec` and `Box`, given any description of their
+//! content.
 //!
 //! Their functions are compiled for many types, so each is as small as it can be.
 
@@ -12,7 +13,7 @@ use crate::table::{
     flags,
 };
 
-/// The flags of a container of std's that owns its parts.
+/// The flags of a std container that owns its parts.
 pub(crate) const PLAIN: u32 = flags::TABLE_DEBUG | flags::COVARIANT | flags::OWNING;
 
 fn no_build(_: Addr, _: Addr) {
@@ -29,7 +30,8 @@ pub(crate) const fn option<T, D: Describe<T>>(seal: Seal) -> Type {
         )
     }
     unsafe fn build<T>(payload: Addr, out: Addr) {
-        // SAFETY: a payload is a `T` that is given up, and `out` is room for the option (T1).
+        // SAFETY: a non-null payload is a `T` that the caller gives up, and `out` is valid for
+        // writing the option (T1).
         unsafe {
             (out as *mut Option<T>).write(if payload as usize == 0 {
                 None
@@ -79,7 +81,7 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type, writes: bool) -> Ty
         }
     }
     unsafe fn assemble<T>(vec: Addr, buffer: Ptr, capacity: usize) {
-        // SAFETY: the parts are a `Vec<T>`'s, and the old one is not dropped (T1).
+        // SAFETY: these are the raw parts of a `Vec<T>`, and the old `Vec` is not dropped (T1).
         unsafe {
             (vec as *mut Vec<T>).write(Vec::from_raw_parts(
                 buffer.addr as *mut T,
@@ -98,8 +100,8 @@ pub(crate) const fn vec<T>(seal: Seal, slice: &'static Type, writes: bool) -> Ty
     Type::of::<Vec<T>>(seal, Kind::Slice, Shape::List(table)).named("alloc::vec", "Vec").with(PLAIN)
 }
 
-/// Makes any `Box` of a sized type, since that is the target's address.
+/// Writes a `Box` of any sized type. Such a box is just its target's address.
 pub(crate) unsafe fn adopt_thin(target: Erased, out: Addr) {
-    // SAFETY: `out` is room for such a box (T1).
+    // SAFETY: `out` is valid for writing such a box (T1).
     unsafe { out.cast::<Addr>().write(target.ptr.addr) }
 }
