@@ -12,8 +12,9 @@ use crate::ptr::stash;
 use crate::reflect::{Describe, type_of};
 use crate::table::{CellKind, CellTable, Entered, Kind, Link, Seal, Shape, Type, flags};
 
-/// `$enter` takes `&Self` and whether to write. `$get_mut` takes `&mut Self`, and `$build` an
-/// `Option` of the content.
+/// Makes the table of a cell, and for the forms that start with `<T>`, its impls too. `$enter`
+/// takes `&Self` and whether to write. `$get_mut` takes `&mut Self`, and `$build` an `Option` of
+/// the content.
 macro_rules! cell {
     (@) => { None };
     (@ $is_poisoned:expr) => { Some(|cell| $is_poisoned(&*cell.addr.cast::<Self>())) };
@@ -54,7 +55,8 @@ macro_rules! cell {
     };
 }
 
-/// Stands for the guard of a cell that has none: a copy of the content, which is stored at the end.
+/// Acts as the write guard of a `Cell` or an atomic. It holds a copy of the content, and stores
+/// that copy back when it is dropped.
 struct WriteBack<T: Copy, Store: Fn(T)>(Box<T>, Store);
 
 impl<T: Copy, Store: Fn(T)> Drop for WriteBack<T, Store> {
@@ -112,18 +114,18 @@ once!(OnceCell<T>, "core::cell", "OnceCell");
 const _: () = {
     use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
-    use crate::describe::dyn_cells::held;
+    use crate::describe::dyn_cells::ignore_poison;
 
     once!(OnceLock<T>, "std::sync", "OnceLock");
 
     cell!(<T: ?Sized> Mutex<T>, Mutex, "std::sync", "Mutex",
-        enter: |lock, write| if write { writing(held(lock.try_lock())) } else { reading(held(lock.try_lock())) },
+        enter: |lock, write| if write { writing(ignore_poison(lock.try_lock())) } else { reading(ignore_poison(lock.try_lock())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(Mutex::new),
         is_poisoned: Self::is_poisoned);
 
     cell!(<T: ?Sized> RwLock<T>, RwLock, "std::sync", "RwLock",
-        enter: |lock, write| if write { writing(held(lock.try_write())) } else { reading(held(lock.try_read())) },
+        enter: |lock, write| if write { writing(ignore_poison(lock.try_write())) } else { reading(ignore_poison(lock.try_read())) },
         get_mut: |lock| Some(lock.get_mut().unwrap_or_else(PoisonError::into_inner)),
         build: |content| content.map(RwLock::new),
         is_poisoned: Self::is_poisoned);

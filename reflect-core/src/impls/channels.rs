@@ -18,8 +18,10 @@ macro_rules! end {
     };
 }
 
+/// Sends the value in `slot`, and puts it back if sending fails.
+///
 /// # Safety
-/// `slot` holds a `T`, which is moved out unless it comes back.
+/// `slot` must hold a `T`. The caller must treat it as moved if the result is `Done`.
 unsafe fn send<T>(slot: Addr, send: impl FnOnce(T) -> Result<(), TrySendError<T>>) -> Transfer {
     // SAFETY: the caller's promise. The slot is written only after it was emptied.
     unsafe {

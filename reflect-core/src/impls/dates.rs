@@ -5,7 +5,8 @@ use alloc::string::String;
 use crate::value::Value;
 
 impl Value<'_> {
-    /// For `reflect-fmt`: such a date or time in RFC 3339, with an offset only if its type has one.
+    /// Formats a supported date or time in RFC 3339, for `reflect-fmt`. The text has an offset only
+    /// if the type has one.
     #[doc(hidden)]
     pub fn __rfc3339(self) -> Option<String> {
         let formats: &[fn(Value<'_>) -> Option<String>] = &[
@@ -22,14 +23,15 @@ impl Value<'_> {
     }
 }
 
-/// `None` outside the years 0 to 9999, which RFC 3339 cannot write.
+/// Formats a `SystemTime`. Returns `None` outside the years 0 to 9999, which RFC 3339 requires.
 #[cfg(feature = "std")]
 fn of_system_time(value: Value<'_>) -> Option<String> {
     use core::fmt::Write;
     use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
     let time = *value.printable::<SystemTime>()?;
-    // humantime panics before 1970. The calendar repeats every 400 years, which are 146,097 days.
+    // humantime panics before 1970, so shift such a time forward by 2,000 years and correct the
+    // year afterwards. The calendar repeats every 400 years, which are 146,097 days.
     let cycles = if time < UNIX_EPOCH { 5 } else { 0 };
     let time = time.checked_add(Duration::from_hours(cycles * 146_097 * 24));
     let mut text = String::new();
@@ -38,7 +40,8 @@ fn of_system_time(value: Value<'_>) -> Option<String> {
     Some(alloc::format!("{year:04}{}", &text[4..]))
 }
 
-/// An offset in RFC 3339 has no seconds. Here and below, a time whose offset has them is given in UTC.
+/// Formats chrono's types. An RFC 3339 offset cannot have seconds, so this function and those below
+/// convert a time with such an offset to UTC.
 #[cfg(feature = "chrono")]
 fn of_chrono(value: Value<'_>) -> Option<String> {
     use chrono::{DateTime, FixedOffset, NaiveDateTime, SecondsFormat, Utc};
@@ -73,7 +76,7 @@ fn of_jiff(value: Value<'_>) -> Option<String> {
     None
 }
 
-/// The crate's own formatter needs `std`.
+/// Formats the `time` crate's types by hand, because its own formatter needs `std`.
 #[cfg(feature = "time")]
 fn of_time(value: Value<'_>) -> Option<String> {
     use alloc::format;

@@ -1,5 +1,7 @@
-//! Function pointers and closures. `fn(&T)` is another type than any `fn(A)`, so each pattern of borrows
-//! needs an impl of its own. A function pointer that has none is opaque.
+//! Function pointers and closures.
+//!
+//! `fn(&T)` is a different type from every `fn(A)`, so each combination of borrowed and owned
+//! parameters needs its own impl. A function pointer that no impl covers is an opaque leaf.
 
 #![allow(coherence_leak_check, reason = "`fn(&T)` and `fn(T)` do not overlap")]
 
@@ -19,7 +21,8 @@ use crate::table::{
     Addr, Body, Erased, FuncTable, Kind, Passing, Seal, Shape, Signature, Traits, Type, flags,
 };
 
-/// A function pointer, which stands for its signature. `F` is anything that is called in the same way.
+/// Implemented by a function pointer type, to describe its signature and to call any `F` that has
+/// the same signature.
 trait Calls<F: ?Sized> {
     const SIGNATURE: &'static Signature;
 
@@ -32,9 +35,11 @@ trait Calls<F: ?Sized> {
 trait Closure {
     type Pointer: Calls<Self>;
 
+    /// Wraps a type-erased body in a closure of this type.
+    ///
     /// # Safety
-    /// `body` takes arguments of this signature, and writes its result. The closure is used as `'static` only
-    /// if `Self` is.
+    /// `body` must take arguments of this signature and write its result. The closure may be used
+    /// as `'static` only if `Self` is.
     unsafe fn make(body: Body) -> Box<Self>;
 }
 
@@ -47,7 +52,7 @@ const fn closure<
     seal: Seal,
     traits: &'static Traits,
 ) -> Type {
-    // SAFETY: each function is given a live `P`, or room for one (T1).
+    // SAFETY: each function receives a live `P`, except that `make` receives memory for one (T1).
     let table = const {
         &unsafe {
             FuncTable {
@@ -56,7 +61,8 @@ const fn closure<
                     F::Pointer::invoke(&*callee.ptr.addr.cast::<P>(), args, out)
                 },
                 address: |pointer| {
-                    // Boxes of closures that capture nothing all hold one address, which would make them equal.
+                    // All boxes of zero-sized closures hold the same address, and would compare
+                    // equal. So use the address of the box itself for them.
                     let held = ManuallyDrop::new(pointer.cast::<P>().read_unaligned());
                     if size_of_val::<F>(&held) == 0 {
                         pointer as *const ()
@@ -147,7 +153,8 @@ macro_rules! closures {
                     body(&[$($ty::__erase(argument!(@address $passing $ty))),*], result.as_mut_ptr().cast());
                     result.assume_init()
                 });
-                // SAFETY: only the lifetime bound changes, and the closure holds nothing but the `'static` body.
+                // SAFETY: only the lifetime bound changes, and the closure holds nothing but the
+                // `'static` body.
                 unsafe { core::mem::transmute(made) }
             }
         }
@@ -157,7 +164,8 @@ macro_rules! closures {
     };
 }
 
-/// Every way to pass the listed parameters, after those already chosen.
+/// Generates impls for every combination of parameter passing. `any` tries `T`, `&T` and `&mut T`,
+/// and `by_value` only `T`. The three lists accumulate the parameters that are already chosen.
 macro_rules! functions {
     ([$($generics:tt)*] [$($written:tt)*] [$($chosen:tt)*] pointer_only) => {
         function!([$($generics)* R: Reflect] ($($written)*) -> R, borrows_nothing: true, $($chosen)*);

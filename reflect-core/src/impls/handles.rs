@@ -1,4 +1,4 @@
-//! Handles as data, so that every printer takes one as it takes any other value.
+//! `Reflect` for the handles themselves, so that printers accept a handle like any other value.
 
 use super::reflect;
 use crate::ptr::Owned;
@@ -14,7 +14,7 @@ macro_rules! handle {
             elem: Link(type_of::<dyn Any>),
             kind: PointerKind::$pointer,
             pinned: false,
-            // The step that calls this gives the target the lifetime of the handle's own place.
+            // The caller limits the target's lifetime to that of the place that holds the handle.
             follow: Follow::Handle(|handle| {
                 let parts: fn(&$ty<'_>) -> (Erased, Mark) = $parts;
                 parts(&*handle.cast())

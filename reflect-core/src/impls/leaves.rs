@@ -1,4 +1,4 @@
-//! Everyday types that are opaque leaves.
+//! Common std types that reflect as opaque leaves, such as `Duration` and `PathBuf`.
 
 use alloc::boxed::Box;
 use alloc::ffi::CString;
@@ -42,21 +42,21 @@ leaves! {
     std::time::{Instant, SystemTime};
 }
 
-// It can hold any error, and so a cell.
+// An `io::Error` can hold any error, which may contain a cell, so it is not `CELL_FREE`.
 #[cfg(feature = "std")]
 leaves!(std::io::Error, "std::io", "Error", 0);
 leaves!(crate::Error, "reflect_core", "Error");
 leaves!(Kind, "reflect_core", "Kind");
 leaves!(Type, "reflect_core", "Type");
 
-// Its fields are private, so it has no offsets to give.
+// `RangeInclusive` is a leaf because its fields are private, so their offsets are unknown.
 macro_rules! inclusive_ranges {
     ($($bound:ty),*) => {$(leaves!(RangeInclusive<$bound>, "core::ops", "RangeInclusive");)*};
 }
 inclusive_ranges!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, char);
 
-/// `$bytes` and `$restore` are each other's inverse. These types have no mutable API, so what is
-/// restored is only read.
+/// Reflects an unsized type that consists of bytes. `$bytes` returns those bytes, and `$restore` is
+/// its inverse. These types have no mutable API here, so a restored value is only read.
 macro_rules! unsized_leaf {
     ($ty:ty, $module:literal, $name:literal, $bytes:expr, $restore:expr) => {
         reflect!([] $ty => Type::of_unsized::<Self, u8>(Seal::new(), Kind::Opaque, Shape::Leaf)
@@ -117,16 +117,18 @@ unsized_leaf!(
 );
 
 impl<'a> Value<'a> {
-    /// The leaf as a `T`, if printers may show all of it. Like a printer, it ignores privacy.
+    /// Returns the leaf as a `T`, if printers may show all of it. Like a printer, it ignores
+    /// privacy.
     pub(super) fn printable<T: Reflect + ?Sized + 'static>(self) -> Option<&'a T> {
         const { assert!(T::TYPE.has(flags::LIFETIME_FREE | flags::STATIC)) };
         let is_shown = self.ty().is::<T>() && self.has_own_debug() && !self.is_masked();
-        // SAFETY: the value is valid for `'a`, and is a `T`, since the ids are equal and `T`'s table
-        // says that it has no lifetime to guess. `has_own_debug` is false for a misaligned value.
+        // SAFETY: the value is valid for `'a`. It is a `T`, since the ids are equal and `T`'s table
+        // says that `T` is `'static`. It is aligned, since `has_own_debug` is false otherwise.
         is_shown.then(|| unsafe { &*T::__restore(self.0.erased()) })
     }
 
-    /// For `reflect-fmt`: the bytes of a path, an OS string or a C string, none of which has `Display`.
+    /// Returns the bytes of a path, an OS string or a C string, for `reflect-fmt`. None of these
+    /// types has `Display`.
     #[doc(hidden)]
     pub fn __text(self) -> Option<&'a [u8]> {
         if self.own_display().is_some() {

@@ -113,7 +113,7 @@ macro_rules! set {
     };
 }
 
-/// A box of nothing allocates nothing.
+/// Returns a `&mut ()` with any lifetime. Boxing `()` does not allocate, so nothing leaks.
 fn unit<'a>() -> &'a mut () {
     Box::leak(Box::new(()))
 }
@@ -135,15 +135,16 @@ mod hashed {
     use crate::table::Traits;
     use crate::{Around, Container, Describe, Reflect};
 
-    /// What `make` gives, if that is an `S`.
+    /// Returns the result of `make` if `Known` is the same type as `S`.
     fn if_same<Known: 'static, S>(make: impl FnOnce() -> Known) -> Option<S> {
         // SAFETY: no caller's `Known` has lifetimes, so the same id means the same type.
         (typeid::of::<S>() == typeid::of::<Known>())
             .then(|| unsafe { core::mem::transmute_copy(&core::mem::ManuallyDrop::new(make())) })
     }
 
-    /// A hasher, if `S` is a default one. Asking `S: Default` would turn other maps away, so theirs
-    /// comes from the parent struct, which sees the concrete type.
+    /// Makes a hasher if `S` is one of the known default hashers. A bound of `S: Default` would
+    /// stop maps with other hashers from reflecting. Those maps get their `Default` from the
+    /// containing struct, whose derive sees the concrete type.
     fn known_hasher<S>() -> Option<S> {
         let mut hasher = None;
         each_version!(hashbrown, {
@@ -160,7 +161,8 @@ mod hashed {
         hasher
     }
 
-    /// Around parts that do not reflect, the type is concrete, and so the hasher's `Default` is known.
+    /// Implements the traits for a hash map and its set. The `Around` impl can require
+    /// `S: Default`, because it is used only for concrete types, whose parts do not reflect.
     macro_rules! hashed {
         ($($module:ident)::*, $map:ident, $set:ident, ordered: $ordered:literal, $order:ident) => {
             const _: () = {
@@ -187,7 +189,7 @@ mod hashed {
                 // SAFETY: any entries make a valid map, and a lookup keeps no key.
                 const TYPE: &'static Type = &unsafe { Type::$described::<Self, $($description),*>($module, stringify!($name)) }
                     .with_all(const { &Traits { default: Some(default::<Self>()), ..Traits::NONE } });
-                // SAFETY: the same.
+                // SAFETY: as for `TYPE`.
                 const __PRINTED: &'static Type = &unsafe { Type::$described::<Self, $(crate::reflect::Printing<$description>),*>($module, stringify!($name)) };
             }
         };

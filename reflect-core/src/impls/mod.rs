@@ -1,5 +1,5 @@
-//! Tables for std's types, each reached through its public API. Every `unsafe impl` here promises
-//! that its table is made for `Self`.
+//! Tables for std's types and other crates' types, built on their public APIs. Every `unsafe impl`
+//! here promises that its table is made for `Self`.
 
 mod cells;
 #[cfg(feature = "std")]
@@ -19,7 +19,7 @@ mod versions;
 
 use versions::each_version;
 
-/// `unsafe impl Reflect`, for a table that is built from `Self`.
+/// Implements `Reflect` with the given table, which must be made for `Self`.
 macro_rules! reflect {
     ([$($generics:tt)*] $ty:ty $(where [$($bounds:tt)*])? => $table:expr $(, { $($items:tt)* })?) => {
         // SAFETY: the table is made for `Self`.
@@ -32,7 +32,7 @@ macro_rules! reflect {
 }
 use reflect;
 
-/// Traits with std's `Debug` alone.
+/// Expands to a `Traits` that holds only the `Debug` impl of `Self`.
 macro_rules! debug_traits {
     () => {
         const {

@@ -45,11 +45,11 @@ trait Adopt: Deref {
 }
 
 unsafe fn adopt<P: Adopt, D: Describe<P::Target>>(target: Erased, out: Addr) {
-    // SAFETY: the target is allocated as a `Box` would be, and is given up (T1).
+    // SAFETY: the target is allocated as a `Box` would be, and the caller gives up ownership (T1).
     unsafe { (out as *mut P).write(P::adopt(D::__rebox(target))) }
 }
 
-/// Calls the `Debug` of a `dyn` target, which may mask the concrete value.
+/// Calls the `Debug` of a `dyn` target, which may hide parts of the concrete value.
 fn dyn_debug<P: Deref, D: Describe<P::Target>>(
     pointer: &P,
     f: &mut fmt::Formatter<'_>,
@@ -111,8 +111,9 @@ macro_rules! pointer {
     };
 }
 
-/// As `container!`, for a target that may be unsized. The first bounds are only for keeping the kind.
-macro_rules! to {
+/// Like `container!`, for a pointer whose target may be unsized. The first brackets hold a `where`
+/// clause for the `Container` impl only, and the second hold extra bounds on `T`.
+macro_rules! reflect_pointer {
     ([$($around:tt)*] [$($bound:tt)*] $ty:ty => $table:expr) => {
         reflect!([T: Reflect + ?Sized $($bound)*] $ty => { type D = Own; $table }, {
             const __PRINTED: &'static Type = <Self as Around<(Printing<Own>,)>>::TYPE;
@@ -131,7 +132,7 @@ macro_rules! to {
     };
 }
 
-/// For a reference or a `Box`.
+/// Chooses how to follow a reference or a `Box`: directly if it is thin, or else with `$follow`.
 macro_rules! direct_or {
     ($follow:ident) => {
         if is_thin::<T>() { Follow::Direct } else { Follow::Typed($follow::<Self, D>) }
@@ -148,15 +149,15 @@ macro_rules! adopt {
     };
 }
 
-to!([] [] &T => pointer!(Shared, false, direct_or!(follow_shared), None, Traits::NONE).with(REFERENCE | COVARIANT));
-to!([] [] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, Traits::NONE));
-to!([] [] Box<T> =>
+reflect_pointer!([] [] &T => pointer!(Shared, false, direct_or!(follow_shared), None, Traits::NONE).with(REFERENCE | COVARIANT));
+reflect_pointer!([] [] &mut T => pointer!(Unique, false, direct_or!(follow_unique), None, Traits::NONE));
+reflect_pointer!([] [] Box<T> =>
     pointer!(Unique, false, direct_or!(follow_unique), Some(if is_thin::<T>() { adopt_thin } else { adopt::<Self, D> }), Traits::NONE)
         .named("alloc::boxed", "Box")
         .with(COVARIANT | OWNING));
 adopt!([T: ?Sized] Box<T>, core::convert::identity);
 
-to!([] [+ ToOwned] Cow<'_, T> =>
+reflect_pointer!([] [+ ToOwned] Cow<'_, T> =>
     pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>), Traits::NONE)
         .named("alloc::borrow", "Cow")
         .with(flags::BORROWS_STATIC));
@@ -164,7 +165,7 @@ adopt!([T: ToOwned + ?Sized] Cow<'_, T>, |target: Box<T>| Cow::Owned(T::to_owned
 
 macro_rules! pinned {
     ($ty:ty, $kind:ident, $adopt:expr, $flags:expr) => {
-        to!([] [] Pin<$ty> =>
+        reflect_pointer!([] [] Pin<$ty> =>
             pointer!($kind, true, Follow::Typed(follow_shared::<Self, D>), $adopt, Traits::NONE).named("core::pin", "Pin").with($flags));
     };
 }
@@ -193,7 +194,7 @@ macro_rules! counted {
                 }
             }
 
-            to!([] [] $strong<T> =>
+            reflect_pointer!([] [] $strong<T> =>
                 pointer!(Shared, false, Follow::Typed(follow_shared::<Self, D>), Some(adopt::<Self, D>),
                          Traits { clone: Some(clone::<Self>()), owners: Some(owners::<T, D>), ..Traits::NONE })
                     .named(MODULE, stringify!($strong))
@@ -201,7 +202,7 @@ macro_rules! counted {
             adopt!([T: ?Sized] $strong<T>, $strong::from);
             pinned!($strong<T>, Shared, None, OWNING);
 
-            to!([where T: fmt::Debug] [] $module::Weak<T> => {
+            reflect_pointer!([where T: fmt::Debug] [] $module::Weak<T> => {
                 let follow = Follow::Weak(|weak| {
                     let strong = (*weak.cast::<Self>()).upgrade()?;
                     let target = <D as Describe<T>>::__erase($strong::as_ptr(&strong).cast_mut());

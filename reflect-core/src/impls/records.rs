@@ -10,13 +10,14 @@ use crate::describe::wrappers::PLAIN;
 use crate::reflect::{Describe, Reflect};
 use crate::table::{Form, Kind, RawField, RawRecord, Row, Seal, Shape, Style, Type, flags};
 
-/// The row of a name among so few that they need no links.
+/// Makes a row without hash links, for a record that is short enough to search linearly.
 pub(super) const fn row(start: usize, len: usize) -> Row {
     Row { start: start as u32, len: len as u16, links: 0, notes: 0, marks: 0 }
 }
 
-/// Gives the fields their rows, where `lens` are the lengths of the type's name and then of theirs.
-const fn listed<const N: usize>(mut fields: [RawField; N], lens: &[usize]) -> [RawField; N] {
+/// Fills in each field's row. `lens` holds the length of the type's name, then of each field's
+/// name.
+const fn with_rows<const N: usize>(mut fields: [RawField; N], lens: &[usize]) -> [RawField; N] {
     let (mut index, mut start) = (0, lens[0]);
     while index < N {
         fields[index].row = row(start, lens[index + 1]);
@@ -33,7 +34,7 @@ macro_rules! record {
             ..Type::of::<Self>(Seal::new(), Kind::$kind, Shape::Record(RawRecord {
                 row: row(0, $name.len()),
                 first: 0,
-                fields: &listed(
+                fields: &with_rows(
                     [$(RawField { ty: $table, offset: offset_of!(Self, $field), row: row(0, 0) }),*],
                     &[$name.len(), $(stringify!($field).len()),*],
                 ),

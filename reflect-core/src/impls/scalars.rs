@@ -1,4 +1,4 @@
-//! Numbers, `bool`, `char` and strings: the types whose kind tells their layout (T4).
+//! Numbers, `bool`, `char` and strings: the types whose kind determines their layout (T4).
 
 use alloc::string::String;
 use core::num::NonZero;

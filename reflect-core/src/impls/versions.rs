@@ -1,8 +1,8 @@
 //! The crates that have a feature for each major version.
 //!
-//! To add a version, list it here, in `Cargo.toml` (with the `serde` feature, if that forwards to the
-//! crate), in `FEATURES` in `error/message.rs`, in `tests/versions` and in `docs/other-crates.md`.
-//! The versions of hashbrown are also listed in `describe/generics.rs`.
+//! To add a version, list it here, in `Cargo.toml` (with the `serde` feature, if that forwards to
+//! the crate), in `FEATURES` in `error/message.rs`, in `tests/versions` and in
+//! `docs/other-crates.md`. The versions of hashbrown are also listed in `describe/generics.rs`.
 
 /// Repeats a block for each enabled version of a crate. In the block, the crate has its usual name.
 macro_rules! each_version {

@@ -1,4 +1,4 @@
-//! Vectors and matrices.
+//! glam's vectors and matrices.
 
 use alloc::boxed::Box;
 
@@ -19,7 +19,7 @@ macro_rules! structs {
     )*};
 }
 
-/// These are one SIMD register, with no fields, so each stands for an array.
+/// Reflects SIMD types, which have no public fields, as pointers to an array of floats.
 macro_rules! arrays {
     ($($name:ident $len:literal),*) => {$(
         impl PointerContainer for glam::$name {

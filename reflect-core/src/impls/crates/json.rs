@@ -1,4 +1,4 @@
-//! `serde_json::Value`, as the enum that it is.
+//! Reflects `serde_json::Value` as an enum, and `serde_json::Map` as a map.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -82,8 +82,9 @@ impl MapContainer for Map<String, Value> {
     }
 }
 
-/// Any crate in a program can turn on serde_json's `preserve_order`. Only then has a map its own
-/// `shift_remove_entry`, which takes precedence over this one, and its `remove_entry` changes the order.
+/// A fallback for `Map::shift_remove_entry`, which exists only with serde_json's `preserve_order`.
+/// Any crate in a program can enable that feature, and `remove_entry` then changes the order. The
+/// inherent method takes precedence over this trait when it exists.
 #[allow(dead_code, reason = "it is unused with `preserve_order`")]
 trait Sorted {
     fn shift_remove_entry(&mut self, key: &str) -> Option<(String, Value)>;

@@ -1,4 +1,5 @@
-//! Types whose parts are private: they print, compare, copy, parse and load through their own traits.
+//! Other crates' types whose fields are private. They are opaque leaves, which are printed,
+//! compared, copied, parsed and deserialized through their own traits.
 //!
 //! Each table states that its type holds no cell, so check that before adding a type here.
 

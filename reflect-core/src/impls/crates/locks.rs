@@ -1,4 +1,5 @@
-//! Locks that have no poison. Each `try_` call gives an `Option` or a `Result`.
+//! The locks of parking_lot and tokio, which are never poisoned. Their `try_` methods return an
+//! `Option` or a `Result`, and `into_iter().next()` accepts both.
 
 macro_rules! locks {
     ($($module:ident)::* { $($lock:ident $is_exclusive:literal $read:ident $write:ident $(waits $read_for:ident $write_for:ident)?),* }) => {

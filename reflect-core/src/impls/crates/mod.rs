@@ -1,5 +1,5 @@
-//! Other crates' types, each behind a feature named for its crate. Apart from a few flags, they
-//! use only the public API, as those crates could. Their hash maps are in `impls/maps.rs`, beside std's.
+//! Other crates' types, each behind a feature named for its crate. Apart from a few flags, these
+//! impls use only the public API, as those crates could. Their hash maps are in `impls/maps.rs`.
 
 #![allow(unused_macros, unused_imports, reason = "each macro is used only by some features")]
 
@@ -11,7 +11,7 @@ mod lists;
 mod locks;
 mod wrappers;
 
-/// Makes a type reflect as its `remote` description says, with its own traits.
+/// Implements `Reflect` from a `remote` description, and adds the type's own trait impls.
 macro_rules! described {
     ($($ty:ty => $description:ty),* $(,)?) => {$(
         // SAFETY: the table is made for `Self`.

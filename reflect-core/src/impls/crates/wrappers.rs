@@ -1,4 +1,4 @@
-//! Types that stand for one other value: small strings, secrets and ordered floats.
+//! Types that wrap a single value: small strings, secrets and ordered floats.
 
 use crate::impls::each_version;
 
@@ -51,8 +51,8 @@ const _: () = {
 
     // SAFETY: the table is made for `Self`.
     unsafe impl<T: Reflect + Zeroize + ?Sized> Reflect for SecretBox<T> {
-        // SAFETY: as above, and the target is never written. It holds a `Box<T>` and nothing else, so it
-        // has no lifetime but those of `T`.
+        // SAFETY: as above, and the target is never written. A `SecretBox` holds only a `Box<T>`,
+        // so its only lifetimes are those of `T`.
         const TYPE: &'static Type = &unsafe {
             Type::pointer::<Self>("secrecy", "SecretBox")
                 .secret::<Self>()
