@@ -1,4 +1,8 @@
-//! The fields of a struct or a variant, with those of the structs that it flattens.
+//! Builds the [`Body`] of a record (a struct, a tuple or a variant).
+//!
+//! A flattened struct is *inlined* where possible, which means that its fields become properties of
+//! the parent. Any other flattened field, such as a map, remains a single property that receives
+//! the unmatched keys.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -11,7 +15,7 @@ use crate::ptr::RecordLayout;
 use crate::table::serde_attributes::{Attributes, Direction};
 use crate::{Field, Kind, Record, Style, Type};
 
-/// The content of a struct, a tuple or a variant.
+/// The serialized form of the fields of a struct, a tuple or an enum variant.
 pub struct Body {
     pub(in crate::serde) record: Record,
     pub(in crate::serde) layout: Layout,
@@ -21,23 +25,25 @@ pub struct Body {
     pub(in crate::serde) names: Names,
     /// The fields that are not loaded.
     pub(in crate::serde) unloaded: Vec<Property>,
-    /// The embedded fields whose names others have taken.
+    /// The fields that are left out because another field with the same key takes precedence.
     pub(in crate::serde) shadowed: Vec<Property>,
-    /// The structs whose fields stand among the properties.
+    /// The fields whose structs are inlined into `properties`.
     pub(in crate::serde) inlined: Vec<Property>,
-    /// The numbers of the properties that are flattened.
+    /// The indices in `properties` of the flattened fields that are not inlined.
     pub(in crate::serde) flattened: Vec<usize>,
-    /// The key under which serde's `tag` writes the name of a struct.
+    /// The key that holds the struct's name, if the struct has `#[serde(tag = "..")]`.
     pub(in crate::serde) tag: Option<&'static str>,
-    /// Whether serde loads a field that the table skips, so that not all keys are known.
+    /// Whether serde loads a field that reflection skips, so that some valid keys are unknown.
     pub(in crate::serde) has_unknown_keys: bool,
-    /// Whether it follows serde's attributes, and not tags.
+    /// Whether the names and options come from `#[serde(..)]` attributes instead of tags.
     pub(in crate::serde) follows_serde: bool,
     /// Whether the properties are the record's own fields, all of them and in order.
     pub(in crate::serde) is_direct: bool,
-    /// Whether it is direct, and each property [is plain](Property::is_plain).
+    /// Whether `is_direct` is true, `tag` is `None`, and each property [is
+    /// plain](Property::is_plain).
     pub(in crate::serde) is_plain: bool,
-    /// For building in place, if it is direct and the record can be built from its fields.
+    /// The memory layout for building the record in place. It is present if `is_direct` is true,
+    /// nothing is flattened, and the record can be built from its fields.
     pub(in crate::serde) blueprint: Option<RecordLayout>,
 }
 
@@ -45,15 +51,15 @@ pub struct Body {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
-    /// There are none. In JSON this is `null`.
+    /// There are no properties. In JSON the data is `null`.
     Unit,
-    /// The one property's data, which some formats wrap in the type's name.
+    /// The data is that of the only property. Some formats wrap it in the type's name.
     Newtype,
-    /// The one property's data, by serde's `transparent`.
+    /// The data is that of the only property, because of `#[serde(transparent)]`.
     Transparent,
-    /// A list of the properties in order.
+    /// The data is a list of the properties in order.
     Tuple,
-    /// Each property under its key.
+    /// The data has each property under its key, like a JSON object.
     Named,
 }
 
@@ -63,18 +69,19 @@ impl Body {
         self.layout
     }
 
-    /// The fields that are loaded, in order.
+    /// Returns the fields that can be loaded, in declaration order.
     pub fn properties(&self) -> &[Property] {
         &self.properties
     }
 
-    /// The one property that stands for the body.
+    /// Returns the only property of a newtype or transparent body.
     pub(in crate::serde) fn only(&self) -> Option<&Property> {
         matches!(self.layout, Layout::Newtype | Layout::Transparent).then(|| &self.properties[0])
     }
 
-    /// Whether the data is a map, since not all keys are known. An embedded map keeps its name in a
-    /// format that does not write names.
+    /// Whether the body is serialized as a map instead of a struct, because of flattened fields. If
+    /// the format does not write field names, a map marked `embed` is serialized as an ordinary
+    /// field instead.
     #[inline]
     pub(in crate::serde) fn is_map(&self, names_fields: bool) -> bool {
         (!self.flattened.is_empty() && names_fields)
@@ -99,7 +106,7 @@ impl fmt::Debug for Body {
 }
 
 impl Dialect {
-    /// Whether what the input leaves out of a struct comes from a default for the whole struct.
+    /// Whether the fields that the input omits are taken from a default value of the whole struct.
     pub fn has_default(self, record: Record) -> bool {
         let ty = record.owner();
         match self.follows_serde(ty) {
@@ -109,7 +116,7 @@ impl Dialect {
         }
     }
 
-    /// The body, and the mistake in its declaration if there is one.
+    /// Builds the body of a record. The second result is an error if its declaration is invalid.
     pub(super) fn body(self, record: Record) -> (Body, Result<(), String>) {
         let (owner, follows_serde) = (record.owner(), self.follows_serde(record.owner()));
         let own =
@@ -145,7 +152,8 @@ impl Dialect {
         (body, checked)
     }
 
-    /// Adds the fields of `record`, which lies at `route`. `within` has the types on the way to it.
+    /// Adds the fields of `record` to `body`. `route` is the field indices that lead to `record`,
+    /// and `within` lists the types along that path.
     fn gather(
         self,
         body: &mut Body,
@@ -172,7 +180,7 @@ impl Dialect {
                 ([route, &[index]].concat(), has_outer_default);
             let (ty, is_optional) =
                 (property.field.ty().pointee(), property.field.ty().holds_option());
-            // A struct that flattens itself keeps its name.
+            // A struct is not inlined into itself, since that would never end.
             let inner =
                 ty.record().filter(|inner| inner.style() == Style::Named && !within.contains(&ty));
             match inner {
@@ -198,23 +206,26 @@ impl Dialect {
         Ok(())
     }
 
-    /// Whether the fields of this field's struct stand among those of its parent.
+    /// Whether this field's struct is inlined into its parent. `by_attribute` is true if the parent
+    /// flattens with `#[serde(flatten)]`, and false if it uses `embed`.
     fn is_inlined(self, property: &Property, by_attribute: bool) -> bool {
         let ty = property.field.ty().pointee();
         let is_plain = property.is_flattened && property.field.is_exported() && !property.is_secret;
         if !is_plain || property.has_loader || !self.follows_serde(ty) {
             return is_plain && !property.has_loader;
         }
-        // Under `embed`, the fields are written one by one, so each must be what its own impl writes.
+        // With `embed`, reflection writes the fields one by one. That is only correct if the
+        // struct's own `Serialize` would write the same fields in the same form.
         let has_code = |record: Record| {
             let has_function = |at| {
                 [Direction::Load, Direction::Write]
                     .iter()
                     .any(|&it| Attributes::of_field(record, at, it).has("with"))
             };
-            let is_closed = record.has_skipped_fields() || !record.fields().all(Field::is_exported);
+            let has_private_fields =
+                record.has_skipped_fields() || !record.fields().all(Field::is_exported);
             (0..record.num_field()).any(has_function)
-                || (is_closed && ty.traits().serialize.is_some())
+                || (has_private_fields && ty.traits().serialize.is_some())
         };
         let own = Attributes::of_type(ty, Direction::Load);
         self.has_declared_form(ty)
@@ -231,7 +242,9 @@ pub(super) fn exports_nothing(record: Record) -> bool {
 }
 
 impl Body {
-    /// The shallowest property of a name wins, then one that its tag named. Go drops a tie silently.
+    /// Resolves conflicts between properties that have the same key. As in Go, the least deeply
+    /// embedded property wins, and then one that is named by a tag. A tie is an error here, whereas
+    /// Go silently drops both fields.
     fn resolve_names(&mut self) -> Result<(), String> {
         let rank = |it: &Property| (it.route.len(), !it.is_tagged);
         let (mut best, follows_serde) = (BTreeMap::new(), self.follows_serde);
@@ -259,7 +272,8 @@ impl Body {
     }
 
     fn finish(&mut self, is_transparent: bool) {
-        // An embedded option loads as `Some` only if one of its keys is written.
+        // An embedded `Option` loads as `Some` only if one of its keys is present. So its first
+        // field that is not a secret is written even when it is zero.
         for option in self.inlined.iter().filter(|it| it.field.ty().holds_option()) {
             let mut under = self.properties.iter().filter(|it| it.route.starts_with(&option.route));
             under.find(|it| !it.is_secret).map(|it| it.loads_zero.set(false));

@@ -1,4 +1,5 @@
-//! Descriptions are kept for the life of the process, since serde wants names that are `'static`.
+//! The global cache of descriptions. Entries are never freed, because serde's API needs `'static`
+//! names.
 
 use alloc::boxed::Box;
 
@@ -7,7 +8,8 @@ use once_cell::race::OnceBox;
 use super::Dialect;
 use crate::Type;
 
-/// One value for each table and dialect that a program uses.
+/// An insert-only hash map, keyed by a table's address and a dialect. Each bucket is a linked list
+/// of once cells, so it needs no lock.
 pub(super) struct Cache<T>([OnceBox<Entry<T>>; 1024]);
 
 struct Entry<T> {

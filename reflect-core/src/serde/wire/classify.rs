@@ -1,8 +1,9 @@
-//! Deciding whether a type is described or whole, and whose code writes and builds it.
+//! Decides whether a type is described or whole, and whether it is written and built by its own
+//! serde implementations or by reflection.
 //!
-//! Two things here rest on a hint, because Rust gives nothing better. Whether a `Deserialize` is derived
-//! is known from its visitor's name. Whether a generic type has an impl at all is known from an
-//! instantiation or two.
+//! Two decisions are heuristics, because Rust offers nothing better. A `Deserialize` is recognized
+//! as derived from the name of its visitor type. Whether a generic type has an implementation at
+//! all is inferred from one or two sample instantiations.
 
 use alloc::format;
 use alloc::string::String;
@@ -18,14 +19,15 @@ const UNDERSTOOD: &str = "alias borrow bound content crate default deny_unknown_
     expecting flatten getter into other rename rename_all rename_all_fields serialize_with skip \
     skip_deserializing skip_serializing skip_serializing_if tag transparent untagged with";
 
-/// Whether a type has one of serde's two impls.
+/// Whether a type implements `Serialize` or `Deserialize`, and whether reflection can call it.
 #[derive(Clone, Copy, PartialEq)]
 enum Presence {
-    /// Its table can call the impl.
+    /// The type's table can call the implementation.
     Reachable,
-    /// The type is generic or borrows, and the impl asks more than its table can give.
+    /// The implementation exists, but the table cannot call it. The type is generic or has a
+    /// lifetime, and the implementation needs bounds that the table does not have.
     OutOfReach,
-    /// The type is generic, and no instantiation that the derive could ask meets its bounds.
+    /// The type is generic, and none of the derive's sample instantiations meets its bounds.
     Unknown,
     Absent,
 }
@@ -48,7 +50,9 @@ fn presence(ty: &Type, direction: Direction) -> Presence {
     }
 }
 
-/// A leaf, or another crate's type that a feature gives parts. Its own impls count under `by_tables` too.
+/// Whether the type is serialized as a leaf. This includes another crate's type whose parts are
+/// reflected through a Cargo feature. The serde implementations of these types are used even with
+/// `Codec::by_tables`.
 fn is_leaf(ty: &Type) -> bool {
     ty.kind() == Kind::Opaque || ty.has_trusted_debug() || ty.kind().is_complex()
 }
@@ -58,7 +62,8 @@ fn is_record(ty: &Type) -> bool {
 }
 
 impl Dialect {
-    /// Whether the type's names and layout are those that serde's derive gives, and not those of its tags.
+    /// Whether the type's names and layout follow serde's derive and attributes instead of its
+    /// tags.
     pub fn follows_serde(self, ty: &'static Type) -> bool {
         let has = |direction| {
             matches!(presence(ty, direction), Presence::Reachable | Presence::OutOfReach)
@@ -68,6 +73,8 @@ impl Dialect {
             && (has(Direction::Write) || has(Direction::Load) || items(ty).next().is_some())
     }
 
+    /// Computes the form that the type's declaration implies, or says why the declaration is
+    /// invalid.
     pub(super) fn declare(self, ty: &'static Type) -> Result<Form, String> {
         let target = ty.unsized_target();
         Ok(match (target.kind(), target.elem_type(), ty.record()) {
@@ -91,7 +98,9 @@ impl Dialect {
         })
     }
 
-    /// Whether the `Deserialize` of a struct or an enum, if it has one, does no more than its attributes say.
+    /// Whether the input for a struct or an enum has the form that its declaration implies. This
+    /// requires that its `Deserialize` is absent or derived, and that all its attributes are in
+    /// `UNDERSTOOD`.
     pub(super) fn has_declared_form(self, ty: &'static Type) -> bool {
         let (traits, has_attributes) = (ty.traits(), items(ty).next().is_some());
         let is_understood =
@@ -102,14 +111,15 @@ impl Dialect {
             .or(traits.serde.and_then(|it| it.may_deserialize));
         let is_derived = match derivation {
             None => presence(ty, Direction::Load) == Presence::Absent,
-            // Only the derive accepts `#[serde(..)]`, so a type's one impl is then derived.
+            // `#[serde(..)]` compiles only with a serde derive. There is no `Serialize`, so
+            // `Deserialize` must be the derived one.
             Some(_) if has_attributes && presence(ty, Direction::Write) == Presence::Absent => true,
             Some(derivation) => match derivation() {
                 Derivation::Untagged => items(ty).any(|item| item.1 == "untagged"),
                 found => found == Derivation::Derived,
             },
         };
-        // A description from outside cannot see the real type's attributes.
+        // A `remote` definition cannot see the serde attributes of the real type.
         let is_foreign = ty.has(flags::REMOTE)
             && self.follows_serde(ty)
             && !(has_attributes && derivation.is_none());
@@ -117,6 +127,8 @@ impl Dialect {
     }
 }
 
+/// Builds the error for an implementation that the table cannot call. `is_certain` is false if the
+/// implementation may not exist.
 fn out_of_reach(ty: &Type, direction: Direction, is_certain: bool) -> Method {
     let (name, bound) = match direction {
         Direction::Write => ("Serialize", "serde::Serialize"),
@@ -149,11 +161,12 @@ impl Description {
         only.into_iter().chain(variants.into_iter().flatten())
     }
 
-    /// What is done without an impl of the type's own.
+    /// Chooses reflection, or an error if reflection cannot handle the type. `name` is
+    /// `"Serialize"` or `"Deserialize"`.
     fn by_description(&self, name: &str) -> Method {
         let ty = self.ty;
-        match (&self.mistake, &self.declared) {
-            (Some(mistake), _) => Method::Refused(mistake.clone()),
+        match (&self.declaration_error, &self.declared) {
+            (Some(error), _) => Method::Refused(error.clone()),
             (_, Form::Unknown) if !(ty.kind().is_complex() && name == "Serialize") => {
                 Method::Refused(format!(
                     "`{ty}` neither reflects nor has `{name}`; tag its field `-`"
@@ -163,7 +176,8 @@ impl Description {
         }
     }
 
-    /// Whether the type's own impls count. A scalar is written and loaded as serde would, and more quickly.
+    /// Whether to call the type's own serde implementations, if it has any. A scalar's are not
+    /// called, because reflection produces the same result faster.
     fn uses_own_impls(&self) -> bool {
         is_leaf(self.ty) || !(self.dialect.by_tables || self.ty.kind().is_basic())
     }
@@ -201,24 +215,28 @@ impl Description {
         let is_declared = !matches!(self.declared, Form::Unknown)
             && !matches!(&self.declared, Form::Struct(body) if hides_position(body))
             && (!is_checked || self.dialect.has_declared_form(ty));
-        let is_closed = ty.record().is_some_and(exports_nothing);
+        let has_no_exports = ty.record().is_some_and(exports_nothing);
         let builder = match presence {
             Presence::Reachable if self.uses_own_impls() => Method::Own,
-            _ if !is_checked || (is_declared && !is_closed) => self.by_description("Deserialize"),
+            _ if !is_checked || (is_declared && !has_no_exports) => {
+                self.by_description("Deserialize")
+            }
             Presence::OutOfReach => out_of_reach(ty, Direction::Load, true),
             Presence::Unknown => out_of_reach(ty, Direction::Load, false),
             _ => Method::Refused(format!(
                 "`{ty}` has a form of its own, and no `Deserialize`; derive it, or use `Codec::by_tables`"
             )),
         };
-        // Nothing tells a derived `transparent` from an impl that checks its input, but both read the field.
+        // A derived `transparent` cannot be distinguished from a hand-written implementation that
+        // validates its input. Both read the field's data, so the form is known even if the type is
+        // whole.
         let own = Attributes::of_type(ty, Direction::Load);
         let is_transparent =
             is_checked && own.has("transparent") && !(own.has("from") || own.has("try_from"));
         Loading {
             builder,
             is_known: is_declared || is_transparent,
-            is_whole: !is_declared || is_closed,
+            is_whole: !is_declared || has_no_exports,
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What the values of a type may hold, at any depth.
+//! Scans all the types that are reachable from a type, so that the writer and the loader can skip
+//! checks that cannot apply to it.
 
 use alloc::vec::Vec;
 
@@ -8,37 +9,41 @@ use crate::table::flags;
 use crate::table::serde_attributes::{Attributes, Direction, field_name, items};
 use crate::{CellKind, Kind, Style, Type};
 
+/// What a value of some type may contain, at any depth.
 #[derive(Default)]
 pub(in crate::serde) struct Inside {
     pub secrets: Secrets,
-    /// A field that is tagged `-`.
+    /// Whether it may contain a field that is tagged `-`.
     pub dashed: bool,
-    /// A leaf or a `dyn` value, which may hold anything.
+    /// Whether it may contain an opaque leaf or a `dyn` value, which could hold anything.
     pub unknown: bool,
-    /// A lock or a `RefCell`.
+    /// Whether it may contain a lock or a `RefCell`.
     pub lock: bool,
-    /// A map, a struct or a variant with names, or an unknown value. Only these can be given in part.
+    /// Whether it may contain data with keys: a map, named fields, a variant with fields, or an
+    /// unknown value. Input can specify a value partially only if the value has keys.
     pub keys: bool,
-    /// A type that serde's derive buffers, so that its unknown keys cannot be seen while it is read.
+    /// Whether it may contain a type whose input serde's derive buffers (`flatten`, `tag` or
+    /// `untagged`). Unknown keys of such a type cannot be detected while it is read.
     pub buffers: bool,
-    /// The keys of all fields, if a struct may be read as a map.
+    /// The keys of all fields. This is empty unless `buffers` is true, since only then may a struct
+    /// be read as a map.
     pub names: Vec<&'static str>,
     /// The keys that serde's derive writes and does not load.
     pub unloaded_keys: Vec<&'static str>,
 }
 
 impl Dialect {
-    pub(super) fn survey(self, root: &'static Type) -> Inside {
+    pub(super) fn scan_contents(self, root: &'static Type) -> Inside {
         let (mut inside, mut found, mut next) = (Inside::default(), alloc::vec![(root, false)], 0);
         while let Some(&(ty, is_secret)) = found.get(next) {
             let is_secret = is_secret || ty.has(flags::SECRET_TARGET);
-            self.note(&mut inside, ty, is_secret);
+            self.scan_type(&mut inside, ty, is_secret);
             let contents = ty.key_type().into_iter().chain(ty.elem_type()).chain(skipped(ty));
             let fields =
                 ty.records().filter(|_| !ty.has_trusted_debug()).flat_map(|record| record.fields());
             let fields = fields.map(|field| (field.ty(), is_secret || field.is_redacted()));
             for part in contents.map(|it| (it, is_secret)).chain(fields) {
-                // Two tables of one type may differ in what they hide.
+                // Compare by address, because two tables of one type may redact different fields.
                 if !found.iter().any(|known| core::ptr::eq(known.0, part.0) && known.1 == part.1) {
                     found.push(part);
                 }
@@ -51,7 +56,7 @@ impl Dialect {
         inside
     }
 
-    fn note(self, inside: &mut Inside, ty: &'static Type, is_secret: bool) {
+    fn scan_type(self, inside: &mut Inside, ty: &'static Type, is_secret: bool) {
         let is_unknown = ty.kind() == Kind::Interface
             || (ty.kind() == Kind::Opaque && !ty.has_trusted_display());
         inside.secrets.any |= is_secret;
@@ -68,7 +73,7 @@ impl Dialect {
             for (index, field) in record.fields().enumerate() {
                 inside.dashed |= field.tag(self.tag) == Some("-");
                 let name = |direction| {
-                    super::names::lasting(field_name(record, index, direction), field.name())
+                    super::names::intern(field_name(record, index, direction), field.name())
                 };
                 inside.names.push(name(Direction::Load));
                 let skips = |direction| Attributes::of_field(record, index, direction).has("skip");
@@ -83,7 +88,8 @@ impl Dialect {
     }
 }
 
-/// The types of the fields that serde writes and the table skips, as far as they reflect.
+/// Returns the types of the fields that reflection skips but serde does not. Types that do not
+/// implement `Reflect` are omitted.
 pub(in crate::serde) fn skipped(ty: &Type) -> impl Iterator<Item = &'static Type> {
     ty.traits().serde.into_iter().flat_map(|notes| notes.skipped).flatten().map(|link| link())
 }

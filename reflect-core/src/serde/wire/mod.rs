@@ -1,4 +1,14 @@
-//! The description of a type's serialized form. Writing, loading, patching and the schema all read it.
+//! Works out the serialized form of a type. Writing, loading, patching and schema generation all
+//! read the resulting [`Description`].
+//!
+//! A description is computed from the type's *table* (its constant `Type`), its tags and its
+//! `#[serde(..)]` attributes. These terms are used throughout:
+//!
+//! - A *record* is a struct, a tuple or an enum variant. Its serialized content is a [`Body`], in
+//!   which each field is a [`Property`].
+//! - A *leaf* is a value without reflected parts.
+//! - A type's *own* implementation is its `Serialize` or `Deserialize`, whether derived or not.
+//! - A type is either *described* or *whole*, as [`Description`] explains.
 
 mod body;
 mod cache;
@@ -23,66 +33,76 @@ pub use variants::{Alternative, Alternatives, Tagging};
 
 use crate::Type;
 
-/// The choices of a codec that change how types are described.
+/// The options of a codec that affect how types are described.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
-    /// The key of the tags that give names and options.
+    /// The key of the tags that supply names and options, such as `json`.
     pub tag: &'static str,
-    /// Whether derived types' own impls and `#[serde(..)]` are passed over.
+    /// Whether to ignore the serde implementations and attributes of types that derive `Reflect`.
     pub by_tables: bool,
 }
 
-/// How a [`Codec`](super::Codec) sees one type; [`Codec::describe`](super::Codec::describe) gives it.
+/// The serialized form of one type, as returned by [`Codec::describe`](super::Codec::describe).
 ///
-/// A type is either *described* or *whole*. A merge or a patch follows a described type down to the
-/// smallest part that the input names. A whole type is loaded only as a whole, by its author's code.
+/// Each type is one of two kinds:
+///
+/// - A *described* type has keys and parts that the codec knows. Examples are containers, and most
+///   structs that derive `Deserialize` or do not implement it. A merge or a patch descends into a
+///   described type, and changes only the smallest part that the input names.
+/// - A *whole* type can only be loaded in one piece, by its own code. An example is a type with a
+///   hand-written `Deserialize`.
 pub struct Description {
     ty: &'static Type,
     dialect: Dialect,
-    /// What the table, the tags and the attributes say. A hand-written impl may do otherwise.
+    /// The form that the table, the tags and the attributes imply. A hand-written implementation
+    /// may use a different form.
     pub(super) declared: Form,
-    /// Why the declaration cannot be used.
-    mistake: Option<String>,
-    // These are worked out when they are first needed.
+    /// The error message if the declaration is invalid, for example because two fields have the
+    /// same key.
+    declaration_error: Option<String>,
+    // These are computed on first use.
     writer: OnceBox<Method>,
     loading: OnceBox<Loading>,
     inside: OnceBox<Inside>,
 }
 
-/// What the data of a type looks like.
+/// The structure of a type's serialized data, as returned by [`Description::form`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Form {
     /// A number, a `bool`, a `char` or a string. The type's [`Kind`](crate::Kind) says which.
     Scalar,
-    /// Null, or the data of this type: an `Option`, a once cell or a `Weak`.
+    /// An `Option`, a once cell or a `Weak`. The data is null, or that of the given type.
     Optional(&'static Type),
-    /// The data of this type: a pointer, a cell or a lock.
+    /// A pointer, a cell or a lock. The data is that of the given type.
     Transparent(&'static Type),
-    /// An array, a list or a set of this type.
+    /// An array, a list or a set, with the type of its elements.
     List(&'static Type),
-    /// A map with these keys and values.
+    /// A map, with the types of its keys and of its values.
     Map(&'static Type, &'static Type),
-    /// A `dyn` value, under the name of its type.
+    /// A `dyn` value. The data is a map with one entry, from the concrete type's name to its data.
     Interface,
     /// A struct or a tuple.
     Struct(Body),
     /// An enum.
     Enum(Alternatives),
-    /// Only the author's code knows.
+    /// The form is not known, for example because the type has a hand-written `Deserialize`.
     Unknown,
 }
 
-/// Whose code writes or builds a type.
+/// How a type is written, or how it is built.
 pub(super) enum Method {
+    /// The type's own `Serialize` or `Deserialize` is called.
     Own,
+    /// Reflection is used, following the description.
     Described,
+    /// Neither is possible. The string is the error message.
     Refused(String),
 }
 
 struct Loading {
     builder: Method,
-    /// Whether input has the declared form.
+    /// Whether the input is known to have the form in `Description::declared`.
     is_known: bool,
     is_whole: bool,
 }
@@ -92,30 +112,32 @@ impl Dialect {
     pub fn describe(self, ty: &'static Type) -> &'static Description {
         static DESCRIPTIONS: Cache<Description> = Cache::new();
         DESCRIPTIONS.get(self, ty, || {
-            let (declared, mistake) = match self.declare(ty) {
+            let (declared, declaration_error) = match self.declare(ty) {
                 Ok(form) => (form, None),
-                Err(mistake) => (Form::Unknown, Some(mistake)),
+                Err(error) => (Form::Unknown, Some(error)),
             };
             let (writer, loading, inside) = (OnceBox::new(), OnceBox::new(), OnceBox::new());
-            Description { ty, dialect: self, declared, mistake, writer, loading, inside }
+            Description { ty, dialect: self, declared, declaration_error, writer, loading, inside }
         })
     }
 }
 
 impl Description {
-    /// The type that is described.
+    /// Returns the type that this describes.
     pub fn ty(&self) -> &'static Type {
         self.ty
     }
 
-    /// What input for the type looks like. A whole type may have a known form too, such as a derived
-    /// struct that exports none of its fields.
+    /// Returns the structure of the input for this type. A whole type usually has
+    /// [`Form::Unknown`], but not always: the keys of a struct that derives `Deserialize` are known
+    /// even if it exports none of its fields.
     #[inline]
     pub fn form(&self) -> &Form {
         if self.loading().is_known { &self.declared } else { &Form::Unknown }
     }
 
-    /// Whether the type is loaded only as a whole.
+    /// Whether the type can only be loaded in one piece, so that a merge or a patch must replace
+    /// all of it.
     #[inline]
     pub fn is_whole(&self) -> bool {
         self.loading().is_whole
@@ -146,10 +168,10 @@ impl Description {
 
     #[inline]
     pub(super) fn inside(&self) -> &Inside {
-        self.inside.get_or_init(|| Box::new(self.dialect.survey(self.ty)))
+        self.inside.get_or_init(|| Box::new(self.dialect.scan_contents(self.ty)))
     }
 
-    /// The declared body of a struct, or of the variant with this index.
+    /// Returns the declared body of `record`, which is this struct or a variant of this enum.
     #[inline]
     pub(super) fn body_of(&self, record: crate::Record) -> Option<&Body> {
         match &self.declared {

@@ -1,4 +1,4 @@
-//! Finding a key or a variant by its name.
+//! Looks up a property or a variant by name, and interns the names that serde's attributes produce.
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -11,9 +11,10 @@ use crate::table::{hash, same};
 /// The names of a body's properties, or of an enum's variants.
 #[derive(Default)]
 pub(in crate::serde) struct Names {
-    /// One for each property or variant.
+    /// The primary name of each property or variant, by index.
     pub all: Vec<&'static str>,
-    /// Each name or alias that input may use, with its hash and its number, in order.
+    /// The hash, the text and the index of each name or alias that the input may use, sorted for
+    /// binary search.
     sorted: Vec<(u64, &'static str, usize)>,
 }
 
@@ -28,7 +29,7 @@ impl Names {
         Names { all, sorted }
     }
 
-    /// The numbers that have this name. Only variants can share one.
+    /// Returns the indices that have this name or alias. Only variants can share a name.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn all_named(&self, name: &str) -> impl Iterator<Item = usize> {
         let hash = hash(name);
@@ -48,15 +49,16 @@ impl Names {
         self.all_named(name).next()
     }
 
-    /// The names that input may use, without their aliases.
+    /// Returns the primary names that the input may use, without aliases.
     pub fn usable(&self) -> Vec<&'static str> {
         let own = |&(number, name): &(usize, &&str)| self.all_named(name).any(|it| it == number);
         self.all.iter().enumerate().filter(own).map(|(_, &name)| name).collect()
     }
 }
 
-/// A name that lasts, as its description does. It is `plain` unless serde's attributes change that.
-pub(super) fn lasting(renamed: impl Iterator<Item = char>, plain: &'static str) -> &'static str {
+/// Returns `renamed` as a `'static` string. If it equals `plain`, then `plain` is returned.
+/// Otherwise it is stored once in a global set, and never freed.
+pub(super) fn intern(renamed: impl Iterator<Item = char>, plain: &'static str) -> &'static str {
     struct Name(String, OnceBox<Name>);
     static NAMES: [OnceBox<Name>; 256] = [const { OnceBox::new() }; _];
 

@@ -1,4 +1,5 @@
-//! How one field is written and loaded, by its tag or by serde's attributes.
+//! [`Property`], which says how one field is written and loaded. It is computed either from the
+//! field's tag or from its `#[serde(..)]` attributes.
 
 use alloc::format;
 use alloc::string::String;
@@ -7,51 +8,54 @@ use core::fmt;
 
 use once_cell::race::OnceBool;
 
-use super::names::lasting;
+use super::names::intern;
 use crate::table::serde_attributes::{Attributes, Direction, field_name};
 use crate::{Field, Kind, Record, Style, Type};
 
-/// A field of a [`Body`](super::Body), as serialized data has it.
+/// The serialized form of one field of a [`Body`](super::Body): its key and its options.
 pub struct Property {
     pub(in crate::serde) name: &'static str,
     pub(in crate::serde) written_name: &'static str,
     pub(super) aliases: Vec<&'static str>,
     pub(in crate::serde) field: Field,
-    /// The record that declares the field, which is not the body's own if the field is flattened into it.
+    /// The record that declares the field. For a field of a flattened struct, this is that struct
+    /// and not the body's record.
     pub(in crate::serde) record: Record,
-    /// The field indices that lead to it from the body's record.
+    /// The field indices that lead from the body's record to this field.
     pub(in crate::serde) route: Vec<usize>,
     pub(in crate::serde) missing: Missing,
-    /// Whether its tag gave the name.
+    /// Whether the name comes from the field's tag.
     pub(super) is_tagged: bool,
     pub(in crate::serde) is_flattened: bool,
     pub(in crate::serde) is_secret: bool,
     pub(in crate::serde) is_quoted: bool,
     pub(in crate::serde) is_loaded: bool,
     pub(in crate::serde) is_written: bool,
-    /// Whether a function of the author's loads it, and whether one writes it.
+    /// Whether the field has a custom function for loading (`with` or `deserialize_with`).
     pub(in crate::serde) has_loader: bool,
+    /// Whether the field has a custom function for writing (`with` or `serialize_with`).
     pub(in crate::serde) has_writer: bool,
-    /// Whether it has `skip_serializing_if`.
+    /// Whether the field has `skip_serializing_if`.
     pub(super) may_be_skipped: bool,
     pub(in crate::serde) omits_empty: bool,
     pub(in crate::serde) omits_zero: bool,
-    /// Whether a struct around it has a default, or may be missing itself.
+    /// Whether an enclosing struct has a default, or is flattened from an `Option`.
     pub(super) has_outer_default: bool,
-    /// Whether a load that misses it gives its zero, so that its zero may be left out.
+    /// Whether the field loads as its zero value when its key is omitted. Only then may the writer
+    /// omit a zero value.
     pub(in crate::serde) loads_zero: OnceBool,
 }
 
-/// What a field gets when the input leaves it out.
+/// The source of a field's value when the input omits its key.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::serde) enum Missing {
-    /// Its struct's default, or else an error.
+    /// The field is taken from its struct's default. If there is none, the key is required.
     Required,
-    /// Its struct's default, or else `None` or zero.
+    /// The field is taken from its struct's default. If there is none, it is `None` or zero.
     Zero,
-    /// Its type's `Default`, by serde's `default`.
+    /// The field has `#[serde(default)]`, so its type's `Default` is used.
     Default,
-    /// What the function in serde's `default = ".."` gives.
+    /// The field has `#[serde(default = "..")]`, so that function is called.
     Function,
 }
 
@@ -120,9 +124,9 @@ impl Property {
     pub(super) fn by_attributes(record: Record, index: usize, key: &str) -> Property {
         let [load, write] =
             [Direction::Load, Direction::Write].map(|it| Attributes::of_field(record, index, it));
-        let name = lasting(field_name(record, index, Direction::Load), record.at(index).name());
+        let name = intern(field_name(record, index, Direction::Load), record.at(index).name());
         let mut this = Property::new(record, index, name);
-        this.written_name = lasting(field_name(record, index, Direction::Write), name);
+        this.written_name = intern(field_name(record, index, Direction::Write), name);
         this.aliases = load.all("alias").collect();
         this.is_flattened = load.has("flatten");
         this.is_loaded = !load.has("skip");
@@ -133,35 +137,37 @@ impl Property {
             Some("") => Missing::Default,
             Some(_) => Missing::Function,
             None if !this.is_loaded => Missing::Zero,
-            // serde asks no function of the author's for a missing option.
+            // With a custom function, serde requires the key even for an `Option`.
             None if this.has_loader => Missing::Required,
             None => this.missing,
         };
         this
     }
 
-    /// The key in the input. A field of a tuple has its position.
+    /// Returns the field's key in the input. For a field of a tuple, this is its position.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The key that is written, which `rename(serialize = "..")` can make another.
+    /// Returns the field's key in the output. This differs from [`name`](Self::name) if serde's
+    /// attributes rename the field for one direction, as `rename(serialize = "..")` does.
     pub fn written_name(&self) -> &'static str {
         self.written_name
     }
 
-    /// The other keys that the input may use.
+    /// Returns the other keys that the input may use, from `#[serde(alias = "..")]`.
     pub fn aliases(&self) -> &[&'static str] {
         &self.aliases
     }
 
-    /// The field, with its type, its tags and its doc comment.
+    /// Returns the reflected field, which has the type, the tags and the doc comment.
     pub fn field(&self) -> Field {
         self.field
     }
 
-    /// The indices that lead to the field, for [`Value::field_by_index`](crate::Value::field_by_index).
-    /// There are several if its struct is flattened.
+    /// Returns the indices that lead to the field, for use with
+    /// [`Value::field_by_index`](crate::Value::field_by_index). There is more than one index if the
+    /// field belongs to a flattened struct.
     pub fn index(&self) -> &[usize] {
         &self.route
     }
@@ -171,38 +177,47 @@ impl Property {
         self.missing == Missing::Required && !self.has_outer_default && !self.is_flattened
     }
 
-    /// Whether it has no key of its own, and takes those that no other property has. A flattened struct
-    /// that is described has no property: its own properties stand in its place.
+    /// Whether the field has no key of its own, and instead receives the keys that match no other
+    /// property. A flattened map is an example.
+    ///
+    /// A flattened struct that is [described](super::Description) does not appear as a property.
+    /// Its fields are listed in its place.
     pub fn is_flattened(&self) -> bool {
         self.is_flattened
     }
 
-    /// Whether a function of the author's loads it, so that its type does not tell its form.
+    /// Whether a custom function loads the field (`with` or `deserialize_with`). The field's type
+    /// then does not determine the form of its data.
     pub fn is_whole(&self) -> bool {
         self.has_loader
     }
 
-    /// Whether it is loaded, and written only by a codec that [reveals secrets](crate::serde::Codec::reveal_secrets).
+    /// Whether the field is a secret. A secret is loaded as usual, but is written only by a codec
+    /// that [reveals secrets](crate::serde::Codec::reveal_secrets).
     pub fn is_secret(&self) -> bool {
         self.is_secret
     }
 
-    /// Whether it is a number or a `bool` that is written as text, by the tag option `string`.
+    /// Whether the field is a number or a `bool` that is written as a string, because its tag has
+    /// the option `string`.
     pub fn is_quoted(&self) -> bool {
         self.is_quoted
     }
 
-    /// Whether it is ever written.
+    /// Whether the field can appear in the output. This is false for a field with
+    /// `skip_serializing`, for example. It does not take [`is_secret`](Self::is_secret) into
+    /// account.
     pub fn is_written(&self) -> bool {
         self.is_written
     }
 
-    /// Whether it is left out for some values, by `omitempty`, `omitzero` or `skip_serializing_if`.
+    /// Whether the output omits the field for some values, because of `omitempty`, `omitzero` or
+    /// `skip_serializing_if`.
     pub fn may_be_omitted(&self) -> bool {
         self.omits_empty || self.omits_zero || self.may_be_skipped
     }
 
-    /// Whether its data is always that of its type.
+    /// Whether the field is always written exactly as its type would be, with no option to apply.
     #[inline]
     pub(in crate::serde) fn is_plain(&self) -> bool {
         let has_options = self.omits_empty || self.omits_zero || self.is_quoted || self.has_loader;
@@ -211,12 +226,13 @@ impl Property {
             && !(has_options || self.is_secret || self.is_flattened)
     }
 
-    /// Whether it has serde's `default`, which comes before that of its struct.
+    /// Whether the field has its own `#[serde(default)]`, which takes precedence over its struct's
+    /// default.
     pub(in crate::serde) fn has_own_default(&self) -> bool {
         matches!(self.missing, Missing::Default | Missing::Function)
     }
 
-    /// Its position in the record that declares it.
+    /// Returns the field's index in the record that declares it.
     pub(in crate::serde) fn position(&self) -> usize {
         self.route[self.route.len() - 1]
     }

@@ -1,27 +1,27 @@
-//! The variants of an enum, and where the data says which one it is.
+//! The serialized form of an enum: its variants, and how the data identifies the active one.
 
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::names::lasting;
+use super::names::intern;
 use super::{Body, Dialect, Names};
 use crate::table::serde_attributes::{Attributes, Direction, variant_name};
 use crate::{Type, Variant};
 
-/// The variants of an enum, as serialized data has them.
+/// The serialized form of an enum, as a list of its variants.
 pub struct Alternatives {
     all: Vec<Alternative>,
     pub(in crate::serde) names: Names,
     /// The name of the type, for the formats that write one.
     pub(in crate::serde) name: &'static str,
-    /// That of the variants that are not untagged.
+    /// The enum's representation. A variant that is itself marked `untagged` overrides it.
     pub(in crate::serde) tagging: Tagging,
     pub(in crate::serde) has_untagged: bool,
 }
 
-/// One variant of an enum, as serialized data has it.
+/// The serialized form of one enum variant.
 pub struct Alternative {
     variant: Variant,
     name: &'static str,
@@ -31,32 +31,33 @@ pub struct Alternative {
     body: Body,
     is_loaded: bool,
     pub(in crate::serde) is_whole: bool,
-    /// Whether it has serde's `other`.
+    /// Whether the variant has `#[serde(other)]`.
     pub(in crate::serde) is_fallback: bool,
-    /// Why it cannot be written or loaded by its name.
+    /// The error message if the variant cannot be written or loaded by name.
     pub(in crate::serde) refusal: Option<String>,
 }
 
-/// Where the data of an enum says which variant it is. These are serde's four representations.
+/// How serialized data identifies the variant of an enum. These are serde's four enum
+/// representations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tagging {
     /// `{"Name": content}`, or `"Name"` for a variant without content.
     External,
-    /// The name stands under this key, among the variant's own keys.
+    /// `{"tag": "Name", "field": ..}`, where the string is the key that holds the variant's name.
     Internal(&'static str),
-    /// The name stands under the first key, and the content under the second.
+    /// `{"tag": "Name", "content": ..}`, where the strings are the two keys, in that order.
     Adjacent(&'static str, &'static str),
-    /// The content alone. The first variant that fits is taken.
+    /// The data is only the content. Loading picks the first variant that accepts it.
     Untagged,
 }
 
 impl Alternatives {
-    /// The variants that can be loaded, as declared.
+    /// Returns the variants that can be loaded, in declaration order.
     pub fn iter(&self) -> impl Iterator<Item = &Alternative> + Clone {
         self.all.iter().filter(|alternative| alternative.is_loaded)
     }
 
-    /// The variant that an unknown name gives, by serde's `other`.
+    /// Returns the variant marked `#[serde(other)]`, which is loaded when the name is unknown.
     pub fn fallback(&self) -> Option<&Alternative> {
         self.iter().find(|it| it.is_fallback)
     }
@@ -74,42 +75,43 @@ impl Alternatives {
 }
 
 impl Alternative {
-    /// The variant, with its tags and its doc comment.
+    /// Returns the reflected variant, which has the tags and the doc comment.
     pub fn variant(&self) -> Variant {
         self.variant
     }
 
-    /// The name in the input.
+    /// Returns the variant's name in the input.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The name that is written, which `rename(serialize = "..")` can make another.
+    /// Returns the variant's name in the output. This differs from [`name`](Self::name) if serde's
+    /// attributes rename the variant for one direction, as `rename(serialize = "..")` does.
     pub fn written_name(&self) -> &'static str {
         self.written_name
     }
 
-    /// The other names that the input may use.
+    /// Returns the other names that the input may use, from `#[serde(alias = "..")]`.
     pub fn aliases(&self) -> &[&'static str] {
         &self.aliases
     }
 
-    /// The name and the aliases.
     pub(in crate::serde) fn names(&self) -> impl Iterator<Item = &'static str> {
         [self.name].into_iter().chain(self.aliases.iter().copied())
     }
 
-    /// Where the data has the name.
+    /// Returns how the data identifies this variant.
     pub fn tagging(&self) -> Tagging {
         self.tagging
     }
 
-    /// The content.
+    /// Returns the serialized form of the variant's fields.
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// Whether a function of the author's loads the content, so that [`body`](Self::body) does not tell its form.
+    /// Whether the content can only be loaded in one piece, for example by a `deserialize_with`
+    /// function. If so, [`body`](Self::body) does not describe the input.
     pub fn is_whole(&self) -> bool {
         self.is_whole
     }
@@ -167,7 +169,7 @@ impl Dialect {
         let has = |key| follows_serde && own.has(key);
         let (tagged, options) = tag.split_once(',').unwrap_or((tag, ""));
         let name = |direction| match tagged.trim() {
-            _ if follows_serde => lasting(variant_name(record, direction), variant.name()),
+            _ if follows_serde => intern(variant_name(record, direction), variant.name()),
             "" => variant.name(),
             name => name,
         };
