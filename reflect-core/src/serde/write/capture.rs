@@ -1,4 +1,7 @@
-//! Writing into a buffer, to compare the data or to read a part of it.
+//! Serializes a value into a [`Content`] buffer, so that the data can be compared or searched.
+//!
+//! An *outline* is the output of a type's own `Serialize`, with the data of each field replaced by
+//! the field's address. It shows which fields the implementation writes unchanged, and where.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -11,29 +14,32 @@ use crate::serde::content::Content;
 use crate::serde::wire::{Body, Form, Method, Property, Tagging};
 use crate::{Kind, Value};
 
-/// The names under which an [`Extra`] passes through serde's API.
+/// The reserved newtype names that carry [`Extra`] information through serde's API to the buffer.
 const SET: &str = "$reflect::Set";
 const VARIANT: &str = "$reflect::Variant";
 pub(super) const ADDRESS: &str = "$reflect::Address";
 
 impl Writer<'_> {
-    /// What is written for a value.
+    /// Returns the serialized data of a value.
     pub fn content(&self, value: Value<'_>) -> Outcome<Content> {
         self.with(Extra::Nothing, value)
     }
 
-    /// The same, with [marks](Content::Marked).
+    /// Returns the serialized data of a value, with its sets and enums
+    /// [annotated](Content::Marked).
     pub fn marked(&self, value: Value<'_>) -> Outcome<Content> {
         self.with(Extra::Marks, value)
     }
 
-    /// What a value's own `Serialize` writes, with a [`Content::Part`] for each field that it passes on.
+    /// Returns the outline of a value, in which each field that its own `Serialize` writes
+    /// unchanged is a [`Content::Part`].
     pub fn outline(&self, value: Value<'_>) -> Outcome<Content> {
         self.with(Extra::Addresses, value)
     }
 
-    /// What the function of a property with `with` writes, unless its key is left out. Only the owner's
-    /// impl can call that function.
+    /// Returns the data that a field's `with` or `serialize_with` function writes, or `None` if the
+    /// key is omitted. Only the owner's `Serialize` can call that function, so the data is taken
+    /// from the owner's outline.
     pub fn property_data(
         &self,
         owner: Value<'_>,
@@ -47,7 +53,7 @@ impl Writer<'_> {
             .cloned())
     }
 
-    /// The field of a property, if the owner writes that field as it is.
+    /// Returns the property's field if `owner` writes that field unchanged.
     pub fn field_as_written<'v>(
         &self,
         owner: Value<'v>,
@@ -67,7 +73,7 @@ impl Writer<'_> {
         Ok(is_written.then_some(field))
     }
 
-    /// Where an outline has a property, by the description.
+    /// Finds a property's data in an outline, at the position that the description predicts.
     fn find_in_outline<'o>(
         &self,
         outline: &'o Content,
@@ -94,7 +100,8 @@ impl Writer<'_> {
         }
     }
 
-    /// A number for the variant of an enum, and for those of the enums whose keys stand among a value's own.
+    /// Returns a hash of the active variant of `value`, and of the variants of any enums that are
+    /// flattened into it. Returns `None` if there is no such enum.
     fn variants_in(&self, value: Value<'_>) -> Option<u32> {
         let (record, description) =
             (value.record().filter(|_| !value.ty().is_dynamic())?, self.codec.describe(value.ty()));
@@ -132,6 +139,7 @@ impl Writer<'_> {
 }
 
 impl Node<'_> {
+    /// Writes `data`, wrapped in an annotation if this node is a set or has an enum variant.
     pub(super) fn marked<S: Serializer>(
         &self,
         data: &impl Serialize,
@@ -219,7 +227,8 @@ impl Output for Buffer {
     }
 }
 
-/// Whether the content of a type stands under a key of its own.
+/// Whether this is an enum whose content is nested under a key, as with external or adjacent
+/// tagging.
 fn is_nested(form: &Form) -> bool {
     matches!(form, Form::Enum(all) if matches!(all.tagging, Tagging::External | Tagging::Adjacent(..)))
 }

@@ -1,4 +1,7 @@
-//! Finding what a type's own `Serialize` must not be given: a secret, or a lock that is held.
+//! Checks a value before its own `Serialize` is called.
+//!
+//! That implementation would write *hidden* parts, which are secrets and fields tagged `-`, and
+//! would block on a held lock. This file searches the value for both.
 
 use core::fmt::{self, Write};
 
@@ -12,8 +15,8 @@ use crate::{Absent, Error, ErrorKind, Field, Node, Record, Scalar, Type, Value, 
 const MARKER: &[u8] = b"<redacted>";
 
 impl Writer<'_> {
-    /// Whether the value may have a part that is `redact` or tagged `-`, and that serde does not skip.
-    /// It is an error if a lock in it is held, since the type's own impl would block there.
+    /// Whether the value may contain a hidden part that serde does not already skip. Fails if a
+    /// lock in the value is held, because the type's own `Serialize` would block on it.
     #[inline]
     pub(super) fn has_hidden_part(&self, value: Value<'_>) -> Outcome<bool> {
         let inside = self.codec.describe(value.ty()).inside();
@@ -32,14 +35,15 @@ impl Writer<'_> {
         }
     }
 
-    /// The types of the fields that serde writes and the table skips, as far as they hold a secret.
+    /// Returns the types of the fields that reflection skips, that serde writes, and that may
+    /// contain a secret.
     pub(super) fn skipped_secrets(&self, ty: &Type) -> impl Iterator<Item = &'static Type> {
         skipped(ty).filter(|it| {
             !self.codec.reveals_secrets && self.codec.describe(it).inside().secrets.any
         })
     }
 
-    pub(super) fn is_dashed(&self, field: Field) -> bool {
+    pub(super) fn has_skip_tag(&self, field: Field) -> bool {
         field.tag(self.codec.dialect.tag) == Some("-")
     }
 }
@@ -47,8 +51,10 @@ impl Writer<'_> {
 struct Search<'s> {
     writer: &'s Writer<'s>,
     found: Result<bool, Error>,
+    /// Whether serde skips the field that is about to be visited.
     skips_next: bool,
-    /// Whether a lock that was passed over has since been released.
+    /// Whether the search skipped a held lock and waited for its release, so that the search must
+    /// be repeated.
     has_waited: bool,
 }
 
@@ -85,7 +91,7 @@ impl Visitor for Search<'_> {
     fn part(&mut self, record: &mut Option<Record>, index: usize, field: Option<Field>) -> bool {
         self.skips_next =
             record.is_some_and(|it| Attributes::of_field(it, index, Direction::Write).has("skip"));
-        self.note(field.is_some_and(|field| self.writer.is_dashed(field)));
+        self.note(field.is_some_and(|field| self.writer.has_skip_tag(field)));
         self.found.is_ok()
     }
 
@@ -102,8 +108,9 @@ impl Visitor for Search<'_> {
     }
 }
 
-/// Whether a leaf's `Debug` shows that a `redact` field lies inside it. In quotes the marker is only
-/// text, unless the quotes do not pair.
+/// Whether a leaf's `Debug` output contains [`MARKER`], which shows that the leaf contains a
+/// `redact` field. A marker inside quotes is taken to be string data and is ignored, unless the
+/// quotes are unbalanced.
 fn shows_marker(leaf: Value<'_>) -> bool {
     #[derive(Default)]
     struct Reader {
@@ -111,7 +118,7 @@ fn shows_marker(leaf: Value<'_>) -> bool {
         matched: usize,
         in_quotes: bool,
         is_escaped: bool,
-        /// Outside quotes, and inside.
+        /// Whether the marker was found outside quotes (index 0) and inside quotes (index 1).
         found: [bool; 2],
     }
 
@@ -120,9 +127,9 @@ fn shows_marker(leaf: Value<'_>) -> bool {
             for byte in text.bytes() {
                 self.in_quotes ^= byte == b'"' && !self.is_escaped;
                 self.is_escaped = byte == b'\\' && !self.is_escaped;
-                let goes_on = MARKER.get(self.matched) == Some(&byte);
+                let continues_match = MARKER.get(self.matched) == Some(&byte);
                 self.matched =
-                    if goes_on { self.matched + 1 } else { usize::from(byte == MARKER[0]) };
+                    if continues_match { self.matched + 1 } else { usize::from(byte == MARKER[0]) };
                 self.found[usize::from(self.in_quotes)] |= self.matched == MARKER.len();
             }
             Ok(())

@@ -1,4 +1,9 @@
-//! Writing a value in serde's data model.
+//! Serializes a reflected value.
+//!
+//! A [`Writer`] holds the state of one serialization, and a [`Node`] implements `Serialize` for one
+//! value. This file handles scalars, containers, pointers and cells. `record.rs` handles structs
+//! and enums by reflection, and `own.rs` calls a type's own `Serialize`. Where the output would
+//! reveal a secret or load back as a different value, the writer returns an error.
 
 mod capture;
 mod hidden;
@@ -23,7 +28,7 @@ use crate::{ErrorKind, Kind, Scalar, Value, View};
 
 const WRITE: crate::error::Op = &"serialize";
 
-/// A value to write, before its format is known.
+/// The top-level value with its codec. The `Writer` is created later, once the format is known.
 pub(super) struct Root<'r, 'v>(pub Choices<'r>, pub Value<'v>);
 
 impl Choices<'_> {
@@ -44,7 +49,7 @@ impl Serialize for Root<'_, '_> {
             Format::of::<S::Error>(codec.names_fields, to.is_human_readable()),
             None,
         );
-        let written = codec.check_writable(*value).map_err(|it| writer.stop(it));
+        let written = codec.check_writable(*value).map_err(|it| writer.abort(it));
         written.and_then(|()| writer.node(value).serialize(to)).map_err(|error| {
             match writer.failure.take() {
                 Some(failure) => Error::custom(failure.finish(value.ty(), Default::default())),
@@ -54,11 +59,12 @@ impl Serialize for Root<'_, '_> {
     }
 }
 
-/// What is written beside the data, for [`Writer::capture`] alone.
+/// The extra information to emit. It is only used when writing into a buffer with
+/// [`Writer::capture`].
 #[derive(Clone, Copy, PartialEq)]
 enum Extra {
     Nothing,
-    /// Which lists are sets, and which variant each enum has.
+    /// Annotations that say which lists are sets, and which variant each enum has.
     Marks,
     /// The address of each field, in place of its data.
     Addresses,
@@ -67,12 +73,13 @@ enum Extra {
 pub(super) struct Writer<'a> {
     pub codec: Choices<'a>,
     format: Format,
-    /// The edit that is under way, which may hold cells of the value.
+    /// The edit in progress, if any. A cell that the edit has already locked is read through it.
     editor: Option<&'a dyn HeldCells>,
     waiter: Waiter,
     extra: Cell<Extra>,
     depth: Cell<usize>,
-    /// Our own refusal. A format's error type could carry neither it nor its path.
+    /// The first failure that the writer itself raised. It is stored here because the format's
+    /// error type cannot carry a `Failure` or its path.
     failure: RefCell<Option<Failure>>,
 }
 
@@ -99,31 +106,34 @@ impl<'a> Writer<'a> {
         Node { writer: self, value }
     }
 
+    /// Stores the failure, and returns an empty error that aborts the serializer. `Root` later
+    /// replaces that error with the stored failure.
     #[cold]
-    fn stop<E: Error>(&self, failure: Failure) -> E {
+    fn abort<E: Error>(&self, failure: Failure) -> E {
         self.failure.borrow_mut().get_or_insert(failure);
         E::custom("")
     }
 
     #[cold]
     fn fail<E: Error>(&self, cause: impl Display) -> E {
-        self.stop(Failure::ours(cause))
+        self.abort(Failure::ours(cause))
     }
 
-    /// Adds a step to the path of our refusal, if the error is one.
+    /// Adds a step to the path of the stored failure, if there is one, and returns `error`
+    /// unchanged.
     #[cold]
-    fn under<E>(&self, error: E, step: impl FnOnce(Failure) -> Failure) -> E {
+    fn add_step<E>(&self, error: E, step: impl FnOnce(Failure) -> Failure) -> E {
         let failure = self.failure.take().map(step);
         self.failure.replace(failure);
         error
     }
 
-    /// Writes a record, a list or a map.
+    /// Runs `write` one nesting level deeper, or fails if the depth limit is reached.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nest<T, E: Error>(&self, write: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         let depth = self.depth.get();
         if depth >= self.format.max_depth {
-            return Err(self.stop(Failure::too_deep()));
+            return Err(self.abort(Failure::too_deep()));
         }
         self.depth.set(depth + 1);
         let written = write();
@@ -131,17 +141,19 @@ impl<'a> Writer<'a> {
         written
     }
 
+    /// Whether the value is a secret that this codec must not write.
     #[inline]
     pub fn hides(&self, value: &Value<'_>) -> bool {
         value.is_marked_redact() && !self.codec.reveals_secrets
     }
 
-    /// Whether two values are known to be equal, inside an edit.
+    /// Whether two values are known to be equal. This is always false outside an edit.
     pub fn are_equal(&self, a: Value<'_>, b: Value<'_>) -> bool {
         self.editor.is_some_and(|editor| editor.are_equal(a, b))
     }
 
-    /// Calls `read` with what a cell, a `Weak` or a packed field holds, if it holds anything.
+    /// Calls `read` with the content of a cell, a `Weak` or a packed field, or with `None` if there
+    /// is no content.
     pub fn enter<T>(
         &self,
         cell: Value<'_>,
@@ -157,7 +169,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whether the value is written as `None`, or with `or_unit` as anything that JSON writes as `null`.
+    /// Whether the value is written as `None`. If `or_unit` is true, unit values count too, since
+    /// JSON also writes them as `null`.
     fn is_null(&self, value: Value<'_>, or_unit: bool) -> bool {
         match value.view() {
             View::Option(None) => true,
@@ -188,7 +201,8 @@ impl<'a> Writer<'a> {
 #[derive(Clone, Copy)]
 struct Node<'a> {
     writer: &'a Writer<'a>,
-    /// By reference, since to copy a handle that was just written stalls the processor.
+    /// This is a reference for speed: copying a handle just after it was stored stalls the
+    /// processor.
     value: &'a Value<'a>,
 }
 
@@ -204,6 +218,7 @@ impl Serialize for Node<'_> {
     }
 }
 
+/// Serializes a node without the annotation of `Extra::Marks`, which the caller wraps around it.
 struct Unmarked<'a>(Node<'a>);
 
 impl Serialize for Unmarked<'_> {
@@ -213,7 +228,8 @@ impl Serialize for Unmarked<'_> {
 }
 
 impl Writer<'_> {
-    /// Stands for a secret that has a position, such as a newtype's content.
+    /// Writes `None` in place of a secret that has no key and so cannot be omitted, such as a
+    /// newtype's content. This is an error unless the format is human-readable.
     #[cold]
     fn placeholder<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match self.format.is_human_readable {
@@ -255,7 +271,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    // Each level of nesting has this frame on the stack, so the work is in functions of its own.
+    // Each nesting level puts this frame on the stack, so the work is delegated to keep it small.
     #[inline(never)]
     fn composite<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let (ty, writer) = (self.value.ty(), self.writer);
@@ -313,7 +329,8 @@ impl<'a> Node<'a> {
         to.serialize_some(&writer.node(&content(payload)))
     }
 
-    /// The concrete value, under the name of its type.
+    /// Writes the target of a `dyn` pointer, under the name of its type if the codec writes such
+    /// names.
     #[inline(never)]
     fn interface<S: Serializer>(&self, to: S, target: Value<'_>) -> Result<S::Ok, S::Error> {
         let (writer, ty) = (self.writer, target.ty());
@@ -327,7 +344,7 @@ impl<'a> Node<'a> {
         };
         let mut map = to.serialize_map(Some(1))?;
         map.serialize_entry(name, &writer.node(&target))
-            .map_err(|error| writer.under(error, |it| it.at_name(name)))?;
+            .map_err(|error| writer.add_step(error, |it| it.at_name(name)))?;
         map.end()
     }
 
@@ -350,7 +367,7 @@ impl<'a> Node<'a> {
     ) -> Result<(), E> {
         for (at, element) in elements.enumerate() {
             write(&self.writer.node(&Value(element)))
-                .map_err(|error| self.writer.under(error, |it| it.at_index(at)))?;
+                .map_err(|error| self.writer.add_step(error, |it| it.at_index(at)))?;
         }
         Ok(())
     }
@@ -392,9 +409,10 @@ impl<'a> Node<'a> {
             true => Err(writer.fail("this format would leave out an entry that is `None`")),
             false => map.serialize_entry(&writer.node(key), &writer.node(value)),
         };
-        written.map_err(|error| writer.under(error, |it| it.at_key(*key, false)))
+        written.map_err(|error| writer.add_step(error, |it| it.at_key(*key, false)))
     }
 
+    /// Writes the content of a cell, a `Weak` or a packed field.
     #[inline(never)]
     fn guarded<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let declared = &self.writer.codec.describe(self.value.ty()).declared;
@@ -405,11 +423,12 @@ impl<'a> Node<'a> {
             Some(inner) => self.writer.node(&content(inner)).serialize(to),
             None => to.serialize_none(),
         });
-        written.unwrap_or_else(|failure| Err(self.writer.stop(failure)))
+        written.unwrap_or_else(|failure| Err(self.writer.abort(failure)))
     }
 }
 
-// These three are functions so that, unoptimised, their locals are in no frame that recurses.
+// These three are separate functions so that, in debug builds, their locals do not enlarge the
+// stack frames of the recursive callers.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn payload<'v>(option: &Value<'v>) -> Option<Value<'v>> {
     option.0.payload().map(Value)
@@ -420,7 +439,8 @@ fn target<'v>(pointer: &Value<'v>) -> Option<Value<'v>> {
     pointer.0.follow().map(Value)
 }
 
-/// What is behind any pointers, which are no level of nesting.
+/// Follows pointers in a loop, stopping before a secret. Pointers do not count towards the depth
+/// limit, so they must not add recursion.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn content(mut value: Value<'_>) -> Value<'_> {
     while value.kind() == Kind::Pointer

@@ -1,7 +1,11 @@
-//! Writing by a type's own `Serialize`, without the parts that must stay hidden.
+//! Calls a type's own `Serialize`, and filters the *hidden* parts out of its output. A part is
+//! hidden if it is a secret or a field tagged `-`.
 //!
-//! An impl passes each field on by reference, so the address and the type tell which field a part is.
-//! Data that is none of the fields could have been made from a secret, and is refused.
+//! An implementation passes each field to the serializer by reference, so the address and the type
+//! of that reference identify the field. A [`Scope`] lists the fields of the value, and a
+//! [`Filter`] sits between the implementation and the format and looks up each part. If the value
+//! has a hidden part, then data that matches no field is an error, because it could have been
+//! computed from a secret.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -21,7 +25,8 @@ use crate::serde::wire::{Form, Layout, Method, Tagging};
 use crate::table::serde_attributes::{Attributes, Direction};
 use crate::{Kind, Value};
 
-/// How far under a value its impl may reach for a part, as it does through `flatten`.
+/// How many levels below a value its parts are listed. An implementation may write nested fields
+/// directly, as it does for `flatten`.
 const MAX_REACH: usize = 6;
 
 const WOULD_LEAK: &str = "its own `Serialize` would write a hidden field, or data that may come from one; \
@@ -35,7 +40,7 @@ impl Node<'_> {
         to: S,
     ) -> Result<S::Ok, S::Error> {
         let (writer, value) = (self.writer, *self.value);
-        let has_hidden = writer.has_hidden_part(value).map_err(|it| writer.stop(it))?;
+        let has_hidden = writer.has_hidden_part(value).map_err(|it| writer.abort(it))?;
         let description = writer.codec.describe(value.ty());
         match &description.declared {
             _ if !has_hidden && writer.extra.get() == Extra::Nothing => ToFormat(own).serialize(to),
@@ -47,7 +52,7 @@ impl Node<'_> {
             {
                 writer.placeholder(to)
             }
-            // The tables write a container as serde does, and know each element.
+            // Reflection writes a container in the same form as serde, and can check each element.
             Form::Optional(_) | Form::Transparent(_) | Form::List(_) | Form::Map(..)
                 if self.has_writable_parts() =>
             {
@@ -59,7 +64,8 @@ impl Node<'_> {
                 if scope.has_inline_secret {
                     return Err(writer.fail(WOULD_LEAK));
                 }
-                // These variants pass their fields on inside a part of their own.
+                // For these variants, serde's derive wraps the fields in a helper value, so their
+                // keys appear one level deeper.
                 scope.body_level = usize::from(matches!(&description.declared, Form::Enum(all) if value.variant().is_ok_and(|it| {
                     let variant = all.get(it.index());
                     matches!(variant.tagging(), Tagging::Adjacent(..)) || (variant.tagging() == Tagging::External && variant.body().is_map(true))
@@ -79,34 +85,43 @@ impl Node<'_> {
     }
 }
 
-/// What one impl may pass on.
+/// The parts of one value that its `Serialize` may pass to the serializer.
 struct Scope<'a> {
     writer: &'a Writer<'a>,
     has_hidden: bool,
     /// Each part by its address and type, and whether it is hidden.
     parts: BTreeMap<(usize, TypeId), (Value<'a>, bool)>,
-    /// The keys whose data comes from a function that sees one field, and whether that field is hidden.
+    /// The keys whose data is computed from one field by a `with` or `getter` function, and whether
+    /// that field is hidden.
     by_function: Vec<(&'static str, bool)>,
-    /// The bytes of the structs that have fields which the table skips.
+    /// The address ranges of the structs that have fields which reflection skips.
     skipped: Vec<Range<usize>>,
-    /// The types of those fields that hold a secret.
+    /// The types of the skipped fields that may contain a secret.
     skipped_secrets: Vec<TypeId>,
-    /// The entries that its flattened parts write, as far as those parts hide nothing.
+    /// The entries that the value's flattened fields are expected to write. Fields that contain
+    /// hidden parts are not included.
     flattened: BTreeMap<String, Content>,
-    /// Whether the value has a map whose keys hide nothing, and whose entries the impl may pass on.
-    has_clean_keys: bool,
-    /// Whether a hidden field has no key of its own, so that its data cannot be told from the rest.
+    /// Whether the value is a map, or flattens a map, whose keys contain no secret. The
+    /// implementation may write such keys.
+    has_safe_keys: bool,
+    /// Whether a hidden field has no key of its own, so that its data cannot be separated from the
+    /// rest of the output.
     has_inline_secret: bool,
-    /// The [level](Filtered::level) at which the value's own keys stand.
+    /// The [level](Filtered::level) at which the value's own keys are written.
     body_level: usize,
-    /// The keys of serde's `tag`.
+    /// The keys that `#[serde(tag = "..")]` adds.
     tags: Vec<&'static str>,
 }
 
+/// The classification of a part that an implementation passes to the serializer.
 enum Verdict<'a> {
+    /// The part must be omitted, or replaced by a placeholder.
     Hidden,
+    /// The part is this visible value, which is checked in turn for hidden parts of its own.
     Known(Value<'a>),
+    /// The part is not a reflected value, but is known to reveal nothing hidden.
     Harmless,
+    /// The part is not recognized, so its own parts are classified in turn.
     Unknown,
 }
 
@@ -123,7 +138,7 @@ impl<'a> Scope<'a> {
             flattened: BTreeMap::new(),
             has_inline_secret: false,
             body_level: 0,
-            has_clean_keys: false,
+            has_safe_keys: false,
             tags,
         }
     }
@@ -136,10 +151,11 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// `is_own_level` says whether the keys of `value` stand among those of the scope's own value.
+    /// Records the parts of `value`, descending at most `reach` more levels. `is_own_level` is true
+    /// if `value` is the scope's top value or is flattened into it.
     fn add_parts(&mut self, value: Value<'a>, reach: usize, is_own_level: bool) {
         let (ty, writer) = (value.ty(), self.writer);
-        let is_clean = |part: Value<'_>| matches!(writer.has_hidden_part(part), Ok(false));
+        let hides_nothing = |part: Value<'_>| matches!(writer.has_hidden_part(part), Ok(false));
         match (value.record(), value.kind()) {
             (Some(record), _) if !ty.has_trusted_debug() => {
                 let own = Attributes::of_type(ty, Direction::Write);
@@ -155,7 +171,7 @@ impl<'a> Scope<'a> {
                 for (index, field) in record.fields().enumerate() {
                     let Ok(part) = value.field(index) else { continue };
                     let attributes = Attributes::of_field(record, index, Direction::Write);
-                    let is_hidden = writer.is_dashed(field)
+                    let is_hidden = writer.has_skip_tag(field)
                         || writer.hides(&part)
                         || (part.ty().is_secret() && !writer.codec.reveals_secrets);
                     let is_inline = attributes.has("flatten")
@@ -175,7 +191,7 @@ impl<'a> Scope<'a> {
                         .flat_map(|it| it.properties.iter().chain(&it.unloaded));
                     if has_function
                         && is_own_level
-                        && (is_hidden || is_clean(part))
+                        && (is_hidden || hides_nothing(part))
                         && let Some(property) = properties.find(|it| it.route == [index])
                     {
                         self.by_function.push((property.written_name, is_hidden));
@@ -183,7 +199,7 @@ impl<'a> Scope<'a> {
                     if self.has_hidden
                         && is_inline
                         && !is_hidden
-                        && is_clean(part)
+                        && hides_nothing(part)
                         && let Ok(data) = writer.content(part)
                     {
                         let entries = data.entries().into_iter().flatten();
@@ -198,7 +214,7 @@ impl<'a> Scope<'a> {
                 value.elem().map_or((), |it| self.add(it, false, reach, is_own_level))
             }
             (_, Kind::Map) if is_own_level => {
-                self.has_clean_keys |=
+                self.has_safe_keys |=
                     ty.key_type().is_some_and(|it| !writer.codec.describe(it).inside().secrets.any);
                 value
                     .map_range()
@@ -213,7 +229,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// `name` is the part's key if that is a field's name, and not a key that a map holds.
+    /// Classifies a part that is written under `key`. `name` is the same key if it is a field name,
+    /// and `None` if it is a key stored in a map.
     fn judge(
         &self,
         level: usize,
@@ -239,7 +256,7 @@ impl<'a> Scope<'a> {
                 Verdict::Hidden
             }
             _ if origin.is_some_and(|(at, _)| {
-                self.skipped.iter().any(|it| it.contains(&at)) && !self.is_in_part(at)
+                self.skipped.iter().any(|it| it.contains(&at)) && !self.is_in_hidden_part(at)
             }) && self.skipped_secrets.is_empty() =>
             {
                 Verdict::Harmless
@@ -249,6 +266,7 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Whether `part` equals the data that a flattened field is expected to write under `key`.
     fn is_flattened(&self, key: Option<&str>, part: Part<'_>) -> bool {
         let expected = key.and_then(|key| self.flattened.get(key));
         expected.is_some_and(|it| {
@@ -256,8 +274,8 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// Whether an address lies in a part that has something hidden.
-    fn is_in_part(&self, address: usize) -> bool {
+    /// Whether an address lies within a part that is hidden or contains a hidden part.
+    fn is_in_hidden_part(&self, address: usize) -> bool {
         self.parts.values().any(|&(part, is_hidden)| {
             (part.identity().addr..part.identity().addr + part.ty().size()).contains(&address)
                 && (is_hidden || !matches!(self.writer.has_hidden_part(part), Ok(false)))
@@ -265,13 +283,14 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// A part that is none of the known ones, so that its own parts are looked up in turn.
+/// The top value or an unrecognized part, which is written through a [`Filter`].
 struct Filtered<'a> {
     part: Part<'a>,
     scope: &'a Scope<'a>,
-    /// How many such parts lie around it.
+    /// The number of `Filtered` parts that enclose this one.
     level: usize,
-    /// Whether its data is harmless even where it is no known part.
+    /// Whether data that matches no field may be written. This is true for map keys that are known
+    /// to be safe.
     is_trusted: bool,
 }
 
@@ -279,7 +298,8 @@ impl WriteTo for Filtered<'_> {
     fn write_to(&self, to: &mut dyn Output) -> Outcome {
         let dropped = Cell::new(0);
         if self.scope.has_hidden {
-            // A format may need the number of fields first.
+            // A format may need the number of fields in advance, so a first pass counts the fields
+            // that will be dropped.
             self.part.write_to(&mut Filter {
                 outer: self,
                 to: None,
@@ -298,13 +318,13 @@ impl WriteTo for Filtered<'_> {
 
 struct Filter<'a, 'o> {
     outer: &'a Filtered<'a>,
-    /// Without one, the filter only counts the fields that it drops.
+    /// The destination. It is `None` in the first pass, which only counts the dropped fields.
     to: Option<&'o mut dyn Output>,
     is_human_readable: bool,
     dropped: &'a Cell<usize>,
 }
 
-/// A part with its verdict.
+/// A part that is written according to its [`Verdict`].
 struct Judged<'a>(Part<'a>, Verdict<'a>, &'a Filtered<'a>);
 
 impl WriteTo for Judged<'_> {
@@ -343,7 +363,7 @@ impl Output for Filter<'_, '_> {
             scope.judge(outer.level, key, key.filter(|_| has_name), part)
         };
         let judge = |key, part| Judged(part, verdict(key, part), outer);
-        let refuse = |cause: &str| Err(writer.stop::<Failure>(Failure::ours(cause)));
+        let refuse = |cause: &str| Err(writer.abort::<Failure>(Failure::ours(cause)));
         let key_text = match *token {
             Token::Entry(key, _) => Some(writer.capture(&ToFormat(key))?.key_text().into_owned()),
             _ => None,
@@ -386,14 +406,13 @@ impl Output for Filter<'_, '_> {
             Token::Value(part) => to.write(&Token::Value(&judge(None, part))),
             Token::Field(name, part) => to
                 .write(&Token::Field(name, &judge(Some(name), part)))
-                .map_err(|error| writer.under(error, |it| it.at_name(name))),
-            // A key is a name if the data under it is a known part.
+                .map_err(|error| writer.add_step(error, |it| it.at_name(name))),
+            // A string key is trusted as a field name if its value is recognized.
             Token::Entry(key, part) => {
                 let value = judge(key_text.as_deref(), part);
                 let is_name = has_name && !matches!(value.1, Verdict::Unknown);
                 let key_scope = Filtered {
-                    is_trusted: is_name
-                        || (scope.has_clean_keys && outer.level == scope.body_level),
+                    is_trusted: is_name || (scope.has_safe_keys && outer.level == scope.body_level),
                     ..*outer
                 };
                 to.write(&Token::Entry(&Judged(key, verdict(None, key), &key_scope), &value))

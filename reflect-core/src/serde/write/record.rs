@@ -1,5 +1,5 @@
-//! Writing structs, tuples and variants by their description, and refusing those that would load as
-//! something else.
+//! Serializes records (structs, tuples and enum variants) by reflection, following their `Body`. A
+//! record whose output would load back as a different value is an error.
 
 use alloc::vec::Vec;
 
@@ -18,7 +18,7 @@ use crate::{Builder, Kind, Record, Value, View};
 pub(super) const NAME_THE_FIELDS: &str =
     "use a format that writes field names, and if this one does, say so with `Codec::field_names`";
 
-/// A field, with its property unless that leaves it as it is.
+/// A field to serialize. The property is `None` if the field has no options to apply.
 struct FieldNode<'a>(Node<'a>, Option<&'a Property>);
 
 impl Serialize for FieldNode<'_> {
@@ -41,7 +41,7 @@ impl FieldNode<'_> {
             _ if node.value.is_marked_redact() && node.value.kind().is_basic() => {
                 match writer.capture(node) {
                     Ok(revealed) => to.serialize_str(&revealed.key_text()),
-                    Err(failure) => Err(writer.stop(failure)),
+                    Err(failure) => Err(writer.abort(failure)),
                 }
             }
             View::Option(Some(inner)) => to.serialize_some(&FieldNode(writer.node(&inner), self.1)),
@@ -57,7 +57,8 @@ impl FieldNode<'_> {
     }
 }
 
-/// Writes the fields between `$start` and its `end`, in a frame of its own.
+/// Calls `$start` to begin a struct or a tuple, writes each field with `$write`, and ends it. The
+/// work runs in a closure, so that it has its own stack frame in debug builds.
 macro_rules! write_all {
     ($node:expr, $body:ident, $start:expr, |$out:ident, $name:pat_param, $value:ident| $write:expr) => {
         $node.writer.nest(|| {
@@ -68,18 +69,22 @@ macro_rules! write_all {
     };
 }
 
+/// Runs `work` in a separate stack frame in debug builds. Its temporaries then do not enlarge the
+/// frame of a recursive caller.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn apart<T>(work: impl FnOnce() -> T) -> T {
+fn in_own_frame<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
 impl<'a> Node<'a> {
-    /// The field at the end of a route, unless that leads through `None`.
+    /// Returns the field that these indices lead to, or `None` if an embedded option along the path
+    /// is `None`.
     #[inline(never)]
     fn at(&self, route: &[usize]) -> Option<Value<'a>> {
         self.value.0.field_by_index(WRITE, &mut route.iter().copied()).ok().map(Value)
     }
 
+    /// Whether the field's data must not be written, because it is secret, skipped or unexported.
     fn withholds(&self, property: &Property) -> bool {
         (property.is_secret && !self.writer.codec.reveals_secrets)
             || !(property.is_written && property.field.is_exported())
@@ -93,28 +98,29 @@ impl<'a> Node<'a> {
     ) -> Result<(), E> {
         let (mut window, writer) = (EMPTY_WINDOW, self.writer);
         let window = &mut window;
-        // Apart, since unoptimised the locals of each call would stay in this frame, which recurses.
         let fields =
-            &mut apart(move || self.value.0.borrow_fields(window)).expect("it is a record");
+            &mut in_own_frame(move || self.value.0.borrow_fields(window)).expect("it is a record");
         for (index, property) in body.properties.iter().enumerate() {
-            // Two calls, since a value that could come from either way would be copied through memory.
+            // Each branch calls `write` itself for speed. A value that could come from either
+            // branch would be copied through memory.
             let written = if body.is_plain || (body.is_direct && property.is_plain()) {
                 write(
                     property.name,
-                    &FieldNode(writer.node(&apart(|| Value(fields.at(index)))), None),
+                    &FieldNode(writer.node(&in_own_frame(|| Value(fields.at(index)))), None),
                 )
-            } else if let Some(value) = self.written(body, property) {
+            } else if let Some(value) = self.value_to_write(body, property) {
                 write(property.name, &FieldNode(writer.node(&value), Some(property)))
             } else {
                 continue;
             };
-            written.map_err(|error| writer.under(error, |it| it.at_name(property.name)))?;
+            written.map_err(|error| writer.add_step(error, |it| it.at_name(property.name)))?;
         }
         Ok(())
     }
 
-    /// The value of a property, unless it is left out.
-    fn written(&self, body: &Body, property: &Property) -> Option<Value<'a>> {
+    /// Returns the value of a property, or `None` if the output omits it. A flattened property
+    /// counts as omitted if the format writes names, because `AsMap` writes its entries.
+    fn value_to_write(&self, body: &Body, property: &Property) -> Option<Value<'a>> {
         let is_omitted = |value: Value<'_>| {
             let is_blank = (property.omits_empty && is_empty(value))
                 || (property.omits_zero && value.is_zero());
@@ -128,34 +134,36 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn is_written(&self, body: &Body, property: &Property) -> bool {
-        !self.withholds(property) && self.written(body, property).is_some()
+        !self.withholds(property) && self.value_to_write(body, property).is_some()
     }
 
     fn loads_zero(&self, property: &Property) -> bool {
         property.loads_zero.get_or_init(|| is_zero_by_default(*self.value, &property.route))
     }
 
-    /// How many of the properties are written.
+    /// Checks that the record can be written, and returns the number of fields to write.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn prepare<E: Error>(&self, body: &Body) -> Result<usize, E> {
         if body.is_plain && self.writer.format.has_null {
             return Ok(body.properties.len());
         }
         self.check(body)?;
-        let is_written =
-            |it: &&Property| (body.is_direct && it.is_plain()) || self.written(body, it).is_some();
+        let is_written = |it: &&Property| {
+            (body.is_direct && it.is_plain()) || self.value_to_write(body, it).is_some()
+        };
         Ok(body.properties.iter().filter(is_written).count())
     }
 
-    /// Refuses a value of which this format would lose a part.
+    /// Returns an error if writing the record in this format would lose data.
     #[inline(never)]
     fn check<E: Error>(&self, body: &Body) -> Result<(), E> {
         let (writer, format) = (self.writer, &self.writer.format);
         let may_lose = body.layout == Layout::Named && !(format.names_fields && format.has_null);
         let is_none = |value: Value<'_>| writer.is_null(value, false);
         let refuse = |property: &Property, why: &str, fix: &str| {
-            Err(writer
-                .under(writer.fail(format_args!("{why}; {fix}")), |it| it.at_name(property.name)))
+            Err(writer.add_step(writer.fail(format_args!("{why}; {fix}")), |it| {
+                it.at_name(property.name)
+            }))
         };
         for property in body.properties.iter().filter(|_| may_lose) {
             match self.at(&property.route) {
@@ -182,7 +190,9 @@ impl<'a> Node<'a> {
         {
             let is_kept = |it: &Property| {
                 it.route.starts_with(&inlined.route)
-                    && self.written(body, it).is_some_and(|it| format.has_null || !is_none(it))
+                    && self
+                        .value_to_write(body, it)
+                        .is_some_and(|it| format.has_null || !is_none(it))
             };
             let loads_as_it_is = match value.0.pointee(WRITE) {
                 Err(_) => self.loads_zero(inlined),
@@ -212,7 +222,8 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// Whether an embedded struct's own `Serialize`, if it has one, writes each field under its name.
+    /// Whether an embedded struct can be written field by field. If it has its own `Serialize`,
+    /// that implementation must write each field unchanged under the field's key.
     fn writes_fields_as_they_are(&self, value: Value<'_>) -> bool {
         let description = self.writer.codec.describe(value.ty());
         let (Method::Own, Some(body)) =
@@ -233,7 +244,7 @@ impl<'a> Node<'a> {
         )
     }
 
-    /// The content of a record that has one property.
+    /// Calls `write` with the only field of a newtype or transparent record.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn only<T, E: Error>(
         &self,
@@ -313,7 +324,7 @@ impl<'a> Node<'a> {
                 SerializeStruct::end(out)
             }),
         };
-        written.map_err(|error| self.writer.under(error, |it| it.at_name(name)))
+        written.map_err(|error| self.writer.add_step(error, |it| it.at_name(name)))
     }
 
     #[inline]
@@ -368,7 +379,8 @@ impl Serialize for Bare<'_> {
     }
 }
 
-/// A record whose keys are not all known beforehand, with the key and the value of its tag.
+/// Serializes a record as a map, which is needed for flattened fields and internal tagging. The
+/// last field is the key and the value of the entry that `#[serde(tag = "..")]` adds.
 struct AsMap<'a>(Node<'a>, &'a Body, Option<(&'static str, &'static str)>);
 
 impl Serialize for AsMap<'_> {
@@ -382,7 +394,7 @@ impl Serialize for AsMap<'_> {
                 maps.extend(value.map_range().into_iter().flatten());
                 continue;
             }
-            match writer.capture(&writer.node(&value)).map_err(|it| writer.stop(it))?.bare() {
+            match writer.capture(&writer.node(&value)).map_err(|it| writer.abort(it))?.bare() {
                 Content::Map(entries) => spliced.extend_from_slice(entries),
                 Content::Text(variant) if value.kind() == Kind::Enum => {
                     spliced.push((variant.as_str().into(), Content::Null))
@@ -404,7 +416,7 @@ impl Serialize for AsMap<'_> {
                 node.each_field(body, |name, value| map.serialize_entry(name, value))?;
             }
             for (key, value) in &maps {
-                let text = writer.capture(&writer.node(key)).map_err(|it| writer.stop(it))?;
+                let text = writer.capture(&writer.node(key)).map_err(|it| writer.abort(it))?;
                 if let Some(taken) =
                     body.names.find(&text.key_text()).filter(|_| body.layout == Layout::Named)
                 {
@@ -421,7 +433,8 @@ impl Serialize for AsMap<'_> {
     }
 }
 
-/// Whether each `Default` on a route has zero, or nothing, at its end.
+/// Whether the field at `route` is zero or absent in the `Default` of every struct along the path.
+/// If so, omitting the field's key loads it as zero.
 pub(in crate::serde) fn is_zero_by_default(owner: Value<'_>, route: &[usize]) -> bool {
     let (mut builder, mut record) = (owner.0.builder(WRITE).ok(), owner.record());
     for (at, &index) in route.iter().enumerate() {
