@@ -1,4 +1,9 @@
-//! A buffer for data of any type. It keeps the order of keys, and each number as it was given.
+//! [`Content`], an in-memory tree of serialized data, similar to `serde_json::Value`. It preserves
+//! the order of keys and the exact type of each number.
+//!
+//! It buffers input that must be read more than once, and output that is compared or searched. An
+//! `Atom` is a number, a `bool` or a `char`. An *outline* is buffered output in which the data of
+//! each field is replaced by the field's address; see `Writer::outline`.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -11,10 +16,11 @@ use serde::{Serialize, Serializer};
 use super::MAX_DEPTH;
 use crate::erased::{Atom, AtomKind, Event, Failure, Hint, Input, Items, Outcome, Receiver, Then};
 
-/// With its `arbitrary_precision` feature, serde_json passes a number as a map that has this one key.
+/// With its `arbitrary_precision` feature, serde_json passes a number as a map with only this key.
 pub(super) const DECIMAL: &str = "$serde_json::private::Number";
 
-/// Data as JSON has it: an option is its content or `Null`, and a variant is its name or a map of one entry.
+/// Buffered data, represented as in JSON. An option is its content or `Null`. An enum variant is
+/// its name, or a map with one entry from its name to its content.
 #[derive(Clone)]
 pub(super) enum Content {
     Null,
@@ -25,9 +31,10 @@ pub(super) enum Content {
     Bytes(Vec<u8>),
     List(Vec<Content>),
     Map(Vec<(Content, Content)>),
-    /// Only in what is captured for a comparison: a set, or else the index of an enum's variant.
+    /// Data annotated for a comparison by `Writer::marked`. `None` marks a list as a set, and
+    /// `Some` holds a number that identifies the active enum variant.
     Marked(Option<u32>, Box<Content>),
-    /// Only in an outline: the address of a part that was not written out.
+    /// The address of a field, which replaces the field's data in an outline.
     Part(usize),
 }
 
@@ -42,7 +49,7 @@ impl Content {
         Content::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
-    /// A map, or the number that it stands for.
+    /// Creates a map, or a `Decimal` if the entries are serde_json's encoding of a number.
     pub fn of_entries(mut entries: Vec<(Content, Content)>) -> Content {
         match &mut entries[..] {
             [(Content::Text(key), Content::Text(digits))] if key == DECIMAL => {
@@ -52,7 +59,7 @@ impl Content {
         }
     }
 
-    /// Any event that has no parts.
+    /// Converts an event that has no nested data.
     pub fn of_leaf(event: &Event<'_, '_>) -> Content {
         match event {
             Event::Atom(atom) => Content::Atom(*atom),
@@ -62,7 +69,7 @@ impl Content {
         }
     }
 
-    /// Reads one value of a format that describes itself.
+    /// Reads one value from a self-describing format.
     pub fn read(input: &mut dyn Input<'_>) -> Outcome<Content> {
         Content::read_within(input, Hint::Any, MAX_DEPTH + 2)
     }
@@ -92,12 +99,12 @@ impl Content {
         })
     }
 
-    /// The same data without its mark.
+    /// Returns the data inside any `Marked` wrappers.
     pub fn bare(&self) -> &Content {
         if let Content::Marked(_, inner) = self { inner.bare() } else { self }
     }
 
-    /// Whether this stands for the field in an outline.
+    /// Whether this is the `Part` that represents `field` in an outline.
     pub fn is_part(&self, field: crate::Value<'_>) -> bool {
         matches!(self, Content::Part(address) if *address == field.identity().addr)
     }
@@ -106,7 +113,7 @@ impl Content {
         if let Content::Text(text) = self.bare() { Some(text) } else { None }
     }
 
-    /// A key as JSON spells it.
+    /// Returns the text of this value as a JSON object key, or `""` if it cannot be a key.
     pub fn key_text(&self) -> Cow<'_, str> {
         match self.bare() {
             Content::Text(text) | Content::Decimal(text) => text.into(),
@@ -120,17 +127,18 @@ impl Content {
         if let Content::Map(entries) = self.bare() { Some(entries) } else { None }
     }
 
-    /// A map's value for a key.
+    /// Looks up a key, if this is a map.
     pub fn get(&self, key: &str) -> Option<&Content> {
         self.entries()?.iter().find(|entry| entry.0.key_text() == key).map(|entry| &entry.1)
     }
 
-    /// A map's values by their keys, for many lookups.
+    /// Indexes a map's values by key, which is faster than many calls of `get`.
     pub fn by_key(&self) -> BTreeMap<Cow<'_, str>, &Content> {
         self.entries().into_iter().flatten().map(|(key, value)| (key.key_text(), value)).collect()
     }
 
-    /// How many values it has, with 64 bytes of text counted as one, and how deeply they nest.
+    /// Returns the number of values in the tree and its depth. Every 64 bytes of a string count as
+    /// one more value.
     pub fn measure(&self) -> (usize, usize) {
         let add = |(count, depth): (usize, usize), part: &Content| {
             let (more, below) = part.measure();
@@ -147,7 +155,7 @@ impl Content {
         }
     }
 
-    /// Equality as RFC 6902 has it: the order of keys does not count, and `1` equals `1.0`.
+    /// Compares data by the rules of RFC 6902: the order of keys is ignored, and `1` equals `1.0`.
     pub fn equals(&self, other: &Content) -> bool {
         match (self.bare(), other.bare()) {
             (Content::Null, Content::Null) => true,
@@ -170,7 +178,8 @@ impl Content {
         }
     }
 
-    /// A decimal gives the narrowest type that holds it.
+    /// Returns the data as an atom. A `Decimal` is parsed as the first of `u64`, `i64`, `u128`,
+    /// `i128` and `f64` that can hold it.
     fn atom(&self) -> Option<Atom> {
         use AtomKind::{F64, I64, I128, U64, U128};
         match self {
@@ -182,20 +191,23 @@ impl Content {
         }
     }
 
-    /// The same data without the keys whose values are `null`, as a merge patch leaves it.
+    /// Returns a copy without the map entries whose values are `null`. This is the result of
+    /// applying the data as a merge patch to an empty target.
     pub fn without_nulls(&self) -> Content {
         let Some(entries) = self.entries() else { return self.clone() };
         let kept = entries.iter().filter(|entry| !matches!(entry.1.bare(), Content::Null));
         Content::Map(kept.map(|(key, value)| (key.clone(), value.without_nulls())).collect())
     }
 
-    /// The same keys, with values that equal no data.
+    /// Returns a copy that keeps the keys of nested maps, and replaces every other value with a
+    /// placeholder that equals nothing.
     pub fn blanked(&self) -> Content {
         let blank = |(key, value): &(Content, Content)| (key.clone(), value.blanked());
         self.entries().map_or(Content::Part(0), |all| Content::Map(all.iter().map(blank).collect()))
     }
 
-    /// A text that equal data shares, whatever the order in its sets and maps.
+    /// Returns a string that is the same for equal data, regardless of the order in its sets and
+    /// maps.
     pub fn canonical(&self) -> String {
         let (mut parts, is_sorted): (Vec<_>, _) = match (self, self.bare()) {
             (_, Content::Map(all)) => (
@@ -224,7 +236,8 @@ impl Content {
     }
 }
 
-/// An `f32` equals the `f64` that its text reads as.
+/// Compares atoms by value. An `f32` equals any `f64` that rounds to it, so `0.1f32` equals the
+/// `0.1` that is parsed from JSON.
 fn are_equal(a: Atom, b: Atom) -> bool {
     let exact = |atom: Atom| match atom {
         Atom::F32(number) => alloc::format!("{:.0}", number + 0.0),
@@ -267,11 +280,12 @@ impl Serialize for Content {
     }
 }
 
-/// Buffered data as an input.
+/// An `Input` that reads from buffered data.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'c> {
     content: &'c Content,
-    /// As in JSON, a key that is text can be read as a number or a `bool`.
+    /// Whether the content is a map key. As in JSON, a string key can be read as a number or a
+    /// `bool`.
     is_key: bool,
     is_human_readable: bool,
 }
@@ -335,7 +349,7 @@ impl<'c> Input<'c> for Reader<'c> {
     }
 }
 
-/// The elements or the entries that are not read yet.
+/// The unread elements of a list, or the unread entries of a map.
 struct Parts<'c> {
     elements: &'c [Content],
     entries: &'c [(Content, Content)],
@@ -365,7 +379,8 @@ impl<'c> Items<'c> for Parts<'c> {
     }
 }
 
-/// A decimal in the form in which serde_json passed it: the key that is not read yet, and the digits.
+/// Presents a `Decimal` as the one-entry map that serde_json uses for it. The fields are the key,
+/// until that has been read, and the digits.
 struct DecimalMap<'c>(Option<&'static str>, &'c str);
 
 impl<'c> Items<'c> for DecimalMap<'c> {

@@ -1,4 +1,8 @@
-//! What an error says, and what it must not: no error may quote a secret.
+//! The public [`LoadError`], and the methods that build it from the internal `Failure`.
+//!
+//! No error may quote a secret. So a `Failure` keeps two versions of its cause, with and without
+//! quoted input, and records which steps of its path came from the input. `Failure::finish` chooses
+//! what to show.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -9,7 +13,8 @@ use crate::erased::Failure;
 use crate::error::{Snippet, Suggestion, tidy};
 use crate::{Error, ErrorKind, Step, Type, Value};
 
-/// Why a call of a [`Codec`](super::Codec) failed, and where.
+/// The error from a [`Codec`](super::Codec) method. It displays as the path and then the cause, as
+/// in `port: 70000 does not fit u16`.
 #[derive(Clone)]
 pub struct LoadError {
     path: String,
@@ -18,20 +23,21 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    /// Where in the input, such as `servers[2].port`. It is empty at the top.
+    /// Returns the location of the error, such as `servers[2].port`. The path is empty for an error
+    /// in the top-level value.
     ///
-    /// It parses as a [`Path`](crate::Path) that leads to the part. A key that could be a secret is
-    /// given as `[..]`.
+    /// The text can be parsed as a [`Path`](crate::Path) to the failing part. A key that could be a
+    /// secret is shown as `[..]`.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// The line of the input, counted from one, if the format's own error names it.
+    /// Returns the line number in the input, starting at 1, if the format's own error reports it.
     pub fn line(&self) -> Option<usize> {
         self.line
     }
 
-    /// What was wrong there.
+    /// Returns the description of the problem, without the path.
     pub fn cause(&self) -> &str {
         &self.cause
     }
@@ -57,10 +63,12 @@ impl fmt::Debug for LoadError {
 
 impl core::error::Error for LoadError {}
 
-/// Which secrets the input may hold. A typo can put one under any key, so then no input is quoted.
+/// The kinds of secret that the input may contain. If the target type has a secret, errors do not
+/// quote the input, because a typo could put the secret under any key.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Secrets {
     pub any: bool,
+    /// Whether a secret may be a number. If not, errors may still quote numbers.
     pub numbers: bool,
 }
 
@@ -79,7 +87,7 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    /// For a cause that quotes no input.
+    /// Creates a failure whose message quotes no input, and so is always safe to show.
     #[cold]
     pub(super) fn ours(cause: impl Display) -> Failure {
         let mut failure = Failure::foreign(&cause);
@@ -92,7 +100,8 @@ impl Failure {
         Failure::ours(format_args!("it is a cycle, or nests more than {MAX_DEPTH} levels deep"))
     }
 
-    /// A name that is far from every known one may be a secret, and so counts as input.
+    /// Creates a failure for an unknown key, variant or operation. A name that resembles no known
+    /// name could be a misplaced secret, so it is treated as quoted input.
     #[cold]
     pub(super) fn unknown(what: &str, name: &str, known: &[&str]) -> Failure {
         let suggestion = Suggestion { typed: Snippet::new(name), names: known };
@@ -122,7 +131,8 @@ impl Failure {
         self.at(Step::Index(index), false)
     }
 
-    /// `is_input` is false for a key that the target has already.
+    /// Adds a map key to the start of the path. `is_input` is true if the key came from the input,
+    /// and false if the target already contained it.
     #[cold]
     pub(super) fn at_key(self, key: Value<'_>, is_input: bool) -> Failure {
         let content =
@@ -146,7 +156,7 @@ impl Failure {
         self
     }
 
-    /// Says which operation of a JSON Patch failed.
+    /// Appends the index of the JSON Patch operation that failed to the message.
     #[cold]
     pub(super) fn in_operation(mut self, index: usize) -> Failure {
         let causes = core::iter::once(&mut self.0.cause).chain(&mut self.0.without_input);
@@ -154,7 +164,9 @@ impl Failure {
         self
     }
 
-    /// For a failure inside a secret of this type. Even the keys that the secret has stay hidden.
+    /// Removes anything that could reveal a secret of type `ty` from a failure inside that secret.
+    /// This hides the keys and indices in the path too, even those that did not come from the
+    /// input.
     #[cold]
     pub(super) fn in_secret(mut self, ty: &Type) -> Failure {
         self.0
@@ -171,13 +183,17 @@ impl Failure {
         self
     }
 
-    /// Prepares a message that is not ours for the case that it may not quote the input.
+    /// Ensures that the failure has a version of its cause that quotes no input. A message from a
+    /// format or from a type's own implementation starts without such a version. `ty` is the type
+    /// that was being loaded.
     #[cold]
     pub(super) fn about(mut self, ty: &Type) -> Failure {
         self.0.without_input.get_or_insert_with(|| without_input(&self.0.cause, ty));
         self
     }
 
+    /// Converts the failure to the public error, omitting any input that `secrets` says could be a
+    /// secret.
     pub(super) fn finish(self, root: &Type, secrets: Secrets) -> LoadError {
         let details = *self.about(root).0;
         let hides = if details.quotes_number { secrets.numbers } else { secrets.any };
@@ -196,7 +212,8 @@ impl Failure {
     }
 }
 
-/// What can be kept of a message that is not ours, without any input that it may quote.
+/// Returns the part of another crate's error message that is known to quote no input, or a generic
+/// message if the wording is not recognized.
 fn without_input(message: &str, ty: &Type) -> String {
     const SAFE: [&str; 11] = [
         "missing field `",

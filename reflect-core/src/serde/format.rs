@@ -1,40 +1,44 @@
-//! What a format can hold, so that we write nothing that would load as something else.
+//! The capabilities of a serde format. The writer uses them to avoid output that would load back as
+//! a different value.
 //!
-//! serde's API tells only whether a format is human-readable. The crate of its error type tells the rest for
-//! the formats below. That is only a hint, so it only ever makes us write more, or refuse.
+//! serde's API reveals only whether a format is human-readable. The other capabilities are guessed
+//! from the crate name in the format's error type. A guess can be wrong, so it is only used to
+//! write more data or to return an error.
 
 use super::MAX_DEPTH;
 
 #[derive(Clone, Copy)]
 pub(super) struct Format {
     pub is_human_readable: bool,
-    /// Whether a field is found by its name, so that one can be left out.
+    /// Whether the format writes field names, so that a field can be omitted.
     pub names_fields: bool,
-    /// Whether a field that no row has can be left out all the same, as under a header.
+    /// Whether a field can be omitted if every value of the type omits it. This is also true of
+    /// CSV, whose header names the columns.
     pub names_columns: bool,
     /// Whether input can be read without knowing its type, and so can be buffered.
     pub describes_itself: bool,
-    /// Whether a field that is `None` is written, and not left out.
+    /// Whether the format writes a field that is `None`. TOML omits such a field.
     pub has_null: bool,
     /// Whether `Some(None)` and `Some(())` differ from `None`.
     pub nests_options: bool,
     pub has_nan: bool,
-    /// The depth at which nothing more may be opened.
+    /// The greatest number of nested records, lists and maps that may be written.
     pub max_depth: usize,
 }
 
 impl Format {
-    /// That of the data in a JSON Patch or a Merge Patch.
+    /// Returns the capabilities of JSON, which also apply to the data in both kinds of patch.
     pub fn json() -> Format {
         Format::of_error(None, true, "serde_json::")
     }
 
-    /// That of a buffer, which holds anything.
+    /// Returns the capabilities of a `Content` buffer, which is treated as able to hold any data.
     pub fn buffer(is_human_readable: bool) -> Format {
         Format::of_error(Some(true), is_human_readable, "")
     }
 
-    /// `names_fields` is what the caller said, if anything.
+    /// Guesses the capabilities of the format that has this error type. `names_fields` is the
+    /// setting from `Codec::field_names`, which overrides the guess.
     pub fn of<Error>(names_fields: Option<bool>, is_human_readable: bool) -> Format {
         Format::of_error(names_fields, is_human_readable, core::any::type_name::<Error>())
     }
@@ -58,7 +62,7 @@ impl Format {
                 || is("ciborium::")
                 || is("serde_yaml")),
             has_nan: !is_json,
-            // serde_json loads one level fewer than it takes.
+            // serde_json's recursion limit of 128 lets it read only 127 levels.
             max_depth: if is_json { MAX_DEPTH - 1 } else { MAX_DEPTH + 1 },
         }
     }

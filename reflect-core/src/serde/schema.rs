@@ -1,4 +1,5 @@
-//! A JSON Schema of what a codec builds, made from the descriptions.
+//! Generates a JSON Schema for the input that a codec accepts, from the type descriptions in
+//! `wire`.
 
 use alloc::format;
 use alloc::string::String;
@@ -11,10 +12,11 @@ use super::wire::{Alternative, Alternatives, Body, Form, Layout, Method, Propert
 use crate::erased::{Atom, Failure, Outcome};
 use crate::{Kind, Type};
 
-/// The keywords of one schema.
+/// The keywords of one schema, with their values. An empty schema accepts anything.
 type Schema = Vec<(&'static str, Content)>;
 
-/// The leaves whose data is text, by crate and name, with the `format` of that text.
+/// The known types that serialize as strings. Each entry has the crate, the type's name, and the
+/// JSON Schema `format`, which is empty if none applies.
 const TEXT_LEAVES: [(&str, &str, &str); 14] = [
     ("uuid", "Uuid", "uuid"),
     ("url", "Url", "uri"),
@@ -84,7 +86,7 @@ fn length(len: usize) -> [(&'static str, Content); 2] {
     ["minItems", "maxItems"].map(|key| (key, Content::Atom(Atom::U64(len as u64))))
 }
 
-/// An object that has just these keys.
+/// Returns the schema of an object that allows only these keys.
 fn exactly(properties: Vec<(&str, Schema)>, required: &[&str]) -> Schema {
     let properties =
         Content::object(properties.into_iter().map(|(key, schema)| (key, object(schema))));
@@ -120,9 +122,11 @@ fn scalar(ty: &'static Type) -> Schema {
 
 struct Generator<'c> {
     codec: Choices<'c>,
-    /// Each struct and enum, with its name under `$defs`.
+    /// Each struct and enum seen so far, with its name under `$defs` and its schema. The schema is
+    /// empty while it is being generated.
     definitions: Vec<(&'static Type, String, Schema)>,
-    /// The types whose keys are being put among those of a parent.
+    /// The types that are currently being flattened into a parent. This stops the recursion when a
+    /// type flattens itself.
     inlining: Vec<&'static Type>,
 }
 
@@ -161,20 +165,21 @@ impl Generator<'_> {
                 vec![("$ref", Content::Text(format!("#/$defs/{}", self.define(ty)?)))]
             }
             Form::Unknown => {
-                let is_it = |leaf: &&(&str, &str, &str)| {
+                let matches_type = |leaf: &&(&str, &str, &str)| {
                     ty.pkg_path().split("::").next() == Some(leaf.0)
                         && ty.name().split('<').next() == Some(leaf.1)
                 };
                 let format = |name: &str| (!name.is_empty()).then(|| ("format", name.into()));
                 TEXT_LEAVES
                     .iter()
-                    .find(is_it)
+                    .find(matches_type)
                     .map_or_else(Vec::new, |leaf| with(of("string"), format(leaf.2)))
             }
         })
     }
 
-    /// Whether a type that is being defined has its own `Deserialize`, which can load what no table can.
+    /// Whether an enclosing type has its own `Deserialize`. That implementation may be able to load
+    /// parts that reflection cannot build.
     fn is_inside_own_impl(&self) -> bool {
         self.definitions
             .iter()
@@ -194,6 +199,7 @@ impl Generator<'_> {
         Some(("propertyNames", object(vec![names])))
     }
 
+    /// Adds a struct or an enum to `$defs` unless it is already there, and returns its name.
     fn define(&mut self, ty: &'static Type) -> Outcome<String> {
         if let Some(known) = self.definitions.iter().find(|it| it.0 == ty) {
             return Ok(known.1.clone());
@@ -231,7 +237,8 @@ impl Generator<'_> {
         Ok(documented(schema, property.field.doc()))
     }
 
-    /// Refuses the keys that no part of the schema has, as `build` does.
+    /// Makes the schema reject unknown keys, as `build` does, if `is_closed` is true and the codec
+    /// does not allow such keys.
     fn closed(&self, schema: Schema, is_closed: bool) -> Schema {
         let has_parts = schema.iter().any(|it| it.0 == "allOf");
         let keyword = if has_parts { "unevaluatedProperties" } else { "additionalProperties" };
@@ -264,7 +271,8 @@ impl Generator<'_> {
         }
     }
 
-    /// An object with the keys of a body and its tag, and any others.
+    /// Returns the schema of an object with the keys of `body`, and with `tag`, the key that names
+    /// the variant of an internally tagged enum. The schema does not reject unknown keys.
     fn keys_of_body(&mut self, body: &Body, tag: Option<(&str, Schema)>) -> Outcome<Schema> {
         let (mut required, mut parts) = (Vec::from_iter(tag.as_ref().map(|it| it.0)), Vec::new());
         let tolerated = body
@@ -311,7 +319,7 @@ impl Generator<'_> {
         Ok(with(with(schema, (!parts.is_empty()).then(|| ("allOf", list(parts)))), rest))
     }
 
-    /// The keys that a flattened type adds to those of its parent.
+    /// Returns the schema of the keys that a flattened type adds to its parent.
     fn keys_of_type(&mut self, ty: &'static Type) -> Outcome<Schema> {
         if self.inlining.contains(&ty) {
             return Ok(Vec::new());
@@ -330,7 +338,8 @@ impl Generator<'_> {
         schema
     }
 
-    /// Unless it `is_closed`, the enum is flattened, and its parent refuses unknown keys.
+    /// Returns the schema of an enum. `is_closed` is false for a flattened enum, whose parent is
+    /// responsible for rejecting unknown keys.
     fn of_enum(&mut self, all: &Alternatives, is_closed: bool) -> Outcome<Schema> {
         let mut schemas = Vec::new();
         for variant in all.iter().filter(|it| it.refusal.is_none()) {
