@@ -1,4 +1,5 @@
-//! Reading the content of a struct, a tuple or a variant, for a build and for a merge alike.
+//! Matches the input for a struct, a tuple or a variant to its properties. Building and merging
+//! both use this. The parent module defines *body*, *property*, *inlined* and *flattened*.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -15,22 +16,24 @@ use crate::{Builder, Kind, Owned, Type};
 
 pub(super) type Entries = Vec<(Content, Content)>;
 
-/// What a key stands for.
+/// What a key in the input refers to.
 enum Key {
     Property(usize),
-    /// It is for a flattened part.
+    /// A key for a flattened property, or the name of an inlined struct. Its value is buffered.
     Other(Content),
     Ignored,
 }
 
-/// Reads keys. It keeps what it finds in itself, since a large result is slow to pass through each frame.
+/// Receives one key of a record. The result is stored through `number` and `other`, because
+/// returning a large value through every stack frame is slow.
 struct Keys<'k> {
     loader: &'k Loader<'k>,
     body: &'static Body,
     is_map: bool,
-    /// The number of the last property, and so one less than that of the likely next one.
+    /// The number of the last property that was read. Keys usually arrive in order, so the property
+    /// after it is tried first.
     number: &'k mut usize,
-    /// The last key, unless it was the name of a property.
+    /// Set if the last key was not the name of a property.
     other: &'k mut Option<Key>,
 }
 
@@ -44,7 +47,9 @@ impl<'de> Receiver<'de> for Keys<'_> {
         match key.text().and_then(|text| if is_next(text) { Some(next) } else { names.find(text) })
         {
             Some(number) => *self.number = number,
-            None => *self.other = Some(self.loader.unusual_key(self.body, self.is_map, key)?),
+            None => {
+                *self.other = Some(self.loader.classify_other_key(self.body, self.is_map, key)?)
+            }
         }
         Ok(())
     }
@@ -64,8 +69,10 @@ impl Expected for Body {
 }
 
 impl Loader<'_> {
-    /// Has `read` load each property that the input gives, by its number. A flattened property gets the
-    /// entries that are for it, if there are any. `is_variant` is for the content of serde's `Event::Enum`.
+    /// Calls `read` with the number and the input of each property that the input contains. A
+    /// flattened property is read once, from a map of its entries, and only if it has any.
+    ///
+    /// `is_variant` is true if `input` is the content of an `Event::Enum`.
     #[inline]
     pub(super) fn each_property(
         &mut self,
@@ -150,8 +157,9 @@ impl Loader<'_> {
         if rest.is_empty() { Ok(()) } else { self.by_flattened(body, rest, seen, read) }
     }
 
+    /// Classifies a key that is not the name of a property.
     #[inline(never)]
-    fn unusual_key(&self, body: &Body, is_map: bool, key: Event<'_, '_>) -> Outcome<Key> {
+    fn classify_other_key(&self, body: &Body, is_map: bool, key: Event<'_, '_>) -> Outcome<Key> {
         let key = Content::read(&mut Once::new(key))?;
         let text = key.key_text();
         // A format may give a field's number in place of its name.
@@ -170,12 +178,14 @@ impl Loader<'_> {
         })
     }
 
-    /// Refuses a key that names no property, unless such keys are allowed.
+    /// Returns the error for a key that names no property, unless the codec allows unknown keys.
     #[cold]
     pub fn check_unknown_key(&self, body: &Body, key: &str) -> Outcome {
         if self.codec.allow_unknown_keys { Ok(()) } else { Err(unknown_key(body, key)) }
     }
 
+    /// Reads the buffered entries in `rest`, whose keys matched no property. `seen` contains the
+    /// numbers of the properties that were already read.
     #[inline(never)]
     fn by_flattened(
         &mut self,
@@ -186,7 +196,8 @@ impl Loader<'_> {
     ) -> Outcome {
         let (mut others, is_human_readable) = (Entries::new(), self.format.is_human_readable);
         for (key, value) in rest {
-            // An embedded struct may also be given under its own name, as by a type's `Serialize`.
+            // An embedded struct may also be nested under its field name, which is how a type's own
+            // `Serialize` writes it.
             let inlined =
                 body.inlined.iter().find(|it| it.name == key.key_text() && !body.follows_serde);
             let Some((inlined, entries)) = inlined.zip(value.entries()) else {
@@ -220,12 +231,14 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Gives each entry to the flattened property that has its key, or else to those that take any key.
+    /// Divides `rest` among the flattened properties, and returns the number of each property that
+    /// received entries, with a map of those entries.
     pub(super) fn distribute(&self, body: &Body, rest: Entries) -> Outcome<Vec<(usize, Content)>> {
         let mut shares: Vec<_> =
             body.flattened.iter().map(|&number| (number, Entries::new())).collect();
         let rest = Content::Map(rest);
-        // Only a tag among these keys can rule a variant out, so a long map is not searched for one.
+        // An enum tag in the input rules out the keys of other variants. Collect the entries that
+        // could be tags first, so that a long map is not searched again for each key.
         let tags = Content::Map(
             rest.entries()
                 .into_iter()
@@ -246,17 +259,18 @@ impl Loader<'_> {
         );
         for entry in rest.entries().into_iter().flatten() {
             let key = entry.0.key_text();
-            let mut takers = self.takers(body, &key, &tags);
-            // A merge patch removes the keys of the old variant.
-            if takers.is_empty() && matches!(entry.1, Content::Null) {
-                takers = self.takers(body, &key, &Content::Null);
+            let mut owners = self.flattened_for_key(body, &key, &tags);
+            // A merge patch that changes the variant sets the old variant's keys to `null`, so look
+            // the key up again in all variants.
+            if owners.is_empty() && matches!(entry.1, Content::Null) {
+                owners = self.flattened_for_key(body, &key, &Content::Null);
             }
-            if takers.is_empty() && !body.has_unknown_keys {
+            if owners.is_empty() && !body.has_unknown_keys {
                 self.check_unknown_key(body, &key)?;
             }
             shares
                 .iter_mut()
-                .filter(|share| takers.contains(&share.0))
+                .filter(|share| owners.contains(&share.0))
                 .for_each(|share| share.1.push(entry.clone()));
         }
         Ok(shares
@@ -266,8 +280,9 @@ impl Loader<'_> {
             .collect())
     }
 
-    /// The numbers of the flattened properties that a key is for. `tags` has the tags that the input gives.
-    pub fn takers(&self, body: &Body, key: &str, tags: &Content) -> Vec<usize> {
+    /// Returns the numbers of the flattened properties that declare `key`. If none does, returns
+    /// those that accept any key. `tags` is a map that contains the input's enum tags.
+    pub fn flattened_for_key(&self, body: &Body, key: &str, tags: &Content) -> Vec<usize> {
         let has = |number: usize| {
             let property = &body.properties[number];
             if property.has_loader { None } else { self.has_key(property.field.ty(), key, tags, 0) }
@@ -278,7 +293,8 @@ impl Loader<'_> {
         if owners.is_empty() { with(None).collect() } else { owners }
     }
 
-    /// Whether the data of a type can have this key, or `None` if it may have any.
+    /// Returns whether the data of `ty` can contain `key`, or `None` if the type may accept any
+    /// key. An internal tag in the map `tags` limits the search to the variant that it names.
     pub(super) fn has_key(
         &self,
         ty: &'static Type,
@@ -328,7 +344,8 @@ impl Loader<'_> {
         }
     }
 
-    /// The builder for a property's field.
+    /// Returns the builders for the record that declares a property's field, and for the field.
+    /// `outer` is the builder for the type that `body` belongs to.
     pub(super) fn builder_of(
         &self,
         outer: Builder,
@@ -343,7 +360,7 @@ impl Loader<'_> {
         Ok((owner, owner.part(LOAD, record, property.position())?))
     }
 
-    /// Builds the value of a property. It is `None` where `null` stands for a value that was not written.
+    /// Builds the value of a property. Returns `None` if the input is a `null` placeholder.
     pub(super) fn build_property(
         &mut self,
         outer: Builder,
@@ -352,16 +369,19 @@ impl Loader<'_> {
         input: &mut dyn Input<'_>,
     ) -> Outcome<Option<Owned<'static>>> {
         let (owner, builder) = self.builder_of(outer, body, property)?;
-        self.unless_withheld(body, property, input, |this, input| match property.has_loader {
+        self.unless_placeholder(body, property, input, |this, input| match property.has_loader {
             true => this
                 .build_by_function(owner, property, input)
-                .map_err(|it| super::blame(it, builder)),
+                .map_err(|it| super::attribute_failure(it, builder)),
             false => this.build(builder, input),
         })
     }
 
-    /// Where there is no name to leave out, `null` stands in the place of a secret.
-    pub(super) fn unless_withheld<T>(
+    /// Calls `read` on the input for a property, or returns `None` if that input is a placeholder.
+    ///
+    /// A tuple or a newtype has no key to leave out. In a human-readable format, `null` therefore
+    /// stands in for a secret, or for a field with `omitempty` or `omitzero`.
+    pub(super) fn unless_placeholder<T>(
         &mut self,
         body: &Body,
         property: &Property,
@@ -372,10 +392,10 @@ impl Loader<'_> {
         let may_be_omitted = (property.omits_empty || property.omits_zero)
             && property.field.ty().kind() != Kind::Option;
         self.reads_text = property.is_quoted && is_human_readable;
-        let is_withheld = property.is_secret && !self.codec.reveals_secrets;
+        let is_hidden = property.is_secret && !self.codec.reveals_secrets;
         let outcome = match is_human_readable
             && body.layout != Layout::Named
-            && (is_withheld || may_be_omitted)
+            && (is_hidden || may_be_omitted)
         {
             true => unless_null(input, |input| read(self, input)),
             false => read(self, input).map(Some),
@@ -385,6 +405,7 @@ impl Loader<'_> {
     }
 }
 
+/// Calls `read` on the input, or returns `None` if the input is `null`.
 pub(super) fn unless_null<T>(
     input: &mut dyn Input<'_>,
     read: impl FnOnce(&mut dyn Input<'_>) -> Outcome<T>,

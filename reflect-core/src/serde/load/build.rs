@@ -1,11 +1,11 @@
-//! Building a new value from its description.
+//! Builds a new value by following the description of its type.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::Deserialize;
 
-use super::{LOAD, Loader, blame};
+use super::{LOAD, Loader, attribute_failure};
 use crate::build::Collector;
 use crate::erased::{Event, Failure, Hint, Input, Items, Outcome, Source};
 use crate::ptr::{Destination, PendingValue};
@@ -24,6 +24,7 @@ impl Loader<'_> {
         Ok(new.take().expect("a load that succeeds leaves a value"))
     }
 
+    /// Builds a value directly in the uninitialized memory of `to`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn build_in(
         &mut self,
@@ -38,10 +39,11 @@ impl Loader<'_> {
         } else {
             self.composite(builder, to, input)
         };
-        outcome.map_err(|failure| blame(failure, builder))
+        outcome.map_err(|failure| attribute_failure(failure, builder))
     }
 
-    // Each level of nesting has this frame on the stack, so the work is in functions of its own.
+    // This frame is on the stack once for each level of nesting. The cases are separate functions
+    // to keep it small.
     #[inline(never)]
     fn composite(
         &mut self,
@@ -52,7 +54,7 @@ impl Loader<'_> {
         let description = self.describe(builder.ty());
         match (description.builder(), &description.declared) {
             (Method::Refused(why), _) => self.path_or_refusal(builder, to, input, why),
-            (Method::Own, _) if !self.reads_text => self.own_in(builder, to, input),
+            (Method::Own, _) if !self.reads_text => self.build_by_own_impl_in(builder, to, input),
             (_, Form::Struct(body)) => self.build_record(builder, body, to, input, false),
             (_, Form::Enum(all)) => self.build_variant(builder, all, to, input),
             (_, Form::Optional(_)) => {
@@ -73,7 +75,8 @@ impl Loader<'_> {
         }
     }
 
-    /// A `Box<Path>` has no `Deserialize` in its table, and is loaded as the text of the path.
+    /// Fails with the message `why`, unless the type is a pointer to a `Path`. The table of a type
+    /// such as `Box<Path>` has no `Deserialize`, so the path is parsed from a string.
     #[inline(never)]
     fn path_or_refusal(
         &mut self,
@@ -91,7 +94,7 @@ impl Loader<'_> {
     }
 
     #[inline(never)]
-    fn own_in(
+    fn build_by_own_impl_in(
         &mut self,
         builder: Builder,
         mut to: Destination<'_>,
@@ -100,6 +103,7 @@ impl Loader<'_> {
         Ok(to.put(LOAD, self.build_by_own_impl(builder, Source(input))?)?)
     }
 
+    /// Builds the content of a pointer, an option or a cell, and wraps it.
     #[inline(never)]
     fn build_content(
         &mut self,
@@ -151,7 +155,7 @@ impl Loader<'_> {
         Ok(collector.push(LOAD, self.build(elem, input)?)?)
     }
 
-    /// Reads each key of a map, and has `value` read the value for it.
+    /// Builds each key of a map, and calls `value` to read the value for that key.
     #[inline]
     pub(super) fn each_entry<'de>(
         &mut self,
@@ -189,7 +193,8 @@ impl Loader<'_> {
         Ok(to.put(LOAD, map)?)
     }
 
-    /// Reads `{"Name": ..}`, and has `then` read what stands under the name.
+    /// Reads `{"Name": data}`, the form of a `dyn` value, and calls `then` with the name and the
+    /// data.
     pub(super) fn named<T>(
         &mut self,
         input: &mut dyn Input<'_>,
@@ -221,12 +226,13 @@ impl Loader<'_> {
         }
         Ok(to.put(
             LOAD,
-            self.named(input, |this, name, input| this.build_listed(builder, name, input))?,
+            self.named(input, |this, name, input| this.build_registered(builder, name, input))?,
         )?)
     }
 
-    /// A `dyn` pointer to a new value of the registry's type with this name.
-    pub(super) fn build_listed(
+    /// Builds a value of the type that is registered as `name`, and wraps it in the `dyn` pointer
+    /// that `builder` is for.
+    pub(super) fn build_registered(
         &mut self,
         builder: Builder,
         name: &str,

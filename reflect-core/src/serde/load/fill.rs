@@ -1,4 +1,5 @@
-//! Building a record from the properties that the input gives, and the defaults of the others.
+//! Builds a record from the properties in the input, and uses defaults for the missing ones. The
+//! parent module defines *record*, *property* and *route*.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -13,7 +14,7 @@ use crate::serde::wire::{Body, Missing, Property};
 use crate::table::serde_attributes::{Attributes, Direction};
 use crate::{Builder, Kind, Owned, Record};
 
-/// New fields, by their routes.
+/// Field values that were built from the input and are not yet stored, keyed by their routes.
 pub(super) type Given = BTreeMap<&'static [usize], Owned<'static>>;
 
 impl Loader<'_> {
@@ -27,21 +28,22 @@ impl Loader<'_> {
         is_variant: bool,
     ) -> Outcome {
         let Some(blueprint) = &body.blueprint else {
-            return self.build_apart(builder, body, to, input, is_variant);
+            return self.build_and_assemble(builder, body, to, input, is_variant);
         };
         let partial = &mut Partial::new(to, blueprint);
         self.each_property(body, input, is_variant, &mut |this, number, input| {
             let (field, to) = partial.field(builder, number);
             match body.is_plain || body.properties[number].is_plain() {
                 true => this.build_in(field, to, input),
-                false => this.build_unusual(builder, body, number, to, input),
+                false => this.build_special_field(builder, body, number, to, input),
             }
         })?;
         if partial.finish() { Ok(()) } else { self.complete(builder, body, partial) }
     }
 
+    /// Builds a field that needs special handling, such as a secret or a field with tag options.
     #[inline(never)]
-    fn build_unusual(
+    fn build_special_field(
         &mut self,
         builder: Builder,
         body: &Body,
@@ -77,9 +79,10 @@ impl Loader<'_> {
         }
     }
 
-    /// For a record that cannot be built in place, since its properties are not just its fields.
+    /// Builds the properties as separate values and then assembles the record. This is the fallback
+    /// for a record that cannot be built in place, for example because it inlines or skips a field.
     #[inline(never)]
-    fn build_apart(
+    fn build_and_assemble(
         &mut self,
         builder: Builder,
         body: &'static Body,
@@ -99,7 +102,7 @@ impl Loader<'_> {
         Ok(to.put(LOAD, self.fill(builder, body, &[], given)?)?)
     }
 
-    /// The value that gives a struct the fields which the input leaves out, if it has one.
+    /// Returns the struct's default value, if missing fields should be taken from one.
     fn default_of(&self, builder: Builder, record: Record) -> Outcome<Option<Owned<'static>>> {
         if !self.codec.dialect.has_default(record) {
             return Ok(None);
@@ -112,7 +115,8 @@ impl Loader<'_> {
         default.map(Some).ok_or_else(|| out_of_reach(builder.ty()))
     }
 
-    /// What a property's own declaration gives it if the input leaves it out. `owner` declares its field.
+    /// Returns the value for a missing property, without considering its struct's default. `owner`
+    /// is the builder for the record that declares the field.
     fn missing(&mut self, owner: Builder, property: &Property) -> Outcome<Owned<'static>> {
         let field = owner.part(LOAD, property.record, property.position())?;
         match property.missing {
@@ -134,7 +138,8 @@ impl Loader<'_> {
         }
     }
 
-    /// What a load gives a property whose key it misses.
+    /// Returns the value that a build would give a property whose key is missing. The field's own
+    /// `#[serde(default)]` takes precedence over the defaults of the structs around it.
     pub fn value_without_key(
         &mut self,
         outer: Builder,
@@ -157,7 +162,8 @@ impl Loader<'_> {
         self.missing(self.builder_of(outer, body, property)?.0, property)
     }
 
-    /// Builds the record at `route`, or a pointer or an option around it.
+    /// Builds the record at `route` from the values in `given` and from defaults. If `builder` is
+    /// for a pointer or an option, the record is wrapped in it.
     fn fill(
         &mut self,
         builder: Builder,
@@ -215,7 +221,9 @@ impl Loader<'_> {
         Ok(builder.assemble(LOAD, record, &mut parts, 0)?)
     }
 
-    /// Sets the given fields under `route`, where the editor is. It makes an embedded `None` on the way.
+    /// Stores the values in `given` whose routes start with `route`, which is the editor's
+    /// position. If a route passes through an embedded `None`, the struct inside that option is
+    /// built.
     pub(super) fn place(
         &mut self,
         editor: &mut Editor<'_>,
@@ -237,7 +245,8 @@ impl Loader<'_> {
     }
 }
 
-/// Follows field indices, and returns how many it has passed. It stops early at an embedded `None`.
+/// Moves the editor along a route, and returns the number of indices that it followed. It stops
+/// early at an embedded `None`.
 pub(in crate::serde) fn descend(editor: &mut Editor<'_>, route: &[usize]) -> Outcome<usize> {
     for (passed, &index) in route.iter().enumerate() {
         let record = loop {

@@ -1,11 +1,12 @@
-//! Merging: following the description down to the smallest part that the input names.
+//! Merges input into an existing value. A merge follows the type's description down to the smallest
+//! parts that the input names, and changes only those parts.
 
 use alloc::collections::BTreeSet;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::body::unless_null;
-use super::{LOAD, Loader, blame};
+use super::{LOAD, Loader, attribute_failure};
 use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, NewEntry, Slot, edit};
 use crate::erased::{Failure, Input, Outcome};
@@ -14,25 +15,30 @@ use crate::serde::wire::{Body, Form, Property};
 use crate::serde::write::Writer;
 use crate::{Builder, Kind, Owned, Type};
 
+/// How input is combined with the existing value.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::serde) enum Mode {
+    /// Fields and map entries that the input leaves out keep their values.
     Merge,
-    /// As `Merge`, but `null` under a key removes the key.
+    /// Like `Merge`, but a key whose value is `null` is removed (RFC 7396).
     MergePatch,
-    /// The input is all of the new data. Only what is never written stays.
+    /// The input is the complete new data, so a field that it leaves out is reset. Only fields that
+    /// are never serialized keep their values.
     Replace,
 }
 
-/// What builds the value at the editor's position.
+/// How to build a replacement for the value at the editor's position.
 #[derive(Clone, Copy)]
 pub(in crate::serde) enum Target {
     Type(Builder),
-    /// A field with `with`, and the builder for the owner of its body.
+    /// Calls the field's `with` or `deserialize_with` function. The builder is for the type that
+    /// the body belongs to.
     Function(Builder, &'static Body, &'static Property),
 }
 
 impl Loader<'_> {
-    /// Loads the input into the value at the editor's position, where the editor is again afterwards.
+    /// Merges the input into the value at the editor's position, and restores that position
+    /// afterwards.
     pub fn merge(
         &mut self,
         editor: &mut Editor<'_>,
@@ -45,10 +51,12 @@ impl Loader<'_> {
             false => self.merge_by_form(editor, builder, mode, input),
         };
         editor.up_to(depth);
-        outcome.map_err(|failure| blame(failure, builder))
+        outcome.map_err(|failure| attribute_failure(failure, builder))
     }
 
-    /// Whether a value that is replaced whole may have more in it than it writes.
+    /// Returns true for a list, a map or a whole type that may contain more than its serialized
+    /// data shows, such as private fields or secrets. Replacing such a value would lose those
+    /// parts.
     fn may_hide_parts(&self, builder: Builder) -> bool {
         let description = self.describe(builder.ty());
         !(builder.is_marked_redact() || builder.ty().is_dynamic())
@@ -62,7 +70,8 @@ impl Loader<'_> {
             }
     }
 
-    /// Data that is given as it is written leaves the value as it is, with all that it hides.
+    /// Replaces the value, unless the input equals its serialized data. An unchanged value
+    /// therefore keeps the parts that are not serialized.
     #[inline(never)]
     fn replace_if_changed(
         &mut self,
@@ -116,7 +125,8 @@ impl Loader<'_> {
             }
             Form::Transparent(inner) if builder.ty().kind() == Kind::Pointer => {
                 match self.innermost(inner) {
-                    // A target that is replaced needs no copy of its own first.
+                    // Editing through a shared pointer would first copy its target. That copy is
+                    // wasted if the target is then replaced, so replace the pointer instead.
                     Form::Scalar | Form::List(_) if editor.value().0.has_other_owners() => {
                         self.replace(editor, builder, mode, input)
                     }
@@ -133,7 +143,7 @@ impl Loader<'_> {
         }
     }
 
-    /// The form behind any pointers.
+    /// Returns the form of `ty` after following any pointers.
     fn innermost(&self, ty: &'static Type) -> &'static Form {
         match &self.describe(ty).declared {
             Form::Transparent(inner) if ty.kind() == Kind::Pointer => self.innermost(inner),
@@ -152,7 +162,8 @@ impl Loader<'_> {
         Ok(editor.set(self.build_new(builder, mode, input)?)?)
     }
 
-    /// Builds a part that the target does not have. There a merge patch's `null` has nothing to remove.
+    /// Builds a new part from the input alone. A `null` in a merge patch has nothing to remove from
+    /// a new part, so such keys are dropped.
     pub(super) fn build_new(
         &mut self,
         builder: Builder,
@@ -196,7 +207,8 @@ impl Loader<'_> {
         mode: Mode,
         input: &mut dyn Input<'_>,
     ) -> Outcome {
-        // Entries are added and removed last, so that each entry keeps its address until then.
+        // Duplicate keys are detected by the address of their entry. Insertions and removals could
+        // move entries, so they are done last.
         let (depth, mut merged, mut added, mut removed) =
             (editor.depth(), BTreeSet::new(), Vec::new(), Vec::new());
         self.each_entry(builder, input, |this, key, items| {
@@ -236,6 +248,8 @@ impl Loader<'_> {
         })
     }
 
+    /// Merges into the value behind a `dyn` pointer, or replaces it if the input names another
+    /// type.
     #[inline(never)]
     fn merge_interface(
         &mut self,
@@ -259,7 +273,7 @@ impl Loader<'_> {
         let by_name = |this: &mut Self, editor: &mut Editor<'_>, input: &mut dyn Input<'_>| {
             this.named(input, |this, name, input| match is_held(name) {
                 true => into_held(this, editor, input).map_err(|it| it.at_name(name)),
-                false => Ok(editor.set(this.build_listed(builder, name, input)?)?),
+                false => Ok(editor.set(this.build_registered(builder, name, input)?)?),
             })
         };
         if !self.codec.names_type_of(builder.ty()) {
@@ -267,7 +281,7 @@ impl Loader<'_> {
         } else if !self.format.is_human_readable {
             return by_name(self, editor, input);
         }
-        // The value that is held may also be given without its type's name.
+        // The input may leave out the type name, and is then merged into the current value.
         let mut input = Content::read(input)?;
         let removes_held = |entry: &(Content, Content)| {
             is_held(&entry.0.key_text()) && matches!(entry.1, Content::Null)
@@ -301,8 +315,8 @@ pub(in crate::serde) fn add_entry(
     Ok(editor.add_entry(NewEntry { key, stored, value })?)
 }
 
-/// Runs `change` on what a pointer, an option or a cell holds. A `Cow` or a pinned box cannot lend its
-/// target, so a changed copy takes its place.
+/// Runs `change` on the content of a pointer, an option or a cell. The target of a `Cow` or a
+/// pinned box cannot be borrowed mutably, so a copy is changed and then replaces the original.
 pub(in crate::serde) fn within_content(
     editor: &mut Editor<'_>,
     wait: core::time::Duration,

@@ -1,4 +1,5 @@
-//! Merging into a struct, a tuple or an enum.
+//! Merges input into a struct, a tuple or an enum. The *active* variant of an enum is the variant
+//! that the existing value has. The parent module defines the other terms.
 
 use super::body::{not_exported, unless_null};
 use super::fill::{Given, descend};
@@ -22,7 +23,8 @@ impl Loader<'_> {
         is_variant: bool,
     ) -> Outcome {
         let (builder, depth) = (editor.value().builder()?, editor.depth());
-        // The fields that lie in an embedded `None` wait here until all are known.
+        // A field inside an embedded `None` cannot be set yet. Such fields are collected in
+        // `given`, and the embedded struct is built at the end.
         let (given, mut seen) = (&mut Given::new(), Bits::default());
         self.each_property(body, input, is_variant, &mut |this, number, input| {
             let property = &body.properties[number];
@@ -49,12 +51,13 @@ impl Loader<'_> {
             outcome
         })?;
         if mode == Mode::Replace {
-            self.reset_unseen(editor, builder, body, &seen)?;
+            self.reset_omitted(editor, builder, body, &seen)?;
         }
         self.place(editor, body, &[], given)
     }
 
-    /// The editor is at the property's field, and `outer` is for the owner of the body.
+    /// Merges the input into one property. The editor must be at the property's field, and `outer`
+    /// is the builder for the type that `body` belongs to.
     pub fn merge_property(
         &mut self,
         editor: &mut Editor<'_>,
@@ -67,12 +70,12 @@ impl Loader<'_> {
         if !editor.value().is_exported() {
             return self.check_unchanged(editor, property, input);
         }
-        let merged =
-            self.unless_withheld(body, property, input, |this, input| match property.has_loader {
+        let merged = self.unless_placeholder(body, property, input, |this, input| {
+            match property.has_loader {
                 true => {
                     this.merge_whole(editor, Target::Function(outer, body, property), mode, input)
                 }
-                // Of a secret, nothing is written that could stay.
+                // The input is the complete secret, so no part of the old secret is kept.
                 false
                     if mode == Mode::Replace
                         && property.is_secret
@@ -81,11 +84,13 @@ impl Loader<'_> {
                     this.replace(editor, editor.value().builder()?, mode, input)
                 }
                 false => this.merge(editor, mode, input),
-            });
+            }
+        });
         merged.map(drop)
     }
 
-    /// A private field that its type's own impl writes may come back as it was written.
+    /// Checks the input for a field that is not exported. If the owner's own `Serialize` writes the
+    /// field, the input may repeat the current value. Any other input is an error.
     #[inline(never)]
     fn check_unchanged(
         &self,
@@ -108,7 +113,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Gives the field at the editor's position what a load without its key would.
+    /// Resets the field at the editor's position to the value that a build gives it if its key is
+    /// missing.
     #[inline(never)]
     fn reset(
         &mut self,
@@ -124,8 +130,10 @@ impl Loader<'_> {
         self.set_whole(editor, new)
     }
 
+    /// Resets the serialized fields that the input left out, for `Mode::Replace`. An embedded
+    /// option becomes `None` if the input contains none of its fields.
     #[inline(never)]
-    fn reset_unseen(
+    fn reset_omitted(
         &mut self,
         editor: &mut Editor<'_>,
         builder: Builder,
@@ -175,7 +183,8 @@ impl Loader<'_> {
     ) -> Outcome {
         let (builder, active) =
             (editor.value().builder()?, all.get(editor.value().variant()?.index()));
-        // Another variant needs the enum's own impl only if a table cannot build it as that impl would.
+        // The input can be read without buffering only if reflection can build every variant
+        // exactly as the enum's own `Deserialize` would.
         let is_simple = |it: &Alternative| {
             !it.is_whole
                 && (it.body().blueprint.is_some()
@@ -194,6 +203,8 @@ impl Loader<'_> {
         })
     }
 
+    /// Merges buffered input into an enum. The input is merged into the active variant if it
+    /// belongs to that variant. Otherwise the enum is replaced.
     #[inline(never)]
     fn merge_buffered(
         &mut self,
@@ -215,7 +226,8 @@ impl Loader<'_> {
             );
             merged.map_err(|it| it.at_name(active.name()))
         };
-        // A merge patch may remove the names of other variants, which are not there.
+        // A merge patch may set the name of an inactive variant to `null`. There is nothing to
+        // remove, so such entries are dropped.
         let is_absent = |(key, value): &&(Content, Content)| {
             matches!(value, Content::Null) && key.text() != Some(active.name())
         };
@@ -233,7 +245,8 @@ impl Loader<'_> {
         };
         let whole = &mut input.reader(is_human_readable);
         if active.tagging() == Tagging::Untagged {
-            // Only keys can name a part of the active variant, and they must all be its own.
+            // The input is merged into an untagged variant only if it is a map, and the first
+            // attempt requires all of its keys to belong to that variant.
             if input.entries().is_none()
                 || active.is_whole
                 || (mode == Mode::Replace && !self.builds_variant(builder, active, input))
@@ -293,8 +306,9 @@ impl Loader<'_> {
         }
     }
 
-    /// Whether input that an untagged variant has refused is meant for another. It then has a key that
-    /// the variant lacks, or it has all of the variant's keys, so that nothing is lost.
+    /// Returns true if input that the active untagged variant rejected may select another variant.
+    /// The input must either contain a key that the active variant lacks, or contain all of the
+    /// active variant's keys, so that no data is lost.
     fn may_switch(
         &self,
         editor: &Editor<'_>,
@@ -307,7 +321,8 @@ impl Loader<'_> {
         let is_foreign = |key: &str| match body.only() {
             Some(only) => self.has_key(only.field.ty(), key, &Content::Null, 0) == Some(false),
             None => {
-                body.names.find(key).is_none() && self.takers(body, key, &Content::Null).is_empty()
+                body.names.find(key).is_none()
+                    && self.flattened_for_key(body, key, &Content::Null).is_empty()
             }
         };
         given.entries().into_iter().flatten().any(|entry| is_foreign(&entry.0.key_text()))
@@ -316,6 +331,7 @@ impl Loader<'_> {
                 .is_ok_and(|written| super::whole::covers(input, &written))
     }
 
+    /// Returns false only if the input, loaded on its own, builds a different variant.
     fn builds_variant(&mut self, builder: Builder, variant: &Alternative, input: &Content) -> bool {
         let built = self.build(builder, &mut input.reader(self.format.is_human_readable));
         built.map_or(true, |it| {

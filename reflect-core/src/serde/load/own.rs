@@ -1,4 +1,8 @@
-//! Building by a type's own `Deserialize`, while watching for the path, the depth and unknown keys.
+//! Builds a value by calling its type's own `Deserialize`, or a field's `deserialize_with`
+//! function.
+//!
+//! A [`Tracker`] observes the input as that code reads it. The tracker adds the path to errors,
+//! limits the nesting depth and rejects unknown keys.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -6,7 +10,7 @@ use core::fmt::Write;
 
 use serde::Deserializer;
 
-use super::{Loader, blame};
+use super::{Loader, attribute_failure};
 use crate::erased::{Event, Failure, FromFormat, Hint, Input, Outcome, Source, Watch};
 use crate::serde::MAX_DEPTH;
 use crate::serde::content::Content;
@@ -21,13 +25,14 @@ impl Loader<'_> {
     ) -> Outcome<Owned<'static>> {
         let inside = self.describe(builder.ty()).inside();
         let mut tracker = self.tracker(builder.ty());
-        // serde's derive drops the unknown keys of what it buffers, so they are looked for afterwards.
+        // serde's derive drops unknown keys from input that it buffers. In that case, record the
+        // input and check its keys afterwards.
         tracker.recorded = (inside.buffers && !self.codec.allow_unknown_keys)
             .then(|| alloc::vec![Content::List(Vec::new())]);
         let built = builder
             .own_deserialize(&mut FromFormat::new(from, &mut tracker))
             .expect("the table has the impl");
-        let built = built.map_err(|failure| blame(failure, builder))?;
+        let built = built.map_err(|failure| attribute_failure(failure, builder))?;
         if let Some(Content::List(root)) = tracker.recorded.and_then(|mut open| open.pop())
             && let [input] = &root[..]
         {
@@ -36,7 +41,7 @@ impl Loader<'_> {
         Ok(built)
     }
 
-    /// Builds a field by its `with` or `deserialize_with`.
+    /// Builds a field by calling its `with` or `deserialize_with` function.
     pub(super) fn build_by_function(
         &mut self,
         owner: Builder,
@@ -61,7 +66,7 @@ impl Loader<'_> {
         let inside = self.describe(ty).inside();
         Tracker {
             names: &inside.names,
-            room: (MAX_DEPTH + 2).saturating_sub(self.depth),
+            levels_left: (MAX_DEPTH + 2).saturating_sub(self.depth),
             tolerated: (!self.codec.allow_unknown_keys).then_some(&inside.unloaded_keys),
             keys: String::new(),
             current: Frame {
@@ -71,33 +76,39 @@ impl Loader<'_> {
                 has_keys: false,
                 is_in_key: false,
             },
-            is_named: false,
+            failure_names_key: false,
             recorded: None,
         }
     }
 }
 
 struct Tracker {
-    /// The names of all fields in the type, for the structs that are read as maps.
+    /// The names of all fields at any depth in the type. serde reads a struct with `flatten` as a
+    /// map, and this list distinguishes its field names from map keys in an error's path.
     names: &'static [&'static str],
     /// How many more levels may be opened.
-    room: usize,
-    /// The keys that may be ignored, unless all may.
+    levels_left: usize,
+    /// The extra keys that the impl may ignore, or `None` if unknown keys are allowed.
     tolerated: Option<&'static [&'static str]>,
-    /// The last key of each open map, one after the other.
+    /// The current key of each open map, concatenated from the outermost to the innermost.
     keys: String,
     current: Frame,
-    /// Whether the failure that is on its way names the last key itself.
-    is_named: bool,
-    /// The open lists and maps, under a list that takes the whole input.
+    /// Whether the failure being returned already names the current key, so the path must not
+    /// repeat it.
+    failure_names_key: bool,
+    /// A copy of the input, if one is being recorded. This is a stack of the lists and maps that
+    /// are still open. Its bottom element is an extra list that receives the top-level value.
     recorded: Option<Vec<Content>>,
 }
 
+/// The state of one open list, map or enum.
 #[derive(Clone, Copy)]
 struct Frame {
     /// The keys of a struct, or the variants of an enum.
     names: Option<&'static [&'static str]>,
+    /// The offset of this level's current key in `Tracker::keys`.
     key_start: usize,
+    /// How many elements or keys have been requested, including the current one.
     count: usize,
     has_keys: bool,
     is_in_key: bool,
@@ -117,7 +128,7 @@ impl Tracker {
     }
 }
 
-/// A frame keeps the state of the level above it.
+/// `open` returns the frame of the enclosing level, and `close` restores it.
 impl Watch for Tracker {
     type Frame = Frame;
 
@@ -128,7 +139,7 @@ impl Watch for Tracker {
                 if has_keys
                     && !names.iter().chain(tolerated).any(|it| *it == &key[key_start..]) =>
             {
-                self.is_named = true;
+                self.failure_names_key = true;
                 Err(Failure::unknown("key", &key[key_start..], names))
             }
             _ => Ok(()),
@@ -150,7 +161,7 @@ impl Watch for Tracker {
 
     #[inline]
     fn open(&mut self, hint: &Hint, has_keys: bool) -> Outcome<Frame> {
-        self.room = self.room.checked_sub(1).ok_or_else(Failure::too_deep)?;
+        self.levels_left = self.levels_left.checked_sub(1).ok_or_else(Failure::too_deep)?;
         let names = if let Hint::Struct(_, names) | Hint::Enum(_, names) = *hint {
             Some(names)
         } else {
@@ -177,7 +188,9 @@ impl Watch for Tracker {
     fn failed(&mut self, _: &Frame, is_value: bool, failure: Failure) -> Failure {
         let (frame, key) = (self.current, &self.keys[self.current.key_start..]);
         match frame.names {
-            _ if core::mem::take(&mut self.is_named) || (frame.has_keys && !is_value) => failure,
+            _ if core::mem::take(&mut self.failure_names_key) || (frame.has_keys && !is_value) => {
+                failure
+            }
             Some(names)
                 if !frame.has_keys
                     && let Some(name) = names.get(frame.count - 1) =>
@@ -193,7 +206,7 @@ impl Watch for Tracker {
 
     #[inline]
     fn close(&mut self, outer: Frame) {
-        self.room += 1;
+        self.levels_left += 1;
         if !outer.is_in_key {
             self.keys.truncate(self.current.key_start);
         }

@@ -45,7 +45,8 @@ impl Loader<'_> {
 struct Scalar<'a> {
     builder: Builder,
     to: Destination<'a>,
-    /// Go's `string`: a number or a `bool` comes as text, or as itself.
+    /// Whether the field has the `string` tag option. As in Go, a number or a `bool` may then be
+    /// given as a string. The unquoted form is still accepted.
     reads_text: bool,
 }
 
@@ -69,7 +70,7 @@ impl<'de> Receiver<'de> for Scalar<'_> {
             Event::Str(text) | Event::BorrowedStr(text) if ty.is::<String>() => {
                 to.put_value(String::from(text)).is_ok()
             }
-            _ => return self.unusual(event),
+            _ => return self.receive_other(event),
         };
         if is_placed { Ok(()) } else { Err(event.mismatch(self)) }
     }
@@ -84,7 +85,8 @@ impl<'de> Receiver<'de> for Scalar<'_> {
 }
 
 impl Scalar<'_> {
-    /// Returns false if the type is not of the atom's sort.
+    /// Stores a number, a `bool` or a `char`, converting it if needed. Returns false if the target
+    /// type cannot take that kind of value.
     #[inline(never)]
     fn atom(&mut self, atom: Atom) -> Outcome<bool> {
         let (kind, to) = (self.builder.ty().kind(), &mut self.to);
@@ -138,8 +140,10 @@ impl Scalar<'_> {
         })
     }
 
+    /// Handles the rarer events: text for a type other than `String`, and arbitrary-precision
+    /// numbers.
     #[inline(never)]
-    fn unusual(&mut self, event: Event<'_, '_>) -> Outcome {
+    fn receive_other(&mut self, event: Event<'_, '_>) -> Outcome {
         let (builder, kind) = (self.builder, self.builder.ty().kind());
         let value = match event.text() {
             Some(text) if !kind.is_scalar() => builder.text(LOAD, text),
@@ -152,7 +156,8 @@ impl Scalar<'_> {
             Some(text) if self.reads_text => {
                 builder.parse(text).map_err(|error| error.without_input())
             }
-            // serde_json passes a number as a map if some crate asks it for arbitrary precision.
+            // serde_json passes a number as a map if any crate enables its `arbitrary_precision`
+            // feature.
             _ if kind.is_scalar() && matches!(event, Event::Map(_)) => {
                 let mismatch = event.mismatch(self);
                 match Content::read(&mut crate::erased::Once::new(event)) {

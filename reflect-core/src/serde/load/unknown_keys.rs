@@ -1,4 +1,8 @@
-//! Finding the keys that a type's own `Deserialize` dropped from input that it had buffered.
+//! Finds unknown keys after a type's own `Deserialize` has run.
+//!
+//! serde's derive buffers the input for `flatten` and for tagged and untagged enums, and silently
+//! drops unknown keys from that buffer. This file compares a copy of the input with the built
+//! value.
 
 use super::Loader;
 use super::body::Entries;
@@ -8,7 +12,8 @@ use crate::serde::wire::{Body, Form, Layout, Property, Tagging};
 use crate::{Kind, Value};
 
 impl Loader<'_> {
-    /// `value` was built from `input`, and so tells which variant each part of the input is for.
+    /// Fails if `input` contains an unknown key at any depth. `value` was built from `input`, so it
+    /// shows which enum variant each part of the input belongs to.
     pub(super) fn check_keys(&mut self, value: Value<'_>, input: &Content) -> Outcome {
         match (self.describe(value.ty()).form(), input) {
             (Form::Optional(_) | Form::Transparent(_), _) => match value.elem() {

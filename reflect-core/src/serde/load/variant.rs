@@ -1,4 +1,4 @@
-//! Finding which variant the input names, in each of serde's representations.
+//! Finds the variant that the input names, in each of serde's enum representations, and builds it.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -25,7 +25,8 @@ impl Alternatives {
     #[inline(never)]
     fn named_by(&'static self, name: &Content) -> Outcome<&'static Alternative> {
         let text = name.key_text();
-        // A number tells apart two variants of one name.
+        // A format may give the variant's index, which also distinguishes two variants with the
+        // same name.
         let number = text.parse::<usize>().ok().filter(|_| name.text().is_none());
         let by_number =
             number.and_then(|number| self.iter().find(|it| it.variant().index() == number));
@@ -39,7 +40,8 @@ impl Alternatives {
         }
     }
 
-    /// The variant that buffered input names by its tag. Without a tag, that is the `active` one.
+    /// Returns the variant that the tag in buffered input names, with its content. If an internal
+    /// or adjacent tag is missing, this falls back to `active`, the variant of the existing value.
     pub(super) fn select<'c>(
         &'static self,
         input: &'c Content,
@@ -85,7 +87,7 @@ impl Alternatives {
 }
 
 impl Loader<'_> {
-    /// Reads the name of an externally tagged variant, and has `then` read its content.
+    /// Reads the name of an externally tagged variant, and calls `then` to read its content.
     #[inline]
     pub(super) fn streamed_variant(
         &mut self,
@@ -105,7 +107,8 @@ impl Loader<'_> {
         })
     }
 
-    /// Refuses the keys beside a tag that neither the tag nor the content accounts for.
+    /// Rejects unknown keys next to the tag of an adjacently tagged variant, or of an internally
+    /// tagged unit variant. No body reads those keys, so nothing else would check them.
     pub(super) fn check_beside_tag(&self, variant: &Alternative, input: &Content) -> Outcome {
         let known = match variant.tagging() {
             Tagging::Adjacent(tag, content) => &[tag, content][..],

@@ -1,8 +1,14 @@
-//! Merging into a part that only its author's code can load.
+//! Merges input into a whole part, which only its author's code can load.
+//!
+//! Such a part can only be replaced. To keep what the input leaves out, the part is serialized, the
+//! input is laid over that data, and the result is loaded. This is correct only if the part
+//! *round-trips*, which means that loading its serialized data gives an equal value. Otherwise the
+//! input alone is loaded, and the merge fails if that would change a field that the input does not
+//! name.
 
 use alloc::vec::Vec;
 
-use super::{Loader, Mode, Target, blame};
+use super::{Loader, Mode, Target, attribute_failure};
 use crate::edit::{Editor, HeldCells, Slot};
 use crate::erased::{Failure, Input, Outcome};
 use crate::serde::Codec;
@@ -23,13 +29,15 @@ impl Loader<'_> {
             Target::Type(builder) => self.build(builder, input),
             Target::Function(outer, body, property) => {
                 let (owner, field) = self.builder_of(outer, body, property)?;
-                self.build_by_function(owner, property, input).map_err(|it| blame(it, field))
+                self.build_by_function(owner, property, input)
+                    .map_err(|it| attribute_failure(it, field))
             }
         }
     }
 
-    /// All that the part at the editor's position writes, secrets included, if that can be known.
-    fn written(&self, editor: &mut Editor<'_>, target: Target) -> Option<Content> {
+    /// Serializes the part at the editor's position, including its secrets. Returns `None` if the
+    /// part cannot be serialized.
+    fn current_data(&self, editor: &mut Editor<'_>, target: Target) -> Option<Content> {
         let (codec, format) = (
             Codec { reveals_secrets: true, ..self.codec },
             Format::buffer(self.format.is_human_readable),
@@ -48,10 +56,10 @@ impl Loader<'_> {
         }
     }
 
-    /// What the part writes, if that loads back equal. Only then can a change of the data stand for a
-    /// change of the part.
-    pub fn faithful_data(&mut self, editor: &mut Editor<'_>, target: Target) -> Outcome<Content> {
-        let written = self.written(editor, target);
+    /// Returns the part's serialized data, or an error if the part does not round-trip. Editing the
+    /// data is equivalent to editing the part only if it round-trips.
+    pub fn round_trip_data(&mut self, editor: &mut Editor<'_>, target: Target) -> Outcome<Content> {
+        let written = self.current_data(editor, target);
         written
             .filter(|it| self.loads_back(editor, target, it))
             .ok_or_else(|| refusal(editor.value()))
@@ -74,7 +82,7 @@ impl Loader<'_> {
     ) -> Outcome {
         let is_human_readable = self.format.is_human_readable;
         let may_have_keys = mode != Mode::Replace && self.format.describes_itself;
-        let written = may_have_keys.then(|| self.written(editor, target)).flatten();
+        let written = may_have_keys.then(|| self.current_data(editor, target)).flatten();
         let has_keys = match &written {
             Some(written) => written.entries().is_some() || mode == Mode::MergePatch,
             None => {
@@ -98,8 +106,9 @@ impl Loader<'_> {
             (new, _) if input.entries().is_none() => new?,
             (Ok(new), _) if variant_of(new.value()) != variant_of(editor.value()) => new,
             (replacement, Some(written)) if self.loads_back(editor, target, &written) => {
-                self.overlaid(editor, target, &written, &input, mode).or_else(|failure| {
-                    // The input may spell a key otherwise than it is written, as an alias does.
+                self.build_overlaid(editor, target, &written, &input, mode).or_else(|failure| {
+                    // The input may use an alias for a key, so that the combined data contains the
+                    // field twice. Fall back to the input alone.
                     replacement
                         .ok()
                         .filter(|new| {
@@ -120,8 +129,10 @@ impl Loader<'_> {
         self.set_whole(editor, new)
     }
 
-    /// Loads the input laid over what is written. An enum that changes its variant keeps nothing.
-    fn overlaid(
+    /// Builds a value from the input laid over `written`, the part's serialized data. An enum that
+    /// changes its variant must keep no old data. If the first result shows such a change, the
+    /// value is therefore built again without that data.
+    fn build_overlaid(
         &mut self,
         editor: &Editor<'_>,
         target: Target,
@@ -153,7 +164,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Whether a replacement differs from the current value only where the input has a key.
+    /// Returns true if `new` differs from the current value only in fields that the input names.
     fn changes_only_named(
         &self,
         editor: &Editor<'_>,
@@ -184,25 +195,28 @@ impl Loader<'_> {
             unexplained +=
                 usize::from(!is_named && pair.is_ok_and(|(old, new)| !editor.are_equal(old, new)));
         }
-        // An impl may have other names than its fields, but one key explains only one field.
+        // A hand-written impl may use keys that differ from its field names, so each unrecognized
+        // key may account for one changed field.
         !body.record.has_skipped_fields()
             && unexplained <= keys().filter(|key| body.names.find(key).is_none()).count()
     }
 
-    /// Replaces the current value, unless that would change a field that no load may change.
+    /// Replaces the current value, or fails if that would change a field that `check_privacy`
+    /// protects.
     pub fn set_whole(&mut self, editor: &mut Editor<'_>, new: Owned<'static>) -> Outcome {
         check_privacy(editor, editor.value(), new.value())?;
         Ok(editor.set(new)?)
     }
 
-    /// The same for a value that keeps its own pointers.
+    /// Exchanges the current value with the value in a slot, after the same check as `set_whole`.
+    /// Unlike `set_whole`, this does not write into the shared cells of the old value.
     pub fn swap_whole(&mut self, editor: &mut Editor<'_>, new: Slot) -> Outcome {
         check_privacy(editor, editor.value(), editor.kept(new).value())?;
         Ok(editor.swap(new)?)
     }
 }
 
-/// What lies inside any newtype structs.
+/// Returns the value inside any newtype structs.
 fn innermost(value: Value<'_>) -> Value<'_> {
     let is_wrapper =
         value.kind() == Kind::Struct && value.record().is_some_and(|it| it.is_newtype());
@@ -217,7 +231,8 @@ fn refusal(value: Value<'_>) -> Failure {
     ))
 }
 
-/// Refuses a change to a `readonly` field, or to a private field beside exported ones.
+/// Fails if `old` and `new` differ in a `readonly` field, or in a private field of a record that
+/// also has exported fields.
 fn check_privacy(editor: &Editor<'_>, old: Value<'_>, new: Value<'_>) -> Outcome {
     if old.kind() == Kind::Pointer
         && let (Ok(old), Ok(new)) = (old.elem(), new.elem())
@@ -243,7 +258,7 @@ fn check_privacy(editor: &Editor<'_>, old: Value<'_>, new: Value<'_>) -> Outcome
     Ok(())
 }
 
-/// Whether the input has each key that is written.
+/// Returns true if `input` contains every key of `written`, recursively wherever both are maps.
 pub(super) fn covers(input: &Content, written: &Content) -> bool {
     let given = input.by_key();
     let has = |(key, value): &(Content, Content)| {
@@ -256,6 +271,7 @@ fn variant_in(content: &Content) -> Option<u32> {
     if let Content::Marked(variant, _) = content { *variant } else { None }
 }
 
+/// Returns true if some enum has a different variant in `new` than in `old`.
 fn has_other_variant(old: &Content, new: &Content) -> bool {
     let theirs = new.by_key();
     variant_in(old) != variant_in(new)
@@ -264,7 +280,8 @@ fn has_other_variant(old: &Content, new: &Content) -> bool {
         })
 }
 
-/// `result` is what a first attempt has loaded, which tells where the input changes a variant.
+/// Returns `written` with `input` laid over it, merging maps key by key. `result` is the serialized
+/// result of a first attempt, if there was one. It shows where the input changes an enum's variant.
 fn overlay(written: &Content, input: &Content, mode: Mode, result: Option<&Content>) -> Content {
     let alone = || if mode == Mode::MergePatch { input.without_nulls() } else { input.clone() };
     let (Some(old), Some(new)) = (written.entries(), input.entries()) else { return alone() };
