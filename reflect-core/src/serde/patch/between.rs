@@ -1,4 +1,7 @@
-//! The patch between the data of two values.
+//! Computes a JSON Patch or a JSON Merge Patch from the serialized data of two values.
+//!
+//! In that data, `Content::Marked` wraps each set (with `None`) and each enum (with the index of
+//! its variant), because the data alone does not distinguish them from lists and maps.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -17,7 +20,7 @@ pub(in crate::serde) fn json_patch_between(old: &Content, new: &Content) -> Cont
     Content::List(operations.all)
 }
 
-/// Whether the data is equal, apart from the order in sets.
+/// Returns true if the data is equal, ignoring the order of set elements and map keys.
 fn is_same(old: &Content, new: &Content) -> bool {
     match (old, new) {
         (Content::Marked(None, _), Content::Marked(None, _)) => old.canonical() == new.canonical(),
@@ -58,7 +61,8 @@ impl Operations {
         self.path.pop();
     }
 
-    /// A set, and an enum that changes its variant, are replaced whole.
+    /// Adds the operations that turn `old` into `new`. A changed set, and an enum that changes its
+    /// variant, are replaced with a single operation.
     fn compare(&mut self, old: &Content, new: &Content) {
         match (old, new) {
             (Content::Marked(Some(a), old), Content::Marked(Some(b), new)) if a == b => {
@@ -129,7 +133,8 @@ impl Merges<'_> {
             .flatten()
             .filter(|entry| !theirs.contains_key(&entry.0.key_text()));
         let mut entries: Vec<_> = removed.map(|entry| (entry.0.clone(), Content::Null)).collect();
-        // Another variant is built from the patch alone, so it gets the keys that have not changed too.
+        // A new variant is built from the patch alone, so the patch must include unchanged keys
+        // too.
         let is_switch =
             matches!((old, new), (Content::Marked(a, _), Content::Marked(b, _)) if a != b);
         for (key, new) in news {
@@ -152,7 +157,8 @@ impl Merges<'_> {
         Ok(Content::Map(entries))
     }
 
-    /// `null` removes its key, which is right only for a field that a load without its key leaves empty.
+    /// Checks that the patch may contain `null` at the current path. In a merge patch, `null`
+    /// removes the key, so it is correct only for a field that is empty when its key is missing.
     fn check_null(&self) -> Outcome {
         let is_right = find(self.writer, self.new, &self.path, &mut |_, found| {
             Ok(

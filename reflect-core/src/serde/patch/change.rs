@@ -1,4 +1,4 @@
-//! Adding, replacing and removing the part at a JSON Pointer.
+//! Adds, replaces or removes the part at a JSON Pointer. The parent module defines the terms.
 
 use alloc::collections::BTreeSet;
 use alloc::rc::Rc;
@@ -17,11 +17,13 @@ use crate::serde::load::{Mode, Target, add_entry, descend, not_exported};
 use crate::serde::wire::{Body, Form, Layout, Property, Tagging};
 use crate::{Builder, Kind};
 
+/// What an `add`, a `replace`, a `copy` or a `move` stores at its destination.
 pub(super) struct Payload {
     pub data: Content,
-    /// The value that a `copy` or a `move` brings.
+    /// The source value of a `copy` or a `move`, if it is available as a value and not only as
+    /// data.
     pub value: Option<Slot>,
-    /// Whether the data is all of that value, and not a mask for it.
+    /// False for a `move` whose data does not load back as an equal value.
     pub is_lossless: bool,
 }
 
@@ -30,7 +32,8 @@ impl Payload {
         Payload { data, value: None, is_lossless: true }
     }
 
-    /// The data, for a place that cannot take the value itself.
+    /// Returns the data, for a destination that cannot take the value itself. Fails if using the
+    /// data would lose part of a moved value.
     pub(super) fn data(&self) -> Outcome<&Content> {
         let why = "what the value writes does not load back equal, so it can move only to a place of its own type";
         if self.is_lossless { Ok(&self.data) } else { Err(Failure::ours(why)) }
@@ -40,7 +43,9 @@ impl Payload {
 pub(super) enum Change<'c> {
     Add(Payload),
     Replace(Payload),
-    /// A map also removes the keys in `more`, and counts them in `taken`. `slot` gets what was taken out.
+    /// Removes a part, and stores the removed value in `slot`. `more` yields the last token of each
+    /// `remove` operation that directly follows and has the same parent. A map removes those keys
+    /// in the same pass, and sets `taken` to their number.
     Remove {
         more: &'c mut dyn Iterator<Item = String>,
         taken: &'c mut usize,
@@ -50,7 +55,7 @@ pub(super) enum Change<'c> {
     Finish {
         data: Content,
         steps: usize,
-        is_public: bool,
+        omits_hidden: bool,
     },
 }
 
@@ -64,12 +69,14 @@ impl Change<'_> {
     }
 }
 
-/// How far a change has come.
+/// How far a change has progressed along its path.
 #[derive(Clone, Copy)]
 pub(super) struct Position<'p> {
     pub path: &'p [String],
+    /// The number of tokens that have been consumed.
     pub used: usize,
-    /// The steps since the last token was used.
+    /// The number of steps since the last token was consumed. Entering a pointer, an option or a
+    /// newtype is a step that consumes no token.
     pub steps: usize,
 }
 
@@ -82,13 +89,14 @@ impl<'p> Position<'p> {
         &self.path[self.used..]
     }
 
-    /// One step further, where `rest` is left.
+    /// Returns the position one step further on, where `rest` is the remainder of the path.
     fn then(self, rest: &[String]) -> Position<'p> {
         let used = self.path.len() - rest.len();
         Position { used, steps: if used == self.used { self.steps + 1 } else { 0 }, ..self }
     }
 
-    /// Whether the change is for the part that is here, and not for one inside it.
+    /// Returns true if the change applies to the part at this position, and not to a part inside
+    /// it.
     fn has_arrived(self, how: &Change<'_>) -> bool {
         self.rest().is_empty()
             && !matches!(how, Change::Finish { steps, .. } if *steps > self.steps)
@@ -96,6 +104,8 @@ impl<'p> Position<'p> {
 }
 
 impl Patcher<'_, '_> {
+    /// Applies a change at `path`. Unfinished parts that the change overwrites are discarded, and
+    /// those that it may shift or depend on are loaded first.
     pub(super) fn change(
         &mut self,
         editor: &mut Editor<'_>,
@@ -113,11 +123,11 @@ impl Patcher<'_, '_> {
         self.overwrites_moved =
             self.unfinished.extract_if(.., is_overwritten).filter(|it| it.has_moved).count() > 0;
         let above = &path[..path.len() - usize::from(shifts)];
-        let is_in_the_way = |it: &Unfinished| {
+        let must_load_first = |it: &Unfinished| {
             (it.path.starts_with(above) && it.path.len() >= path.len())
                 || (it.data.is_err() && path.starts_with(&it.path))
         };
-        self.finish(editor, Position::start(&[]), is_in_the_way)?;
+        self.finish(editor, Position::start(&[]), must_load_first)?;
         self.loader.depth = path.len();
         match self.unfinished.iter_mut().find(|it| path.starts_with(&it.path)) {
             Some(Unfinished { path: start, data: Ok(data), .. }) => {
@@ -128,6 +138,8 @@ impl Patcher<'_, '_> {
         }
     }
 
+    /// Follows the rest of the path from the editor's position, applies the change there, and
+    /// restores the editor's position.
     pub(super) fn follow(
         &mut self,
         editor: &mut Editor<'_>,
@@ -155,7 +167,7 @@ impl Patcher<'_, '_> {
                 .attempt(|editor| self.put(editor, target, how))
                 .or_else(|failure| self.put_later(at, how, failure));
         } else if builder.is_marked_redact() && !self.loader.codec.reveals_secrets {
-            // Whether the operation succeeds would tell what the secret holds.
+            // The success or failure of the operation would reveal what the secret contains.
             return Err(Failure::ours(
                 "the field is `redact`, so a patch can only replace or remove all of it",
             ));
@@ -167,7 +179,7 @@ impl Patcher<'_, '_> {
             &description.declared,
             editor.value().record().and_then(|it| description.body_of(it)),
         ) {
-            _ if description.is_whole() => self.begin(editor, target, false, at, how),
+            _ if description.is_whole() => self.defer(editor, target, false, at, how),
             (Form::Optional(_), _) if editor.value().is_nil().unwrap_or(false) => {
                 Err(no_key(token, "`null`"))
             }
@@ -183,7 +195,7 @@ impl Patcher<'_, '_> {
             {
                 self.enter(editor, at.then(rest), how)
             }
-            (Form::Interface, _) => self.begin(editor, target, true, at, how),
+            (Form::Interface, _) => self.defer(editor, target, true, at, how),
             (Form::List(_), _) if ty.kind() == Kind::Set && !ty.is_ordered() && token != "-" => {
                 Err(unordered())
             }
@@ -191,12 +203,12 @@ impl Patcher<'_, '_> {
                 if ty.kind() == Kind::Set
                     || (is_resized && !(ty.kind() == Kind::Slice && ty.is_sized())) =>
             {
-                self.begin(editor, target, false, at, how)
+                self.defer(editor, target, false, at, how)
             }
             (Form::List(_), _)
                 if editor.value().elem().is_ok_and(|_| ty.kind() == Kind::Pointer) =>
             {
-                self.begin(editor, target, false, at, how)
+                self.defer(editor, target, false, at, how)
             }
             (Form::List(_), _) => {
                 let index =
@@ -210,11 +222,11 @@ impl Patcher<'_, '_> {
             (Form::Map(..), _) => self
                 .at_key(editor, builder, token, at.then(rest), how)
                 .or_else(|failure| self.add_later(editor, target, at, how, failure)),
-            // The keys of another variant may come before the tag that names it.
+            // The patch may set the keys of a new variant before it sets the tag, so defer loading.
             (Form::Enum(all), _)
                 if !matches!(how, Change::Finish { .. }) && self.writes_tag(all.tagging, at) =>
             {
-                self.begin(editor, target, true, at, how)
+                self.defer(editor, target, true, at, how)
             }
             (form, Some(body)) => match inside_variant(form, body, at.rest())
                 .or(at.rest().is_empty().then_some(at.rest()))
@@ -236,20 +248,21 @@ impl Patcher<'_, '_> {
                 Some(rest) if !(rest.is_empty() && matches!(how, Change::Remove { .. })) => {
                     self.in_body(editor, builder, body, at, rest, how)
                 }
-                _ => self.begin(editor, target, true, at, how),
+                _ => self.defer(editor, target, true, at, how),
             },
             _ => Err(no_key(token, format_args!("`{ty}`"))),
         }
     }
 
-    /// Whether any operation of the patch writes the tag of an enum that is here.
+    /// Returns true if any operation of the patch writes the tag of the enum at this position.
     fn writes_tag(&self, tagging: Tagging, at: Position<'_>) -> bool {
         let (Tagging::Internal(tag) | Tagging::Adjacent(tag, _)) = tagging else { return false };
         self.written
             .contains(&*(pointer::print(&at.path[..at.used]) + &pointer::print(&[tag.into()])))
     }
 
-    /// Whether replacing a key of a flattened part may change more than the field under that key.
+    /// Returns true if replacing one key of a flattened property may change more than that key's
+    /// field, for example by selecting another variant.
     fn may_switch(&self, property: &Property, at: Position<'_>) -> bool {
         let description = self.loader.describe(property.field.ty().pointee());
         description.is_whole()
@@ -257,18 +270,24 @@ impl Patcher<'_, '_> {
             || !matches!(&description.declared, Form::Enum(all) if !self.writes_tag(all.tagging, at))
     }
 
+    /// Continues the change inside a pointer, an option or a cell.
     fn enter(
         &mut self,
         editor: &mut Editor<'_>,
         at: Position<'_>,
         how: &mut Change<'_>,
     ) -> Outcome {
-        // A patch that was made from JSON has the change once for each pointer to a shared cell.
+        // A patch computed from serialized data repeats a change for each pointer to a shared cell.
+        // Repeating an insertion or a removal would give the wrong result.
         let resizes = at.rest().last().is_some_and(|it| it == "-" || it.parse::<usize>().is_ok())
             && matches!(how, Change::Add(_) | Change::Remove { .. });
         if resizes && editor.value().kind() == Kind::Cell && editor.is_shared() {
-            let way = &at.path[..at.used];
-            if self.resized.entry(editor.value().identity()).or_insert_with(|| way.to_vec()) != way
+            let path_to_cell = &at.path[..at.used];
+            if self
+                .resized
+                .entry(editor.value().identity())
+                .or_insert_with(|| path_to_cell.to_vec())
+                != path_to_cell
             {
                 return Err(Failure::ours(
                     "the patch adds or removes elements in one shared cell through two paths; use one of them",
@@ -345,7 +364,8 @@ impl Patcher<'_, '_> {
         outcome.map_err(|it| it.at_key(key.value(), true))
     }
 
-    /// `rest` is what is left of the path inside the body.
+    /// Continues the change in a property of a struct or of the active variant. `rest` is the
+    /// remainder of the path, after any token that selects the variant's content.
     fn in_body(
         &mut self,
         editor: &mut Editor<'_>,
@@ -364,7 +384,7 @@ impl Patcher<'_, '_> {
         };
         let flattened = || {
             self.loader
-                .takers(body, token, &Content::Null)
+                .flattened_for_key(body, token, &Content::Null)
                 .first()
                 .map(|&number| (&body.properties[number], rest))
         };
@@ -377,9 +397,10 @@ impl Patcher<'_, '_> {
         };
         let (property, rest) = match property_at(body, rest).or_else(by_name).or_else(flattened) {
             _ if body.layout == Layout::Tuple && is_resized => {
-                return self.begin(editor, Target::Type(builder), false, at, how);
+                return self.defer(editor, Target::Type(builder), false, at, how);
             }
-            // An operation on these keys may decide the variant, or whether the option is `Some`.
+            // Changing this key may select another variant of a flattened enum, or turn an embedded
+            // option into `None`. Edit the data of the whole record and load it later.
             Some((property, _))
                 if !matches!(how, Change::Finish { .. })
                     && (property.is_flattened
@@ -387,7 +408,7 @@ impl Patcher<'_, '_> {
                         && property.field.ty().pointee().kind() != Kind::Map
                         || is_removal && is_in_option(property)) =>
             {
-                return self.begin(editor, Target::Type(builder), true, at, how);
+                return self.defer(editor, Target::Type(builder), true, at, how);
             }
             Some(found) => found,
             None if self.loader.codec.allow_unknown_keys
@@ -425,6 +446,7 @@ impl Patcher<'_, '_> {
         })
     }
 
+    /// Continues the change at a property. The editor must be at the property's field.
     fn at_property(
         &mut self,
         editor: &mut Editor<'_>,
@@ -446,12 +468,12 @@ impl Patcher<'_, '_> {
                             steps: 0,
                             data: Err(failure),
                             has_moved,
-                            is_public: false,
+                            omits_hidden: false,
                             is_readable: false,
                         });
                         Ok(())
                     }
-                    // The value that moves keeps its shared cells as they are.
+                    // Swap the value out, so that the default is not written into its shared cells.
                     Ok(new) if let Some(moved) = slot => {
                         *moved = editor.keep(new);
                         self.loader.swap_whole(editor, *moved)
@@ -479,7 +501,7 @@ impl Patcher<'_, '_> {
             _ if property.is_secret && !self.loader.codec.reveals_secrets => {
                 Err(no_key("", "a `redact` field"))
             }
-            _ => self.begin(editor, target, false, at, how),
+            _ => self.defer(editor, target, false, at, how),
         }
     }
 
@@ -487,7 +509,7 @@ impl Patcher<'_, '_> {
     fn put(&mut self, editor: &mut Editor<'_>, target: Target, how: &mut Change<'_>) -> Outcome {
         match (how, target) {
             (Change::Remove { .. }, _) => Err(Failure::ours("the whole value cannot be removed")),
-            (Change::Finish { data, is_public: true, .. }, _) => {
+            (Change::Finish { data, omits_hidden: true, .. }, _) => {
                 self.loader.merge(editor, Mode::Replace, &mut data.reader(true))
             }
             (Change::Finish { data, .. }, _) => {
@@ -495,9 +517,10 @@ impl Patcher<'_, '_> {
                 self.loader.set_whole(editor, new)
             }
             (Change::Add(payload) | Change::Replace(payload), _) => {
-                match typed(editor, editor.value().builder()?, payload) {
+                match value_of_type(editor, editor.value().builder()?, payload) {
                     Some(value) => self.loader.swap_whole(editor, value),
-                    // The old value has moved, so nothing may be written through its pointers.
+                    // The old value was moved elsewhere and may share its cells with this field, so
+                    // a merge in place would change the moved value too.
                     None if self.overwrites_moved => {
                         let new =
                             self.loader.build_target(target, &mut payload.data()?.reader(true))?;
@@ -518,15 +541,16 @@ impl Patcher<'_, '_> {
         builder: Builder,
         payload: &Payload,
     ) -> Outcome<Slot> {
-        match typed(editor, builder, payload) {
+        match value_of_type(editor, builder, payload) {
             Some(value) => Ok(value),
             None => Ok(editor.keep(self.loader.build(builder, &mut payload.data()?.reader(true))?)),
         }
     }
 }
 
-/// The payload's value, if it has this type, or the type that this option holds.
-fn typed(editor: &mut Editor<'_>, builder: Builder, payload: &Payload) -> Option<Slot> {
+/// Returns the payload's value if it has the builder's type, or can be converted to that type by
+/// adding or removing a `Some`.
+fn value_of_type(editor: &mut Editor<'_>, builder: Builder, payload: &Payload) -> Option<Slot> {
     let slot = payload.value?;
     let (ty, value) = (builder.ty(), editor.kept(slot).value());
     let copy = |value| Copier::new(CopyMode::Sharing).copy(value).ok();

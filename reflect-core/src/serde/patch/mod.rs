@@ -1,4 +1,9 @@
-//! JSON Patch (RFC 6902): reading the operations, and running them in order.
+//! Reads the operations of a JSON Patch (RFC 6902) and applies them in order.
+//!
+//! In this module, the *target* is the value being patched, and a value's *data* is its serialized
+//! form, buffered as a `Content`. A *path* is a parsed JSON Pointer, and a *token* is one of its
+//! segments. Most operations edit the target directly. The others edit the data of an
+//! [`Unfinished`] part, which is loaded later. `serde::load` defines the remaining terms.
 
 mod between;
 mod change;
@@ -28,21 +33,24 @@ use crate::edit::Editor;
 use crate::erased::{Failure, Input, Outcome};
 use crate::ptr::Identity;
 
-/// How many values the `copy` operations of one patch may make. Each can double the target.
+/// The maximum number of values that the `copy` operations of one patch may create. Without a
+/// limit, each operation could double the size of the target.
 const MAX_COPIED: usize = 1 << 20;
 
 struct Patcher<'l, 'c> {
     loader: &'l mut Loader<'c>,
-    /// No part here lies inside another.
+    /// The parts whose data is waiting to be loaded. None of these parts contains another.
     unfinished: Vec<Unfinished>,
-    /// Whether the current operation overwrites a field whose value has moved elsewhere.
+    /// Whether the current operation overwrites a field that still holds a value which a `move` has
+    /// taken. See `Unfinished::has_moved`.
     overwrites_moved: bool,
-    /// The pointers that any operation writes to.
+    /// The `path` of every operation in the patch, except for `test` operations.
     written: BTreeSet<&'l str>,
     /// The shared cells in which elements were added or removed, with the path that led to each.
     resized: BTreeMap<Identity, Vec<String>>,
     /// Whether other operations follow the current one.
     has_more: bool,
+    /// The number of values that `copy` operations have created so far.
     copied: usize,
 }
 
@@ -89,7 +97,8 @@ fn pointer_in(operation: &Content, name: &str) -> Outcome<Vec<String>> {
 }
 
 impl Patcher<'_, '_> {
-    /// Runs the first operation, and any that are done in one pass with it. Returns their number.
+    /// Runs the first operation, and returns the number of operations that were consumed.
+    /// Consecutive removals from one map are done in a single pass.
     fn run(&mut self, editor: &mut Editor<'_>, operations: &[Content]) -> Outcome<usize> {
         let operation = &operations[0];
         self.has_more = operations.len() > 1;
@@ -137,6 +146,8 @@ impl Patcher<'_, '_> {
         Ok(1)
     }
 
+    /// Calls `then` with what is at `path`, taking the pending changes of unfinished parts into
+    /// account.
     fn read<T>(
         &mut self,
         editor: &mut Editor<'_>,
@@ -157,7 +168,8 @@ impl Patcher<'_, '_> {
         }
     }
 
-    /// Within one type a value is copied or moved itself. Otherwise its data is loaded at the new place.
+    /// Runs a `copy` or a `move`. If the source and the destination have the same type, the value
+    /// itself is transferred. Otherwise its data is loaded at the destination.
     fn transfer(
         &mut self,
         editor: &mut Editor<'_>,
@@ -170,7 +182,8 @@ impl Patcher<'_, '_> {
             let copy = value.and_then(|it| {
                 Copier::new(if moves { CopyMode::Sharing } else { CopyMode::Deep }).copy(it).ok()
             });
-            // A copy of the data is what any client would make, but a move must lose nothing.
+            // A `copy` needs to copy only the data, as any JSON Patch implementation would. A
+            // `move` removes the original, so its data must load back as an equal value.
             let loads_back = |value: Value<'_>| {
                 let Ok(builder) = value.builder() else { return false };
                 let loaded = Loader::new(writer.codec, builder, Format::json())
@@ -209,6 +222,7 @@ impl Patcher<'_, '_> {
     }
 }
 
+/// Parses a token as an index into a list of length `len`. An insertion may also use `len` or `-`.
 fn index_in(token: &str, len: usize, is_insertion: bool) -> Outcome<usize> {
     let is_canonical =
         token.bytes().all(|it| it.is_ascii_digit()) && (token == "0" || !token.starts_with('0'));

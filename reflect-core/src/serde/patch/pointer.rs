@@ -1,4 +1,4 @@
-//! JSON Pointers (RFC 6901), and following one in buffered data.
+//! Parses and prints JSON Pointers (RFC 6901), and follows them in buffered data.
 
 use alloc::format;
 use alloc::string::String;
@@ -47,7 +47,7 @@ pub(super) fn find<'c>(data: &'c Content, path: &[String]) -> Outcome<&'c Conten
     })
 }
 
-/// The path is not empty.
+/// Applies a change to buffered data. Panics if `path` is empty.
 pub(super) fn change(data: &mut Content, path: &[String], how: &mut Change<'_>) -> Outcome {
     let (token, rest) = path.split_first().expect("the path is not empty");
     let is_insertion = rest.is_empty() && matches!(how, Change::Add(_));

@@ -1,4 +1,5 @@
-//! Finding what would be written at a JSON Pointer, without writing the rest.
+//! Finds the part of a value at a JSON Pointer. The search follows the value by reflection as far
+//! as it can, and serializes only the part that it reaches.
 
 use alloc::string::String;
 
@@ -12,10 +13,12 @@ use crate::serde::wire::{Body, Form, Layout, Property, Tagging};
 use crate::serde::write::Writer;
 use crate::{Kind, Value};
 
+/// What a JSON Pointer leads to.
 #[derive(Clone, Copy)]
 pub(super) enum Found<'f> {
-    /// With the owner and the property, if it is a field.
+    /// A value. If the value is a field, this also contains its owner and its property.
     Value(Value<'f>, Option<(Value<'f>, &'static Property)>),
+    /// A part of serialized data that could not be traced to a value.
     Data(&'f Content),
 }
 
@@ -29,7 +32,7 @@ impl<'f> Found<'f> {
         }
     }
 
-    /// The value, if its data is that of its type.
+    /// Returns the value, unless only serialized data was found.
     pub fn plain_value(self) -> Option<Value<'f>> {
         if let Found::Value(value, _) = self { Some(value) } else { None }
     }
@@ -110,7 +113,8 @@ pub(super) fn unordered() -> Failure {
     Failure::ours("a set without an order has no positions; replace all of it, or add to `-`")
 }
 
-/// What is left of a path once it is inside the content of a struct, or of the active variant.
+/// Strips the token, if any, that leads into the content of the active variant. Returns `None` if
+/// the path leads elsewhere, such as to the tag. The path into a struct is returned unchanged.
 pub(super) fn inside_variant<'p>(
     form: &Form,
     body: &Body,
@@ -126,7 +130,7 @@ pub(super) fn inside_variant<'p>(
     }
 }
 
-/// The property that a path starts with, and the rest of the path.
+/// Returns the property that a path starts with, and the rest of the path.
 pub(super) fn property_at<'p>(
     body: &'static Body,
     path: &'p [String],

@@ -1,4 +1,4 @@
-//! The parts of a target whose data a JSON Patch changes first, and loads later.
+//! Defers loading for the parts of a target that cannot apply JSON Patch operations one at a time.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -14,41 +14,52 @@ use crate::serde::write::Writer;
 
 use super::change::{Change, Payload, Position};
 
-/// A part that cannot take each operation by itself, such as an enum whose tag changes. Its data is
-/// changed instead, and is loaded when the patch ends or another operation needs the part.
+/// A part that may be invalid between two operations, such as an enum whose tag changes before its
+/// fields do. Operations edit the part's data instead of its value. The data is loaded when the
+/// patch ends, or earlier if another operation needs the value.
 pub(super) struct Unfinished {
     pub path: Vec<String>,
-    /// How many steps of an editor lie between the end of the path and the part.
+    /// The number of steps from the end of the path to the part. See `Position::steps`.
     pub steps: usize,
-    /// A field that was removed and has no default has only the error for that, until a later `add`.
+    /// The edited data. For a removed field that has no default, this is the error to report unless
+    /// a later `add` supplies the field again.
     pub data: Outcome<Content>,
+    /// Whether a `move` removed this field. The field has no default, so it still holds the old
+    /// value, which may share cells with the value at the destination.
     pub has_moved: bool,
-    /// Whether the data is what is written, so that what is hidden must be kept beside it.
-    pub is_public: bool,
+    /// If true, the data is the normal serialized form, without private fields or secrets. It is
+    /// merged into the value so that those are kept. If false, the data is complete and replaces
+    /// the value.
+    pub omits_hidden: bool,
+    /// Whether `test`, `copy` and `move` may read the data directly. If the data may contain
+    /// secrets or other hidden fields, it must be loaded first.
     pub is_readable: bool,
 }
 
 impl Patcher<'_, '_> {
-    /// Loads the unfinished parts that are chosen. They lie under the editor's position, which is `at`.
+    /// Loads the unfinished parts that `is_chosen` selects. They must all lie under `at`, which is
+    /// the editor's position.
     pub(super) fn finish(
         &mut self,
         editor: &mut Editor<'_>,
         at: Position<'_>,
         is_chosen: impl Fn(&Unfinished) -> bool,
     ) -> Outcome {
-        for Unfinished { path, steps, data, is_public, .. } in
+        for Unfinished { path, steps, data, omits_hidden, .. } in
             self.unfinished.extract_if(.., |it| is_chosen(it)).collect::<Vec<_>>()
         {
             self.follow(
                 editor,
                 Position { path: &path, ..at },
-                &mut Change::Finish { data: data?, steps, is_public },
+                &mut Change::Finish { data: data?, steps, omits_hidden },
             )?;
         }
         Ok(())
     }
 
-    /// Data that does not load may be completed by a later operation, as in `add {}` and then its keys.
+    /// Keeps a payload that failed to load as an unfinished part, because a later operation may
+    /// complete it. For example, a patch may add `{}` and then add its keys. Returns `failure` if
+    /// the payload cannot be deferred.
     pub(super) fn put_later(
         &mut self,
         at: Position<'_>,
@@ -64,13 +75,14 @@ impl Patcher<'_, '_> {
             steps: at.steps,
             data,
             has_moved: false,
-            is_public: true,
+            omits_hidden: true,
             is_readable: true,
         });
         Ok(())
     }
 
-    /// The same for a new element or entry, which has no place yet. So all of the container waits.
+    /// Defers a new element or map entry that failed to load, like `put_later`. The new part has no
+    /// position in the target yet, so its whole container becomes unfinished.
     pub(super) fn add_later(
         &mut self,
         editor: &mut Editor<'_>,
@@ -82,36 +94,36 @@ impl Patcher<'_, '_> {
         let may_wait = self.has_more
             && at.rest().len() == 1
             && matches!(how, Change::Add(it) if it.is_lossless);
-        if may_wait && self.begin(editor, container, false, at, how).is_ok() {
+        if may_wait && self.defer(editor, container, false, at, how).is_ok() {
             Ok(())
         } else {
             Err(failure)
         }
     }
 
-    /// Starts to change the data of the part at the editor's position.
-    pub(super) fn begin(
+    /// Serializes the part at the editor's position, applies the change to that data, and records
+    /// the part as unfinished.
+    pub(super) fn defer(
         &mut self,
         editor: &mut Editor<'_>,
         target: Target,
-        is_public: bool,
+        omits_hidden: bool,
         at: Position<'_>,
         how: &mut Change<'_>,
     ) -> Outcome {
         let description = self.loader.describe(editor.value().ty());
         self.finish(editor, at, |it| it.path.starts_with(&at.path[..at.used]))?;
         how.payload().map(Payload::data).transpose()?;
-        let faithful = (!is_public || description.is_written_by_own_impl())
-            .then(|| self.loader.faithful_data(editor, target));
-        let mut data = match faithful.transpose()? {
-            Some(data) if !is_public => data,
+        let complete = (!omits_hidden || description.is_written_by_own_impl())
+            .then(|| self.loader.round_trip_data(editor, target));
+        let mut data = match complete.transpose()? {
+            Some(data) if !omits_hidden => data,
             _ => Writer::new(self.loader.codec, Format::json(), Some(editor))
                 .content(editor.value())?,
         };
         pointer::change(&mut data, at.rest(), how)?;
-        // Data that hides nothing can be read as it is.
         let inside = description.inside();
-        let is_readable = is_public
+        let is_readable = omits_hidden
             || !(inside.secrets.any
                 || inside.dashed
                 || (inside.unknown && !editor.value().ty().is_dynamic()));
@@ -120,7 +132,7 @@ impl Patcher<'_, '_> {
             steps: at.steps,
             data: Ok(data),
             has_moved: false,
-            is_public,
+            omits_hidden,
             is_readable,
         });
         Ok(())
