@@ -1,7 +1,8 @@
-//! A format's `Deserializer` as an [`Input`].
+//! Implements [`Input`] on top of a format's `Deserializer`.
 //!
-//! A format's error type cannot carry a [`Failure`]. So each adapter here keeps the failure in its own
-//! frame, gives the format an empty error, and takes the failure back when the format returns.
+//! A format's error type cannot carry a [`Failure`]. Each adapter therefore stores the failure in a
+//! local variable, returns an empty placeholder error to the format, and retrieves the failure when
+//! the format returns.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -16,19 +17,21 @@ use super::{
     Atom, AtomKind, Event, Failure, Hint, Input, Items, Outcome, Receiver, Then, with_atoms,
 };
 
-/// Sees all that is read, and may stop the reading.
+/// Observes everything that is read from a format, and can stop the read by returning an error.
 pub(crate) trait Watch {
-    /// What it keeps for one list, map or enum.
+    /// The state that is saved while one list, map or enum is open.
     type Frame;
 
-    /// Comes before a value that its reader ignores.
+    /// Called before a value is skipped with `deserialize_ignored_any`.
     fn ignore(&mut self) -> Outcome;
-    /// A value that has no parts.
+    /// Called for each value that has no parts, such as a number or a string.
     fn leaf(&mut self, event: &Event<'_, '_>);
+    /// Called at the start of a list, a map or an enum. `has_keys` is false only for a list.
     fn open(&mut self, hint: &Hint, has_keys: bool) -> Outcome<Self::Frame>;
-    /// Comes before an element or a key, or with `is_value`, before a key's value.
+    /// Called before each element or key. It is also called before each map value, with `is_value`
+    /// set.
     fn before(&mut self, frame: &mut Self::Frame, is_value: bool);
-    /// Gives a failure in that part its step.
+    /// Called when reading an element, a key or a value fails, to add a step to the failure's path.
     fn failed(&mut self, frame: &Self::Frame, is_value: bool, failure: Failure) -> Failure;
     fn close(&mut self, frame: Self::Frame);
 }
@@ -69,13 +72,14 @@ impl<'w, 'de, D: Deserializer<'de>, W> FromFormat<'w, D, W> {
     }
 }
 
-/// Runs a call of the format, whose callbacks keep their failure in the given place.
+/// Calls into the format. `run` receives the variable in which callbacks store their failure.
 #[inline(always)]
 fn call<T, E: DeError>(run: impl FnOnce(&mut Option<Failure>) -> Result<T, E>) -> Outcome<T> {
     let mut failure = None;
     run(&mut failure).map_err(|error| Failure::of_format(&error, failure))
 }
 
+/// Stores a failure in `kept`, and returns a placeholder error of the format's type.
 #[inline(always)]
 fn keep<E: DeError>(outcome: Outcome, kept: &mut Option<Failure>) -> Result<(), E> {
     outcome.map_err(|failure| {
@@ -131,7 +135,7 @@ impl<'de, D: Deserializer<'de>, W: Watch> Input<'de> for FromFormat<'_, D, W> {
     }
 }
 
-/// A [`Receiver`] as a `Visitor`.
+/// Implements `Visitor` by forwarding each call to a [`Receiver`].
 struct Relay<'r, 'de, W> {
     to: &'r mut dyn Receiver<'de>,
     hint: &'r Hint,
@@ -218,7 +222,7 @@ impl<'de, W: Watch> Visitor<'de> for Relay<'_, 'de, W> {
     }
 }
 
-/// What to do with a value that a format has ready.
+/// A callback that reads the next element, key or map value from a format.
 trait Next<'de> {
     fn run<D: Deserializer<'de>, W: Watch>(self, input: &mut FromFormat<'_, D, W>) -> Outcome;
 }
@@ -248,7 +252,7 @@ impl<'de, N: Next<'de>, W: Watch> DeserializeSeed<'de> for Seed<'_, N, W> {
     }
 }
 
-/// What a format gives for a list, a map or an enum.
+/// A common interface to a format's `SeqAccess`, `MapAccess` and `EnumAccess`.
 trait Parts<'de> {
     const HAS_KEYS: bool = true;
 
@@ -372,7 +376,7 @@ impl<'de, V: VariantAccess<'de>, W: Watch> Input<'de> for VariantContent<'_, V, 
     }
 }
 
-/// The content of a newtype variant.
+/// Reads the content of a newtype variant, and passes it on as an `Event::Newtype`.
 impl<'de, W: Watch> DeserializeSeed<'de> for Relay<'_, 'de, W> {
     type Value = ();
 

@@ -1,4 +1,8 @@
-//! Reading through a trait object, and the `Deserializer` on top of that.
+//! The object-safe deserializer, [`Input`], and [`Source`], which turns it into a serde
+//! `Deserializer`.
+//!
+//! The caller passes a [`Hint`] that says what it expects. The input then calls a [`Receiver`] with
+//! an [`Event`] that contains what it found.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,7 +15,7 @@ use serde::de::{
 
 use super::{Atom, AtomKind, Failure, Outcome, with_atoms};
 
-/// Which method of a `Deserializer` is called.
+/// One `deserialize_*` method of a `Deserializer`, with its arguments.
 #[derive(Clone, Copy)]
 pub enum Hint {
     Any,
@@ -34,7 +38,7 @@ pub enum Hint {
     Ignored,
 }
 
-/// Which method of a `Visitor` is called.
+/// One `visit_*` method of a `Visitor`, with its argument.
 pub enum Event<'a, 'de> {
     Atom(Atom),
     Str(&'a str),
@@ -49,23 +53,24 @@ pub enum Event<'a, 'de> {
     Newtype(&'a mut dyn Input<'de>),
     Seq(&'a mut dyn Items<'de>),
     Map(&'a mut dyn Items<'de>),
-    /// One entry, from the variant to its content. That content answers `Hint::Unit`, `Newtype`, `Tuple`
-    /// and `Struct`, one for each form of variant.
+    /// An enum, presented as one map entry from the variant's name to its content. Read the content
+    /// with `Hint::Unit`, `Newtype`, `Tuple` or `Struct`, according to the kind of variant.
     Enum(&'a mut dyn Items<'de>),
 }
 
-/// One value, which can be read once.
+/// The object-safe counterpart of `Deserializer`. It contains one value, which can be read once.
 pub trait Input<'de> {
     fn read(&mut self, hint: Hint, to: &mut dyn Receiver<'de>) -> Outcome;
     fn is_human_readable(&self) -> bool;
 }
 
+/// The object-safe counterpart of `Visitor`. It stores its result instead of returning it.
 pub trait Receiver<'de> {
     fn receive(&mut self, event: Event<'_, 'de>) -> Outcome;
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
 }
 
-/// What to do with a value that is ready to be read.
+/// A callback that reads one element, key or map value.
 pub type Then<'t, 'de> = &'t mut dyn FnMut(&mut dyn Input<'de>) -> Outcome;
 
 /// The elements of a list, or the entries of a map.
@@ -96,7 +101,7 @@ impl Event<'_, '_> {
         }
     }
 
-    /// The failure for an event that is not the expected one.
+    /// Returns the "invalid type" failure for this event.
     pub(crate) fn mismatch(&self, expected: &dyn Expected) -> Failure {
         let found = match self {
             Event::Atom(atom) => &alloc::format!("`{atom}`"),
@@ -110,7 +115,7 @@ impl Event<'_, '_> {
 }
 
 impl<'de> dyn Input<'de> + '_ {
-    /// [`Input::read`] with a closure.
+    /// Calls [`Input::read`] with a closure as the receiver, and returns the closure's result.
     pub(crate) fn with<T>(
         &mut self,
         hint: Hint,
@@ -137,7 +142,7 @@ impl<'de> dyn Input<'de> + '_ {
 }
 
 impl<'de> dyn Items<'de> + '_ {
-    /// [`Items::next`] with a closure that has a result.
+    /// Calls [`Items::next`] and returns the closure's result, or `None` after the last item.
     #[inline]
     pub(crate) fn next_with<T>(
         &mut self,
@@ -151,7 +156,7 @@ impl<'de> dyn Items<'de> + '_ {
         Ok(result)
     }
 
-    /// The same for [`Items::value`].
+    /// Calls [`Items::value`] and returns the closure's result.
     #[inline]
     pub(crate) fn value_with<T>(
         &mut self,
@@ -171,10 +176,11 @@ fn nothing_read() -> Failure {
     Failure::foreign(&"the format gave no value")
 }
 
-/// An `Input` as a `Deserializer`.
+/// Implements `Deserializer` on top of an [`Input`].
 pub struct Source<'a, 'de>(pub &'a mut dyn Input<'de>);
 
-/// A visitor, and then what it made.
+/// Implements [`Receiver`] for a `Visitor`. It holds the visitor before the event and the result
+/// after.
 struct Visiting<V, T>(Option<V>, Option<T>);
 
 impl<'de, V: Visitor<'de>> Receiver<'de> for Visiting<V, V::Value> {
@@ -254,7 +260,8 @@ impl<'de> Deserializer<'de> for Source<'_, 'de> {
     }
 }
 
-/// [`Items`] as each of serde's traits for the parts of a value.
+/// Implements serde's `SeqAccess`, `MapAccess`, `EnumAccess` and `VariantAccess` on top of
+/// [`Items`].
 struct Access<'a, 'de>(&'a mut dyn Items<'de>);
 
 impl<'de> SeqAccess<'de> for Access<'_, 'de> {

@@ -1,12 +1,16 @@
-//! serde's traits as trait objects, so that a table can hold a type's `Serialize` and `Deserialize`.
+//! Object-safe versions of serde's traits. They let a table (the constant `Type` that describes a
+//! type) store the type's `Serialize` and `Deserialize` as non-generic functions.
 //!
-//! The erased-serde crate does not fit. A writer must learn the address and the type of each part that
-//! an impl passes on, to tell which field it is. A reader must not allocate for each value.
+//! The erased-serde crate does not meet two needs. The serializer must learn the address and the
+//! type of each value that a `Serialize` impl passes to it, to identify the field. The deserializer
+//! must not allocate for each value.
 //!
-//! | Direction | What a type's impl is given | What it talks to | What leads to a format |
+//! | Direction | Passed to the type's impl | Object-safe trait | Adapter to a format |
 //! |---|---|---|---|
 //! | reading | [`Source`] | [`Input`] | [`FromFormat`] |
 //! | writing | [`Sink`] | [`Output`] | [`ToFormat`] |
+//!
+//! A *format* is a real `Serializer` or `Deserializer`, such as that of serde_json.
 
 #![allow(missing_docs, reason = "these items are public only because tables name them")]
 
@@ -26,7 +30,8 @@ pub(crate) use once::Once;
 pub(crate) use output::ToFormat;
 pub use output::{Case, Group, Output, Part, Sink, Token, WriteTo};
 
-/// Calls `$then!` with each of serde's fixed-size types and the methods for it.
+/// Calls `$then!` with a row for each [`Atom`] variant: its name, its type and serde's methods for
+/// it.
 macro_rules! with_atoms {
     ($then:ident) => {
         $then! {
@@ -98,34 +103,40 @@ macro_rules! atom {
 }
 with_atoms!(atom);
 
-/// Why reading or writing failed. Each level adds its step to the path as the failure passes it.
+/// An error from reading or writing. As the error propagates, each enclosing value adds a step to
+/// its path.
 #[derive(Debug)]
 pub struct Failure(pub(crate) Box<Details>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Details {
     pub cause: String,
-    /// The same cause without any input. It is `None` for a message that is not ours.
+    /// The cause with all quoted input removed, for use when the input may contain a secret. This
+    /// starts as `None` for a message from a format or from a type's own impl.
     pub without_input: Option<String>,
     /// Whether the only input in the cause is a number.
     pub quotes_number: bool,
     /// The text of each step, innermost first, and whether that text comes from the input.
     pub steps: Vec<(String, bool)>,
     pub line: Option<usize>,
-    /// Where in the input TOML places the failure, in bytes. It comes last in the `Debug` text, as in TOML's own errors.
+    /// The byte offset of the failure in TOML input. This must be the last field, because
+    /// `locate_in_toml` looks for the last `span` in the `Debug` text, as it does for TOML's own
+    /// errors.
     pub span: Option<usize>,
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
-    /// For a message that is not ours, and so may quote the input.
+    /// Creates a failure from a message that may quote the input, such as a message from another
+    /// crate.
     #[cold]
     pub(crate) fn foreign(cause: &dyn fmt::Display) -> Failure {
         Failure(Box::new(Details { cause: cause.to_string(), ..Details::default() }))
     }
 
-    /// For a format's error. `inner` is the failure that made a visitor return that error, if one did.
+    /// Converts a format's error, and extracts its line number. If one of our visitors caused the
+    /// error, `inner` is the original failure, and is returned in its place.
     #[cold]
     pub(crate) fn of_format<E: fmt::Display + fmt::Debug>(
         error: &E,
@@ -133,7 +144,8 @@ impl Failure {
     ) -> Failure {
         let message = error.to_string();
         let mut failure = inner.unwrap_or_else(|| Failure::foreign(&message));
-        // serde's errors have no position, but formats put theirs in words: first in TOML's, otherwise last.
+        // serde has no API for an error's position, so parse it from the message. TOML puts the
+        // line at the start, and other formats put it at the end.
         let rest = message.strip_prefix("TOML parse error at line ");
         let rest = rest.or(message.rsplit_once(" at line ").map(|split| split.1));
         let line =
@@ -146,8 +158,10 @@ impl Failure {
         failure
     }
 
-    /// TOML gives its innermost error a span, and only its outermost error the input to count lines in.
-    /// No generic code can pass the one on to the other, so both are read from their `Debug` text.
+    /// Computes the line number from the `Debug` text of a TOML error.
+    ///
+    /// TOML attaches a span to the innermost error, but attaches the input only to the outermost
+    /// error. Generic code cannot access either, so both are parsed from the `Debug` text.
     fn locate_in_toml(&mut self, debug: &str) {
         let span = debug
             .rsplit_once("span: Some(")
@@ -181,7 +195,8 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0.line.filter(|_| self.0.cause.is_empty()) {
-            // The real failure is kept elsewhere, and takes its line from this text.
+            // An empty cause marks a placeholder for a failure that `from_format` has stored.
+            // `of_format` copies the line from this text to the stored failure.
             Some(line) => write!(f, " at line {line}"),
             None => f.write_str(&self.0.cause),
         }

@@ -1,4 +1,4 @@
-//! An event that was read already, as an input for another reader.
+//! Replays an event that was already read as an [`Input`], so that other code can read it.
 
 use super::{Event, Hint, Input, Items, Outcome, Receiver, Then};
 
@@ -30,7 +30,7 @@ impl<'de> Input<'de> for Once<'_, 'de> {
     }
 }
 
-/// Text as the name of a variant without content.
+/// Presents a string as an enum: the string is the variant's name, and the content is a unit.
 impl<'de> Items<'de> for Once<'_, 'de> {
     fn next(&mut self, then: Then<'_, 'de>) -> Outcome<bool> {
         then(self).map(|()| true)

@@ -1,4 +1,5 @@
-//! Writing through a trait object: the `Serializer` on top of it, and the adapter to a format's own.
+//! The object-safe serializer, [`Output`]. [`Sink`] turns an `Output` into a serde `Serializer`,
+//! and [`ToFormat`] forwards the tokens of an `Output` to a format's `Serializer`.
 
 use core::any::TypeId;
 
@@ -13,7 +14,7 @@ use super::{Atom, Failure, Outcome, with_atoms};
 /// The name of an enum, and the index and the name of a variant.
 pub type Case = (&'static str, u32, &'static str);
 
-/// A value that has parts.
+/// The kind of compound value that a [`Token::Begin`] starts.
 #[derive(Clone, Copy)]
 pub enum Group {
     Seq,
@@ -25,7 +26,8 @@ pub enum Group {
     StructVariant(Case),
 }
 
-/// Which method of a `Serializer`, or of one of its groups, is called.
+/// One call to a `Serializer`, or to a compound serializer such as `SerializeSeq`, with its
+/// arguments.
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
     Atom(Atom),
@@ -47,17 +49,18 @@ pub enum Token<'a> {
     End,
 }
 
-/// Takes one value: one token, or those from `Begin` to `End`.
+/// Receives one value, either as a single token or as the tokens from `Begin` to `End`.
 pub trait Output {
     fn write(&mut self, token: &Token<'_>) -> Outcome;
     fn is_human_readable(&self) -> bool;
 }
 
-/// A value that can be written.
+/// The object-safe counterpart of `Serialize`.
 pub trait WriteTo {
     fn write_to(&self, to: &mut dyn Output) -> Outcome;
 
-    /// The address and the type of the value that a `Serialize` impl passed on.
+    /// Returns the address and the type of the value, if a `Serialize` impl passed it to a
+    /// [`Sink`].
     fn origin(&self) -> Option<(usize, TypeId)> {
         None
     }
@@ -75,7 +78,7 @@ impl<T: Serialize + ?Sized> WriteTo for &T {
     }
 }
 
-/// An [`Output`] as a `Serializer`.
+/// Implements `Serializer` on top of an [`Output`].
 pub struct Sink<'a>(pub &'a mut dyn Output);
 
 macro_rules! tokens {
@@ -170,7 +173,7 @@ parts! {
     }
 }
 
-/// Anything that can be written, as a `Serialize`.
+/// Implements `Serialize` on top of a [`WriteTo`].
 pub(crate) struct ToFormat<'a>(pub Part<'a>);
 
 impl Serialize for ToFormat<'_> {
@@ -187,6 +190,7 @@ impl Serialize for ToFormat<'_> {
     }
 }
 
+/// Implements [`Output`] on top of a format's `Serializer`.
 struct Format<S: Serializer> {
     state: State<S>,
     is_human_readable: bool,
@@ -207,7 +211,7 @@ enum State<S: Serializer> {
 }
 
 impl<S: Serializer> Format<S> {
-    /// For a token that starts or ends the value.
+    /// Handles a token that starts a compound value, ends one, or is a complete value.
     #[inline]
     fn advance(&mut self, token: &Token<'_>) -> Result<(), S::Error> {
         let done = match (core::mem::replace(&mut self.state, State::Busy), *token) {
