@@ -1,4 +1,4 @@
-//! Cells and locks, which are entered through a guard and never waited for.
+//! Access to the content of cells and locks through guards. Nothing here waits for a lock.
 
 use core::fmt;
 
@@ -7,10 +7,14 @@ use crate::error::{Error, ErrorKind};
 use crate::ptr;
 use crate::table::CellKind;
 
-/// Keeps a cell or a lock entered for reading, or holds a copy of what has no guard.
+/// Read access to the content of a cell, a lock or a `Weak`, returned by [`Value::borrow`].
+/// Dropping the guard releases the borrow or the lock.
+///
+/// For a `Cell`, an atomic or a misaligned field, the guard holds a copy of the content.
 pub struct Guard<'a>(ptr::Guard<'a>);
 
-/// Keeps a cell or a lock entered for writing.
+/// Write access to the content of a `RefCell` or a lock, returned by [`Value::borrow_mut`].
+/// Dropping the guard releases the borrow or the lock.
 #[derive(Debug)]
 pub struct GuardMut<'a>(Guard<'a>);
 
@@ -41,8 +45,8 @@ impl fmt::Debug for Guard<'_> {
 }
 
 impl<'a> Value<'a> {
-    /// Enters a cell or a lock for reading, upgrades a `Weak`, or copies a misaligned field. It
-    /// never blocks: what is held gives an error. A poisoned lock is entered.
+    /// Borrows a cell or acquires a lock for reading. This also upgrades a `Weak`, and makes an
+    /// aligned copy of a misaligned field. It never blocks, and it ignores poisoning.
     ///
     /// ```
     /// # use std::cell::RefCell;
@@ -50,12 +54,25 @@ impl<'a> Value<'a> {
     /// assert_eq!(reflect_core::value_of(&cell).borrow()?.value().int()?, 7);
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WouldBlock`] if a conflicting borrow or lock is held.
+    /// - [`ErrorKind::Nil`] for an empty once cell, or a `Weak` whose target was dropped.
+    /// - [`ErrorKind::Unaligned`] for a misaligned field that is not `Copy`.
+    /// - [`ErrorKind::WrongKind`] for any other kind of value.
     pub fn borrow(self) -> Result<Guard<'a>, Error> {
         self.0.enter(&"borrow", false).map(Guard)
     }
 
-    /// Enters an exported `RefCell` or lock for writing, as its own `&self` methods could. It never
-    /// blocks.
+    /// Borrows a `RefCell` or acquires a lock for writing. A shared handle is enough, just as
+    /// `RefCell::borrow_mut` takes `&self`. This never blocks.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WouldBlock`] if the value is already borrowed or locked.
+    /// - [`ErrorKind::Guarded`] for a `Cell`, an atomic or a once cell, which have no write guard.
+    /// - [`ErrorKind::Unexported`] if the value is not exported, and [`ErrorKind::NotSettable`] if
+    ///   it is pinned or part of a key.
+    /// - [`ErrorKind::WrongKind`] if the value is not a cell or a lock.
     pub fn borrow_mut(self) -> Result<GuardMut<'a>, Error> {
         let op = &"borrow_mut";
         if let (Some(CellKind::Cell | CellKind::Atomic), true) =

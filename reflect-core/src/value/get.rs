@@ -1,4 +1,4 @@
-//! Reading a value by its kind, and asking what a handle allows.
+//! Getters that read a value by its kind, and queries about what a handle is allowed to do.
 
 use core::fmt;
 
@@ -11,10 +11,11 @@ use crate::table::{CellKind, Kind, PointerKind, Type, Variant, flags, marks};
 pub(super) const SIGNED: &str = "a signed integer";
 pub(super) const UNSIGNED: &str = "an unsigned integer";
 
-macro_rules! questions {
+/// Defines the queries that `Value` and `ValueMut` have in common.
+macro_rules! queries {
     ($handle:ident) => {
         impl $handle<'_> {
-            /// The value's table.
+            /// The value's type.
             #[inline]
             pub fn ty(&self) -> &'static Type {
                 self.0.ty()
@@ -26,36 +27,38 @@ macro_rules! questions {
                 self.ty().kind()
             }
 
-            /// Whether setters may change the value. Of a `Value` that is never so.
+            /// Whether setters may change the value. This is always false for a `Value`.
             #[inline]
             pub fn can_set(&self) -> bool {
                 !self.0.has(marks::UNSETTABLE)
             }
 
-            /// Whether the value can be taken as its own type: it is exported, aligned and sized,
-            /// and the handle is not borrowed.
+            /// Whether [`Value::interface`] can return a reference to the value. The value must be
+            /// exported, aligned and sized, and the handle must not be borrowed.
             #[inline]
             pub fn can_interface(&self) -> bool {
                 self.0.can_be_named()
             }
 
-            /// Whether `addr` works, which it does unless the value is misaligned.
+            /// Whether [`addr`](Self::addr) succeeds, which it does unless the value is misaligned.
             #[inline]
             pub fn can_addr(&self) -> bool {
                 !self.0.is_unaligned()
             }
 
-            /// Whether every field on the way here was exported, and every type behind a `dyn` was `pub`.
+            /// Whether every field on the path to this value is exported, and every type behind a
+            /// `dyn` on that path is `pub`.
             #[inline]
             pub fn is_exported(&self) -> bool {
                 !self.0.has(marks::PRIVATE)
             }
 
-            /// Whether the value's author hid it from output. Getters still read such a value, so check this
-            /// before you show one.
+            /// Whether the type's author has hidden this value from output. Getters still read a
+            /// redacted value, so check this before you display one.
             ///
-            /// That is the case under a field that is marked `redact`, under a field whose `format` may leave
-            /// something out, and for a type that is marked `without(Debug)`.
+            /// A value is redacted if it is inside a field that is marked `redact`, if it is inside
+            /// a field whose `format` may leave something out, or if its type is marked
+            /// `without(Debug)`.
             #[inline]
             pub fn is_redacted(&self) -> bool {
                 let value = Value(self.0.as_ref());
@@ -70,12 +73,18 @@ macro_rules! questions {
             }
 
             /// The number of fields of a struct, a tuple or the active variant.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] if the value is not a struct, a tuple or an enum.
             #[inline]
             pub fn num_field(&self) -> Result<usize, Error> {
                 Ok(self.0.as_ref().fields(&"num_field")?.record().num_field())
             }
 
-            /// The number of elements or entries, or of bytes in a string.
+            /// The number of elements in a list or a set, entries in a map, or bytes in a string.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value, including a channel.
             #[inline]
             pub fn len(&self) -> Result<usize, Error> {
                 let (place, op) = (self.0.as_ref().unsized_target(), &"len");
@@ -92,22 +101,37 @@ macro_rules! questions {
             }
 
             /// Whether [`len`](Self::len) is zero.
+            ///
+            /// # Errors
+            /// The same as for [`len`](Self::len).
             pub fn is_empty(&self) -> Result<bool, Error> {
                 self.len().map(|len| len == 0)
             }
 
-            /// How many elements a list, entries a hash map or bytes a `String` can hold without growing.
+            /// The capacity of a list, a hash map or a `String`: how many elements, entries or
+            /// bytes it can hold without growing.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value, and for a map without a
+            /// capacity, such as a `BTreeMap`.
             pub fn cap(&self) -> Result<usize, Error> {
                 self.0.as_ref().unsized_target().capacity(&"cap")
             }
 
             /// The active variant of an enum.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] if the value is not an enum. `Option` has a kind of its
+            /// own.
             #[inline]
             pub fn variant(&self) -> Result<Variant, Error> {
                 self.0.variant(&"variant")
             }
 
             /// The name of the active variant of an enum or an `Option`.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value.
             pub fn variant_name(&self) -> Result<&'static str, Error> {
                 match self.kind() {
                     Kind::Option => Ok(if self.is_nil()? { "None" } else { "Some" }),
@@ -115,15 +139,20 @@ macro_rules! questions {
                 }
             }
 
-            /// Whether this is `None`, a dead `Weak`, an empty once cell or a null raw pointer.
+            /// Whether this is `None`, a `Weak` whose target was dropped, an empty once cell or a
+            /// null raw pointer. Other pointers, functions, channels, slices, maps and sets are
+            /// never nil.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value, such as a number or a struct.
             pub fn is_nil(&self) -> Result<bool, Error> {
                 Value(self.0.as_ref()).nil()
             }
         }
     };
 }
-questions!(Value);
-questions!(ValueMut);
+queries!(Value);
+queries!(ValueMut);
 
 impl<'a> Value<'a> {
     fn nil(self) -> Result<bool, Error> {
@@ -161,13 +190,18 @@ impl<'a> Value<'a> {
         number.to().ok_or_else(|| self.0.site().refuse(op, ErrorKind::Overflow, why))
     }
 
-    /// A number, a `bool`, a `char` or a string, whichever this is. Like every getter, it reads what is redacted.
+    /// Reads a number, a `bool`, a `char` or a string, and returns `None` for anything else. Like
+    /// every getter, this also reads redacted values.
     #[inline(always)]
     pub fn scalar(&self) -> Option<Scalar<'a>> {
         self.0.scalar()
     }
 
-    /// A signed integer, if it fits 64 bits.
+    /// Reads a signed integer as an `i64`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a signed integer, and [`ErrorKind::Overflow`]
+    /// if it is an `i128` that does not fit.
     #[inline]
     pub fn int(self) -> Result<i64, Error> {
         let op = &"int";
@@ -178,7 +212,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Any signed integer.
+    /// Reads a signed integer of any width.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a signed integer.
     #[inline]
     pub fn int128(self) -> Result<i128, Error> {
         match self.integer() {
@@ -187,7 +224,11 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// An unsigned integer, if it fits 64 bits.
+    /// Reads an unsigned integer as a `u64`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not an unsigned integer, and
+    /// [`ErrorKind::Overflow`] if it is a `u128` that does not fit.
     #[inline]
     pub fn uint(self) -> Result<u64, Error> {
         let op = &"uint";
@@ -198,7 +239,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Any unsigned integer.
+    /// Reads an unsigned integer of any width.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not an unsigned integer.
     #[inline]
     pub fn uint128(self) -> Result<u128, Error> {
         match self.integer() {
@@ -207,7 +251,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// An `f32` or an `f64`.
+    /// Reads an `f32` or an `f64`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a float.
     #[inline]
     pub fn float(self) -> Result<f64, Error> {
         match self.0.scalar() {
@@ -217,7 +264,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The real and imaginary parts of a complex number.
+    /// Reads the real and imaginary parts of a complex number.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a complex number.
     pub fn complex(self) -> Result<(f64, f64), Error> {
         match self.0.scalar() {
             Some(Scalar::Complex64([re, im])) => Ok((re.into(), im.into())),
@@ -226,7 +276,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A `bool`.
+    /// Reads a `bool`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a `bool`.
     #[inline]
     pub fn bool(self) -> Result<bool, Error> {
         match self.0.scalar() {
@@ -235,7 +288,10 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A `char`.
+    /// Reads a `char`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the value is not a `char`.
     #[inline]
     pub fn char(self) -> Result<char, Error> {
         match self.0.scalar() {
@@ -244,13 +300,20 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A `String` or a `str`, or a pointer to a `str` such as `&str` or `Cow<str>`.
+    /// Reads a `String`, a `str`, or a pointer to a `str` such as `&str` or `Cow<str>`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other value. Unlike Go's `String`, this does not format it.
     #[inline]
     pub fn string(self) -> Result<&'a str, Error> {
         self.0.unsized_target().str(&"string")
     }
 
-    /// The elements of an array or a slice of `u8` that lies in one run.
+    /// Reads an array or a list of `u8` as a byte slice.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other value, and [`ErrorKind::NotContiguous`] if the bytes
+    /// are not contiguous, as in a `VecDeque` that has wrapped around.
     #[inline]
     pub fn bytes(self) -> Result<&'a [u8], Error> {
         let (place, op) = (self.0.unsized_target(), &"bytes");
@@ -262,8 +325,12 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The address that a pointer, a raw pointer or a function pointer holds, or where a list keeps
-    /// its elements. It is for showing and comparing.
+    /// Returns an address to display or compare. For a pointer, a raw pointer or a function
+    /// pointer, this is the address that it holds. For a list, it is the address of the elements.
+    /// For a map, a set or a channel, it is the address of the value itself.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other kind of value.
     pub fn pointer(self) -> Result<usize, Error> {
         let (place, op) = (self.0, &"pointer");
         Ok(match self.kind() {
@@ -279,41 +346,53 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// Where the value is, as a key.
+    /// Returns a key that identifies this value by its address and type.
     #[inline(always)]
     pub fn identity(self) -> Identity {
         self.0.identity()
     }
 
-    /// The value as a `&T`: Go's `Interface().(T)`. `T` need not reflect.
+    /// Downcasts the value to a `&T`, like Go's `Interface().(T)`. `T` need not implement
+    /// [`Reflect`].
     ///
-    /// It is refused under an unexported field, since a shared reference to a `Cell` is already
-    /// the right to write.
+    /// # Errors
+    /// [`ErrorKind::WrongType`] if the value is not a `T`, or an
+    /// [access error](Value#access-errors). An unexported field is refused because a shared
+    /// reference is enough to change a `Cell` inside it.
     #[inline]
     pub fn interface<T: 'static>(self) -> Result<&'a T, Error> {
         self.0.downcast(&"interface")
     }
 
-    /// The value as a `&dyn Trait`, where its type lists the trait in `implements`. It passes
-    /// through pointers, so it also casts one interface to another.
+    /// Returns the value as a `&dyn Trait`, if its type lists the trait in
+    /// `#[reflect(implements(..))]`. This follows pointers, so it can also cast one interface to
+    /// another.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongType`] if the type does not list the trait, [`ErrorKind::WrongKind`] if
+    /// `I` is not a `dyn` interface, or an [access error](Value#access-errors).
     pub fn cast<I: Reflect + ?Sized + 'static>(self) -> Result<&'a I, Error> {
         self.0.implementor(I::TYPE).cast(&"cast")
     }
 
-    /// The type's own `Debug`, unless that is `reflect_fmt`'s derive or std's for a container, both
-    /// of which print what the table says. A redacted or misaligned value gives `None`.
+    /// Returns an adapter that calls the type's own `Debug` implementation.
+    ///
+    /// Returns `None` if the value is redacted or misaligned. It also returns `None` if the
+    /// implementation is `reflect_fmt`'s derive or std's for a container, because those print only
+    /// what reflection already shows.
     #[inline(always)]
     pub fn own_debug(self) -> Option<impl fmt::Debug + use<'a>> {
         self.0.own_debug()
     }
 
-    /// Whether nothing of the value may be shown: it is redacted, or its type is `without(Debug)`, and so
-    /// may have one that hides any field.
+    /// Whether no part of the value may be shown. That is the case under a `redact` field, and for
+    /// a type marked `without(Debug)`, whose unknown `Debug` implementation might hide any field.
     pub(crate) fn is_hidden(&self) -> bool {
         self.is_marked_redact() || self.ty().has(flags::WITHOUT_DEBUG)
     }
 
-    /// Whether this is a field whose `format` is a mask, or a part of a field that has a `format`.
+    /// Whether this is a field whose `format` may hide some of its content, or is a part of a field
+    /// that has any `format`.
     #[inline]
     pub(crate) fn is_masked(&self) -> bool {
         if self.ty().is_formatted() {
@@ -323,13 +402,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Whether [`own_debug`](Value::own_debug) gives one.
+    /// Whether [`own_debug`](Value::own_debug) returns `Some`.
     #[inline(always)]
     pub(crate) fn has_own_debug(&self) -> bool {
         !self.0.ty().has(flags::TABLE_DEBUG) && self.0.own_debug().is_some()
     }
 
-    /// The `Display` of a derived or opaque type. A redacted or misaligned value gives `None`.
+    /// Returns an adapter that calls the `Display` implementation of a derived or opaque type.
+    /// Returns `None` if there is no implementation, or if the value is redacted or misaligned.
     #[inline]
     pub fn own_display(self) -> Option<impl fmt::Display + use<'a>> {
         self.0.own_display()

@@ -1,12 +1,13 @@
-//! Steps from a value to its parts. Each is written once, on a place, and serves both handles.
+//! Navigation from a value to its parts. Each step is implemented once on `Place` (an address with
+//! its type and marks), and both `Value` and `ValueMut` wrap that implementation.
 
 use super::{Fields, FieldsMut, Value, ValueMut};
 use crate::error::{Cause, Error, ErrorKind, Op, Site};
 use crate::ptr::{Builder, Mut, Owned, Place, Ref};
 use crate::table::{Kind, PointerKind, PromotedField, Record, Type, marks};
 
-/// How many pointers and options one step passes through. Only a ring, as in
-/// `static A: &dyn Any = &A`, has so many with nothing between them.
+/// The most pointers and options in a row that one step follows. In practice only a cycle of
+/// pointers, such as `static A: &dyn Any = &A`, reaches this limit.
 pub(crate) const MAX_HOPS: usize = 256;
 
 impl Site {
@@ -19,7 +20,7 @@ impl Site {
     }
 }
 
-/// What `addr` gives: a pointer whose target's type is known only at run time.
+/// The pointer that `addr` returns. The type of its target is known only at run time.
 pub(crate) struct AddressOf<'a>(pub Mut<'a>);
 
 impl<'a, A> Place<'a, A> {
@@ -39,7 +40,7 @@ impl<'a, A> Place<'a, A> {
         }
     }
 
-    /// The place behind any pointers, options and cells that need no guard.
+    /// Follows pointers, options and exclusively borrowed cells until it reaches any other value.
     #[inline]
     pub(crate) fn pointee(mut self, op: Op) -> Result<Self, Error> {
         for _ in 0..MAX_HOPS {
@@ -52,8 +53,8 @@ impl<'a, A> Place<'a, A> {
         Err(self.site().too_many_hops(op))
     }
 
-    /// The first place whose type lists the interface, among this one and what it leads to. Without
-    /// one, the last of them.
+    /// Follows pointers, options and cells to the first value whose type lists `interface`. If no
+    /// type lists it, returns the last value reached.
     pub(crate) fn implementor(mut self, interface: &Type) -> Self {
         for _ in 0..MAX_HOPS {
             if self.ty().itab(interface).is_some() || !self.has_target() {
@@ -64,7 +65,7 @@ impl<'a, A> Place<'a, A> {
         self
     }
 
-    /// Whether `elem` passes from here through a pointer, an option or a cell.
+    /// Whether this is a pointer, an option or a cell on which `elem` succeeds.
     pub(crate) fn has_target(&self) -> bool {
         match self.ty().kind() {
             Kind::Cell => {
@@ -116,7 +117,7 @@ impl<'a, A> Place<'a, A> {
         list.nth(index).ok_or_else(|| site.error(op, Cause::Range { index, len }))
     }
 
-    /// Looks up a key of the map's own type, or text for a key that is made of text.
+    /// Looks up a key of the map's own key type. If the keys are strings, any string type works.
     #[inline]
     pub(crate) fn map_index(self, op: Op, key: Ref<'_>) -> Result<Option<Self>, Error> {
         let map = self.map(op)?;
@@ -138,7 +139,8 @@ impl<'a, A> Place<'a, A> {
     }
 }
 
-/// Gives `then` the key as the map's own type, where it is text of another type.
+/// Calls `then` with `key`. If `key` is a string of a different type than `wanted`, it is first
+/// converted to `wanted` where possible.
 #[inline]
 pub(super) fn with_key<T>(
     wanted: &'static Type,
@@ -162,14 +164,22 @@ pub(super) fn with_key<T>(
 macro_rules! steps {
     ($handle:ident, $narrow:ident, $entries:ident) => {
         impl<'a> $handle<'a> {
-            /// The target of a pointer, the payload of `Some`, the concrete value of an interface or
-            /// the only field of a variant. A `ValueMut` also enters a cell that is not shared.
+            /// Returns the value inside this one: the target of a pointer, the payload of `Some`,
+            /// the concrete value of an interface, or the only field of a variant. A `ValueMut` can
+            /// also enter a cell that is not shared.
+            ///
+            /// # Errors
+            /// - [`ErrorKind::Nil`] for `None` or an empty once cell.
+            /// - [`ErrorKind::Guarded`] for a `Weak`. Use [`Value::borrow`] instead.
+            /// - [`ErrorKind::WrongKind`] for anything else, including a shared cell and a variant
+            ///   that does not have exactly one field.
             #[inline]
             pub fn elem(self) -> Result<$handle<'a>, Error> {
                 self.0.elem(&"elem").map($handle)
             }
 
-            /// The target if this is a pointer, and otherwise the value itself.
+            /// Returns the target if this is a pointer, and otherwise the value itself. A `Weak` or
+            /// a misaligned pointer is not followed.
             #[inline]
             pub fn indirect(self) -> $handle<'a> {
                 match self.ty().pointer_kind() {
@@ -182,18 +192,33 @@ macro_rules! steps {
 
             /// The field at this position in a struct, a tuple or the active variant. Skipped
             /// fields do not count.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value, and [`ErrorKind::NotFound`] if
+            /// `index` is out of range.
             #[inline]
             pub fn field(self, index: usize) -> Result<$handle<'a>, Error> {
                 self.0.field(&"field", index).map($handle)
             }
 
-            /// The field with this name, which may be promoted from an embedded struct.
+            /// The field with this name. As in Go, the fields of an embedded struct are found too,
+            /// and the least deeply nested match wins.
+            ///
+            /// # Errors
+            /// - [`ErrorKind::WrongKind`] if the value is not a struct, a tuple or an enum.
+            /// - [`ErrorKind::NotFound`] if no field matches, and [`ErrorKind::Ambiguous`] if
+            ///   several match at the same depth.
+            /// - [`ErrorKind::Nil`] if the field belongs to an embedded `Option` that is `None`.
             #[inline(always)]
             pub fn field_by_name(self, name: &str) -> Result<$handle<'a>, Error> {
                 self.0.field_by_name(&"field_by_name", name).map($handle)
             }
 
-            /// The one shallowest field whose name satisfies `matches`.
+            /// Like [`field_by_name`](Self::field_by_name), but finds the field whose name
+            /// satisfies `matches`.
+            ///
+            /// # Errors
+            /// The same as for [`field_by_name`](Self::field_by_name).
             pub fn field_by_name_func(
                 self,
                 mut matches: impl FnMut(&str) -> bool,
@@ -202,30 +227,59 @@ macro_rules! steps {
                 self.0.found_field(&"field_by_name_func", find).map($handle)
             }
 
-            /// The field at the end of a chain of indices, which passes through pointers and options.
+            /// Returns a nested field by calling [`field`](Self::field) with each index in turn.
+            /// Pointers and options between the fields are followed.
+            ///
+            /// # Errors
+            /// Those of [`field`](Self::field), and those of [`elem`](Self::elem) for a pointer or
+            /// an option that cannot be followed.
             pub fn field_by_index(self, index: &[usize]) -> Result<$handle<'a>, Error> {
                 self.0.field_by_index(&"field_by_index", &mut index.iter().copied()).map($handle)
             }
 
             /// An element of an array or a slice, or a byte of a string.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value, and [`ErrorKind::NotFound`] if
+            /// `index` is out of range.
             #[inline]
             pub fn index(self, index: usize) -> Result<$handle<'a>, Error> {
                 self.0.index(&"index", index).map($handle)
             }
 
-            /// The elements from `start` up to `end` as a `[T]`, or those bytes as a `str`.
+            /// Returns the range `start..end` of a list as a `[T]`, or of a string as a `str`.
+            ///
+            /// # Errors
+            /// - [`ErrorKind::WrongKind`] if the value is not an array, a list or a string.
+            /// - [`ErrorKind::NotContiguous`] for a list that cannot be sliced, such as a
+            ///   `VecDeque`.
+            /// - [`ErrorKind::InvalidRange`] if `start > end`, and [`ErrorKind::NotFound`] if `end`
+            ///   is out of range.
+            /// - [`ErrorKind::InvalidText`] if the range splits a character.
             pub fn slice(self, start: usize, end: usize) -> Result<$handle<'a>, Error> {
                 self.0.unsized_target().slice(start, end).map($handle)
             }
 
-            /// The elements of an array, a slice or a set.
+            /// Iterates over the elements of an array, a slice or a set.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value. For a map, use
+            /// [`map_range`](Self::map_range).
             #[inline]
             pub fn iter(self) -> Result<impl Iterator<Item = $handle<'a>>, Error> {
                 Ok(self.0.members()?.map(|member| $handle(member.$narrow())))
             }
 
-            /// The value for `key` in a map, or `()` in a set. Any string finds a key that is text;
-            /// a `&str` for a `String` key costs one allocation.
+            /// The value for `key` in a map, or `()` if a set contains `key`. If the keys are
+            /// strings, `key` may be any string type. Looking up a `String` key by a `&str` costs
+            /// one allocation.
+            ///
+            /// # Errors
+            /// - [`ErrorKind::WrongKind`] if the value is not a map or a set.
+            /// - [`ErrorKind::WrongType`] if the key has the wrong type, and
+            ///   [`ErrorKind::NotFound`] if it is absent.
+            /// - [`ErrorKind::Borrowed`] if either handle is borrowed and the key's lifetimes may
+            ///   not match the map's.
             #[inline]
             pub fn map_index(self, key: Value<'_>) -> Result<$handle<'a>, Error> {
                 let (site, op) = (self.0.site(), &"map_index");
@@ -235,12 +289,19 @@ macro_rules! steps {
                     .ok_or_else(|| site.error(op, Cause::NoKey(None)))
             }
 
-            /// The keys of a map, each with its value.
+            /// Iterates over the keys and values of a map or a set.
+            ///
+            /// # Errors
+            /// [`ErrorKind::WrongKind`] for any other kind of value.
             pub fn map_range(self) -> Result<super::$entries<'a>, Error> {
                 Ok(super::$entries(self.0.map(&"map_range")?.entries()))
             }
 
-            /// A pointer to this value, whose `elem` has the rights that this handle has.
+            /// Returns a pointer to this value. Calling `elem` on the pointer allows the same
+            /// access as this handle.
+            ///
+            /// # Errors
+            /// [`ErrorKind::Unaligned`] if the value is a misaligned field of a packed struct.
             pub fn addr(self) -> Result<Owned<'a>, Error> {
                 if self.0.is_unaligned() {
                     return Err(self.0.site().error(&"addr", Cause::Denied(marks::UNALIGNED)));
@@ -254,26 +315,36 @@ steps!(Value, into_ref, EntriesIter);
 steps!(ValueMut, into_mut, EntriesMut);
 
 impl<'a> Value<'a> {
-    /// The fields of a struct, a tuple or the active variant, each with its value.
+    /// Iterates over the fields of a struct, a tuple or the active variant.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other kind of value.
     #[inline]
     pub fn fields(self) -> Result<Fields<'a>, Error> {
         self.0.fields(&"fields").map(Fields::new)
     }
 
-    /// How the struct, the tuple or the active variant is declared, if the value has fields.
+    /// The declaration of the struct, the tuple or the active variant. Returns `None` for other
+    /// kinds of value.
     #[inline(always)]
     pub fn record(&self) -> Option<Record> {
         self.0.record()
     }
 
     /// The keys of a map, or the elements of a set.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other kind of value.
     pub fn map_keys(self) -> Result<impl Iterator<Item = Value<'a>>, Error> {
         Ok(self.0.map(&"map_keys")?.entries().map(|(key, _)| Value(key)))
     }
 }
 
 impl<'a> ValueMut<'a> {
-    /// The fields of a struct, a tuple or the active variant, each with its value.
+    /// Iterates over the fields of a struct, a tuple or the active variant.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other kind of value.
     pub fn fields(self) -> Result<FieldsMut<'a>, Error> {
         Ok(FieldsMut(self.0.fields(&"fields")?.split()))
     }

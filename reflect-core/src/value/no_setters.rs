@@ -1,4 +1,5 @@
-//! Stand-ins for the setters on [`Value`], so that calling one gives an error that says what to do.
+//! Hidden placeholder setters on [`Value`]. Calling one fails to compile, with a message that tells
+//! the user to use a `ValueMut`.
 
 use super::Value;
 use crate::error::Error;
@@ -9,6 +10,7 @@ use crate::error::Error;
     label = "this needs a `ValueMut`",
     note = "start from `value_of_mut(&mut x)` in place of `value_of(&x)`"
 )]
+/// No type implements this trait, so every call of a placeholder reports the message below.
 pub trait SetThroughValue {
     fn never(self) -> Result<(), Error>;
 }

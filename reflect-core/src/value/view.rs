@@ -1,4 +1,5 @@
-//! A value opened by its kind, to match on.
+//! [`View`] and [`ViewMut`], which let callers `match` on a value's kind, and the iterators that
+//! they contain.
 
 use core::fmt;
 
@@ -6,8 +7,10 @@ use super::{Value, ValueMut};
 use crate::ptr::{self, Exclusive, Scalar, Shared};
 use crate::table::{Field, Kind, Shape, Type, Variant};
 
-/// A value by its kind. Match on it, and recurse. For a value that may be cyclic or very deep, use
-/// [`Value::walk`].
+/// The content of a [`Value`], with one variant for each kind. [`Value::view`] returns it.
+///
+/// Match on the view and recurse into its parts. If the value may be cyclic or very deep, use
+/// [`Value::walk`] instead.
 ///
 /// ```
 /// use reflect_core::{Value, View, value_of};
@@ -62,13 +65,16 @@ pub enum View<'a> {
     Set(Entries<'a>),
     /// The target of a pointer, or the concrete value of an interface.
     Pointer(Value<'a>),
-    /// A cell, a lock, a `Weak` or a misaligned field, whose content [`Value::borrow`] gives.
+    /// A cell, a lock, a `Weak` or a misaligned field. Call [`Value::borrow`] to read its content.
     Guarded,
-    /// An opaque leaf, a raw pointer, a function or a channel.
+    /// A value without reflected parts: an opaque type, a raw pointer, a function or a channel.
     Opaque,
 }
 
-/// A [`ValueMut`] by its kind. Each part has the rights that a step to it would give.
+/// The content of a [`ValueMut`], with one variant for each kind. [`ValueMut::view`] returns it.
+///
+/// A part is settable exactly when it would be if you navigated to it. For example, a private field
+/// is included but cannot be set.
 ///
 /// ```
 /// use reflect_core::{ValueMut, ViewMut, value_of_mut};
@@ -106,39 +112,39 @@ pub enum ViewMut<'a> {
     Pointer(ValueMut<'a>),
     /// A cell, a lock, a `Weak` or a misaligned field.
     Guarded(ValueMut<'a>),
-    /// An opaque leaf, a raw pointer, a function or a channel.
+    /// A value without reflected parts: an opaque type, a raw pointer, a function or a channel.
     Opaque(ValueMut<'a>),
 }
 
-/// The fields of a value, each with its declaration.
+/// An iterator over the fields of a value. It yields each field's declaration and value.
 #[derive(Clone)]
 pub struct Fields<'a> {
     pub(crate) fields: ptr::Fields<'a, Shared>,
     next: usize,
 }
 
-/// The fields of a value, each with its declaration.
+/// Like [`Fields`], but yields a [`ValueMut`] for each field.
 pub struct FieldsMut<'a>(pub(super) ptr::SplitFields<'a>);
 
-/// The elements of an array or a slice.
+/// An iterator over the elements of an array or a slice.
 #[derive(Clone)]
 pub struct Elements<'a>(pub(crate) ptr::Elements<'a, Shared>);
 
-/// The elements of an array or a slice.
+/// Like [`Elements`], but yields a [`ValueMut`] for each element.
 pub struct ElementsMut<'a>(ptr::Elements<'a, Exclusive>);
 
 /// The entries of a map or a set.
 #[derive(Clone, Copy)]
 pub struct Entries<'a>(ptr::Map<'a, Shared>);
 
-/// Each key with its value, in the container's own order.
+/// An iterator over the keys and values of a map or a set, in the container's own order.
 pub struct EntriesIter<'a>(pub(super) ptr::Entries<'a, Shared>);
 
-/// Each key with its value, in the container's own order.
+/// Like [`EntriesIter`], but yields a [`ValueMut`] for each value. Keys cannot be changed.
 pub struct EntriesMut<'a>(pub(super) ptr::Entries<'a, Exclusive>);
 
 impl<'a> Value<'a> {
-    /// Opens the value by its kind.
+    /// Returns the value's content as a [`View`], which you can match on.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn view(self) -> View<'a> {
         match self.0.scalar() {
@@ -182,7 +188,7 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> ValueMut<'a> {
-    /// Opens the value by its kind.
+    /// Returns the value's content as a [`ViewMut`], which you can match on.
     pub fn view(self) -> ViewMut<'a> {
         let (op, opens) = (&"view", "the shared view has this kind");
         match self.as_value().view() {
@@ -279,12 +285,12 @@ impl<'a> Entries<'a> {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Whether there are no entries.
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
-    /// Each key with its value, in the container's own order.
+    /// Iterates over the keys and values, in the container's own order.
     pub fn iter(self) -> EntriesIter<'a> {
         EntriesIter(self.0.entries())
     }
@@ -301,7 +307,7 @@ impl<'a> IntoIterator for Entries<'a> {
 
 macro_rules! debug_by_name {
     ($($ty:ident)*) => {$(
-        /// The name alone, since the content may be secret.
+        /// Prints only the type's name, because the content may be secret.
         impl fmt::Debug for $ty<'_> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($ty)).finish_non_exhaustive()
@@ -311,7 +317,7 @@ macro_rules! debug_by_name {
 }
 debug_by_name!(Fields FieldsMut Elements ElementsMut Entries EntriesIter EntriesMut);
 
-/// The variant alone, since the content may be secret.
+/// Prints only the variant's name, because the content may be secret.
 impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         macro_rules! names {
