@@ -1,19 +1,23 @@
-//! Values from their parts.
+//! Building structs, variants and collections from their parts.
 
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::error::{Error, Op};
 use crate::ptr::{Buffer, Builder, Owned, Ref};
 use crate::table::Kind;
 use crate::value::ValueMut;
 
-/// A list, a set or a map that is being built. Each part goes straight to its place.
+/// A list, a set or a map under construction. Each part is moved directly into its final storage.
 pub(crate) enum Collector {
+    /// The elements are gathered in a buffer, which becomes an array, a `Vec` or a boxed slice.
     Run(Builder, Buffer),
-    /// With the key that waits for its value.
+    /// The parts are inserted into the collection itself. The second field holds a map key until
+    /// its value arrives.
     Into(Owned<'static>, Option<Owned<'static>>),
 }
 
 impl Collector {
-    /// `len` is only a hint.
+    /// Starts an empty collection. `len` is only a capacity hint.
     pub fn new(op: Op, builder: Builder, len: usize) -> Result<Collector, Error> {
         match builder.ty().kind() {
             _ if builder.is_one_run() => {
@@ -26,7 +30,7 @@ impl Collector {
         }
     }
 
-    /// Takes an element, or a map's keys and values in turn.
+    /// Adds an element. For a map, calls alternate between a key and its value.
     pub fn push(&mut self, op: Op, part: Owned<'_>) -> Result<(), Error> {
         let (whole, key) = match self {
             Collector::Run(_, buffer) => return buffer.push(op, part),
@@ -52,8 +56,15 @@ impl Collector {
 }
 
 impl Builder {
-    /// A struct or a tuple from all of its fields. Every field must be exported and none skipped,
-    /// and the type must not be `non_exhaustive`. That attribute on an enum closes none of its variants.
+    /// Builds a struct or a tuple from all of its fields, in declaration order.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WrongKind`] if the type is not a struct or a tuple.
+    /// - [`ErrorKind::WrongType`] if the number or the types of the fields are wrong.
+    /// - [`ErrorKind::Unexported`] if a field is not exported.
+    /// - [`ErrorKind::NotBuildable`] if the type has a skipped field, or is `non_exhaustive` or
+    ///   `readonly`.
+    /// - [`ErrorKind::Borrowed`] if one of the values may borrow.
     pub fn from_fields<'p>(
         self,
         fields: impl IntoIterator<Item = Owned<'p>>,
@@ -62,7 +73,12 @@ impl Builder {
         self.assemble(op, self.ty().struct_record(op)?, &mut fields.into_iter().collect(), 0)
     }
 
-    /// The named variant of an enum from all of its fields.
+    /// Builds the named variant of an enum from all of its fields. Marking the enum itself
+    /// `non_exhaustive` does not prevent this.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum, and [`ErrorKind::NotFound`] if it has
+    /// no such variant. The fields are checked as in [`from_fields`](Self::from_fields).
     pub fn from_variant<'p>(
         self,
         name: &str,
@@ -76,7 +92,11 @@ impl Builder {
         )
     }
 
-    /// The variant with this [discriminant](crate::Variant::discriminant), which must have no fields.
+    /// Builds the fieldless variant with this [discriminant](crate::Variant::discriminant).
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if no variant has the discriminant. Otherwise this fails like
+    /// [`from_variant`](Self::from_variant) with no fields.
     pub fn from_discriminant(self, discriminant: i128) -> Result<Owned<'static>, Error> {
         let op = &"from_discriminant";
         let variant = self.ty().variant_by_discriminant(discriminant);
@@ -84,7 +104,17 @@ impl Builder {
         self.assemble(op, variant.record(), &mut alloc::vec::Vec::new(), 0)
     }
 
-    /// An array, a list or a set from its elements, or a pointer such as `Box<[T]>` to them.
+    /// Builds an array, a list, a set or a pointer such as `Box<[T]>` from its elements.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WrongKind`] for any other type.
+    /// - [`ErrorKind::WrongType`] if an element has the wrong type, or an array gets the wrong
+    ///   number of elements.
+    /// - [`ErrorKind::NoRoom`] if the list cannot hold all of the elements.
+    /// - [`ErrorKind::NotBuildable`] for a pointer that cannot own them, such as `&[T]`.
+    /// - [`ErrorKind::Borrowed`] if an element may borrow.
+    /// - [`ErrorKind::NoZero`] if an empty set cannot be created; see
+    ///   [`from_entries`](Self::from_entries).
     pub fn from_elements<'p>(
         self,
         elements: impl IntoIterator<Item = Owned<'p>>,
@@ -96,10 +126,16 @@ impl Builder {
         self.collect(op, &mut elements.into_iter().map(Ok))
     }
 
-    /// A map from its keys and values.
+    /// Builds a map from its keys and values.
     ///
-    /// One whose hasher is not std's, and whose keys and values reflect, can be built only as a direct
-    /// field of a derived type: nowhere else can a table see the hasher's `Default`.
+    /// A map with a custom hasher, whose keys and values implement `Reflect`, can be built only if
+    /// it is directly the type of a field in a derived type. Only there can the derive detect the
+    /// hasher's `Default`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not a map or a set, [`ErrorKind::WrongType`] if a
+    /// key or a value has the wrong type, [`ErrorKind::Borrowed`] if one may borrow, and
+    /// [`ErrorKind::NoZero`] if the hasher cannot be created.
     pub fn from_entries<'p>(
         self,
         entries: impl IntoIterator<Item = (Owned<'p>, Owned<'p>)>,
@@ -136,7 +172,12 @@ impl Builder {
 }
 
 impl ValueMut<'_> {
-    /// Sets a list of `u8`, or an array of as many.
+    /// Replaces a list or an array of `u8` with a copy of `value`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type, [`ErrorKind::WrongType`] if an array has a
+    /// different length, [`ErrorKind::NotBuildable`] for a `&[u8]`, [`ErrorKind::NoRoom`] if the
+    /// list cannot hold the bytes, or a [setter error](Self#setter-errors).
     pub fn set_bytes(&mut self, value: &[u8]) -> Result<(), Error> {
         self.0.rebuild(&"set_bytes", |builder| builder.bytes(&"set_bytes", value))
     }

@@ -1,4 +1,4 @@
-//! Building values: from their parts, from nothing and from text.
+//! Building new values with a [`Builder`]: from their parts, as zero values, and from text.
 
 mod assemble;
 mod parse;
@@ -8,16 +8,22 @@ pub(crate) use assemble::Collector;
 pub(crate) use parse::variants_named;
 
 use crate::error::Error;
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::ptr::Builder;
 use crate::table::{Variant, marks};
 use crate::value::Value;
 
-/// A value that is built from nothing nests no deeper than its type, unless that is a `Box` of itself.
+/// Limits the recursion of `zero` and `parse`. They recurse on the type, so in practice only a type
+/// that contains a `Box` of itself reaches the limit.
 const MAX_DEPTH: usize = 128;
 
 impl Value<'_> {
-    /// The right to build values of this one's type. The value must be exported, and the handle
-    /// not borrowed.
+    /// Returns a [`Builder`] for new values of this value's type.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Unexported`] if the value is not exported, and [`ErrorKind::Borrowed`] if the
+    /// handle is borrowed.
     pub fn builder(self) -> Result<Builder, Error> {
         self.0.site().deny(&"builder", marks::PRIVATE | marks::BORROWED)?;
         self.0.builder(&"builder")
@@ -26,11 +32,19 @@ impl Value<'_> {
 
 impl Builder {
     /// The builder for an exported field of a struct or a tuple.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type, [`ErrorKind::NotFound`] if `index` is out of
+    /// range, and [`ErrorKind::Unexported`] if the field is not exported.
     pub fn field(self, index: usize) -> Result<Builder, Error> {
         self.part(&"field", self.ty().struct_record(&"field")?, index)
     }
 
     /// The builder for a field of the named variant.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum, [`ErrorKind::NotFound`] if there is no
+    /// such variant or field, and [`ErrorKind::Unexported`] if the field is not exported.
     pub fn variant_field(self, variant: &str, index: usize) -> Result<Builder, Error> {
         self.part(&"variant_field", self.variant(variant)?.record(), index)
     }
@@ -39,7 +53,7 @@ impl Builder {
         self.ty().variant_by_name(name).map_err(|error| error.marked(self.site().mark))
     }
 
-    /// The builder for what lies behind any pointers and options.
+    /// The builder for the type that remains after removing any pointers and options around it.
     #[cfg(feature = "serde")]
     pub(crate) fn pointee(self) -> Result<Builder, Error> {
         if self.ty().pointee() == self.ty() { Ok(self) } else { self.elem()?.pointee() }

@@ -1,4 +1,4 @@
-//! Values from text, as a person types it.
+//! Parsing values from human-written text, such as a command-line argument.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,8 +12,14 @@ use crate::table::serde_attributes::items;
 use crate::table::{Kind, Mark, Signature, Type, Variant};
 
 impl Signature {
-    /// Reads the argument at `index` from text, as [`Builder::parse`] does, if it is a scalar or a
-    /// string. Only a bound method gives the right to build any other type, which may be private.
+    /// Parses the scalar or string argument at `index` from text, as [`Builder::parse`] does.
+    ///
+    /// A signature alone cannot build other types, because they may be private. Use
+    /// [`BoundMethod::parameter`](crate::BoundMethod::parameter) for those.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is out of range, [`ErrorKind::WrongKind`] if the
+    /// parameter is not a scalar or a string, and the errors of [`Builder::parse`].
     pub fn parse_argument(&self, index: usize, text: &str) -> Result<Owned<'static>, Error> {
         let (op, len) = (&"parse_argument", self.params.len());
         let ty =
@@ -27,28 +33,41 @@ impl Signature {
 }
 
 impl Builder {
-    /// Reads a value from text as a person types it:
+    /// Parses a value from human-written text. The syntax depends on the type:
     ///
-    /// - a type that has its own `FromStr` goes through that, and through nothing else;
-    /// - so does one with serde's `from` or `try_from`, through its `Deserialize`;
-    /// - a string is the text itself, and so is a `char`;
-    /// - a number may have `_` between digits, and an integer a `0x`, `0o` or `0b` prefix;
-    /// - a `bool` is `true`, `yes`, `on` or `1`, or their opposites, in any case;
-    /// - a `Duration` is like `30s`, `1m30s` or `1.5h`;
-    /// - an enum is the name of a variant without fields, in Rust or in its `json` tag or serde's
-    ///   attributes, and in any case if that is not ambiguous;
-    /// - a list, an array or a set is its elements with commas between them, as in `a, b`;
-    /// - a map is its entries in the same way, each with `=` after its key, as in `a=1, b=2`;
-    /// - an `Option` is `None` for no text at all, and otherwise holds the value;
-    /// - a pointer, a cell or a one-field tuple struct holds the value. A generic struct is refused,
-    ///   unless it is a field's own type and has `FromStr`: Rust shows that nowhere else.
+    /// - A type that implements `FromStr` is parsed only by that implementation.
+    /// - A type with serde's `from` or `try_from` attribute is parsed only by its `Deserialize`.
+    /// - A string or a `char` is the text itself.
+    /// - A number may have `_` between digits. An integer may have a `0x`, `0o` or `0b` prefix.
+    /// - A `bool` is `true`, `yes`, `on` or `1`, or `false`, `no`, `off` or `0`, ignoring case.
+    /// - A `Duration` is written like `30s`, `1m30s` or `1.5h`.
+    /// - An enum is the name of a variant without fields. The name may come from Rust, the `json`
+    ///   tag or serde's attributes. Case is ignored unless that would be ambiguous.
+    /// - A list, an array or a set is a comma-separated list of elements, as in `a, b`.
+    /// - A map is a comma-separated list of entries, as in `a=1, b=2`.
+    /// - An `Option` is `None` if the text is empty, and otherwise `Some` of the parsed value.
+    /// - A pointer, a cell or a one-field tuple struct is parsed as its content. A generic struct
+    ///   is refused, because it might have a `FromStr` that cannot be detected. The exception is a
+    ///   struct that implements `FromStr` and is directly the type of a field.
     ///
-    /// Space around anything but a string or a `char` is ignored.
+    /// Surrounding whitespace is ignored, except for a string or a `char`.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::Syntax`] if the text is not valid for the type, and [`ErrorKind::Overflow`]
+    ///   if an integer or a duration does not fit.
+    /// - [`ErrorKind::NotFound`] or [`ErrorKind::Ambiguous`] if the text names no variant, or
+    ///   several.
+    /// - [`ErrorKind::NotBuildable`] for a variant with fields, a generic struct or a reference.
+    /// - [`ErrorKind::WrongKind`] if the type has no text syntax.
+    /// - The errors of [`from_fields`](Self::from_fields), [`from_elements`](Self::from_elements)
+    ///   and [`from_entries`](Self::from_entries), such as [`ErrorKind::WrongType`] for an array of
+    ///   the wrong length.
     pub fn parse(self, text: &str) -> Result<Owned<'static>, Error> {
         self.parse_within(text, MAX_DEPTH)
     }
 
-    /// The same, and the name of a variant that has fields gives that variant with zeros.
+    /// Like `parse`, but also accepts the name of a variant that has fields, and fills those fields
+    /// with zero values.
     pub(crate) fn parse_or_switch(self, text: &str) -> Result<Owned<'static>, Error> {
         self.parse(text).or_else(|error| match variants_named(self.ty().pointee(), text.trim())[..]
         {
@@ -121,7 +140,8 @@ impl Builder {
         self.accept(op, parsed.ok_or_else(invalid)?)
     }
 
-    /// The error for text that the type's own code refused. A secret's reason could quote the text.
+    /// The error for text that the type's own parser rejected. The parser's reason is omitted for a
+    /// redacted value, because it could quote the text.
     fn rejection(self, text: &str, reason: Option<String>) -> Error {
         let cause = match reason.filter(|_| !self.is_marked_redact()) {
             #[cfg(feature = "std")]
@@ -131,7 +151,8 @@ impl Builder {
         self.site().error(&"parse", cause)
     }
 
-    /// For a type that serde makes from another, gives its `Deserialize` the text, or the number in it.
+    /// Parses a type that has serde's `from` or `try_from` attribute. Its `Deserialize` is offered
+    /// the text as a string, and then as a number or a `bool`. Returns `None` for other types.
     #[cfg(feature = "serde")]
     fn own_conversion(self, text: &str, trimmed: &str) -> Option<Result<Owned<'static>, String>> {
         use crate::erased::{Atom, Event, Once};
@@ -147,7 +168,7 @@ impl Builder {
         for reading in [text, trimmed].map(Event::Str).into_iter().chain(scalar.map(Event::Atom)) {
             match self.own_deserialize(&mut Once::new(reading))? {
                 Ok(value) => return Some(Ok(value)),
-                // The reading that had the right type tells more than one that had not.
+                // Prefer the error from an attempt whose input had the type that was expected.
                 Err(failure) if reason.is_empty() || reason.starts_with("invalid type") => {
                     reason = failure.0.cause
                 }
@@ -255,9 +276,10 @@ impl Builder {
     }
 }
 
-/// The variants that answer to exactly this name, or else to it in any case.
+/// The variants whose Rust name or serialized name is exactly `name`. If there are none, returns
+/// those that match when case is ignored.
 pub(crate) fn variants_named(ty: &'static Type, name: &str) -> Vec<Variant> {
-    // No other variant has a claim to a name that is this one's everywhere.
+    // Fast path: without tags or serde attributes, the variant with this Rust name is the match.
     let only = ty.variant_position(name).and_then(|index| ty.variant(index).ok());
     if let Some(only) = only.filter(|only| only.tags().is_empty() && items(ty).next().is_none()) {
         return alloc::vec![only];
@@ -295,14 +317,15 @@ fn parse_duration(mut rest: &str) -> Result<core::time::Duration, Cause> {
     }
 }
 
-/// A finite number that is too large is no infinity.
+/// Parses a float that may have `_` between digits. A number that is too large is rejected instead
+/// of becoming infinite.
 fn parse_float<F: core::str::FromStr + Copy>(text: &str, is_finite: fn(F) -> bool) -> Option<F> {
     let is_digit = |c: char| c.is_ascii_digit();
-    let parts_digits =
+    let in_digits =
         |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
     let number = match text.contains('_') {
         true => {
-            text.match_indices('_').all(parts_digits).then(|| text.replace('_', "").parse().ok())?
+            text.match_indices('_').all(in_digits).then(|| text.replace('_', "").parse().ok())?
         }
         false => text.parse().ok(),
     };

@@ -1,4 +1,4 @@
-//! Values from nothing.
+//! Zero values, which generalize `Default` in the way that Go's zero values do.
 
 use super::MAX_DEPTH;
 use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
@@ -8,20 +8,32 @@ use crate::table::{Kind, Record, Shape, marks};
 use crate::value::ValueMut;
 
 impl Owned<'static> {
-    /// Go's `Zero` and `New`: the value that [`Builder::zero`] gives for `T`.
+    /// Returns the [zero value](Builder::zero) of `T`, like Go's `Zero` and `New`.
+    ///
+    /// # Errors
+    /// The same as for [`Builder::zero`].
     pub fn zero<T: Reflect + 'static>() -> Result<Owned<'static>, Error> {
         Builder::of::<T>().zero()
     }
 }
 
 impl ValueMut<'_> {
-    /// Sets the value that [`Builder::zero`] gives.
+    /// Replaces the value with the [zero value](Builder::zero) of its type.
+    ///
+    /// # Errors
+    /// Those of [`Builder::zero`], or a [setter error](Self#setter-errors).
     pub fn set_zero(&mut self) -> Result<(), Error> {
         self.0.rebuild(&"set_zero", Builder::zero)
     }
 
-    /// Switches an enum to the named variant, with zero fields, or an `Option` to `Some` or `None`.
-    /// If that variant is active, nothing changes.
+    /// Switches an enum to the named variant, or an `Option` to `Some` or `None`. Each field of the
+    /// new variant gets its [zero value](Builder::zero). If the variant is already active, nothing
+    /// changes.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if this is not an enum or an `Option`, [`ErrorKind::NotFound`] if
+    /// there is no such variant, the errors of [`Builder::zero`] for its fields, or a
+    /// [setter error](Self#setter-errors).
     pub fn set_variant(&mut self, name: &str) -> Result<(), Error> {
         let op = &"set_variant";
         self.0.site().deny(op, marks::UNSETTABLE)?;
@@ -40,15 +52,22 @@ impl ValueMut<'_> {
 }
 
 impl Builder {
-    /// The type's `Default`. Without one: zero, an empty string or container, `None`, or a struct,
-    /// array, pointer or cell of such values, if it may be built from its parts.
+    /// Builds the type's zero value, which is its `Default` if it has one.
+    ///
+    /// Otherwise the zero value is the number zero, an empty string or container, or `None`. A
+    /// struct, an array, a pointer or a cell is built from the zero values of its parts.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NoZero`] if the type or one of its parts has no zero value, such as an enum
+    /// without `Default`. [`ErrorKind::Unexported`] or [`ErrorKind::NotBuildable`] if a type
+    /// without `Default` cannot be built from its parts; see [`from_fields`](Self::from_fields).
     pub fn zero(self) -> Result<Owned<'static>, Error> {
         self.zero_within(MAX_DEPTH)
     }
 
     fn zero_within(self, depth: usize) -> Result<Owned<'static>, Error> {
         let (ty, op) = (self.ty(), &"zero");
-        // `empty` would make room for all of an array before it found that it has no such value.
+        // Skip arrays, because `empty` would allocate the whole array before it returned `None`.
         if let Some(zero) = (ty.kind() != Kind::Array).then(|| self.empty(true)).flatten() {
             return Ok(zero);
         }
@@ -76,7 +95,7 @@ impl Builder {
         }
     }
 
-    /// This struct or variant, with a zero in each field.
+    /// Builds this struct or variant with a zero value in each field.
     pub(crate) fn zero_record(self, record: Record) -> Result<Owned<'static>, Error> {
         self.zero_fields(&"zero", record, MAX_DEPTH)
     }
