@@ -1,4 +1,5 @@
-//! Fitting what a caller gives to a signature's parameters.
+//! Matching a caller's arguments to the parameters of a signature, by borrowing, copying or moving
+//! each argument.
 
 use alloc::vec::Vec;
 
@@ -9,14 +10,16 @@ use crate::value::{MAX_HOPS, Value, ValueMut};
 
 const CALL: Op = &"call";
 
-/// An argument for `call_with`.
+/// An argument for [`BoundMethod::call_with`](crate::BoundMethod::call_with) and the other
+/// `call_with` methods.
 #[derive(Debug)]
 pub enum Arg<'a> {
     /// For a `&T` parameter, or a `T` that can be copied by [`Value::deep_copy`].
     Ref(Value<'a>),
     /// For a `&mut T` parameter.
     Mut(ValueMut<'a>),
-    /// For a `T` parameter. It is lent to a `&T` or a `&mut T` parameter if the result borrows nothing.
+    /// For a `T` parameter. A `&T` or `&mut T` parameter can also borrow it, provided that the
+    /// function's result borrows nothing.
     Owned(Owned<'a>),
 }
 
@@ -46,7 +49,8 @@ impl<'a, A> Callee<'a, A> {
         })
     }
 
-    /// Lends an owned argument to a parameter that borrows, if the result cannot outlive that borrow.
+    /// Makes the call. A reference parameter may borrow an owned argument only if the result
+    /// borrows nothing, because that argument is dropped when this function returns.
     pub(super) fn call_with(
         self,
         receiver: Option<Owned<'a>>,
@@ -58,19 +62,20 @@ impl<'a, A> Callee<'a, A> {
             return self.call_borrowing(receiver, args, true);
         }
         let mut kept: Vec<_> = args.map(Some).collect();
-        let lend = |(index, slot): (usize, _)| match (fixed.get(index).map(Param::passing), slot) {
+        let pass = |(index, slot): (usize, _)| match (fixed.get(index).map(Param::passing), slot) {
             (Some(Passing::Ref | Passing::Mut), &mut Some(Arg::Owned(ref mut owned))) => {
                 Arg::Mut(owned.value_mut())
             }
             (_, slot) => Option::take(slot).expect("each is taken once"),
         };
         let result =
-            self.call_borrowing(receiver, &mut kept.iter_mut().enumerate().map(lend), true)?;
+            self.call_borrowing(receiver, &mut kept.iter_mut().enumerate().map(pass), true)?;
         Ok(result.into_static().expect("the result borrows nothing"))
     }
 
-    /// With `pack`, the last arguments of a variadic callee become its slice. Without a `receiver`, a
-    /// method that moves `self` takes a copy.
+    /// Checks the arguments and makes the call. If `pack` is true, the trailing arguments of a
+    /// variadic function are collected into its slice. If the method takes `self` by value and
+    /// `receiver` is `None`, the method gets a deep copy of the value that it was found on.
     #[inline(never)]
     fn call_borrowing(
         self,
@@ -127,12 +132,13 @@ fn prepare<'a>(arg: Arg<'a>, param: &'static Param) -> Result<Argument<'a>, Erro
         Kind::Option if param.is_optional => place.elem(CALL)?,
         _ => place,
     };
-    lend(place, param.ty).map(Argument::Borrowed)
+    coerce(place, param.ty).map(Argument::Borrowed)
 }
 
-/// The place that a `&T` or `&mut T` parameter borrows. As in Rust, a pointer lends its target, a
-/// `String` its `str`, a `PathBuf` or a string its `Path`, and a list its slice.
-fn lend<'a>(mut place: Mut<'a>, wanted: &'static Type) -> Result<Mut<'a>, Error> {
+/// Finds the place that a `&T` or `&mut T` parameter should borrow. Like Rust's coercions, this
+/// turns a pointer into its target, a `String` into a `str`, a `PathBuf` or a string into a `Path`,
+/// and a list into a slice.
+fn coerce<'a>(mut place: Mut<'a>, wanted: &'static Type) -> Result<Mut<'a>, Error> {
     let mismatch = wanted.error(CALL, Cause::Given(place.ty()));
     for _ in 0..MAX_HOPS {
         let is_dyn = matches!(wanted.shape, Shape::Interface(_));

@@ -1,4 +1,4 @@
-//! Calls that need no borrowed receiver: associated functions, and methods that take `self` by value.
+//! Calls without a borrowed receiver: associated functions, and methods that take `self` by value.
 
 use core::fmt;
 
@@ -31,7 +31,8 @@ impl Builder {
     /// The associated function with this name.
     ///
     /// # Errors
-    /// [`ErrorKind::NotFound`] if there is none. For a function that was left out, the message has the reason.
+    /// [`ErrorKind::NotFound`] if there is no such function. If `#[methods]` had to leave the
+    /// function out, the message says why.
     pub fn function(self, name: &str) -> Result<Function, Error> {
         let cause = match self.ty().method_row(name) {
             Some(row) if row.receiver == Receiver::None => return Ok(Function(self, row)),
@@ -63,7 +64,12 @@ impl Function {
         self.1.doc()
     }
 
-    /// The builder for the argument at this position; see [`BoundMethod::parameter`](crate::BoundMethod::parameter).
+    /// The builder for the argument at this position; see
+    /// [`BoundMethod::parameter`](crate::BoundMethod::parameter).
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is out of range, and [`ErrorKind::Unsized`] if the
+    /// parameter borrows an unsized type that cannot be built, such as a `dyn Trait`.
     pub fn parameter(self, index: usize) -> Result<Builder, Error> {
         self.callee().parameter(index)
     }
@@ -80,12 +86,14 @@ impl fmt::Debug for Function {
 }
 
 impl<'a> Owned<'a> {
-    /// Calls one of the type's own methods that takes `self` by value, and gives it this value. Through a
-    /// handle, such a method gets a copy instead.
+    /// Calls one of the type's own methods that takes `self` by value, and moves this value into
+    /// it. When such a method is called through a handle, it gets a deep copy instead.
     ///
     /// # Errors
-    /// As for [`BoundMethod::call_with`](crate::BoundMethod::call_with), and if the method borrows its receiver.
-    /// The value is then dropped.
+    /// [`ErrorKind::NotFound`] if there is no such method, [`ErrorKind::WrongPassing`] if it does
+    /// not take this value as `self`, and the errors of
+    /// [`BoundMethod::call_with`](crate::BoundMethod::call_with). The value is dropped on any
+    /// error.
     pub fn call_by_value(
         self,
         name: &str,

@@ -11,11 +11,13 @@ use crate::ptr::{Builder, Callee, Exclusive, Owned, Place, Shared};
 use crate::table::{Method, Passing, Type};
 use crate::value::{Value, ValueMut};
 
-/// An embedded interface may hold the struct that embeds it.
+/// Limits how many embedded interfaces a method lookup passes through. The search could otherwise
+/// loop, because an embedded interface may point back to the struct that embeds it.
 const MAX_PROMOTIONS: usize = 64;
 
 impl<'a, A> Place<'a, A> {
-    /// Finds a method, and the value under this one that it belongs to.
+    /// Finds a method and binds it to its receiver, which is this value or a value that it points
+    /// to or embeds.
     #[inline]
     fn method(
         self,
@@ -37,7 +39,8 @@ impl<'a, A> Place<'a, A> {
     fn promoted_method(mut self, name: &str) -> Result<(Self, &'static Method), Error> {
         let (op, site) = (&"method_by_name", self.site());
         for hop in 0..MAX_PROMOTIONS {
-            // An interface is asked again as its concrete type, which alone has the right tables.
+            // Repeat the lookup on an interface's concrete type, because only that type has the
+            // methods that can be called on the value.
             self = self.pointee(op)?;
             let (route, method) = self.ty().route_to_method(name)?;
             if hop == 0 {
@@ -52,7 +55,7 @@ impl<'a, A> Place<'a, A> {
     }
 }
 
-/// A `&self` method with its receiver.
+/// A method together with a shared receiver, ready to call. [`Value::method_by_name`] returns it.
 ///
 /// ```
 /// use reflect_core::{Reflect, value_of};
@@ -73,31 +76,56 @@ impl<'a, A> Place<'a, A> {
 #[derive(Clone, Copy)]
 pub struct BoundMethod<'a>(Callee<'a, Shared>, &'static Method);
 
-/// A method with a receiver that it may change. A call consumes it.
+/// A method together with a receiver that it may change. [`ValueMut::method_by_name`] returns it,
+/// and a call consumes it.
 pub struct BoundMethodMut<'a>(Callee<'a, Exclusive>, &'static Method);
 
 macro_rules! calls {
     ([$($on_impl:tt)*] [$($on_method:tt)*] $ty:ty, |$this:ident| $callee:expr) => {
         impl $($on_impl)* $ty {
-            /// Calls it. A `&T` parameter borrows its argument, and a `T` takes a
-            /// [deep copy](Value::deep_copy). The last arguments of a variadic method become its slice.
-            /// A method that takes `self` by value gets a deep copy too; see [`Owned::call_by_value`].
+            /// Calls the function or method with `args`, and returns its result.
             ///
-            /// Nothing runs unless every argument is exported and has its parameter's type. The result
-            /// is a borrowed handle unless its type is proved to borrow nothing.
+            /// A `&T` parameter borrows its argument, and a `T` parameter gets a [deep
+            /// copy](Value::deep_copy). So does a `self` that is taken by value; use
+            /// [`Owned::call_by_value`] to move it instead. The trailing arguments of a variadic
+            /// method are collected into its slice.
+            ///
+            /// The result counts as [borrowed](Value#access-errors) unless its type is known to
+            /// borrow nothing.
+            ///
+            /// # Errors
+            /// The function does not run if there is an error.
+            ///
+            /// - [`ErrorKind::WrongType`] if the number or the types of the arguments are wrong.
+            /// - [`ErrorKind::WrongPassing`] for a `&mut T` parameter, which needs
+            ///   [`call_with`](Self::call_with).
+            /// - An [access error](Value#access-errors) for an argument, or an error of
+            ///   [`Value::deep_copy`] if a value cannot be copied.
+            /// - When a [`Value`] is called: [`ErrorKind::WrongKind`] if it is not a function
+            ///   pointer or a closure, [`ErrorKind::Nil`] if it is `None`, or an access error.
             #[inline]
             pub fn call $($on_method)* (self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
                 $callee.call_values(args, true)
             }
 
-            /// Like [`call`](Self::call), where a variadic method is given its slice whole.
+            /// Like [`call`](Self::call), but the last argument of a variadic method is the whole
+            /// slice.
+            ///
+            /// # Errors
+            /// The same as for [`call`](Self::call).
             pub fn call_slice $($on_method)* (self, args: &[Value<'a>]) -> Result<Owned<'a>, Error> {
                 let $this = self;
                 $callee.call_values(args, false)
             }
 
-            /// Like [`call`](Self::call), with arguments that may also be owned or mutable.
+            /// Like [`call`](Self::call), but each [`Arg`] may also be owned or mutable.
+            ///
+            /// # Errors
+            /// Those of [`call`](Self::call), and [`ErrorKind::NotSettable`] if the argument for a
+            /// `&mut T` is read-only. [`ErrorKind::WrongPassing`] means that a `&mut T` got a
+            /// shared handle, or that a reference got an owned argument which the result might
+            /// borrow from.
             pub fn call_with $($on_method)* (
                 self,
                 args: impl IntoIterator<Item = Arg<'a>, IntoIter: ExactSizeIterator>,
@@ -116,14 +144,27 @@ calls!([<'a>] [] Value<'a>, |function| function.0.pointee(&"call").and_then(Plac
 macro_rules! methods {
     ($handle:ident, $bound:ident, can_mutate: $can_mutate:literal) => {
         impl<'a> $handle<'a> {
-            /// The method with this name, of the value or of what it points to or embeds. A `&mut self`
-            /// method needs a `ValueMut`. The value must be exported, and the handle not borrowed.
+            /// Finds the method with this name and binds it to its receiver. The methods of a
+            /// pointer's target and of embedded fields are found too.
+            ///
+            /// # Errors
+            /// - [`ErrorKind::NotFound`] if there is no such method, and [`ErrorKind::Ambiguous`]
+            ///   if several embedded fields have one at the same depth.
+            /// - [`ErrorKind::WrongPassing`] if the method takes `&mut self` and this is not a
+            ///   `ValueMut`, and [`ErrorKind::NotSettable`] if its receiver is read-only.
+            /// - [`ErrorKind::Nil`] if the receiver is behind an `Option` that is `None`, and
+            ///   [`ErrorKind::Guarded`] if it is behind a `Weak`.
+            /// - An [access error](Value#access-errors).
             #[inline]
             pub fn method_by_name(self, name: &str) -> Result<$bound<'a>, Error> {
                 self.0.method(name, $can_mutate).map(|(callee, method)| $bound(callee, method))
             }
 
             /// The method at this position in [`methods`](Self::methods).
+            ///
+            /// # Errors
+            /// [`ErrorKind::NotFound`] if `index` is out of range, and the errors of
+            /// [`method_by_name`](Self::method_by_name).
             pub fn method(self, index: usize) -> Result<$bound<'a>, Error> {
                 let name = self.receiver_type().method(index)?.name();
                 self.method_by_name(name)
@@ -150,9 +191,16 @@ macro_rules! methods {
                 self.1
             }
 
-            /// The builder for the argument at this position, so that it can come from text or from
-            /// a serde format. For a `&T` it builds the `T`, for a `&str` a `String`, for a `&[T]` a `Vec`,
-            /// and for an `Option<&str>` an `Option<String>`. A variadic method has one for each element.
+            /// Returns a builder for the argument at this position, so that you can create the
+            /// argument from text or from a serde format.
+            ///
+            /// The builder makes a `T` for a `&T`, a `String` for a `&str`, a `Vec` for a `&[T]`,
+            /// and an `Option<String>` for an `Option<&str>`. For a variadic method, each trailing
+            /// position builds one element of the slice.
+            ///
+            /// # Errors
+            /// [`ErrorKind::NotFound`] if `index` is out of range, and [`ErrorKind::Unsized`] if
+            /// the parameter borrows an unsized type that cannot be built, such as a `dyn Trait`.
             pub fn parameter(&self, index: usize) -> Result<Builder, Error> {
                 self.0.parameter(index)
             }
