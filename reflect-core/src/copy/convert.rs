@@ -1,4 +1,4 @@
-//! Go's conversions between types.
+//! Conversions between types, following the rules of Go's `Value.Convert`.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -24,8 +24,9 @@ enum Conversion {
     List,
     /// Between structs whose fields have the same names and types.
     Fields,
-    /// Into or out of a one-field tuple struct, which is Go's named type.
+    /// Into a one-field tuple struct, which corresponds to a named type in Go.
     Wrap,
+    /// Out of a one-field tuple struct.
     Unwrap,
 }
 
@@ -43,15 +44,15 @@ impl Type {
             let list = ty.unsized_target();
             list.elem().ok().filter(|_| matches!(list.kind, Kind::Slice | Kind::Array))
         };
-        let spells = |ty| list_elem(ty).is_some_and(|elem| elem.is::<u8>() || elem.is::<char>());
+        let textual = |ty| list_elem(ty).is_some_and(|elem| elem.is::<u8>() || elem.is::<char>());
         Some(match () {
             () if self == to => Conversion::Copy,
             () if real(self) && real(to) => Conversion::Number,
             () if self.kind.is_complex() && to.kind.is_complex() => Conversion::Complex,
             () if whole(self) && text(to) => Conversion::CodePoint,
             () if text(self) && text(to) => Conversion::Text,
-            () if text(self) && spells(to) && to.kind != Kind::Array => Conversion::TextToList,
-            () if spells(self) && text(to) => Conversion::ListToText,
+            () if text(self) && textual(to) && to.kind != Kind::Array => Conversion::TextToList,
+            () if textual(self) && text(to) => Conversion::ListToText,
             () if list_elem(self).is_some() && list_elem(self) == list_elem(to) => Conversion::List,
             () if self.has_fields_of(to) => Conversion::Fields,
             () if self.newtype().is_some_and(|inner| inner.convertible_to(to)) => {
@@ -78,7 +79,7 @@ impl Type {
 }
 
 impl Value<'_> {
-    /// The value as a `T`, by the rules of [`Builder::convert`].
+    /// Converts the value to a `T`, by the rules of [`Builder::convert`].
     ///
     /// ```
     /// use reflect_core::value_of;
@@ -87,11 +88,15 @@ impl Value<'_> {
     /// assert_eq!(value_of("hi").convert::<Vec<u8>>()?, b"hi");
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// The same as for [`Builder::convert`].
     pub fn convert<T: Reflect + 'static>(self) -> Result<T, Error> {
         Builder::of::<T>().convert(self)?.take()
     }
 
-    /// The value as a `T`, by the rules of [`Builder::convert_checked`].
+    /// Converts the value to a `T` without losing information, by the rules of
+    /// [`Builder::convert_checked`].
     ///
     /// ```
     /// use reflect_core::value_of;
@@ -100,6 +105,9 @@ impl Value<'_> {
     /// assert!(value_of(&300).convert_checked::<u8>().is_err());
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// The same as for [`Builder::convert_checked`].
     pub fn convert_checked<T: Reflect + 'static>(self) -> Result<T, Error> {
         Builder::of::<T>().convert_checked(self)?.take()
     }
@@ -111,22 +119,37 @@ impl Value<'_> {
 }
 
 impl Builder {
-    /// A scalar or an exported value as this type, as Go converts:
+    /// Converts `value` to this builder's type, as Go does. These conversions are supported:
     ///
-    /// - between numbers and `char` as `as` does, so integers wrap;
-    /// - from an integer or a `char` to the string of that character;
+    /// - between numbers and `char`, like an `as` cast, so integers wrap;
+    /// - from an integer or a `char` to a string that contains that character;
     /// - between strings, and between a string and a list of `u8` or `char`;
-    /// - between lists and arrays of one element type, where a long list is cut to fit an array;
+    /// - between lists and arrays of the same element type, truncating a list to fit an array;
     /// - between structs with the same field names and types;
-    /// - into and out of a one-field tuple struct, which stands for Go's named type.
+    /// - into and out of a one-field tuple struct, which corresponds to a named type in Go.
     ///
-    /// A number that is no character gives U+FFFD, and bytes that are not UTF-8 give an error.
+    /// A number that is not a valid character becomes U+FFFD.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::WrongType`] if no rule applies, or if a list is too short for an array.
+    /// - [`ErrorKind::Unexported`] if `value` is not exported, unless it is a scalar.
+    /// - [`ErrorKind::InvalidText`] if bytes that are converted to a string are not UTF-8.
+    /// - [`ErrorKind::Overflow`] if the result is zero and the type is a `NonZero`.
+    /// - The errors of [`Value::deep_copy`] and of building the result, as in
+    ///   [`from_fields`](Self::from_fields).
     pub fn convert(self, value: Value<'_>) -> Result<Owned<'static>, Error> {
         self.converted(value, false)
     }
 
-    /// Like [`convert`](Self::convert), and refuses to lose anything: a number that does not fit or has
-    /// a fraction, a list that is too long, and an integer as a string. Only an `f32` rounds a float.
+    /// Like [`convert`](Self::convert), but fails instead of losing information. The only loss that
+    /// it allows is rounding a float to an `f32`.
+    ///
+    /// # Errors
+    /// Those of [`convert`](Self::convert), and also:
+    ///
+    /// - [`ErrorKind::Overflow`] if a number does not fit, or would lose its fraction.
+    /// - [`ErrorKind::WrongType`] if a list is too long for an array, or if an integer is converted
+    ///   to a string.
     pub fn convert_checked(self, value: Value<'_>) -> Result<Owned<'static>, Error> {
         self.converted(value, true)
     }
@@ -261,7 +284,7 @@ fn whole(value: Value<'_>) -> Option<Integer> {
 }
 
 fn is_same_number(before: Value<'_>, after: Value<'_>) -> bool {
-    // A sign and a magnitude hold any integer, and any whole float below 2^128.
+    // Compare as sign and magnitude, which represent any integer and any whole float below 2^128.
     let exact = |value: Value<'_>| match (whole(value), value.float()) {
         (Some(Integer::Signed(number)), _) => Some((number < 0, number.unsigned_abs())),
         (Some(Integer::Unsigned(number)), _) => Some((false, number)),

@@ -1,4 +1,5 @@
-//! Deep copies, built from the leaves up.
+//! Deep copies. The [`Copier`] walks the original, copies the innermost values first, and then
+//! assembles each parent from the copies of its children.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -14,19 +15,14 @@ use crate::walk::{Absent, Node, Visitor};
 const COPY: Op = &"deep_copy";
 
 impl Value<'_> {
-    /// A copy that shares nothing that the value owns.
+    /// Returns a copy of the value and of everything that it owns.
     ///
-    /// A struct or an enum is copied field by field. If a field is private or skipped, the type's own `Clone`
-    /// makes the copy, as it does for an opaque leaf. An `Rc` or an `Arc` inside such a part keeps its target.
+    /// A struct or an enum is copied field by field. An opaque type, or a type with a private or
+    /// skipped field, is copied by its own `Clone` instead. An `Rc` or an `Arc` inside such a value
+    /// still points to its original target.
     ///
-    /// Two `Rc`s or `Arc`s to one target become two to one new target. A `&T` or a `Weak` owns nothing, so its
-    /// copy points where it does.
-    ///
-    /// # Errors
-    /// - A part that needs `Clone` has none, or its table shows that a clone could share a cell with the original.
-    ///   A table does not show what a skipped field or an opaque leaf holds.
-    /// - `Rc`s or `Arc`s form a cycle, since an `Rc` is made only from a finished value.
-    /// - The value is not exported, or the handle is borrowed.
+    /// Elsewhere, two `Rc`s or `Arc`s that share a target are copied to two that share one new
+    /// target. A `&T` or a `Weak` owns nothing, so its copy points to the original target.
     ///
     /// ```
     /// let original = vec![Some(Box::new("one".to_string()))];
@@ -34,6 +30,17 @@ impl Value<'_> {
     /// assert_eq!(copy.take::<Vec<Option<Box<String>>>>()?, original);
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// - [`ErrorKind::NotCopyable`] if an opaque type has no `Clone`, or if a clone could share a
+    ///   cell with the original. A cell inside a skipped field or an opaque type is not detected.
+    /// - [`ErrorKind::Unexported`] or [`ErrorKind::NotBuildable`] if a type has no `Clone` and
+    ///   cannot be built from its fields.
+    /// - [`ErrorKind::Cycle`] if `Rc`s or `Arc`s form a cycle, because an `Rc` can only be made
+    ///   from a finished value.
+    /// - [`ErrorKind::WouldBlock`] if a cell or a lock cannot be read because it is in use.
+    /// - [`ErrorKind::Unsized`] if the value is unsized. Copy the pointer to it instead.
+    /// - An [access error](Value#access-errors).
     pub fn deep_copy(self) -> Result<Owned<'static>, Error> {
         Copier::new(CopyMode::Deep).copy(self).map(|copy| copy.formatted_like(self.0.mark()))
     }
@@ -47,34 +54,39 @@ pub(crate) enum CopyMode {
     Sharing,
 }
 
-/// How many entered cells a copy may pass through. Each takes a walk of its own.
+/// Limits the nesting of cells that are read through a comparison's guards. Each such cell starts a
+/// recursive walk.
 const MAX_ENTERED: usize = 8;
 
-/// What several values share, their copies share.
+/// Makes deep copies. If several values that one `Copier` copies share a pointer's target, their
+/// copies share one new target.
 pub(crate) struct Copier<'c> {
     mode: CopyMode,
-    /// For the cells that a comparison has entered.
+    /// A comparison in progress. It may already hold the guards of some cells, so the copier reads
+    /// those cells through it.
     pub pair: Option<Pair<'c>>,
     entered: usize,
-    /// The finished children of every level that is open.
+    /// Finished copies whose parents have not been assembled yet.
     parts: Vec<Owned<'static>>,
-    /// The lists and maps that are open.
+    /// The lists and maps that are being built, with the innermost last.
     collectors: Vec<Collector>,
-    /// The copy of each counted pointer, by its target and its own type.
+    /// The copy of each reference-counted pointer, keyed by its original target and the pointer's
+    /// type.
     shared: BTreeMap<(Identity, TypeId), Owned<'static>>,
     may_share_cell: BTreeMap<TypeId, bool>,
     error: Option<Error>,
 }
 
+/// What the copier must do when the walk leaves a value that has parts.
 pub(crate) enum Level {
-    /// With where its fields start in `parts`.
+    /// A struct or a variant, and the index in `parts` at which its fields start.
     Record(Record, usize),
     Collection,
     /// A slice cannot be owned, so its elements go to the collector of the pointer to it.
     Slice,
     SlicePointer,
     Wrapper,
-    /// An aligned copy, which is the value itself.
+    /// A misaligned field. The copy of its content is already the result.
     Aligned,
 }
 
@@ -89,7 +101,7 @@ impl Copier<'_> {
         if !value.ty().is_sized() {
             let why = "it is unsized; copy the pointer to it";
             return Err(value.0.site().refuse(COPY, ErrorKind::Unsized, why));
-        } else if let Some(copy) = self.at_once(value.0)? {
+        } else if let Some(copy) = self.copy_without_walk(value.0)? {
             return Ok(copy);
         }
         let (parts, collectors) = (self.parts.len(), self.collectors.len());
@@ -101,8 +113,9 @@ impl Copier<'_> {
         copy
     }
 
-    /// The copy of a cell that a comparison has entered, or one by the type's `Clone`.
-    fn by_mode(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+    /// Handles two special cases: a cell whose guard the comparison holds, and a value that this
+    /// mode copies by its `Clone`. Returns `None` for any other value.
+    fn copy_special_case(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
         if let Some(content) =
             self.pair.filter(|_| ty.kind() == Kind::Cell).and_then(|pair| pair.entered(place))
@@ -122,8 +135,8 @@ impl Copier<'_> {
             _ if *self.may_share_cell.entry(ty.id()).or_insert_with(|| ty.may_share_cell()) => {
                 let why = "it has a private field, and its `Clone` could share a cell with the original; \
                            call `clone` yourself if that is wanted";
-                let is_closed = place.record().is_some_and(|record| !record.raw().form.buildable);
-                return if is_closed {
+                let needs_clone = place.record().is_some_and(|record| !record.raw().form.buildable);
+                return if needs_clone {
                     Err(place.site().refuse(COPY, ErrorKind::NotCopyable, why))
                 } else {
                     Ok(None)
@@ -134,14 +147,14 @@ impl Copier<'_> {
         if is_cloned { place.own_clone(COPY) } else { Ok(None) }
     }
 
-    /// The copy, if it needs no walk.
-    fn at_once(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
+    /// Copies a value in one step if possible. Returns `None` if its parts have to be walked.
+    fn copy_without_walk(&mut self, place: Ref<'_>) -> Result<Option<Owned<'static>>, Error> {
         let ty = place.ty();
-        if let Some(copy) = self.by_mode(place)? {
+        if let Some(copy) = self.copy_special_case(place)? {
             return Ok(Some(copy));
         }
         let (builder, target) =
-            (Value(place).copier()?, place.follow().filter(|_| !ty.is_copy_by_kind()));
+            (Value(place).copy_builder()?, place.follow().filter(|_| !ty.is_copy_by_kind()));
         let Some(target) = target else {
             let whole = if builder.is_one_run() && ty.kind() != Kind::Pointer {
                 place.copy_elements()
@@ -179,8 +192,8 @@ impl Copier<'_> {
     }
 
     fn start(&mut self, value: Value<'_>, node: Node) -> Result<Option<Level>, Error> {
-        let builder = value.copier()?;
-        if let Some(copy) = self.at_once(value.0)? {
+        let builder = value.copy_builder()?;
+        if let Some(copy) = self.copy_without_walk(value.0)? {
             self.parts.push(copy);
             return Ok(None);
         }
@@ -222,11 +235,11 @@ impl Copier<'_> {
         }
     }
 
-    fn finish(&mut self, (level, has_part): (Level, bool), value: Value<'_>) -> Result<(), Error> {
-        if has_part {
+    fn finish(&mut self, (level, pending): (Level, bool), value: Value<'_>) -> Result<(), Error> {
+        if pending {
             self.collect()?;
         }
-        let builder = value.copier()?;
+        let builder = value.copy_builder()?;
         let mut copy = match level {
             Level::Slice | Level::Aligned => return Ok(()),
             Level::Record(record, first) => builder.assemble(COPY, record, &mut self.parts, first),
@@ -238,7 +251,7 @@ impl Copier<'_> {
         if let Some(target) = value.0.follow() {
             copy = self.remember(copy, target)?;
         }
-        // A copy is hidden exactly where its original is.
+        // The copy is redacted exactly where the original is.
         self.parts.push(copy.redacted(value.is_marked_redact()));
         Ok(())
     }
@@ -252,8 +265,9 @@ impl Copier<'_> {
 }
 
 impl Value<'_> {
-    /// Scalars and strings are copied by kind, which trusts no identity.
-    fn copier(self) -> Result<Builder, Error> {
+    /// The builder for a copy of this value. Scalars and strings do not rely on a `TypeId`, so they
+    /// can be copied even from a borrowed handle.
+    fn copy_builder(self) -> Result<Builder, Error> {
         if self.kind().is_basic() {
             self.0.builder(COPY)
         } else {
@@ -263,7 +277,7 @@ impl Value<'_> {
 }
 
 impl Visitor for Copier<'_> {
-    /// With whether the part that came last waits for a collector.
+    /// The flag is true if the most recently copied part still has to be moved into a collector.
     type Level = (Level, bool);
 
     const SEES_REDACTED: bool = true;
@@ -277,10 +291,10 @@ impl Visitor for Copier<'_> {
         self.attempt(|this| this.start(*value, node))?.map(|level| (level, false))
     }
 
-    fn part(&mut self, (level, has_part): &mut Self::Level, _: usize, _: Option<Field>) -> bool {
+    fn part(&mut self, (level, pending): &mut Self::Level, _: usize, _: Option<Field>) -> bool {
         let is_collected = matches!(level, Level::Collection | Level::Slice);
-        let waits = core::mem::replace(has_part, is_collected);
-        self.attempt(|this| if waits { this.collect() } else { Ok(()) }).is_some()
+        let was_pending = core::mem::replace(pending, is_collected);
+        self.attempt(|this| if was_pending { this.collect() } else { Ok(()) }).is_some()
     }
 
     fn close(&mut self, level: Self::Level, value: &Value<'_>) {

@@ -7,13 +7,19 @@ use alloc::vec::Vec;
 
 pub(crate) use deep::{Copier, CopyMode};
 
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::error::{Cause, Error, Op};
 use crate::ptr::Owned;
 use crate::table::marks;
 use crate::value::{Value, ValueMut};
 
 impl ValueMut<'_> {
-    /// Sets a [deep copy](Value::deep_copy) of a value of exactly this type.
+    /// Replaces the value with a [deep copy](Value::deep_copy) of `value`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongType`] if the types differ, the errors of [`Value::deep_copy`], or a
+    /// [setter error](Self#setter-errors).
     pub fn set_value(&mut self, value: Value<'_>) -> Result<(), Error> {
         let (op, site) = (&"set_value", self.0.site());
         site.deny(op, marks::UNSETTABLE | marks::BORROWED)?;
@@ -24,14 +30,29 @@ impl ValueMut<'_> {
     }
 
     /// Appends [deep copies](Value::deep_copy) of another list's elements.
+    ///
+    /// # Errors
+    /// The list is left unchanged on an error.
+    ///
+    /// - [`ErrorKind::WrongKind`] if this is not a growable list or `from` is not a list or an
+    ///   array.
+    /// - [`ErrorKind::WrongType`] if the element types differ, and [`ErrorKind::NoRoom`] if the
+    ///   list cannot grow.
+    /// - An error of [`Value::deep_copy`], or a [setter error](Self#setter-errors).
     pub fn append_slice(&mut self, from: Value<'_>) -> Result<(), Error> {
         let (copies, len) = (self.copies_of(&"append_slice", from, usize::MAX)?, self.len()?);
         let pushed = copies.into_iter().try_for_each(|copy| self.push_owned(copy));
         pushed.inspect_err(|_| _ = self.set_len(len))
     }
 
-    /// Go's `Copy`: sets the first elements to [deep copies](Value::deep_copy) of another list's, as
-    /// many as the shorter list has, and returns that number.
+    /// Overwrites the first elements of this list with [deep copies](Value::deep_copy) of the
+    /// elements of `from`, like Go's `Copy`. Returns the number copied, which is the length of the
+    /// shorter list.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if either value is not a list or an array, [`ErrorKind::WrongType`]
+    /// if the element types differ, the errors of [`Value::deep_copy`], or a
+    /// [setter error](Self#setter-errors).
     pub fn copy_from(&mut self, from: Value<'_>) -> Result<usize, Error> {
         let copies = self.copies_of(&"copy_from", from, self.len()?)?;
         let count = copies.len();
@@ -42,7 +63,8 @@ impl ValueMut<'_> {
         Ok(count)
     }
 
-    /// All are made before any is stored, so that a failure changes nothing.
+    /// Copies up to `most` elements of `from`. All copies are made before any is stored, so that a
+    /// failed copy leaves this list unchanged.
     fn copies_of(
         &self,
         op: Op,
