@@ -7,6 +7,9 @@ use crate::table::{Field, PromotedField, Record, Search, Shape, Type, Variant};
 
 impl Record {
     /// The field at this position.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is out of range.
     #[inline]
     pub const fn field(self, index: usize) -> Result<Field, Error> {
         match self.get(index) {
@@ -17,11 +20,11 @@ impl Record {
         }
     }
 
-    /// The field with this name, here or in a struct that is embedded here.
+    /// Finds the field with this name in this record or in a struct that it embeds.
     pub(crate) fn promoted(self, op: Op, name: &str) -> Result<PromotedField, Error> {
         let found =
             self.promote(&mut |record, report| record.position(name).into_iter().for_each(report));
-        self.conclude(op, found, name)
+        self.search_result(op, found, name)
     }
 
     pub(crate) fn promoted_matching(
@@ -32,10 +35,10 @@ impl Record {
             let matching = record.fields().enumerate().filter(|(_, field)| matches(field.name()));
             matching.for_each(|(index, _)| report(index));
         });
-        self.conclude(&"field_by_name_func", found, "")
+        self.search_result(&"field_by_name_func", found, "")
     }
 
-    fn conclude(
+    fn search_result(
         self,
         op: Op,
         found: Search<PromotedField>,
@@ -53,6 +56,9 @@ impl Record {
 
 impl Variant {
     /// The field at this position.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is out of range.
     pub const fn field(self, index: usize) -> Result<Field, Error> {
         self.record().field(index)
     }
@@ -68,6 +74,9 @@ impl Type {
     }
 
     /// The number of fields of a struct or a tuple. Skipped fields do not count.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     #[inline]
     pub const fn num_field(&'static self) -> Result<usize, Error> {
         match self.struct_record(&"num_field") {
@@ -76,7 +85,11 @@ impl Type {
         }
     }
 
-    /// The field at this position, counting those that are not skipped.
+    /// The field of a struct or a tuple at this position. Skipped fields do not count.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type, and [`ErrorKind::NotFound`] if `index` is out
+    /// of range.
     #[inline]
     pub const fn field(&'static self, index: usize) -> Result<Field, Error> {
         match self.struct_record(&"field") {
@@ -85,19 +98,29 @@ impl Type {
         }
     }
 
-    /// The fields of a struct or a tuple, as declared.
+    /// The fields of a struct or a tuple, in declaration order.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn fields(&'static self) -> Result<impl ExactSizeIterator<Item = Field> + Clone, Error> {
         self.struct_record(&"fields").map(Record::fields)
     }
 
-    /// The field with this name, in the struct or one that it embeds. The shallowest match wins,
-    /// and two matches at that depth are an error.
+    /// The field with this name, in this struct or in a struct that it embeds. The least deeply
+    /// nested match wins.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not a struct or a tuple, [`ErrorKind::NotFound`] if
+    /// no field matches, and [`ErrorKind::Ambiguous`] if several match at the same depth.
     pub fn field_by_name(&'static self, name: &str) -> Result<PromotedField, Error> {
         let op = &"field_by_name";
         self.struct_record(op)?.promoted(op, name)
     }
 
     /// Like [`Type::field_by_name`], for the field whose name satisfies `matches`.
+    ///
+    /// # Errors
+    /// The same as for [`Type::field_by_name`].
     pub fn field_by_name_func(
         &'static self,
         mut matches: impl FnMut(&str) -> bool,
@@ -105,7 +128,11 @@ impl Type {
         self.struct_record(&"field_by_name_func")?.promoted_matching(&mut matches)
     }
 
-    /// The field at the end of a chain of indices, which passes through pointers and options.
+    /// Returns a nested field by calling [`Type::field`] with each index in turn. Pointers and
+    /// options between the fields are followed.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is empty, and the errors of [`Type::field`].
     pub fn field_by_index(&'static self, index: &[usize]) -> Result<Field, Error> {
         let Some((&first, rest)) = index.split_first() else {
             let empty = Cause::Other(ErrorKind::NotFound, "the index is empty");
@@ -114,7 +141,11 @@ impl Type {
         rest.iter().try_fold(self.field(first)?, |field, &next| field.ty().pointee().field(next))
     }
 
-    /// Every field that [`Type::field_by_name`] finds. Those of an embedded struct follow it.
+    /// Every field that [`Type::field_by_name`] can find. The fields of an embedded struct come
+    /// directly after the field that embeds it.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not a struct or a tuple.
     pub fn visible_fields(&'static self) -> Result<Vec<PromotedField>, Error> {
         let mut visible = Vec::new();
         self.each_embedded(Some(self.struct_record(&"visible_fields")?), &mut |_, record| {
@@ -135,6 +166,10 @@ impl Type {
     }
 
     /// The variant at this position.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum, and [`ErrorKind::NotFound`] if `index`
+    /// is out of range.
     pub const fn variant(&'static self, index: usize) -> Result<Variant, Error> {
         match (self.variant_at(index), self.num_variant(&"variant")) {
             (Some(variant), _) => Ok(variant),
@@ -143,7 +178,10 @@ impl Type {
         }
     }
 
-    /// The variants of an enum, as declared.
+    /// The variants of an enum, in declaration order.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum.
     pub fn variants(
         &'static self,
     ) -> Result<impl ExactSizeIterator<Item = Variant> + Clone, Error> {
@@ -152,6 +190,10 @@ impl Type {
     }
 
     /// The variant with this [discriminant](Variant::discriminant).
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum, and [`ErrorKind::NotFound`] if no
+    /// variant matches.
     pub fn variant_by_discriminant(&'static self, discriminant: i128) -> Result<Variant, Error> {
         let op = &"variant_by_discriminant";
         self.num_variant(op)?;
@@ -160,6 +202,10 @@ impl Type {
     }
 
     /// The variant with this name.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not an enum, and [`ErrorKind::NotFound`] if no
+    /// variant matches.
     pub fn variant_by_name(&'static self, name: &str) -> Result<Variant, Error> {
         let op = &"variant_by_name";
         self.num_variant(op)?;

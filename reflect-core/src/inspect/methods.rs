@@ -1,10 +1,16 @@
 //! A type's methods and interfaces, and a function pointer's signature.
 
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::error::{Cause, Error, Snippet};
 use crate::table::{Method, Route, Search, Shape, Signature, Type};
 
 impl Signature {
-    /// The result, as Go numbers it: there is at most one.
+    /// The type of the result at `index`. The index mirrors Go's API; a Rust function has at most
+    /// one result.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] unless `index` is less than [`num_out`](Self::num_out).
     pub fn out(&self, index: usize) -> Result<&'static Type, Error> {
         let len = self.num_out();
         if index < len {
@@ -17,6 +23,9 @@ impl Signature {
 
 impl Type {
     /// The signature of a function pointer or a closure.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn signature(&'static self) -> Result<&'static Signature, Error> {
         match self.shape {
             Shape::Func(func) => Ok((func.signature)()),
@@ -25,21 +34,35 @@ impl Type {
     }
 
     /// The number of parameters of a function pointer or a closure.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn num_in(&'static self) -> Result<usize, Error> {
         self.signature().map(Signature::num_in)
     }
 
     /// The number of results of a function pointer or a closure; see [`Signature::num_out`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn num_out(&'static self) -> Result<usize, Error> {
         self.signature().map(Signature::num_out)
     }
 
     /// The result of a function pointer or a closure; see [`Signature::out`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type, and [`ErrorKind::NotFound`] if `index` is out
+    /// of range.
     pub fn out(&'static self, index: usize) -> Result<&'static Type, Error> {
         self.signature()?.out(index)
     }
 
-    /// Whether a function pointer is variadic. Only a method can be marked so.
+    /// Whether a function pointer or a closure is variadic. This mirrors Go's API; only a method
+    /// can be marked variadic.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn is_variadic(&'static self) -> Result<bool, Error> {
         self.signature().map(Signature::is_variadic)
     }
@@ -74,8 +97,12 @@ impl Type {
         Err(self.pointee().error(&"method_by_name", cause))
     }
 
-    /// The method with this name: the type's own, an interface's, or an embedded type's. A pointer
-    /// has the methods of its target.
+    /// The method with this name. It may belong to the type itself, to one of its interfaces or to
+    /// an embedded type. A pointer has the methods of its target.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if there is no such method, and [`ErrorKind::Ambiguous`] if several
+    /// embedded types have one at the same depth.
     pub fn method_by_name(&'static self, name: &str) -> Result<&'static Method, Error> {
         self.route_to_method(name).map(|(_, method)| method)
     }
@@ -86,6 +113,9 @@ impl Type {
     }
 
     /// The method at this position in [`Type::methods`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotFound`] if `index` is out of range.
     pub fn method(&'static self, index: usize) -> Result<&'static Method, Error> {
         let methods = self.methods();
         let len = methods.len();

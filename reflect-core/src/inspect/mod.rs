@@ -1,4 +1,5 @@
-//! The questions about a [`Type`] that do not apply to every kind, and so may give an error.
+//! Queries on a [`Type`] that apply only to some kinds, and so can return an error. They are not in
+//! `table`, because `Error` itself depends on that module.
 
 mod fields;
 mod methods;
@@ -6,10 +7,15 @@ mod methods;
 use alloc::vec::Vec;
 
 use crate::error::Error;
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::table::{ChanDir, Kind, PointerFamily, PointerKind, Shape, Type, flags};
 
 impl Type {
-    /// The width of a number or a `char`.
+    /// The size of a number or a `char`, in bits.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub const fn bits(&'static self) -> Result<usize, Error> {
         if self.kind.is_scalar() && !matches!(self.kind, Kind::Bool) {
             Ok(self.size() * 8)
@@ -18,24 +24,33 @@ impl Type {
         }
     }
 
-    /// What a pointer, option, list, cell or channel holds, a map's value or a set's element.
+    /// The type that a pointer, an option, a list, a set, a cell or a channel contains. For a map,
+    /// this is the type of its values.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     #[inline]
     pub fn elem(&'static self) -> Result<&'static Type, Error> {
         self.elem_type().ok_or_else(|| self.wrong_kind(&"elem", "a pointer or a container"))
     }
 
-    /// The key of a map, or the element of a set.
+    /// The key type of a map, or the element type of a set.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn key(&'static self) -> Result<&'static Type, Error> {
         self.key_type().ok_or_else(|| self.wrong_kind(&"key", "a map or a set"))
     }
 
-    /// The type arguments of a generic type, as in `[User]` for `Page<User>`. An argument that is not known
-    /// to reflect gives `None`. Lifetimes, constants and a map's hasher are not listed, and a leaf lists nothing.
+    /// The type arguments of a generic type, such as `User` for `Page<User>`.
+    ///
+    /// An argument that is not known to implement `Reflect` is `None`. Lifetimes, constants and a
+    /// map's hasher are not listed. An opaque type lists no arguments.
     pub fn type_args(&'static self) -> impl Iterator<Item = Option<&'static Type>> {
         let mut found: Vec<_> = match self.extras {
             Some(extras) => extras.arguments.iter().map(|link| link.map(|get| get())).collect(),
             None if self.name().is_empty() || !self.is_generic() => Vec::new(),
-            // The table of a `Pin` leads straight to the target.
+            // The table of a `Pin<P>` records only the target of `P`, so `P` itself is unknown.
             None if self.pointer_family() == Some(PointerFamily::Pin) => alloc::vec![None],
             // `Result` has one variant for each argument, and std's ranges have one argument.
             None if self.has(flags::OWNING) && self.records().len() > 0 => {
@@ -47,7 +62,8 @@ impl Type {
         found.into_iter()
     }
 
-    /// Which pointer this is. [`pointer_kind`](Self::pointer_kind) says how it holds its target.
+    /// Which pointer type this is, such as `Box` or `Rc`, or `None` if it is not a pointer.
+    /// [`pointer_kind`](Self::pointer_kind) says how the pointer holds its target.
     pub fn pointer_family(&self) -> Option<PointerFamily> {
         Some(match (self.pointer_kind()?, self.pkg_path(), self.name()) {
             (PointerKind::Weak, ..) => PointerFamily::Weak,
@@ -63,6 +79,9 @@ impl Type {
     }
 
     /// The length of an array.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     #[expect(clippy::len_without_is_empty, reason = "Go's name; a type is never empty")]
     pub const fn len(&'static self) -> Result<usize, Error> {
         match self.shape {
@@ -72,6 +91,9 @@ impl Type {
     }
 
     /// Which end of a channel this is.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] if the type is not a channel.
     pub const fn chan_dir(&'static self) -> Result<ChanDir, Error> {
         match self.shape {
             Shape::Chan(chan) => Ok(chan.dir),
@@ -79,14 +101,15 @@ impl Type {
         }
     }
 
-    /// Whether a value of this type can be stored in a slot of `other`. Rust has no implicit
-    /// conversions, so the types must be the same.
+    /// Whether a value of this type can be assigned to a variable of type `other`. Rust has no
+    /// implicit conversions, so the types must be the same.
     pub fn assignable_to(&self, other: &Type) -> bool {
         self == other
     }
 
-    /// Whether [`Value::equal`](crate::Value::equal), Go's `==`, applies. It does not to lists, maps,
-    /// sets, cells, functions, channels and opaque types without `PartialEq`.
+    /// Whether [`Value::equal`](crate::Value::equal), which is Go's `==`, can compare values of
+    /// this type. It cannot compare lists, maps, sets, cells, functions, channels, or opaque types
+    /// without `PartialEq`.
     pub fn comparable(&'static self) -> bool {
         match self.shape {
             Shape::Record(_) | Shape::Enum(_) => self
@@ -102,6 +125,9 @@ impl Type {
     }
 
     /// Whether a signed integer type cannot hold `value`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn overflow_int(&'static self, value: i64) -> Result<bool, Error> {
         if !self.kind.is_int() {
             return Err(self.wrong_kind(&"overflow_int", "a signed integer"));
@@ -111,6 +137,9 @@ impl Type {
     }
 
     /// Whether an unsigned integer type cannot hold `value`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn overflow_uint(&'static self, value: u64) -> Result<bool, Error> {
         if !self.kind.is_uint() {
             return Err(self.wrong_kind(&"overflow_uint", "an unsigned integer"));
@@ -120,6 +149,9 @@ impl Type {
     }
 
     /// Whether a finite `value` would become infinite in a float type.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     #[inline]
     pub fn overflow_float(&'static self, value: f64) -> Result<bool, Error> {
         if !self.kind.is_float() {
@@ -129,6 +161,9 @@ impl Type {
     }
 
     /// Whether a finite part would become infinite in a complex type.
+    ///
+    /// # Errors
+    /// [`ErrorKind::WrongKind`] for any other type.
     pub fn overflow_complex(&'static self, re: f64, im: f64) -> Result<bool, Error> {
         if !self.kind.is_complex() {
             return Err(self.wrong_kind(&"overflow_complex", "a complex number"));
