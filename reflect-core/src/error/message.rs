@@ -1,4 +1,4 @@
-//! What an [`Error`] says.
+//! Formats the message of an [`Error`].
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -32,7 +32,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The message, since that is what `main` and `unwrap` show.
+/// Prints the same message as `Display`, because `unwrap` and `main` report errors with `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
@@ -40,7 +40,8 @@ impl fmt::Debug for Error {
 }
 
 impl Error {
-    /// The cause alone, for a caller that tells the place itself.
+    /// The part of the message that explains what went wrong, without the operation and the field.
+    /// Use this if you report the location yourself.
     pub fn cause(self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self.cause {
             Cause::Overflow(_) | Cause::WideOverflow(..) | Cause::Denied(_) => self.explain(f),
@@ -70,7 +71,7 @@ impl Error {
             Cause::Arguments(given, signature) => {
                 write!(f, "{given} arguments do not fit `{signature}`")
             }
-            // The length of a secret is part of it.
+            // The length of a redacted value is secret too.
             Cause::Range { index, .. } if hidden => write!(f, "{index} is out of range"),
             Cause::Range { index, len } => write!(f, "{index} is out of range: there are {len}"),
             Cause::NoField(name, _) if name.as_str().is_empty() => f.write_str("no field matches"),
@@ -192,14 +193,14 @@ fn missing(f: &mut fmt::Formatter<'_>, what: &str, name: Snippet, names: &[&str]
     write!(f, "no {what} `{name}`{}", Suggestion { typed: name, names })
 }
 
-/// The crates whose types a feature adds. The feature has the crate's name, followed by the major
-/// version if any are listed.
+/// The third-party crates that a Cargo feature adds support for. Each entry is a crate's name,
+/// followed by its supported versions if each version has a feature of its own.
 const FEATURES: &str = "arrayvec bytes camino chrono indexmap num-complex rust_decimal secrecy semver \
     serde_json smallvec time tokio url uuid compact_str:0.8:0.9:0.10 glam:0.27:0.29:0.30:0.32:0.33:0.34 \
     hashbrown:0.14:0.15:0.16:0.17 jiff:0.2:1 ordered-float:4:5 parking_lot:0.12:0.13 smol_str:0.2:0.3";
 
-/// Names the features that add the types of the crate `home`, if there are any. A type's name does not
-/// say which version it is from, so the reader has to choose.
+/// Suggests the features that add support for the crate named `home`, if there are any. A type's
+/// name does not include its crate's version, so every version is listed.
 fn suggest_feature(home: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let home = if home == "lock_api" { "parking_lot" } else { home };
     let mut crates = FEATURES.split(' ').map(|entry| entry.split_once(':').unwrap_or((entry, "")));
@@ -217,10 +218,11 @@ fn suggest_feature(home: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     }
 }
 
-/// Where std's maps and sets are.
+/// The module paths of std's maps and sets.
 const KEYED: [&str; 2] = ["std::collections::hash::", "alloc::collections::btree::"];
 
-/// Says why a type that has only `Debug` has no parts, and how it could get them.
+/// Explains why a type was treated as a leaf (a value without reflected parts), and how to make it
+/// reflect.
 fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let unreflected_argument = ty.traits().unreflected_argument.map(|name| name());
     let name = unreflected_argument.unwrap_or(ty.full_name());

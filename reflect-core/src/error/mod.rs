@@ -1,4 +1,5 @@
-//! The one error type. It is plain data, so a miss allocates nothing.
+//! [`Error`], the error type of all reflective operations. It is plain data that is formatted only
+//! when displayed, so a failed lookup does not allocate.
 
 mod message;
 mod nearest;
@@ -18,8 +19,9 @@ use crate::table::{Mark, Method, Param, Signature, Type, marks};
 /// The name of the call that failed. The extra reference keeps it one word wide.
 pub(crate) type Op = &'static &'static str;
 
-/// Why a reflective operation was refused. Its message gives the operation, the type and field,
-/// the cause and, where there is one, the mend.
+/// The error of a reflective operation. Its message names the operation, the type, the field and
+/// the cause, and suggests a fix where there is one. Use [`kind`](Self::kind) to handle an error in
+/// code.
 ///
 /// ```
 /// use reflect_core::{ErrorKind, value_of};
@@ -32,11 +34,13 @@ pub(crate) type Op = &'static &'static str;
 pub struct Error {
     origin: Origin,
     ty: &'static Type,
-    /// Half of a `Mark`. The other half is in `origin`, where it fills padding.
+    /// The `owner` of the value's `Mark`. The mark's `word` is stored in `origin`, in space that
+    /// would otherwise be padding.
     owner: Option<&'static Type>,
     cause: Cause,
 }
 
+/// The operation that failed. In each variant, `word` is the `word` of the value's `Mark`.
 #[derive(Clone, Copy)]
 #[repr(u32)]
 enum Origin {
@@ -45,7 +49,8 @@ enum Origin {
     Path { word: u32, position: u32, call: PathCall },
 }
 
-/// The public call that was following a path. It is smaller than an [`Op`], which keeps an error at 64 bytes.
+/// The public method that was following a path. This is smaller than an [`Op`], which keeps an
+/// error at 64 bytes.
 #[derive(Clone, Copy)]
 pub(crate) enum PathCall {
     Path,
@@ -71,64 +76,73 @@ impl PathCall {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The operation does not apply to this kind.
+    /// The operation does not apply to this kind of value, such as `int` on a string.
     WrongKind,
-    /// A value has another type than the one wanted, or a call has the wrong number of arguments.
+    /// A value has a different type than expected, or the number of arguments, fields or elements
+    /// is wrong.
     WrongType,
     /// No field, variant, method, key or position matches.
     NotFound,
-    /// Two embedded types offer the name at the same depth.
+    /// A name matches more than once, such as in two embedded types at the same depth.
     Ambiguous,
-    /// The value is `None`, a dead `Weak` or an empty once cell.
+    /// The value is `None`, a `Weak` whose target was dropped, or an empty once cell.
     Nil,
-    /// The value is, or lies under, a field that is not exported, or a private type behind a `dyn`.
+    /// The value is inside a field that is not exported, or has a private type and is behind a
+    /// `dyn`. It can be read, but not changed or taken.
     Unexported,
-    /// The value lies behind a shared pointer or a `Pin`, or is a key.
+    /// The value is read-only, because it is behind a shared pointer or a `Pin`, or is a map key or
+    /// a set element.
     NotSettable,
-    /// The handle is borrowed, and the operation would trust type identity.
+    /// The value's type may have lifetimes other than `'static`, and the operation relies on a
+    /// `TypeId`, which ignores lifetimes. See [`value_of_borrowed`](crate::value_of_borrowed).
     Borrowed,
     /// The value is a misaligned field of a packed struct.
     Unaligned,
-    /// A number does not fit.
+    /// A number does not fit in the target type.
     Overflow,
     /// A path or the text for a value is malformed.
     Syntax,
-    /// A cell or a lock is held, or a channel is full or empty.
+    /// The operation would have to wait: a cell is borrowed, a lock is held, or a channel is full
+    /// or empty.
     WouldBlock,
     /// The other end of a channel is gone.
     Closed,
-    /// A range, a length or a capacity is not one that the value can have.
+    /// A range, a length or a capacity is not valid for the value.
     InvalidRange,
     /// Bytes are not UTF-8, or a range splits a character.
     InvalidText,
-    /// A list's elements do not lie in one run.
+    /// A list's elements are not contiguous in memory, as in a `VecDeque`.
     NotContiguous,
-    /// A list cannot grow so far.
+    /// A list cannot grow, because its capacity is fixed or there is not enough memory.
     NoRoom,
     /// The value is unsized, so only the pointer to it can be set or copied.
     Unsized,
     /// The type cannot be put together from parts.
     NotBuildable,
-    /// The type has neither a `Default` nor a zero.
+    /// The type has no `Default` and no other [zero value](crate::Builder::zero).
     NoZero,
-    /// An opaque leaf has no `Clone`.
+    /// The value cannot be deep-copied, for example because it is opaque and has no `Clone`.
     NotCopyable,
     /// The two values cannot be compared.
     NotComparable,
-    /// The value is entered through a guard, or has no guard of the sort that was asked for.
+    /// The content can be reached only through a guard, or the cell does not offer the requested
+    /// kind of guard. See [`Value::borrow`](crate::Value::borrow).
     Guarded,
-    /// A receiver or an argument is not lent in the way that the method takes it.
+    /// A receiver or an argument is not passed as the method requires: by value, by `&` or by
+    /// `&mut`.
     WrongPassing,
     /// The operation belongs to the other end of the channel.
     WrongDirection,
     /// The value is part of a cycle.
     Cycle,
-    /// A limit on nesting was passed.
+    /// A limit on nesting depth was exceeded.
     TooDeep,
-    /// A value is not as a patch expects it, or two edits of one shared value contradict each other.
+    /// A value differs from what a patch expects, or two edits of one shared value contradict each
+    /// other.
     Conflict,
 }
 
+/// What went wrong, with the details that the message needs.
 #[derive(Clone, Copy)]
 pub(crate) enum Cause {
     Kind(&'static str),
@@ -145,29 +159,32 @@ pub(crate) enum Cause {
         index: usize,
         len: usize,
     },
-    /// With the index of the variant that was searched, or one past the last for all of them.
+    /// The name, and the index of the variant that was searched. An index past the last variant
+    /// means that all variants were searched.
     NoField(Snippet, u16),
     NoVariant(Snippet),
     NoDiscriminant([u8; 16]),
     NoMethod(Snippet),
     NoFunction(Snippet),
-    /// The name is that of a row which is left out, or is of the other sort: a method, or an associated function.
+    /// The function exists but cannot be called this way. Either `#[methods]` left it out, or it is
+    /// a method where an associated function was wanted, or the reverse.
     NotCallable(&'static Method),
     NoKey(Option<Snippet>),
     Ambiguous(Snippet),
     Nil,
-    /// The marks that stood in the way.
+    /// The handle's marks that forbid the operation.
     Denied(u16),
     Overflow(Snippet),
     Unparsable(Snippet),
-    /// The same, with the reason that the type's own parser gave.
+    /// Text that the type's own parser rejected, with the reason that the parser gave.
     #[cfg(feature = "std")]
     Rejected(Reason),
-    /// A 128-bit number, whose digits would not fit a snippet, with whether it is signed.
+    /// A number that does not fit, and whether it is signed. It is stored as bytes because 128 bits
+    /// have too many digits for a `Snippet`.
     WideOverflow([u8; 16], bool),
     NoConversion(&'static Type),
     NotImplemented(&'static Type),
-    /// Any other cause, in fixed words.
+    /// Any other cause, with a fixed message.
     Other(ErrorKind, &'static str),
 }
 
@@ -183,7 +200,8 @@ impl Type {
     }
 }
 
-/// A type, and the way by which it was reached: all that an error says of a value.
+/// Everything that an error records about a value: its type, and the marks and field through which
+/// it was reached.
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
     pub ty: &'static Type,
@@ -207,7 +225,8 @@ impl Site {
         self.error(op, Cause::Kind(wanted))
     }
 
-    /// Refuses a value that has any of these marks. A type that has no lifetime is never borrowed.
+    /// Returns an error if the value has any of the marks in `bits`. The `BORROWED` mark is ignored
+    /// for a type that is known to be `'static`.
     #[inline]
     pub fn deny(self, op: Op, bits: u16) -> Result<(), Error> {
         match self.mark.bits() & bits {
@@ -227,7 +246,7 @@ impl Error {
         self
     }
 
-    /// The same error, with no word of the value that it was given.
+    /// Marks the error as redacted, so that its message does not quote the input.
     #[cfg(feature = "serde")]
     pub(crate) fn without_input(self) -> Error {
         self.marked(self.mark().with(marks::REDACTED))
@@ -248,7 +267,7 @@ impl Error {
         Error { origin: Origin::Path { word, position, call: PathCall::Path }, ..self }
     }
 
-    /// Names the call that the user made. An error in a step keeps its position.
+    /// Records which public method was following the path. The position of a failed step is kept.
     pub(crate) fn during_path(self, call: PathCall) -> Error {
         match self.origin {
             Origin::Path { word, position, .. } => {
@@ -262,7 +281,7 @@ impl Error {
         Error { origin: Origin::Argument { param, word: self.mark().word as u32 }, ..self }
     }
 
-    /// The cause, to match on.
+    /// The category of the error, for use in a `match`.
     pub fn kind(&self) -> ErrorKind {
         match self.cause {
             Cause::Kind(_) => ErrorKind::WrongKind,

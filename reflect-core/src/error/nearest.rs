@@ -1,11 +1,11 @@
-//! The nearest name for a typo.
+//! Suggests the closest known name for a misspelled one.
 
 use alloc::vec::Vec;
 use core::fmt;
 
 use super::Snippet;
 
-/// Shows "; did you mean ..?", or the choices where none is near.
+/// Displays "; did you mean ..?", or lists the available names if none is similar.
 pub(crate) struct Suggestion<'a> {
     pub typed: Snippet,
     pub names: &'a [&'a str],
@@ -17,7 +17,7 @@ impl<'a> Suggestion<'a> {
     /// The name that was most likely meant, if any is near.
     pub fn nearest(&self) -> Option<&'a str> {
         let (typed, allowed) = (self.typed.as_str(), self.typed.as_str().len().div_ceil(3));
-        // Text that was cut is held against as much of each name.
+        // If the typed text was truncated, compare it with an equally long prefix of each name.
         let kept = if self.typed.is_cut() { typed.len() } else { usize::MAX };
         let starts = self.names.iter().map(|name| (&name[..name.floor_char_boundary(kept)], name));
         let near_in_length =
@@ -43,8 +43,8 @@ impl fmt::Display for Suggestion<'_> {
     }
 }
 
-/// Edits between two names, where case is free and swapping neighbours counts as one. The crates
-/// that offer this need std.
+/// The edit distance between two names. It ignores ASCII case, and counts swapping two adjacent
+/// bytes as one edit. The crates that implement this need std.
 fn distance(a: &str, b: &str) -> usize {
     let (a, b) = (a.as_bytes(), b.as_bytes());
     let same = |i: usize, j: usize| a[i - 1].eq_ignore_ascii_case(&b[j - 1]);

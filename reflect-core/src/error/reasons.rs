@@ -1,8 +1,8 @@
-//! The reasons that users' parsers gave for refusing text.
+//! A global store for the error messages of users' parsers, such as `FromStr` implementations.
 //!
-//! An [`Error`](super::Error) is `Copy`, so that a `const` can match on a result and a failed lookup costs
-//! no drop. It cannot own a message. So the most recent reasons are kept here, and an error has the
-//! number of its own.
+//! An [`Error`](super::Error) is `Copy`, so that a `const` can match on a result and a failed
+//! lookup has nothing to drop. It therefore cannot own a `String`. The most recent messages are
+//! kept here instead, and an error stores the sequence number of its message.
 
 use alloc::string::String;
 use std::collections::VecDeque;
@@ -10,19 +10,20 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Snippet, tidy};
 
-/// An error that is shown after so many later ones says only that its text is not valid.
+/// How many messages are kept. An error whose message has been evicted says only that the text is
+/// not valid.
 const KEPT: usize = 4096;
 
-/// Each entry has the start of the text, and the reason.
+/// Each entry holds the start of the rejected text and the parser's message.
 static RECENT: Mutex<Recent> = Mutex::new(Recent { first: 0, entries: VecDeque::new() });
 
 struct Recent {
-    /// The number of the oldest entry.
+    /// The sequence number of the oldest entry.
     first: u64,
     entries: VecDeque<(Snippet, String)>,
 }
 
-/// The number of one entry.
+/// The sequence number of a stored message.
 #[derive(Clone, Copy)]
 pub(crate) struct Reason(u64);
 

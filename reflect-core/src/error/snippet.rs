@@ -1,8 +1,9 @@
-//! The start of a caller's text, kept inside an error.
+//! A fixed-size copy of the start of some text, which lets an error quote its input without
+//! allocating.
 
 use core::fmt::{self, Write};
 
-/// As much as keeps an error at 64 bytes. It holds any 64-bit number or float.
+/// The largest capacity that keeps an `Error` at 64 bytes. It fits any 64-bit integer or float.
 const CAPACITY: usize = 27;
 
 #[derive(Clone, Copy)]
@@ -39,22 +40,22 @@ impl Snippet {
 
 impl Write for Snippet {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let room = self.bytes[usize::from(self.len)..].get_mut(..text.len()).ok_or(fmt::Error)?;
-        room.copy_from_slice(text.as_bytes());
+        let free = self.bytes[usize::from(self.len)..].get_mut(..text.len()).ok_or(fmt::Error)?;
+        free.copy_from_slice(text.as_bytes());
         self.len += text.len() as u8;
         Ok(())
     }
 }
 
-/// Escaped, so that the text cannot act on a terminal.
+/// Escapes the text, so that it cannot send control sequences to a terminal.
 impl fmt::Display for Snippet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.as_str().escape_debug(), if self.cut { "…" } else { "" })
     }
 }
 
-/// Prepares a message that is not ours, and so may quote the input. The result has no character that
-/// could act on a terminal, and lacks the middle of a long message.
+/// Sanitizes a message from other code, which may quote the input. This escapes control characters
+/// and bidirectional overrides, and removes the middle of a long message.
 #[cfg(any(feature = "std", feature = "serde"))]
 pub(crate) fn tidy(text: &str) -> alloc::string::String {
     const MAX_QUOTED: usize = 400;
@@ -67,8 +68,8 @@ pub(crate) fn tidy(text: &str) -> alloc::string::String {
         [text, "", ""]
     };
     for c in parts.into_iter().flat_map(str::chars) {
-        let turns_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if c.is_control() || turns_text { tidy.extend(c.escape_debug()) } else { tidy.push(c) }
+        let is_bidi_control = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || is_bidi_control { tidy.extend(c.escape_debug()) } else { tidy.push(c) }
     }
     tidy
 }
