@@ -1,4 +1,5 @@
-//! Following a path through the cells that need a guard.
+//! `with_path`, which follows a path through cells and locks, and holds their guards while a
+//! closure runs.
 
 use super::{PATH, Path};
 use crate::error::{Error, ErrorKind, PathCall};
@@ -6,7 +7,7 @@ use crate::ptr::Mut;
 use crate::table::Kind;
 use crate::value::{MAX_HOPS, Value, ValueMut, View};
 
-/// How many cells `with_path` enters. Each takes a frame of the stack.
+/// The most cells that `with_path` enters. Each cell adds a level of recursion.
 const MAX_GUARDS: usize = 128;
 
 struct Entering<'e> {
@@ -16,7 +17,8 @@ struct Entering<'e> {
 }
 
 impl Value<'_> {
-    /// Whether this is a cell or a `Weak` that holds something, or a pointer that leads to one.
+    /// Whether this is a non-empty cell or a live `Weak`, or a pointer that leads to one. If
+    /// `opens_options` is true, `Some` is followed as well.
     pub(crate) fn leads_to_cell(mut self, opens_options: bool) -> bool {
         for _ in 0..MAX_HOPS {
             self = match self.view() {
@@ -31,10 +33,11 @@ impl Value<'_> {
 }
 
 impl Entering<'_> {
-    /// Follows the steps from `index` on, entering each cell on the way and any that the path ends at.
+    /// Follows the steps from `index` on. It enters every cell along the path, including a cell at
+    /// the end.
     fn follow(&mut self, mut place: Mut<'_>, mut index: usize, guards: usize) -> Result<(), Error> {
         loop {
-            // At the end an option stays closed, so that it can be set to `None`.
+            // An option at the end of the path is not unwrapped, so that it can be set to `None`.
             let at_end = index == self.path.steps.len();
             if Value(place.as_ref()).leads_to_cell(!at_end) {
                 while !matches!(Value(place.as_ref()).view(), View::Guarded) {
@@ -85,15 +88,22 @@ fn with_path<T>(
 }
 
 impl Value<'_> {
-    /// Like [`path`](Value::path), and also enters cells, locks and `Weak`s, for as long as `then` runs.
+    /// Calls `then` with the part at `path`. Unlike [`path`](Self::path), this also enters cells,
+    /// locks and `Weak`s, and holds their guards until `then` returns. It never blocks.
+    ///
+    /// # Errors
+    /// Those of [`path`](Self::path) and [`borrow`](Self::borrow), and [`ErrorKind::TooDeep`] if
+    /// the path enters more than 128 cells.
     pub fn with_path<T>(self, path: &str, then: impl FnOnce(Value<'_>) -> T) -> Result<T, Error> {
         with_path(self.0.into_mut(), path, false, |place| then(Value(place.into_ref())))
     }
 }
 
 impl ValueMut<'_> {
-    /// Like [`path`](ValueMut::path), and also enters shared cells and locks for writing, for as long
-    /// as `then` runs. A shared `Cell` or atomic is lent as a copy, which is stored afterwards.
+    /// Calls `then` with the part at `path`. Unlike [`path`](Self::path), this also enters shared
+    /// cells and locks for writing, and holds their guards until `then` returns. It never blocks.
+    ///
+    /// For a shared `Cell` or an atomic, `then` changes a copy, which is stored back afterwards.
     ///
     /// ```
     /// use std::{cell::RefCell, rc::Rc};
@@ -103,6 +113,10 @@ impl ValueMut<'_> {
     /// assert_eq!(*shared.borrow(), (1, 5));
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`Value::with_path`]. If the path ends at a shared cell that cannot be written, the
+    /// error is [`ErrorKind::Unexported`], [`ErrorKind::NotSettable`] or [`ErrorKind::Guarded`].
     pub fn with_path<T>(
         self,
         path: &str,

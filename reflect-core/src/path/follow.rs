@@ -1,4 +1,4 @@
-//! Taking a path's steps in a value.
+//! Follows the steps of a path through a value.
 
 use alloc::borrow::Cow;
 use alloc::string::ToString;
@@ -14,13 +14,31 @@ use crate::value::{MAX_HOPS, Value, ValueMut, View};
 macro_rules! followers {
     ($handle:ident, $narrow:ident) => {
         impl<'a> $handle<'a> {
-            /// The value at a [`Path`] given as text, such as `friends[0].scores["math"]`.
+            /// Returns the part at a [`Path`] that is given as text, such as
+            /// `friends[0].scores["math"]`.
+            ///
+            /// # Errors
+            /// [`ErrorKind::Syntax`] if the path is malformed, and the errors of [`at`](Self::at).
             #[inline]
             pub fn path(self, path: &str) -> Result<$handle<'a>, Error> {
                 self.0.into_mut().follow_text(path).map(|place| $handle(place.$narrow()))
             }
 
-            /// The value at a path.
+            /// Returns the part at a parsed [`Path`].
+            ///
+            /// # Errors
+            /// [`Error::position`] identifies the step that failed.
+            ///
+            /// - [`ErrorKind::NotFound`] if a field, an index or a key does not exist, or a named
+            ///   variant is not active.
+            /// - [`ErrorKind::Ambiguous`] if several embedded structs have the field at the same
+            ///   depth.
+            /// - [`ErrorKind::WrongKind`] if a step does not apply to the value. This includes a
+            ///   shared cell, and a `Weak` returns [`ErrorKind::Guarded`]. Use
+            ///   [`with_path`](Self::with_path) for both.
+            /// - [`ErrorKind::Nil`] if the path passes through `None`.
+            /// - [`ErrorKind::Syntax`] or [`ErrorKind::Overflow`] if an index or a key is not valid
+            ///   for its type.
             #[inline]
             pub fn at(self, path: &Path) -> Result<$handle<'a>, Error> {
                 let (place, covered) = match &path.shortcut {
@@ -109,7 +127,7 @@ impl<'a> Mut<'a> {
                 self.index(PATH, step.index(PATH)?)
             }
             Step::Index(index) => self.lookup(Snippet::of(format_args!("{index}")).as_str(), None),
-            // A `String` is most often the key's own type, and then needs no copy.
+            // Most maps have `String` keys, so passing the step's own `String` avoids a copy.
             Step::Key(Cow::Owned(key)) | Step::Text(Cow::Owned(key)) => {
                 self.lookup(key, Some(Ref::new(key)))
             }
@@ -118,7 +136,8 @@ impl<'a> Mut<'a> {
         }
     }
 
-    /// Finds the entry whose key reads as `text`.
+    /// Finds the value for the key that `text` denotes. `as_string` is the same text as a `String`,
+    /// if the caller has one.
     fn lookup(self, text: &str, as_string: Option<Ref<'_>>) -> Result<Mut<'a>, Error> {
         let (site, wanted) = (self.site(), self.as_ref().map(PATH)?.key_type());
         let found = if wanted.ignores_lifetimes() && wanted.unsized_target().kind() == Kind::String
@@ -136,7 +155,7 @@ impl<'a> Mut<'a> {
         found.ok_or_else(|| site.error(PATH, Cause::NoKey(Some(Snippet::new(text)))))
     }
 
-    /// The value of a map's entry, or a set's element.
+    /// The value of the map entry at position `index`, or the set element at that position.
     pub(crate) fn entry(self, op: Op, index: usize) -> Result<Mut<'a>, Error> {
         let (site, map) = (self.site(), self.map(op)?);
         let len = map.len();
@@ -146,23 +165,24 @@ impl<'a> Mut<'a> {
     }
 }
 
-/// How to find the entry that some text names.
+/// How to find the map entry that a step's text denotes.
 pub(crate) enum Key {
-    /// By this key, which the map may not have.
+    /// Look up this key, which may be absent from the map.
     Built(Owned<'static>),
     Position(usize),
     Missing,
 }
 
 impl Ref<'_> {
-    /// Builds a map's key from text where that is allowed and possible, and otherwise searches the keys.
+    /// Builds a map key from `text` if that is allowed and possible. Otherwise searches the
+    /// existing keys.
     pub(crate) fn find_key(self, op: Op, text: &str) -> Result<Key, Error> {
         let (site, map) = (self.site(), self.map(op)?);
         let wanted = map.key_type();
-        // A key that is built is `'static`. Where the map's keys may borrow, they are searched instead.
+        // A key that is built is `'static`, so keys that may borrow are searched instead.
         let fits = wanted.is_static() || wanted.ignores_lifetimes() || !self.has(marks::BORROWED);
-        // Text from outside must not choose what a private type's `FromStr` and `Drop` run on. A
-        // variant is matched by name, since its enum may be one that no caller may build.
+        // Untrusted text must not reach the `FromStr` or `Drop` of a private type. An enum key is
+        // matched by its variant's name, because callers may not be allowed to build the enum.
         let own = || self.builder(op).and_then(Builder::key).ok();
         let builder = Builder::of_std(Site { ty: wanted, ..site }).or_else(own);
         match builder.filter(|_| fits && wanted.kind() != Kind::Enum).map(|key| key.parse(text)) {
@@ -177,8 +197,8 @@ impl Ref<'_> {
     }
 }
 
-/// Whether parsing `text` would give this key, found without building a user's type. An opaque
-/// key must show as exactly that text.
+/// Whether parsing `text` would produce `key`. This never builds a user-defined type. An opaque key
+/// matches if its `Display` output equals the text.
 pub(crate) fn reads_as(mut key: Value<'_>, text: &str) -> bool {
     for _ in 0..MAX_HOPS {
         key = match key.view() {
@@ -194,7 +214,7 @@ pub(crate) fn reads_as(mut key: Value<'_>, text: &str) -> bool {
                     }
                 };
             }
-            // A typed id has a `PhantomData` beside its content.
+            // Ignore zero-sized fields, such as the `PhantomData` in a typed id.
             View::Struct(fields) if !key.ty().has_skipped_fields() => {
                 let mut filled = fields.map(|field| field.1).filter(|field| field.ty().size() > 0);
                 match (filled.next(), filled.next()) {

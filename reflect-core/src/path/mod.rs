@@ -1,4 +1,5 @@
-//! Paths into a value: steps as data, with one parser, one printer and one follower.
+//! Paths such as `friends[0].name`, which lead from a value to one of its parts. A path is a list
+//! of [`Step`]s. This module parses, prints and follows paths.
 
 mod enter;
 mod follow;
@@ -17,23 +18,29 @@ pub(crate) use names::Found;
 use parse::Steps;
 pub use step::Step;
 
+#[cfg(doc)]
+use crate::error::ErrorKind;
 use crate::error::{Error, Op};
 use crate::ptr::Shortcut;
 use crate::reflect::Reflect;
 
 const PATH: Op = &"path";
 
-/// A way into a value. [`Value::at`](crate::Value::at) follows it, and
-/// [`Value::path`](crate::Value::path) follows its text. Two paths are equal if their [`Step`]s are.
+/// A parsed path to a part of a value, such as `friends[0].scores["math"]`. [`Step`] describes the
+/// syntax. Two paths are equal if their steps are equal.
 ///
-/// Before each step a path passes through pointers and `Some`. It passes through a cell only from a
-/// `ValueMut` that has the cell to itself; [`Value::with_path`](crate::Value::with_path) enters the others.
+/// [`Value::at`](crate::Value::at) follows a `Path`, and [`Value::path`](crate::Value::path)
+/// follows a path that is given as text. These rules apply:
 ///
-/// A field may also be named as it is serialized, and a variant's name checks that the variant is active.
-/// A step that a newtype lacks is looked for in its content.
-///
-/// Under a private field no key of yours is built from the text. The keys are searched instead, and an
-/// opaque one must match its `Display`.
+/// - Pointers and `Some` are followed automatically before each step.
+/// - A cell is entered only by a `ValueMut` with exclusive access to it. Use
+///   [`Value::with_path`](crate::Value::with_path) to enter other cells.
+/// - A field can be named by its Rust name or by its serialized name.
+/// - A step that names a variant checks that the variant is active.
+/// - If a step does not apply to a newtype, it is applied to the newtype's content.
+/// - Inside a private field, a map key of a user-defined type is never built from the path's text.
+///   The existing keys are searched instead. An opaque key matches if its `Display` output equals
+///   the text.
 ///
 /// ```
 /// use reflect_core::{Path, Step, value_of};
@@ -49,9 +56,10 @@ const PATH: Op = &"path";
 #[derive(Clone, Default)]
 pub struct Path {
     steps: Vec<Step<'static>>,
-    /// Where each step that was parsed stood in the text.
+    /// The byte offset of each parsed step in the original text.
     positions: Vec<usize>,
-    /// What the first steps come to in one type, and how many they are.
+    /// The leading field steps, resolved to one offset for a specific type, and the number of steps
+    /// that this replaces.
     shortcut: Option<(Shortcut, usize)>,
 }
 
@@ -61,7 +69,11 @@ impl Path {
         Path::default()
     }
 
-    /// Parses a path that can be followed in any value. Escapes in quotes are Rust's.
+    /// Parses a path, which can then be followed in a value of any type. Quoted keys use Rust's
+    /// escape sequences.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Syntax`] if the text is malformed. [`Error::position`] says where.
     pub fn parse(text: &str) -> Result<Path, Error> {
         let (mut steps, mut path) = (Steps::new(text), Path::new());
         while let Some((position, step)) = steps.next()? {
@@ -71,7 +83,11 @@ impl Path {
         Ok(path)
     }
 
-    /// Like [`Path::parse`], and quickest in a `T`: its leading struct fields become one offset.
+    /// Like [`Path::parse`], but the path is faster to follow in a `T`, because its leading struct
+    /// fields are resolved to a single offset. It still works in other types.
+    ///
+    /// # Errors
+    /// The same as for [`Path::parse`]. The steps are not checked against `T`.
     pub fn parse_for<T: Reflect + ?Sized>(text: &str) -> Result<Path, Error> {
         let path = Path::parse(text)?;
         let (mut shortcut, mut covered) = (Shortcut::new(T::TYPE), 0);
@@ -93,7 +109,7 @@ impl Path {
         self.steps.push(step);
     }
 
-    /// Takes the last step off.
+    /// Removes the last step and returns it.
     pub fn pop(&mut self) -> Option<Step<'static>> {
         let last = self.steps.pop();
         self.positions.truncate(self.steps.len());
@@ -101,7 +117,8 @@ impl Path {
         last
     }
 
-    /// Where a step stood in the text that was parsed, or else stands in the path's own.
+    /// The byte offset of a step in the parsed text. For a step that was not parsed, this is its
+    /// offset in the path's `Display` output.
     #[cold]
     pub(crate) fn position(&self, index: usize) -> usize {
         let dot = usize::from(index > 0 && matches!(self.steps[index], Step::Field(_)));

@@ -1,4 +1,5 @@
-//! What a step names in a struct or an enum.
+//! Resolves a step's name to a field or a variant. A *record* is a struct, a tuple or one variant
+//! of an enum.
 
 use super::Step;
 use crate::error::{Error, Op};
@@ -15,7 +16,8 @@ pub(crate) enum Found {
 }
 
 impl Type {
-    /// The variant that a step names. In a dynamic value, such as JSON's, a name is always a key.
+    /// The variant that a step names. Returns `None` for a dynamically typed value such as
+    /// `serde_json::Value`, where a name always means a map key.
     pub(crate) fn variant_for_step(&'static self, step: &Step<'_>) -> Option<Variant> {
         let Step::Field(name) = step else { return None };
         let mut variants = self.variants().ok().filter(|_| !self.is_dynamic())?;
@@ -25,7 +27,9 @@ impl Type {
 }
 
 impl Record {
-    /// A name in Rust comes first, then a variant's name, then the name that a field is serialized under.
+    /// Resolves a step in this record. It tries the fields' Rust names, the variants' names and the
+    /// fields' serialized names, in that order, and then looks inside a newtype or a flattened
+    /// field.
     pub(crate) fn find_step(self, op: Op, step: &Step<'_>) -> Result<Found, Error> {
         let through = |route: &mut dyn ExactSizeIterator<Item = usize>| {
             let (is_own, first) = (route.len() == 1, route.next().expect("a route has a step"));
@@ -56,7 +60,8 @@ impl Record {
         }
     }
 
-    /// The field that serde flattens, and that has what the step names or else takes any key.
+    /// Finds a `#[serde(flatten)]` field in which the step resolves. The fallback is a flattened
+    /// map, which accepts any key.
     fn flattened_field(self, op: Op, step: &Step<'_>) -> Option<usize> {
         let mut flattened = (0..self.num_field()).filter(|&at| self.is_flattened(at));
         let ty = |at: usize| self.at(at).ty().pointee();

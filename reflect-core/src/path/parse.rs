@@ -1,4 +1,4 @@
-//! The grammar of a path.
+//! The parser for paths. [`Step`] documents the syntax.
 
 use alloc::borrow::Cow;
 use alloc::string::String;
@@ -7,7 +7,7 @@ use super::Step;
 use crate::error::{Cause, Error, ErrorKind};
 use crate::reflect::type_of;
 
-/// The steps of a path, each with its byte offset.
+/// A parser that yields the steps of a path one at a time, each with its byte offset.
 pub(super) struct Steps<'t> {
     text: &'t str,
     at: usize,
@@ -50,7 +50,8 @@ impl<'t> Steps<'t> {
         self.at == self.text.len()
     }
 
-    /// Takes the next step if it is a field's name with nothing around it, and `accept` does.
+    /// A fast path for a field name without spaces or `r#`. It passes the next name to `accept`,
+    /// and consumes the step only if `accept` returns true.
     #[inline(always)]
     pub fn take_plain_name(&mut self, accept: impl FnOnce(&str) -> bool) -> bool {
         let mut ahead = Steps { at: self.at + usize::from(self.at > 0), ..*self };
@@ -84,7 +85,8 @@ impl<'t> Steps<'t> {
         }
         match name {
             "" => Err(self.error("expected a field's name")),
-            // Only a key can have one. It displays in quotes, and must parse back equal.
+            // Only a map key can contain a control character. Such a key is displayed in quotes, so
+            // it must be `Text` for the displayed path to parse back to an equal one.
             _ if name.contains(char::is_control) => Ok(Some((start, Step::Text(name.into())))),
             _ => Ok(Some((start, Step::Field(name.into())))),
         }
@@ -108,9 +110,9 @@ impl<'t> Steps<'t> {
             }
             _ => match self.take_while(|byte| byte != b']').trim_ascii_end() {
                 "" => return Err(self.error("expected an index or a key")),
-                // It displays in quotes, and must parse back equal.
+                // Such a key is displayed in quotes, which parse back as `Text`.
                 bare if bare.contains(char::is_control) => Step::Text(bare.into()),
-                // Only the plain spelling is an index: a map may have the key `007`.
+                // Only a canonical number is an index, because a map may have the key `007`.
                 bare if bare.starts_with('+') || (bare.starts_with('0') && bare != "0") => {
                     Step::Key(bare.into())
                 }
@@ -158,7 +160,8 @@ fn in_name(byte: u8) -> bool {
     IN_NAME[usize::from(byte)]
 }
 
-/// Reads what follows a backslash, as Rust's `Debug` writes it.
+/// Parses the escape sequence after a backslash, in the forms that Rust's `Debug` writes. Returns
+/// the character and the remaining text.
 fn escape(text: &str) -> Option<(char, &str)> {
     if let Some(braced) = text.strip_prefix("u{").filter(|braced| !braced.starts_with('+')) {
         let digits = braced.bytes().take(7).position(|byte| byte == b'}')?;

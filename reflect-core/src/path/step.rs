@@ -10,27 +10,28 @@ use crate::ptr::Integer;
 use crate::reflect::type_of;
 use crate::value::{Value, View};
 
-/// One step of a [`Path`](super::Path). Its `Display` is the text that parses to it.
+/// One step of a [`Path`](super::Path). Its `Display` output parses back to the same step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step<'a> {
-    /// `.name` or `.0`: a field of a struct, a tuple or the active variant, or a map's value for that key.
+    /// `.name` or `.0`: a field of a struct, a tuple or the active variant, or a map's value for
+    /// that key.
     Field(Cow<'a, str>),
     /// `[3]`: an element, or a map's value for that number.
     Index(usize),
-    /// `[-7]`, `[true]` or `[Red]`: a map's value for the key that reads as this.
+    /// `[-7]`, `[true]` or `[Red]`: a map's value for the key that this text parses to.
     Key(Cow<'a, str>),
-    /// `["text"]`: the same, for any text.
+    /// `["text"]`: a map's value for a quoted key, which may contain any text.
     Text(Cow<'a, str>),
-    /// `['c']`: the same, for one character.
+    /// `['c']`: a map's value for a key that is one character.
     Char(char),
     /// `[#2]`: the value of a map's third entry, or a set's third element.
     Entry(usize),
 }
 
 impl<'a> Step<'a> {
-    /// The step to the value for `key`, if that is text, an integer, a `bool`, a `char` or a variant
-    /// without fields, and is not redacted.
+    /// Returns the step that looks up `key` in a map. Returns `None` if the key is redacted, or is
+    /// not a string, an integer, a `bool`, a `char` or a variant without fields.
     pub fn for_key(key: Value<'a>) -> Option<Step<'a>> {
         Some(match (key.view(), key.string(), key.integer()) {
             _ if Value(key.0.unsized_target()).is_marked_redact() => return None,
@@ -79,29 +80,29 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// The first step of a path has no dot.
+    /// Writes the step. A field is written without its dot if it is the first step of a path.
     pub(super) fn write(&self, is_first: bool, f: &mut dyn fmt::Write) -> fmt::Result {
         match self {
             Step::Field(name) => {
                 write!(f, "{}{}", if is_first { "" } else { "." }, printable(name))
             }
             Step::Index(index) => write!(f, "[{index}]"),
-            Step::Key(key) if self.reads_back(key) => write!(f, "[{key}]"),
+            Step::Key(key) if self.round_trips_unquoted(key) => write!(f, "[{key}]"),
             Step::Key(key) | Step::Text(key) => write!(f, "[{key:?}]"),
             Step::Char(key) => write!(f, "[{key:?}]"),
             Step::Entry(position) => write!(f, "[#{position}]"),
         }
     }
 
-    /// Whether a key needs no quotes.
-    fn reads_back(&self, key: &str) -> bool {
+    /// Whether `key` parses back to this step when it is written without quotes.
+    fn round_trips_unquoted(&self, key: &str) -> bool {
         let text = alloc::format!("[{key}]");
         !key.contains(char::is_control)
             && matches!(Steps::new(&text).next(), Ok(Some((_, step))) if step == *self)
     }
 }
 
-/// A name from a tag may hold anything.
+/// Escapes a name that contains control characters, as a name from a tag can.
 fn printable(name: &str) -> Cow<'_, str> {
     if name.contains(char::is_control) {
         name.escape_debug().to_string().into()
