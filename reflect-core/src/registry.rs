@@ -1,4 +1,4 @@
-//! Types by name, for programs that learn them at run time.
+//! A registry that finds types by name, for programs that choose a type at run time.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -11,7 +11,8 @@ use crate::ptr::Builder;
 use crate::reflect::Reflect;
 use crate::table::{Type, flags};
 
-/// The types that a program lets its input name. It builds only what was added.
+/// A map from names to types, so that input such as a configuration file can choose which type to
+/// build. Only the types that you add can be chosen.
 ///
 /// ```
 /// use reflect_core::{Reflect, Registry};
@@ -30,12 +31,13 @@ use crate::table::{Type, flags};
 #[derive(Clone, Default)]
 pub struct Registry {
     types: BTreeMap<String, Builder>,
-    /// The first name of each type.
+    /// The first name under which each type was added.
     names: BTreeMap<TypeId, String>,
 }
 
 impl Type {
-    /// Its `json` tag, or else its name if that tells it from every other form of the type.
+    /// The default name of this type in a registry: its `json` tag, or else its Rust name. A
+    /// generic type has no default name, because all of its instantiations would share it.
     pub(crate) fn listed_name(&'static self) -> Option<&'static str> {
         let tagged =
             self.tag("json").and_then(|tag| tag.split(',').next()).filter(|name| !name.is_empty());
@@ -53,14 +55,20 @@ impl Registry {
         Registry::default()
     }
 
-    /// Lists `T` under its `json` tag, or else its name. A generic type needs [`add_as`](Self::add_as).
+    /// Registers `T` under its `json` tag, or under its Rust name if it has no tag.
+    ///
+    /// # Errors
+    /// Fails if another type already has that name, or if `T` is generic or unnamed, like a tuple.
+    /// Use [`add_as`](Self::add_as) in those cases.
     pub fn add<T: Reflect + 'static>(&mut self) -> Result<&mut Registry, RegistryError> {
         let unnamed = || RegistryError(Problem::Unnamed(T::TYPE));
         self.add_as::<T>(T::TYPE.listed_name().ok_or_else(unnamed)?)
     }
 
-    /// Lists `T` under this name, which no other type may have. A type with several names is written
-    /// with the first.
+    /// Registers `T` under `name`. A type may have several names, and is serialized with the first.
+    ///
+    /// # Errors
+    /// Fails if another type already has this name.
     pub fn add_as<T: Reflect + 'static>(
         &mut self,
         name: &str,
@@ -75,22 +83,26 @@ impl Registry {
     }
 
     /// The builder for the type with this name.
+    ///
+    /// # Errors
+    /// Fails if no type has this name. The message suggests a similar name, if there is one.
     pub fn builder(&self, name: &str) -> Result<Builder, RegistryError> {
         let unknown = || Problem::Unknown(Snippet::new(name), self.types.keys().cloned().collect());
         self.types.get(name).copied().ok_or_else(|| RegistryError(unknown()))
     }
 
-    /// The name that a type is written with, if it is listed.
+    /// The first name under which `ty` was registered, or `None` if it is not registered.
     pub fn name_of(&self, ty: &Type) -> Option<&str> {
         self.names.get(&ty.id()).map(String::as_str)
     }
 
-    /// Each name with its builder, in the order of the names.
+    /// Iterates over the names and their builders, sorted by name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, Builder)> + Clone {
         self.types.iter().map(|(name, builder)| (name.as_str(), *builder))
     }
 
-    /// The same for the types that list the interface `I`, as in `implementors::<dyn Shape>()`.
+    /// Like [`iter`](Self::iter), but only yields the types that implement the interface `I`, as in
+    /// `implementors::<dyn Shape>()`.
     pub fn implementors<I: Reflect + ?Sized>(
         &self,
     ) -> impl Iterator<Item = (&str, Builder)> + Clone {
@@ -112,7 +124,7 @@ pub struct RegistryError(Problem);
 enum Problem {
     Unnamed(&'static Type),
     Clash(String, [&'static Type; 2]),
-    /// With the names that there are.
+    /// The name that was asked for, and all registered names.
     Unknown(Snippet, Vec<String>),
 }
 
