@@ -1,5 +1,7 @@
-//! Finding cycles. Only a shared pointer can close one, so only the root and the targets of such
-//! pointers are remembered.
+//! Cycle detection for the walk over one value.
+//!
+//! An *ancestor* is a value on the path from the root to the current value. Only a shared pointer
+//! can lead back to an ancestor, so only the root and the targets of shared pointers are recorded.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -7,16 +9,17 @@ use alloc::vec::Vec;
 use crate::ptr::{Identity, Ref};
 use crate::table::{CellKind, Type};
 
-/// So many of the outermost targets are searched one by one.
+/// The number of outermost ancestors that are searched linearly. Deeper ones are indexed in a map.
 const SCANNED: usize = 24;
 
-/// Where a cycle leads.
+/// Describes a pointer that leads back to a value which the walk is still inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
-    /// How many values were open when the walk last met this one.
+    /// The number of values that were open when the walk last reached the pointer's target.
     pub depth: usize,
-    /// Whether a `Mutex` was locked since then, so that going round again would end there.
+    /// Whether the walk has locked a `Mutex` since then. If so, following the cycle again would
+    /// stop at that lock.
     pub crosses_lock: bool,
 }
 
@@ -24,27 +27,28 @@ pub struct Cycle {
 struct Ancestor {
     value: Identity,
     depth: usize,
-    /// How many mutexes were held when it was met.
+    /// The number of mutexes that the walk held when it reached this value.
     locks: usize,
-    /// The position in `deep` that it took the place of.
+    /// The entry of `Targets::deep` that this ancestor replaced, to be put back when it is popped.
     earlier: Option<usize>,
 }
 
 pub(super) struct Ancestors {
     root: Identity,
     locks: usize,
-    /// Made when the first is met, which most walks never do.
+    /// Allocated at the first shared pointer, because most walks never reach one.
     targets: Option<alloc::boxed::Box<Targets>>,
 }
 
 #[derive(Default)]
 struct Targets {
     all: Vec<Ancestor>,
-    /// The latest position of each that is not scanned. A walk that goes round a cycle meets one again.
+    /// The latest index in `all` of each ancestor after the first `SCANNED`. A value can be in
+    /// `all` more than once if the walk follows a cycle.
     deep: BTreeMap<Identity, usize>,
 }
 
-/// A state to go back to.
+/// A saved state that `Ancestors::restore` returns to.
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
     targets: usize,
@@ -57,7 +61,7 @@ impl Ancestors {
         Ancestors { root: root.identity(), locks: 0, targets: None }
     }
 
-    /// Moves the state out, for a walk that goes on elsewhere.
+    /// Moves the state out, to pass it between the recursive walk and a `Cursor`.
     pub fn take(&mut self) -> Ancestors {
         Ancestors { targets: self.targets.take(), ..*self }
     }
@@ -83,7 +87,8 @@ impl Ancestors {
         targets.all.truncate(checkpoint.targets);
     }
 
-    /// Notes the step from a value of type `parent` to its only part, under `depth` open values.
+    /// Records a step from a value of type `parent` to `part`, while `depth` values are open.
+    /// Returns the cycle if `parent` is a shared pointer and `part` is already an ancestor.
     pub fn step(&mut self, parent: &Type, part: &Ref<'_>, depth: usize) -> Option<Cycle> {
         self.locks += usize::from(parent.cell_kind() == Some(CellKind::Mutex));
         if !parent.shares_target() || part.ty().kind().is_basic() {

@@ -1,4 +1,6 @@
-//! Where a walk over two values stands, and how its caller reads and steers it.
+//! The state of a [`Comparison`], and the methods that inspect and steer it. The walk itself is in
+//! `pairs.rs`. A *pair* is a left value and the corresponding right value, and a *frame* is a saved
+//! position inside a pair.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -10,9 +12,12 @@ use crate::error::Op;
 use crate::ptr::{EntryPairs, Guards, Pair, Ref, Sides};
 use crate::value::Value;
 
-/// The places where two values do not match, in order, by the rules of
-/// [`deep_equal`](crate::deep_equal). What differs in a shared target comes once. Elements are
-/// paired by position; [`Differences`](crate::Differences) aligns them, and takes options.
+/// An iterator over the mismatches between two values, in order, by the rules of
+/// [`deep_equal`](crate::deep_equal). Start one with [`Comparison::run`].
+///
+/// A mismatch behind shared pointers is reported once, however many paths lead to it. List elements
+/// are compared by index. To detect insertions and removals, or to set options, use
+/// [`Differences`](crate::Differences).
 ///
 /// ```
 /// use reflect_core::{Comparison, Guards, Mismatch, Part, Sides};
@@ -27,41 +32,43 @@ use crate::value::Value;
 /// ```
 pub struct Comparison<'g> {
     pub(crate) root: Pair<'g>,
-    /// The pair to compare before the frames go on.
+    /// A pair to compare before any saved frame is resumed.
     pub(super) start: Option<Pair<'g>>,
-    /// The pairs that are open, outermost first.
+    /// The pairs that contain the current position, outermost first.
     pub(super) frames: Vec<Frame<'g>>,
-    /// How many of them have not moved since the mismatch before this one.
+    /// The length of the path prefix that this halt shares with the previous one.
     pub(super) common_depth: usize,
     pub(crate) seen: Seen,
     pub(super) found: Option<Halt<'g>>,
     pub(crate) goal: Goal,
     pub(crate) stops: Stops<'g>,
-    /// Of the call to `next` that is running.
+    /// The stack address at which the current call to `next_halt` began.
     pub(super) base: StackBase,
 }
 
-/// Where a comparison gives a [`Halt`] that is no mismatch.
+/// The places, other than mismatches, at which a comparison returns a [`Halt`].
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stops<'g> {
+    /// Halt at values of these types, which the caller compares by itself.
     pub types: &'g [TypeId],
-    /// Other than the outermost pair.
+    /// Halt at each pair of locks, except the root pair.
     pub locks: bool,
-    /// Then it also goes into a target that both sides share, to meet every pointer.
+    /// Halt at pointers whose targets were reached before. The comparison then also enters a target
+    /// that both sides share, so that it reaches every pointer.
     pub repeats: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
-    /// Each mismatch, with the way to it.
+    /// Find every mismatch, and the path to it.
     All,
-    /// Only whether there is one.
+    /// Find only whether there is a mismatch.
     DeepEqual,
-    /// The same, by the rules of Go's `==`.
+    /// Find only whether there is a mismatch, by the rules of Go's `==`.
     Equal,
 }
 
-/// The position of an element on each side.
+/// The index of an element on the left and on the right, or `None` on a side that lacks it.
 pub(crate) type Positions = (Option<usize>, Option<usize>);
 
 pub(super) struct Frame<'g> {
@@ -69,19 +76,21 @@ pub(super) struct Frame<'g> {
     pub state: State<'g>,
 }
 
-/// The part that a frame is at.
+/// The part of its pair that a frame is comparing.
 pub(super) enum State<'g> {
     Field(usize),
-    /// With the pairs to come, once the elements are not paired by position.
+    /// The current elements. The iterator, if present, replaces pairing by index for the rest.
     Element(Positions, Option<Box<dyn Iterator<Item = Positions> + 'g>>),
+    /// The remaining entries, and the current entry's key and position.
     Entry(Box<(EntryPairs<'g>, Ref<'g>, usize)>),
     Content {
+        /// Whether to forget the targets once they are compared; see `Comparison::compare_again`.
         is_repeated: bool,
     },
 }
 
 impl<'a> Sides<'a> {
-    /// Two handles. Values of different types differ.
+    /// Pairs two handles for a comparison. Values of different types are unequal.
     #[inline]
     pub fn of_values(left: Value<'a>, right: Value<'a>) -> Sides<'a> {
         Sides::of_places(left.0, right.0)
@@ -89,8 +98,8 @@ impl<'a> Sides<'a> {
 }
 
 impl<'g> Comparison<'g> {
-    /// Compares two values, and gives `then` an iterator over their mismatches. The cells that the comparison
-    /// enters stay entered until `then` returns.
+    /// Compares two values, and calls `then` with an iterator over their mismatches. Each cell or
+    /// lock that the comparison reads stays borrowed until `then` returns.
     ///
     /// ```
     /// use reflect_core::{Comparison, value_of};
@@ -106,7 +115,7 @@ impl<'g> Comparison<'g> {
         then(&mut Comparison::new(&Guards::default(), Sides::of_values(left, right)))
     }
 
-    /// Starts before the first mismatch. The cells that it enters stay entered in `guards`.
+    /// Creates a comparison. `guards` keeps the guard of each cell or lock that it reads.
     #[doc(hidden)]
     #[inline]
     pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>) -> Self {
@@ -128,18 +137,22 @@ impl<'g> Comparison<'g> {
         }
     }
 
-    /// How many pairs the last mismatch lies inside of.
+    /// The length of the path to the last mismatch, which is the number of [levels](Self::level)
+    /// that contain it.
     pub fn depth(&self) -> usize {
         self.frames.len()
     }
 
-    /// How many of those, from the outermost, were at the same part for the mismatch before it. The
-    /// next one is the same pair as it was then, at a later part.
+    /// The length of the path prefix that the last mismatch shares with the previous one. The level
+    /// at this depth has the same two values as before, but a later part.
     pub(crate) fn common_depth(&self) -> usize {
         self.common_depth
     }
 
-    /// One of those pairs; the outermost is at depth zero. Panics if there is none so deep.
+    /// Returns one step of the path to the last mismatch. The root is at depth zero.
+    ///
+    /// # Panics
+    /// Panics if `depth` is not less than [`depth()`](Self::depth).
     pub fn level(&self, depth: usize) -> Level<'g> {
         let Frame { pair, state } = &self.frames[depth];
         let part = match state {
@@ -153,15 +166,17 @@ impl<'g> Comparison<'g> {
         Level { left: Value(pair.left()), right: Value(pair.right()), part }
     }
 
-    /// Leaves out what is left of the pair at this depth, and goes on after it.
+    /// Skips the remaining parts of the two values at this depth. The comparison continues after
+    /// them.
     pub fn abandon(&mut self, depth: usize) {
         for frame in self.frames.split_off(depth.min(self.frames.len())) {
             self.forget(&frame);
         }
     }
 
-    /// Has each shared target that is open now compared again, where another way leads to it after
-    /// it has ended. That suits a caller that has passed over a mismatch because of the way to it.
+    /// Marks the shared targets on the current path to be compared again if another path reaches
+    /// them later. A caller needs this after ignoring a mismatch because of its path, since the
+    /// same mismatch may count on another path.
     pub(crate) fn compare_again(&mut self) {
         for frame in &mut self.frames {
             if let State::Content { is_repeated } = &mut frame.state {
@@ -181,7 +196,7 @@ impl<'g> Comparison<'g> {
         Some(targets?.ok()?.ok()?.identities())
     }
 
-    /// The targets of the pair at this depth, if it is of shared pointers.
+    /// The targets of the pair at this depth, if it is a pair of shared pointers.
     pub(crate) fn shared_targets_at(&self, depth: usize) -> Option<Targets> {
         self.shared_targets(self.frames.get(depth)?)
     }
@@ -190,14 +205,14 @@ impl<'g> Comparison<'g> {
         self.frames[depth].pair
     }
 
-    /// Hands what it has seen to a comparison of some pair under this one.
-    pub(crate) fn lend_seen(&mut self) -> Seen {
+    /// Moves the record of visited targets out, for a nested comparison to use and then put back.
+    pub(crate) fn take_seen(&mut self) -> Seen {
         self.seen.root.get_or_insert(self.root.identities());
         core::mem::take(&mut self.seen)
     }
 
-    /// Says which elements to compare next in the lists at this depth, after the part that they are
-    /// at. `None` on one side makes the other element added or removed.
+    /// Sets which elements of the lists at this depth are compared after the current ones. If one
+    /// side's index is `None`, the other side's element is reported as added or removed.
     pub(crate) fn pair_elements(
         &mut self,
         depth: usize,
@@ -208,7 +223,7 @@ impl<'g> Comparison<'g> {
         }
     }
 
-    /// Starts with these elements of the outermost pair, which is of lists.
+    /// Makes a new comparison of two lists compare only these elements.
     pub(crate) fn start_with(&mut self, pairs: impl Iterator<Item = Positions> + 'g) {
         let state = State::Element((None, None), Some(Box::new(pairs)));
         self.frames.extend(self.start.take().map(|pair| Frame { pair, state }));

@@ -1,4 +1,4 @@
-//! A walk that its caller moves, with its stack on the heap.
+//! [`Cursor`], a walk that the caller advances one step at a time. Its stack is on the heap.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -12,8 +12,9 @@ use crate::value::Value;
 /// A position in a value, for a walk that must pause, or keep in step with something else.
 /// [`Value::walk`] is quicker, and simpler to use.
 ///
-/// A stack of [`Value`]s cannot hold the guards of the cells that it has entered. A cursor holds
-/// both, finds cycles, and keeps a state `S` of yours for each level.
+/// A plain stack of [`Value`]s cannot also own the guards of the cells that those values borrow
+/// from. A cursor holds both, and detects cycles. Each value that you [enter](Cursor::enter) adds a
+/// *level*, which stores a state `S` of your choice.
 ///
 /// ```
 /// use reflect_core::{Cursor, value_of};
@@ -42,7 +43,7 @@ pub struct Cursor<'a, S = ()> {
     stack: Stack<'a, (S, &'static Type, Checkpoint)>,
     pub(super) ancestors: Ancestors,
     pub(super) cycle: Option<Cycle>,
-    /// The values that were open before the cursor took over.
+    /// The number of values that the recursive walk had open when this cursor took over.
     base: usize,
 }
 
@@ -80,8 +81,8 @@ impl<'a, S> Cursor<'a, S> {
         self.stack.position()
     }
 
-    /// Moves from a pointer or an interface to its target, adding no level. Returns false on
-    /// anything else, a `Weak` included, and at a cycle.
+    /// Moves from a pointer or an interface to its target, without adding a level. Returns false
+    /// and does not move if the value is anything else, is a `Weak`, or closes a cycle.
     pub fn follow(&mut self) -> bool {
         let (pointer, depth) = (self.value().ty(), self.depth());
         let moved = self.cycle.is_none() && self.stack.follow();
@@ -91,16 +92,24 @@ impl<'a, S> Cursor<'a, S> {
         moved
     }
 
-    /// Whether a shared pointer has led back to the root, or to the target of one that the cursor is
-    /// still inside of. A value that was merely seen before is shared, and is no cycle.
+    /// Returns the cycle if a shared pointer has just led back to the root, or to the target of
+    /// another shared pointer that the cursor is still inside. A value that was visited and left
+    /// earlier is only shared, and does not count as a cycle.
     #[inline]
     pub fn cycle(&self) -> Option<Cycle> {
         self.cycle
     }
 
-    /// Adds a level for the children of the value under the cursor; [`advance`](Cursor::advance)
-    /// moves to the first. They are its fields, its elements, its keys and values in turn, or what
-    /// `elem` or `borrow` gives. It fails on a leaf, and where `borrow` does.
+    /// Adds a level for the children of the value under the cursor. Call
+    /// [`advance`](Cursor::advance) to move to the first child.
+    ///
+    /// The children are the value's fields, its elements, its keys and values alternating, or the
+    /// content that [`Value::elem`] or [`Value::borrow`] returns.
+    ///
+    /// # Errors
+    /// Fails if the value is a leaf, such as a number, and wherever [`Value::borrow`] fails: with
+    /// [`WouldBlock`](crate::ErrorKind::WouldBlock) for a cell or a lock that is held, and with
+    /// [`Nil`](crate::ErrorKind::Nil) for a dead `Weak` or an empty once cell.
     pub fn enter(&mut self, state: S) -> Result<(), Error> {
         self.try_enter(&"enter", state).map_err(|(error, _)| error)
     }
@@ -110,7 +119,8 @@ impl<'a, S> Cursor<'a, S> {
         self.stack.enter(op, level).map_err(|(error, (state, ..))| (error, state))
     }
 
-    /// Like [`enter`](Cursor::enter), with the children that `choose` picks, in its order.
+    /// Adds a level like [`enter`](Cursor::enter), but the children are the values that `choose`
+    /// returns, in that order.
     pub fn enter_with(
         &mut self,
         state: S,
@@ -138,8 +148,8 @@ impl<'a, S> Cursor<'a, S> {
         moved
     }
 
-    /// Makes the child at `index` the one that [`advance`](Cursor::advance) moves to. The entries of
-    /// a map or a set come only in order, unless [`enter_with`](Cursor::enter_with) chose them.
+    /// Makes the next [`advance`](Cursor::advance) move to the child at `index`. This has no effect
+    /// in a map or a set, unless [`enter_with`](Cursor::enter_with) chose the children.
     pub fn skip_to(&mut self, index: usize) {
         self.stack.skip_to(index);
     }

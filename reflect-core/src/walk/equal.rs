@@ -1,4 +1,4 @@
-//! Go's `DeepEqual`, `Equal` and `IsZero`.
+//! Equality and zero tests, modelled on Go's `DeepEqual`, `Equal` and `IsZero`.
 
 use super::Mismatch;
 use super::comparison::{Comparison, Goal};
@@ -8,12 +8,12 @@ use crate::reflect::Reflect;
 use crate::table::Kind;
 use crate::value::{Value, View};
 
-/// Whether two values are equal all the way down, private fields included and skipped ones not.
-/// Neither needs `PartialEq`, and cycles are fine.
+/// Compares two values recursively, including private fields but not fields marked `skip`. The type
+/// does not need `PartialEq`, and the values may contain cycles.
 ///
 /// As in Go, NaN differs from itself unless both sides are the same pointer or container, and a
-/// function differs from itself. If nothing differs, an opaque leaf without `PartialEq` or a cell
-/// that is held gives an error. The cells that it enters stay entered until it returns.
+/// function differs from itself. Each cell or lock that the comparison reads stays borrowed until
+/// this function returns.
 ///
 /// ```
 /// use std::rc::Rc;
@@ -21,19 +21,32 @@ use crate::value::{Value, View};
 /// assert!(reflect_core::deep_equal(&(1, Rc::new("a")), &(1, Rc::new("a")))?);
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
+///
+/// # Errors
+/// A part that cannot be compared is an error only if no other part differs.
+/// - [`NotComparable`](crate::ErrorKind::NotComparable) for a channel, or for an opaque value
+///   without `PartialEq`.
+/// - [`WouldBlock`](crate::ErrorKind::WouldBlock) for a cell or a lock that is held.
 #[inline]
 pub fn deep_equal<T: Reflect + ?Sized>(a: &T, b: &T) -> Result<bool, Error> {
     is_equal(Sides::new(a, b), Goal::DeepEqual)
 }
 
 impl Value<'_> {
-    /// Like [`deep_equal`], for two handles. Values of different types differ.
+    /// Compares two handles recursively. Values of different types are unequal.
+    ///
+    /// # Errors
+    /// The errors are those of [`deep_equal`], which also describes the rules.
     pub fn deep_equal(self, other: Value<'_>) -> Result<bool, Error> {
         is_equal(Sides::of_values(self, other), Goal::DeepEqual)
     }
 
-    /// Go's `==`: pointers are equal if they have one target, and what is not
-    /// [comparable](crate::Type::comparable) gives an error. Values of different types differ.
+    /// Compares two values as Go's `==` does: pointers are equal if they point to the same target.
+    /// Values of different types are unequal.
+    ///
+    /// # Errors
+    /// [`NotComparable`](crate::ErrorKind::NotComparable) if the comparison reaches a part that is
+    /// not [comparable](crate::Type::comparable), such as a `Vec` or a map.
     pub fn equal(self, other: Value<'_>) -> Result<bool, Error> {
         is_equal(Sides::of_values(self, other), Goal::Equal)
     }
@@ -44,11 +57,13 @@ impl Value<'_> {
         self.equal(self).is_ok()
     }
 
-    /// Whether this is Go's zero: 0, `false`, `None`, an empty string or container, or a struct,
-    /// array or cell of those. An enum or an opaque value is zero if it equals its `Default`.
+    /// Whether this is a zero value in Go's sense: 0, `false`, `None`, an empty string or
+    /// container, or a struct, array or cell of those. An enum or an opaque value is zero if it
+    /// equals its `Default`.
     ///
-    /// No user's `Default` is run for a value that is not exported. There, an enum is zero in its
-    /// `#[default]` variant, and an opaque value only if its type is one of std's.
+    /// A user-defined `Default` is never called for a value that is not exported. Such an enum is
+    /// zero if it is in its `#[default]` variant, and such an opaque value can be zero only if its
+    /// type is from std.
     pub fn is_zero(self) -> bool {
         match self.view() {
             View::Int(0)
@@ -79,7 +94,8 @@ impl Value<'_> {
     }
 }
 
-/// What cannot be compared is an error. For `deep_equal`, it is one only if nothing else differs.
+/// Runs a comparison for its result alone. A part that cannot be compared is an error at once for
+/// `Goal::Equal`, and otherwise only if nothing else differs.
 fn is_equal(sides: Sides<'_>, goal: Goal) -> Result<bool, Error> {
     let guards = Guards::default();
     let mut comparison = Comparison::new(&guards, sides);

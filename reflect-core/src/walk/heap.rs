@@ -1,6 +1,7 @@
-//! The walk over one value, with its way on the heap. It tells the visitor what `single.rs` would.
+//! The walk over one value, with its stack on the heap. It makes the same calls to the visitor as
+//! the recursive walk in `single.rs`.
 
-use super::single::{ends_at, show_whole};
+use super::single::{report_cycle, visit_without_opening};
 use super::{Absent, Cursor, Node, Visitor};
 use crate::value::{Value, View};
 
@@ -19,12 +20,14 @@ fn node(value: Value<'_>) -> Node {
 }
 
 impl<S> Cursor<'_, S> {
-    /// Takes one step of a [walk](Value::walk): shows `visitor` the value under the cursor, and moves
-    /// to the next. Returns false when the walk has ended.
+    /// Takes one step of a [walk](Value::walk): passes the value under the cursor to `visitor`, and
+    /// moves to the next value. Returns false when the walk has ended.
     #[inline(never)]
     pub fn visit<V: Visitor<Level = S>>(&mut self, visitor: &mut V) -> bool {
         let cycle = self.cycle.take();
-        if !ends_at(visitor, cycle, &self.value()) && !show_whole(visitor, &self.value()) {
+        if !report_cycle(visitor, cycle, &self.value())
+            && !visit_without_opening(visitor, &self.value())
+        {
             match node(self.value()) {
                 Node::Pointer if !V::OPENS_POINTERS && self.follow() => return true,
                 node => self.open(node, visitor),
@@ -50,7 +53,8 @@ impl<S> Cursor<'_, S> {
         }
     }
 
-    /// Moves to the next value that the visitor wants, closing each that has ended.
+    /// Moves to the next value that the visitor wants, and closes each parent that has no parts
+    /// left.
     fn next_wanted<V: Visitor<Level = S>>(&mut self, visitor: &mut V) -> bool {
         loop {
             if self.advance()

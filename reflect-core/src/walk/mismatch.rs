@@ -1,4 +1,4 @@
-//! What the walk over a pair finds, and the way to it.
+//! The mismatches that a comparison finds, and the types that describe the path to each one.
 
 use crate::error::Error;
 use crate::ptr::Pair;
@@ -9,19 +9,22 @@ use crate::value::Value;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Mismatch<'g> {
-    /// Two leaves differ, or two values differ in their type, their variant or in holding anything.
+    /// The left and the right value differ. They are unequal leaves, such as numbers, or they have
+    /// different types or variants, or only one of them is empty, as with `Some` and `None`.
     Differ(Value<'g>, Value<'g>),
     /// An element, or a map's value, that only the left has.
     Removed(Value<'g>),
     /// An element, or a map's value, that only the right has.
     Added(Value<'g>),
-    /// The two cannot be compared, for this reason.
+    /// The left and the right value cannot be compared. The error says why.
     Unknown(Value<'g>, Value<'g>, Error),
-    /// Two locks whose contents differ; see [`Differences::stop_at_locks`](crate::Differences::stop_at_locks).
+    /// Two locks whose contents differ. This is reported only on request, by
+    /// [`Differences::stop_at_locks`](crate::Differences::stop_at_locks).
     Locks(Value<'g>, Value<'g>),
 }
 
-/// A pair that a mismatch lies inside of.
+/// One step of the path to a mismatch: two values that contain the mismatch, and the part of them
+/// that leads to it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Level<'g> {
@@ -29,31 +32,33 @@ pub struct Level<'g> {
     pub left: Value<'g>,
     /// The right value.
     pub right: Value<'g>,
-    /// Where in them the mismatch lies.
+    /// The part of the two values that contains the mismatch.
     pub part: Part<'g>,
 }
 
-/// The step from a pair to a part of it.
+/// Identifies a part of the two values in a [`Level`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Part<'g> {
-    /// A field of both.
+    /// A field that both values have.
     Field(Field),
-    /// The position of an element on the left and on the right, where it has one.
+    /// A list element, with its index on the left and on the right. An index is `None` if that side
+    /// lacks the element.
     Element(Option<usize>, Option<usize>),
-    /// A key, with the position of its entry: on the left, unless only the right has it.
+    /// An entry of a map or a set, with its key and its position in iteration order. The position
+    /// is in the left container, unless only the right one has the key.
     Entry(Value<'g>, usize),
     /// What a pointer, an option or a cell holds.
     Content,
 }
 
-/// Why a comparison has stopped. It stops for the last three only where it is told to.
+/// Why a comparison has stopped. The last three variants occur only if `Stops` asks for them.
 pub(crate) enum Halt<'g> {
     Mismatch(Mismatch<'g>),
     /// Two values of a type that the caller compares by itself.
-    Judged(Pair<'g>),
+    Custom(Pair<'g>),
     /// Two locks that were not entered.
     Locks(Pair<'g>),
-    /// Two pointers whose targets were compared before, or still are.
+    /// Two pointers whose targets have already been compared, or are still being compared.
     Again(Pair<'g>),
 }

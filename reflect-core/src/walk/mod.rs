@@ -1,6 +1,8 @@
-//! The two walks that survive cycles and any depth: one over a value, and one over a pair.
+//! Traversals that handle cycles and any depth of nesting. `single.rs` walks one value and calls a
+//! [`Visitor`]. `pairs.rs` walks two values in step to compare them.
 //!
-//! Each recurses for a fixed share of the stack, which is quick, and goes on with the heap.
+//! Both walks start with recursion, because it is fast. After using a fixed amount of stack, they
+//! continue with an explicit stack on the heap.
 
 mod ancestors;
 mod comparison;
@@ -23,24 +25,26 @@ pub use mismatch::{Level, Mismatch, Part};
 pub(crate) use seen::{Seen, Targets};
 pub use visitor::{Absent, Node, Visitor};
 
-/// Where on the stack a walk began. It recurses until it has used its share, however large its frames
-/// are in this build.
+/// Records the stack address at which a walk began, so that recursion can be limited by bytes. A
+/// limit on depth would not work, because frames are much larger in unoptimised builds.
 #[derive(Clone, Copy)]
 pub(crate) struct StackBase(usize);
 
 impl StackBase {
-    /// Two walks inside one another, and the calls of their visitors, fit a 128 KiB stack.
-    const SHARE: usize = 32 << 10;
+    /// The bytes of stack that one walk may use. Two nested walks and the calls to their visitors
+    /// fit in a 128 KiB stack.
+    const BUDGET: usize = 32 << 10;
 
     #[inline(always)]
     pub fn here() -> StackBase {
-        // An empty local, which an address sanitizer leaves on the real stack.
+        // The local is zero-sized so that AddressSanitizer leaves it on the real stack.
         let local = ();
-        StackBase((&raw const local as usize).wrapping_sub(Self::SHARE))
+        StackBase((&raw const local as usize).wrapping_sub(Self::BUDGET))
     }
 
+    /// Whether the stack has grown by more than the budget, in either direction.
     #[inline(always)]
-    pub fn is_far(self) -> bool {
-        StackBase::here().0.wrapping_add(Self::SHARE).wrapping_sub(self.0) > 2 * Self::SHARE
+    pub fn is_exhausted(self) -> bool {
+        StackBase::here().0.wrapping_add(Self::BUDGET).wrapping_sub(self.0) > 2 * Self::BUDGET
     }
 }

@@ -1,7 +1,9 @@
-//! The walk over two values in step.
+//! The walk that compares two values in step. A *pair* is a left value and the corresponding right
+//! value.
 //!
-//! It recurses until it finds a mismatch or gets too deep. Then each frame saves itself to the heap
-//! as it returns, so the way to a mismatch costs nothing until there is one.
+//! The walk recurses until it finds a mismatch or uses up its stack budget. Each call then saves
+//! its position as a `Frame` on the heap while it returns, and `next_halt` later resumes from those
+//! frames. So the path to a mismatch is only built when there is a mismatch.
 
 use alloc::boxed::Box;
 
@@ -12,7 +14,7 @@ use crate::ptr::{EMPTY_WINDOW, ElementPairs, EntryPair, EntryPairs, Pair};
 use crate::table::{CellKind, Kind, Shape};
 use crate::value::Value;
 
-/// The walk has found a mismatch or is too deep, and each frame must save itself.
+/// Signals that the walk has halted or used up its stack budget. Each caller must save its frame.
 struct Paused;
 
 type Flow = Result<(), Paused>;
@@ -48,6 +50,8 @@ impl<'g> Comparison<'g> {
         self.unknown(pair, pair.left().site().refuse(self.op(), ErrorKind::NotComparable, why))
     }
 
+    /// Saves a frame while the recursion unwinds. A frame with no parts left (`is_finished`) is
+    /// saved only if the caller wants the paths to mismatches.
     #[cold]
     fn save(&mut self, pair: &Pair<'g>, state: State<'g>, is_finished: bool) -> Flow {
         if self.goal == Goal::All || !is_finished {
@@ -56,7 +60,9 @@ impl<'g> Comparison<'g> {
         Err(Paused)
     }
 
-    /// Whether what is plainly equal needs no closer look. Go's `==` does not look into a box or a list.
+    /// Whether parts may be skipped when the fast comparison in `ptr/plain.rs` finds them equal.
+    /// They may not if some type has a custom comparison, or for Go's `==`, which does not look
+    /// inside a box or a list.
     #[inline]
     fn skips_plain(&self) -> bool {
         self.stops.types.is_empty() && self.goal != Goal::Equal
@@ -65,19 +71,19 @@ impl<'g> Comparison<'g> {
     /// Compares two values of one type.
     fn compare(&mut self, pair: &Pair<'g>) -> Flow {
         let (left, right) = (pair.left(), pair.right());
-        if self.base.is_far() {
+        if self.base.is_exhausted() {
             self.start = Some(*pair);
             return Err(Paused);
         } else if !self.stops.types.is_empty() && self.stops.types.contains(&left.ty().id()) {
-            return self.halt(Halt::Judged(*pair));
+            return self.halt(Halt::Custom(*pair));
         } else if left.is_unaligned()
             || right.is_unaligned()
             || left.ty().kind() != right.ty().kind()
         {
             return self.irregular(pair);
         }
-        let is_frank = left.ty().has_trusted_debug() && self.stops.types.is_empty();
-        if is_frank && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
+        let trusts_own_eq = left.ty().has_trusted_debug() && self.stops.types.is_empty();
+        if trusts_own_eq && self.goal != Goal::Equal && pair.own_eq() == Some(true) {
             return Ok(());
         }
         match left.ty().shape {
@@ -89,12 +95,13 @@ impl<'g> Comparison<'g> {
         }
     }
 
+    /// Compares a pair in which a side is misaligned, or whose sides have different kinds.
     #[cold]
     fn irregular(&mut self, pair: &Pair<'g>) -> Flow {
         if let Some(equal) = pair.equal_scalars() {
             return self.verdict(pair, equal);
         } else if pair.left().ty().kind() != pair.right().ty().kind() {
-            // One table may be opaque where the other, of the same type, is not.
+            // A type can have two tables, of which only one describes the type's parts.
             return self.refuse(pair, "only one side reflects");
         }
         match pair.aligned(self.op()) {
@@ -143,7 +150,9 @@ impl<'g> Comparison<'g> {
     #[inline(never)]
     fn fields(&mut self, pair: &Pair<'g>, mut index: usize) -> Flow {
         let mut windows = [EMPTY_WINDOW; 2];
-        let Some(fields) = &mut pair.fields(&mut windows) else { return self.unlike(pair) };
+        let Some(fields) = &mut pair.fields(&mut windows) else {
+            return self.mismatched_records(pair);
+        };
         let len = fields.record().num_field();
         loop {
             index = if self.skips_plain() { fields.skip_equal(index) } else { index };
@@ -156,8 +165,9 @@ impl<'g> Comparison<'g> {
         }
     }
 
+    /// Handles two records whose fields cannot be paired, usually because the variants differ.
     #[cold]
-    fn unlike(&mut self, pair: &Pair<'g>) -> Flow {
+    fn mismatched_records(&mut self, pair: &Pair<'g>) -> Flow {
         let [ours, theirs] = [pair.left(), pair.right()]
             .map(|side| side.variant(self.op()).ok().map(|variant| variant.name()));
         if ours == theirs {
@@ -266,7 +276,7 @@ impl<'g> Comparison<'g> {
         flow.or_else(|Paused| self.save(pair, State::Content { is_repeated: false }, true))
     }
 
-    /// Goes on after the part that a frame was at.
+    /// Continues a saved frame, starting after the part at which it was saved.
     fn resume(&mut self, Frame { pair, state }: Frame<'g>) -> Flow {
         match (state, pair.elements()) {
             (State::Field(index), _) => self.fields(&pair, index + 1),
@@ -290,6 +300,7 @@ impl<'g> Comparison<'g> {
         }
     }
 
+    /// Runs the comparison until it next halts. Returns `None` when everything has been compared.
     pub(crate) fn next_halt(&mut self) -> Option<Halt<'g>> {
         (self.common_depth, self.base) = (self.frames.len(), StackBase::here());
         while self.found.is_none() {

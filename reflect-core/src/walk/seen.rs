@@ -1,11 +1,15 @@
-//! The pairs of shared targets that a comparison has met. It takes one that it meets again for equal,
-//! which ends cycles and visits what is shared once.
+//! Records the pairs of shared pointers' targets that a comparison has reached. A pair that is
+//! reached again is assumed to be equal. This ends cycles, and compares shared data only once.
+//!
+//! A *trial* is a nested comparison that only asks whether two values are equal. If they are not,
+//! the pairs that it recorded are removed again.
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use crate::ptr::{Identity, Pair};
 
+/// The identities of the targets of two shared pointers, left and right.
 pub(crate) type Targets = [Identity; 2];
 
 impl Pair<'_> {
@@ -18,17 +22,17 @@ impl Pair<'_> {
 #[derive(Default)]
 pub(crate) struct Seen {
     pub pairs: BTreeSet<Targets>,
-    /// The outermost pair, once there is a comparison inside its own.
+    /// The root pair of the outermost comparison. It is set when a nested comparison starts.
     pub root: Option<Targets>,
-    /// What has been added since the outermost trial began.
+    /// The pairs recorded since the outermost trial began, or `None` outside a trial.
     added: Option<Vec<Targets>>,
 }
 
-/// A state to go back to.
+/// The length of `Seen::added` when a trial began, or `None` for the outermost trial.
 pub(crate) struct Trial(Option<usize>);
 
 impl Seen {
-    /// Notes the pair, and says whether it was there.
+    /// Records the pair, and returns whether it had been recorded before.
     pub(super) fn meet(&mut self, targets: &Pair<'_>) -> bool {
         let (left, pair) = (targets.left(), targets.identities());
         let is_leaf = left.scalar().is_some();
@@ -37,7 +41,7 @@ impl Seen {
             return false;
         }
         let is_known = self.root == Some(pair) || !self.pairs.insert(pair);
-        // An equal leaf is equal whatever becomes of the trial.
+        // Comparing leaves needs no assumptions, so they stay recorded even if the trial fails.
         if let (Some(added), false) = (&mut self.added, is_known || is_leaf) {
             added.push(pair);
         }
@@ -50,7 +54,8 @@ impl Seen {
         trial
     }
 
-    /// What a failed trial met may have been equal only by a wrong assumption.
+    /// Ends a trial. If it failed, its pairs are forgotten, because they may have seemed equal only
+    /// under the assumption that an enclosing pair was equal.
     pub fn end(&mut self, Trial(before): Trial, is_equal: bool) {
         if let (Some(added), false) = (&mut self.added, is_equal) {
             added.drain(before.unwrap_or(0)..).for_each(|pair| _ = self.pairs.remove(&pair));

@@ -1,6 +1,7 @@
-//! The walk over one value, for as long as it may recurse.
+//! The recursive walk over one value. When its stack budget runs out, `heap.rs` takes over.
 //!
-//! Unoptimised builds run this too, so its loops use no iterator adapter and its frames stay small.
+//! This code must also be fast in unoptimised builds, so its loops avoid iterator adapters and its
+//! stack frames are kept small.
 
 use super::ancestors::{Ancestors, Cycle};
 use super::{Absent, Cursor, Node, StackBase, Visitor};
@@ -9,8 +10,10 @@ use crate::table::{Kind, PointerKind, Shape, Type, flags, marks};
 use crate::value::Value;
 
 impl Value<'_> {
-    /// Shows `visitor` this value and all that it holds. It follows pointers, enters cells without
-    /// blocking, reports cycles, and takes any depth on a small stack.
+    /// Calls `visitor` for this value and for everything that it contains, parents first.
+    ///
+    /// The walk follows pointers, borrows cells and locks without blocking, and reports cycles. It
+    /// handles any depth of nesting on a small stack. See [`Visitor`] for an example.
     #[inline(always)]
     pub fn walk<V: Visitor>(&self, visitor: &mut V) {
         Walk { ancestors: Ancestors::new(&self.0), base: StackBase::here() }
@@ -18,27 +21,28 @@ impl Value<'_> {
     }
 }
 
-/// The marks of a value that a visitor may not simply be shown.
+/// The marks (a handle's flag bits) that need extra checks before a value is passed to a visitor.
 const SPECIAL: u16 = marks::UNALIGNED | marks::REDACTED | marks::FORMATTED;
 
-/// Each `depth` below is the number of values that the visitor has open.
+/// The state of a recursive walk. In its methods, `depth` is the number of values that the visitor
+/// has opened and not yet closed.
 struct Walk {
     ancestors: Ancestors,
     base: StackBase,
 }
 
-/// A scalar, a string or a slice of them, which can close no cycle.
+/// Whether the type is a scalar, a string or a slice of those, and so cannot be part of a cycle.
 #[inline(always)]
-fn leads_nowhere(ty: &Type) -> bool {
+fn cannot_form_cycle(ty: &Type) -> bool {
     ty.kind().is_basic()
         || matches!(ty.shape, Shape::Slice { .. })
             && ty.elem_type().is_some_and(|elem| elem.kind().is_basic())
 }
 
-/// Shows the visitor a value that is hidden, a scalar, or one that it takes over. Returns false for
-/// any other, which is to be opened.
+/// Handles a value whose parts are not visited: a hidden value, a scalar, or a value that the
+/// visitor takes over. Returns false for any other value, which the caller must then open.
 #[cold]
-pub(super) fn show_whole<V: Visitor>(visitor: &mut V, value: &Value<'_>) -> bool {
+pub(super) fn visit_without_opening<V: Visitor>(visitor: &mut V, value: &Value<'_>) -> bool {
     let (ty, is_aligned) = (value.ty(), !value.0.is_unaligned());
     if !V::SEES_REDACTED && value.is_marked_redact() {
         visitor.absent(Absent::Redacted, value);
@@ -58,9 +62,10 @@ pub(super) fn show_whole<V: Visitor>(visitor: &mut V, value: &Value<'_>) -> bool
     true
 }
 
-/// Tells the visitor of a cycle, unless it goes round that one.
+/// Reports `cycle` to the visitor and returns true. Returns false if there is no cycle, or if the
+/// visitor wants to follow the cycle until it reaches a held lock.
 #[inline(always)]
-pub(super) fn ends_at<V: Visitor>(
+pub(super) fn report_cycle<V: Visitor>(
     visitor: &mut V,
     cycle: Option<Cycle>,
     value: &Value<'_>,
@@ -82,6 +87,7 @@ impl Walk {
         }
     }
 
+    /// Visits `value` and returns true if it is a scalar or a string that needs no extra checks.
     #[inline(always)]
     fn scalar<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>) -> bool {
         let special = if V::SEES_REDACTED { SPECIAL & !marks::REDACTED } else { SPECIAL };
@@ -94,23 +100,27 @@ impl Walk {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn composite<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
-        if value.0.has(SPECIAL) || value.0.ty().has(flags::WITHOUT_DEBUG) || self.base.is_far() {
-            self.unusual(visitor, value, depth);
+        if value.0.has(SPECIAL)
+            || value.0.ty().has(flags::WITHOUT_DEBUG)
+            || self.base.is_exhausted()
+        {
+            self.slow_path(visitor, value, depth);
         } else if !visitor.takes_over(value) {
             self.open(visitor, value, depth);
         }
     }
 
+    /// The slow path, for an exhausted stack budget or a value that needs extra checks.
     #[cold]
     #[inline(never)]
-    fn unusual<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
-        if self.base.is_far() {
+    fn slow_path<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
+        if self.base.is_exhausted() {
             let checkpoint = self.ancestors.checkpoint();
             let mut cursor = Cursor::resume(*value, self.ancestors.take(), depth);
             while cursor.visit(visitor) {}
             self.ancestors = cursor.ancestors.take();
             self.ancestors.restore(checkpoint);
-        } else if show_whole(visitor, value) {
+        } else if visit_without_opening(visitor, value) {
         } else if value.0.is_unaligned() {
             self.guarded(visitor, value, depth);
         } else {
@@ -120,7 +130,7 @@ impl Walk {
 
     #[inline(always)]
     fn open<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
-        // Tests in a row are quicker than one jump by a table, which the compiler makes of a `match`.
+        // A chain of `if`s is faster here than the jump table that a `match` compiles to.
         let ty = value.0.ty();
         if let Shape::Enum(_) = ty.shape {
             self.variant(visitor, value, depth);
@@ -149,7 +159,8 @@ impl Walk {
         }
     }
 
-    /// A struct and a variant find their fields differently, so each has its own copy of the loop.
+    /// Visits a struct or a tuple. Structs and enum variants locate their fields differently, so
+    /// this function and `variant` each inline their own specialised copy of `record`.
     #[inline(never)]
     fn structure<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         if let Shape::Record(_) = value.0.ty().shape {
@@ -179,7 +190,8 @@ impl Walk {
             if cfg!(debug_assertions) {
                 self.visit(visitor, &part, depth + 1);
             } else if !self.scalar(visitor, &{ part }) {
-                // The copies keep a scalar's handle out of memory. Unoptimised, each would be a call.
+                // Borrowing a copy of `part` lets the optimiser keep a scalar's handle in
+                // registers. Unoptimised builds avoid the copies, because each would be a call.
                 self.composite(visitor, &{ part }, depth + 1);
             }
             index += 1;
@@ -226,14 +238,14 @@ impl Walk {
     ) {
         let Some(target) = value.0.follow() else { return };
         if self.scalar(visitor, &Value(target)) {
-        } else if matches!(kind, PointerKind::Unique) || leads_nowhere(target.ty()) {
+        } else if matches!(kind, PointerKind::Unique) || cannot_form_cycle(target.ty()) {
             self.composite(visitor, &Value(target), depth);
         } else {
             self.content(visitor, value, &Value(target), depth);
         }
     }
 
-    /// Visits the one part of a value that may close a cycle, or hold a lock.
+    /// Visits the target of a pointer or the content of a cell, and checks it for a cycle.
     #[inline(never)]
     fn content<V: Visitor>(
         &mut self,
@@ -256,7 +268,7 @@ impl Walk {
         value: &Value<'_>,
         depth: usize,
     ) {
-        if !ends_at(visitor, cycle, value) {
+        if !report_cycle(visitor, cycle, value) {
             self.visit(visitor, value, depth);
         }
     }
@@ -283,7 +295,8 @@ impl Walk {
         visitor.close(level, value);
     }
 
-    /// Also opens a pointer, for a visitor that wants it.
+    /// Visits a value whose content needs a guard: a cell, a lock, a `Weak` or a misaligned field.
+    /// Other pointers also come here if the visitor sets `OPENS_POINTERS`.
     #[inline(never)]
     fn guarded<V: Visitor>(&mut self, visitor: &mut V, value: &Value<'_>, depth: usize) {
         let target = value.0.follow();

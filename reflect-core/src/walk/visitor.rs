@@ -1,4 +1,4 @@
-//! What a walk tells its visitor.
+//! The [`Visitor`] trait, and the types that a walk passes to it.
 
 use alloc::vec::Vec;
 
@@ -9,6 +9,10 @@ use crate::table::{Field, Record};
 use crate::value::Value;
 
 /// Receives each value of a [walk](Value::walk), parents before their parts.
+///
+/// A scalar goes to [`scalar`](Visitor::scalar). For any other value, the walk calls
+/// [`open`](Visitor::open), then [`part`](Visitor::part) before it visits each field, element or
+/// other part, and finally [`close`](Visitor::close).
 ///
 /// ```
 /// use reflect_core::{Node, Scalar, Value, Visitor, value_of};
@@ -36,43 +40,53 @@ use crate::value::Value;
 /// ```
 #[expect(unused_variables, reason = "the names of the parameters document them")]
 pub trait Visitor {
-    /// What it keeps for a value whose parts are being visited.
+    /// The state that the visitor keeps for an open value. `open` creates it, and `part` and
+    /// `close` receive it.
     type Level;
 
-    /// Whether it is shown what is redacted, in place of [`Absent::Redacted`].
+    /// Whether redacted and hidden values are visited like any others. By default they are reported
+    /// as [`Absent::Redacted`] and [`Absent::Hidden`].
     const SEES_REDACTED: bool = false;
 
-    /// Whether a pointer is opened as [`Node::Pointer`]. If not, its target takes its place.
+    /// Whether a pointer is opened as [`Node::Pointer`]. By default the walk goes straight to the
+    /// pointer's target.
     const OPENS_POINTERS: bool = false;
 
-    /// Whether a cycle through a `Mutex` goes round until the lock stops it, as in std's `Debug`.
+    /// Whether a cycle through a `Mutex` is followed until the walk reaches the lock that it
+    /// already holds, as std's `Debug` does. By default it is reported as [`Absent::Cycle`].
     const LOCKS_END_CYCLES: bool = false;
 
-    /// Whether it [takes over](Visitor::takes_over) each field whose `format` is a mask. Then a part of
-    /// one, which only a handle can have led to, is [`Absent::Hidden`].
+    /// Whether the visitor [takes over](Visitor::takes_over) each field whose `format` attribute
+    /// may hide some of its value. If so, a walk that starts inside such a field reports
+    /// [`Absent::Hidden`], so that it cannot reveal what the format hides.
     const SHOWS_FORMATS: bool = false;
 
-    /// A number, a `bool`, a `char` or a string.
+    /// Visits a number, a `bool`, a `char` or a string.
     fn scalar(&mut self, scalar: Scalar<'_>, value: &Value<'_>);
 
-    /// Sees each other value first, pointers included, and a scalar in a field that has a `format`.
-    /// Returns true if it has dealt with it.
+    /// Lets the visitor handle a whole value by itself. If this returns true, the walk skips the
+    /// value and its parts.
+    ///
+    /// It is called before any value other than a scalar is opened or followed, including a
+    /// pointer. It is also called for a scalar in a field that has a `format` attribute.
     #[inline]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
         false
     }
 
-    /// Starts a value. With `None`, its parts are left out and it is not closed.
+    /// Starts visiting a value that is not a scalar. If this returns `None`, the walk skips the
+    /// value's parts and does not call [`close`](Visitor::close).
     fn open(&mut self, node: Node, value: &Value<'_>) -> Option<Self::Level>;
 
-    /// May choose the parts of a map or a set that was just opened, and their order.
+    /// Chooses which parts of a newly opened map or set are visited, and in which order. The
+    /// default, `None`, visits them all in the container's own order.
     #[inline]
     fn choose<'v>(&mut self, map: Value<'v>) -> Option<Vec<Value<'v>>> {
         None
     }
 
-    /// Comes before each part, and returns false to leave out the rest. A map's parts are its keys
-    /// and values in turn.
+    /// Called before each part of an open value. Returning false skips this part and all later
+    /// ones. The parts of a map are its keys and values, alternating.
     #[inline]
     fn part(&mut self, level: &mut Self::Level, index: usize, field: Option<Field>) -> bool {
         true
@@ -82,7 +96,8 @@ pub trait Visitor {
     #[inline]
     fn close(&mut self, level: Self::Level, value: &Value<'_>) {}
 
-    /// Stands for a value that is not visited. With [`Absent::Refused`], that is the content of `value`.
+    /// Called instead of visiting `value`, with the reason. For [`Absent::Refused`], `value` was
+    /// opened and only its content is skipped.
     fn absent(&mut self, why: Absent, value: &Value<'_>) {}
 }
 
@@ -102,7 +117,8 @@ pub enum Node {
     Set(usize),
     /// A pointer; see [`Visitor::OPENS_POINTERS`].
     Pointer,
-    /// A cell, a lock, a `Weak` or a misaligned field. Its one part is what [`Value::borrow`] gives.
+    /// A cell, a lock, a `Weak` or a misaligned field. Its only part is the content that
+    /// [`Value::borrow`] returns.
     Guarded,
     /// An opaque leaf, a raw pointer, a function or a channel. It has no parts.
     Leaf,
@@ -112,12 +128,13 @@ pub enum Node {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Absent {
-    /// It lies under a field that is marked `redact`.
+    /// The value is, or is inside, a field that is marked `redact`.
     Redacted,
-    /// Its type is `without(Debug)`, and so may have one that hides any field.
+    /// The value's type is marked `without(Debug)`, so it may have a custom `Debug` that hides
+    /// fields. See also [`Visitor::SHOWS_FORMATS`].
     Hidden,
-    /// It is being visited already.
+    /// The value is one of its own ancestors in the walk.
     Cycle(Cycle),
-    /// [`Value::borrow`] gave this error.
+    /// [`Value::borrow`] failed with this error, for example because a lock is held.
     Refused(Error),
 }
