@@ -1,4 +1,8 @@
-//! Hashes of what counts in a value. They only steer which elements are compared with each other.
+//! Hashes that help to choose which list elements are compared with each other. They never decide
+//! whether two values are equal.
+//!
+//! A *digest* hashes the parts of a value that the rules do not ignore, to find equal elements. A
+//! *feature* hashes one leaf together with its path, to find similar elements.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -11,27 +15,29 @@ use crate::table::{Kind, PointerKind};
 use crate::value::{Value, View};
 use crate::walk::{Part, StackBase};
 
-/// The levels that a digest looks at. Without a bound, nested lists would be read once for each level
-/// above them.
+/// The number of levels that a digest reads. Without a limit, a nested list would be read once for
+/// each level above it.
 const DEPTH: u8 = 12;
 
-/// The most features of one element, and the levels that they come from.
+/// The number of features after which no more are collected for an element.
 const FEATURES: usize = 96;
+/// The number of levels that features are collected from.
 const FEATURE_DEPTH: u8 = 6;
 
-/// The bytes of a leaf's `Debug` that count.
+/// The number of bytes of an opaque leaf's `Debug` output after which hashing stops.
 const LEAF_TEXT: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Digest {
-    /// Of all that must be exactly equal.
+    /// A hash of the parts that must match exactly for two values to be equal.
     pub hash: u64,
-    /// Whether a float under a tolerance, or a type with a judge, was left out of that.
+    /// Whether `hash` omits a float that has a tolerance, or a value with a custom comparison.
     pub is_partial: bool,
-    /// A weighted sum of such floats, and the sum of the weights. The sums of equal values differ by
-    /// no more than the tolerance times that.
+    /// A weighted sum of the omitted floats, and the sum of the weights. For equal values, the
+    /// weighted sums differ by at most the tolerance times the sum of the weights.
     pub floats: [f64; 2],
-    /// Of what was left out as well, which most often is equal too.
+    /// A hash that also covers the omitted parts, since those are usually identical in equal
+    /// values.
     pub exact: u64,
 }
 
@@ -59,7 +65,7 @@ impl Digest {
         Digest { hash: word, exact: word, ..Digest::default() }
     }
 
-    /// Adds a part, in a way that does not depend on the order of the calls.
+    /// Adds the digest of the part that `place` identifies. The order of the calls does not matter.
     fn add(&mut self, place: u64, part: Digest) {
         let place = mix(place, 1);
         self.hash = self.hash.wrapping_add(mix(place, part.hash));
@@ -72,9 +78,10 @@ impl Digest {
 
 pub(super) struct Digester<'d, 'g> {
     rules: &'d Rules<'d>,
-    /// For the cells that the comparison has entered.
+    /// Gives access to the contents of the cells that the comparison has already borrowed.
     pair: Pair<'g>,
-    /// Of shared targets, by how deep they were read.
+    /// Cached digests of shared pointers' targets, keyed by target and by the number of levels
+    /// read.
     known: BTreeMap<(Identity, u8), Digest>,
 }
 
@@ -94,7 +101,9 @@ impl<'d, 'g> Digester<'d, 'g> {
             Some(scalar) => self.scalar(scalar),
             None => self.composite(value, scope, depth),
         };
-        match !self.rules.judged.is_empty() && self.rules.judged.contains(&value.ty().id()) {
+        match !self.rules.custom_types.is_empty()
+            && self.rules.custom_types.contains(&value.ty().id())
+        {
             true => Digest { hash: 0, is_partial: true, floats: [0.0; 2], ..digest },
             false => digest,
         }
@@ -144,7 +153,7 @@ impl<'d, 'g> Digester<'d, 'g> {
         digest
     }
 
-    /// Visits the parts that are not ignored, each with a number for its place.
+    /// Visits the parts that are not ignored, each with a number that identifies it within `value`.
     fn each_part(
         &mut self,
         value: Value<'_>,
@@ -177,7 +186,8 @@ impl<'d, 'g> Digester<'d, 'g> {
                 }
             }
             View::Option(Some(inner)) | View::Pointer(inner) => step(self, 0, Part::Content, inner),
-            // A `Weak` most often leads back to the parent, which differs.
+            // A `Weak` is skipped, because it usually points to the parent, which is known to
+            // differ.
             View::Guarded if value.ty().pointer_kind() != Some(PointerKind::Weak) => {
                 if let Some(content) = self.pair.entered(value.0) {
                     step(self, 0, Part::Content, Value(content));
@@ -189,7 +199,8 @@ impl<'d, 'g> Digester<'d, 'g> {
         }
     }
 
-    /// Hashes of some leaves with their places. Two values are alike as far as they share these.
+    /// Returns the features of a value. The more features two values share, the more similar they
+    /// are.
     pub fn features(&mut self, value: Value<'_>, scope: &Scope<'d>) -> Vec<u64> {
         let mut features = Vec::new();
         self.gather(value, scope, (0, FEATURE_DEPTH), &mut features);
@@ -202,7 +213,7 @@ impl<'d, 'g> Digester<'d, 'g> {
         &mut self,
         value: Value<'_>,
         scope: &Scope<'d>,
-        (way, depth): (u64, u8),
+        (path_hash, depth): (u64, u8),
         out: &mut Vec<u64>,
     ) {
         if out.len() >= FEATURES {
@@ -210,17 +221,19 @@ impl<'d, 'g> Digester<'d, 'g> {
         }
         let (kind, text) = (value.kind(), value.string().map(str::as_bytes));
         if text.is_ok() || kind.is_basic() || kind == Kind::Opaque {
-            out.push(mix(way, self.digest(value, scope).exact));
-            // An edited string most often keeps one of its ends.
+            out.push(mix(path_hash, self.digest(value, scope).exact));
+            // An edited string usually keeps its start or its end, so each is a feature too.
             if let Ok(text @ [_, _, _, _, ..]) = text {
                 let ends = [&text[..3], &text[text.len() - 3..]];
-                out.extend((1..).zip(ends).map(|(end, bytes)| mix(way ^ end, of_bytes(bytes))));
+                out.extend(
+                    (1..).zip(ends).map(|(end, bytes)| mix(path_hash ^ end, of_bytes(bytes))),
+                );
             }
         } else if let Some(depth) = depth.checked_sub(1) {
-            let variant = value.variant().map(|variant| mix(way, variant.index() as u64));
+            let variant = value.variant().map(|variant| mix(path_hash, variant.index() as u64));
             out.extend(variant);
-            let (way, is_list) = (variant.unwrap_or(way), matches!(kind, Kind::Slice));
-            // One long part must leave room for the others.
+            let (path_hash, is_list) = (variant.unwrap_or(path_hash), matches!(kind, Kind::Slice));
+            // Limit the parts taken from a collection, so that it cannot use up all the features.
             let mut left = if value.record().is_some() { usize::MAX } else { 8 };
             self.each_part(value, scope, 2, &mut |this, place, part, scope| {
                 if left > 0 {
@@ -228,7 +241,7 @@ impl<'d, 'g> Digester<'d, 'g> {
                     this.gather(
                         part,
                         scope,
-                        (mix(way, if is_list { 0 } else { place }), depth),
+                        (mix(path_hash, if is_list { 0 } else { place }), depth),
                         out,
                     );
                 }
@@ -245,7 +258,7 @@ fn leaf(value: Value<'_>) -> u64 {
         fn write_str(&mut self, text: &str) -> fmt::Result {
             self.0 = mix(self.0, of_bytes(text.as_bytes()));
             self.1 += text.len();
-            if self.1 > LEAF_TEXT || self.2.is_far() { Err(fmt::Error) } else { Ok(()) }
+            if self.1 > LEAF_TEXT || self.2.is_exhausted() { Err(fmt::Error) } else { Ok(()) }
         }
     }
 

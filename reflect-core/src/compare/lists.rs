@@ -1,11 +1,13 @@
-//! Choosing which elements of two lists to compare with each other.
+//! Chooses which elements of two lists are compared with each other. It uses the hashes (*digests*
+//! and *features*) of `digest.rs` and the algorithms of `align.rs`. A `side` is 0 for the left list
+//! and 1 for the right.
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Differences;
-use super::align::{self, Anchors, Likeness, Runs};
+use super::align::{self, Matches, Runs, Similarity};
 use super::digest::{Digest, Digester};
 use super::scope::Scope;
 use crate::path::Path;
@@ -13,10 +15,11 @@ use crate::ptr::{ElementPairs, Pair};
 use crate::value::Value;
 use crate::walk::{Part, Positions};
 
-/// The most pairs that one shared feature may suggest.
-const SPREAD: usize = 36;
+/// A feature that would suggest more pairs of elements than this is too common, and is ignored.
+const MAX_PAIRS_PER_FEATURE: usize = 36;
 
-/// Lists deeper than this are aligned by digests alone. A trial reads all that lies under it.
+/// Lists nested deeper than this are aligned by digests alone. A trial comparison reads everything
+/// inside an element, so running one at every level would take quadratic time.
 const MAX_TRIAL_DEPTH: usize = 64;
 
 pub(super) struct Lists<'d, 'g> {
@@ -24,7 +27,7 @@ pub(super) struct Lists<'d, 'g> {
     pair: Pair<'g>,
     elements: ElementPairs<'g>,
     scope: Scope<'g>,
-    /// While this is set, only the elements' keys count.
+    /// If set, elements are hashed and compared only by the key at this path.
     pub key: Option<&'g Path>,
     digester: Digester<'g, 'g>,
 }
@@ -43,7 +46,7 @@ impl<'d, 'g> Lists<'d, 'g> {
         self.elements.sides().map(|side| side.len())
     }
 
-    /// `None` if the element is ignored.
+    /// The scope of the element at index `at`, or `None` if the rules ignore it.
     pub fn scope_of(&self, at: usize) -> Option<Scope<'g>> {
         let inner = self.scope.step(Value(self.pair.left()), Part::Element(Some(at), Some(at)))?;
         Some(self.key.map_or(inner, Scope::only))
@@ -63,7 +66,10 @@ impl<'d, 'g> Lists<'d, 'g> {
         element.is_none_or(|(pair, scope)| self.differences.is_equal(pair, scope))
     }
 
-    pub fn likenesses(&mut self, members: [&mut dyn Iterator<Item = usize>; 2]) -> Vec<Likeness> {
+    pub fn similarities(
+        &mut self,
+        members: [&mut dyn Iterator<Item = usize>; 2],
+    ) -> Vec<Similarity> {
         let mut features = [Vec::new(), Vec::new()];
         for (side, members) in members.into_iter().enumerate() {
             for at in members {
@@ -72,11 +78,11 @@ impl<'d, 'g> Lists<'d, 'g> {
                 features[side].extend(own.into_iter().map(|feature| (feature, at)));
             }
         }
-        align::likenesses(features, SPREAD)
+        align::similarities(features, MAX_PAIRS_PER_FEATURE)
     }
 
-    /// Pairs the elements from `first` on, so that one insertion is one difference, and an edited
-    /// element meets the one most like it. `None` pairs them by position.
+    /// Pairs the elements from index `first` on, so that one insertion is one difference, and an
+    /// edited element is paired with the most similar one. Returns `None` to keep pairing by index.
     pub fn in_order(mut self, first: usize, depth: usize) -> Option<Vec<Positions>> {
         let lens = self.lens();
         if lens == [first + 1; 2] {
@@ -89,17 +95,17 @@ impl<'d, 'g> Lists<'d, 'g> {
         };
         let whole = lens.map(|len| first..len - tail);
         let mut positions = match whole.iter().any(Range::is_empty) {
-            true => align::positions(&Anchors::new(), &whole),
+            true => align::positions(&Matches::new(), &whole),
             false => self.align(&whole, depth),
         };
-        // A patch must meet every pointer, to know what is shared.
+        // A patch must see every pointer to know what is shared, so it visits the equal suffix too.
         if self.differences.comparison.stops.repeats {
             positions.extend((whole[0].end..lens[0]).map(Some).zip((whole[1].end..).map(Some)));
         }
         Some(positions)
     }
 
-    /// Both runs start at one position.
+    /// Pairs the elements in two ranges, which must start at the same index.
     fn align(&mut self, whole: &Runs, depth: usize) -> Vec<Positions> {
         let first = whole[0].start;
         let digests: [Vec<_>; 2] =
@@ -113,27 +119,29 @@ impl<'d, 'g> Lists<'d, 'g> {
                 || (may_be && depth < MAX_TRIAL_DEPTH && self.is_equal(left, right))
         };
 
-        let (mut anchors, rest) = align::shortest(whole.clone(), &mut is_same);
+        let (mut matches, rest) = align::shortest(whole.clone(), &mut is_same);
         if rest.is_some() {
-            // With so many edits, the elements that come once on each side divide the lists.
+            // There are too many edits for one search. Split the lists at the elements that occur
+            // exactly once on each side, and search between those.
             let hashes = [0, 1]
                 .map(|side| whole[side].clone().map(|at| (digest(side, at).exact, at)).collect());
-            anchors = align::heaviest_chain(&align::likenesses(hashes, 1), &whole[1]);
-            align::refine(&mut anchors, whole, |runs| stretch_by_stretch(runs, &digest));
+            matches = align::heaviest_chain(&align::similarities(hashes, 1), &whole[1]);
+            align::refine(&mut matches, whole, |runs| align_in_chunks(runs, &digest));
         }
-        let (equal, is_scalar) = (anchors.len(), self.is_scalar());
-        align::refine(&mut anchors, whole, |[mut left, right]| match left.len() + right.len() {
+        let (equal, is_scalar) = (matches.len(), self.is_scalar());
+        align::refine(&mut matches, whole, |[mut left, right]| match left.len() + right.len() {
             3.. if !is_scalar => {
-                align::heaviest_chain(&self.likenesses([&mut left, &mut right.clone()]), &right)
+                align::heaviest_chain(&self.similarities([&mut left, &mut right.clone()]), &right)
             }
-            _ => Anchors::new(),
+            _ => Matches::new(),
         });
-        let positions = align::positions(&anchors, whole);
-        // Among repeated elements, one that was replaced may look like a removal and an insertion.
+        let positions = align::positions(&matches, whole);
+        // Among repeated elements, a replacement may look like a removal and an insertion. Keep
+        // pairing by index if that reports no more differences.
         let replaced = || whole[0].clone().filter(|&at| !is_exact(at, at)).count();
-        let stays =
-            whole[0] == whole[1] && anchors.len() == equal && replaced() <= positions.len() - equal;
-        if stays { align::positions(&Anchors::new(), whole) } else { positions }
+        let pairs_by_index =
+            whole[0] == whole[1] && matches.len() == equal && replaced() <= positions.len() - equal;
+        if pairs_by_index { align::positions(&Matches::new(), whole) } else { positions }
     }
 
     pub fn is_scalar(&self) -> bool {
@@ -141,21 +149,21 @@ impl<'d, 'g> Lists<'d, 'g> {
     }
 }
 
-/// Aligns long runs by a series of bounded searches.
-fn stretch_by_stretch<'d>(runs: Runs, digest: &impl Fn(usize, usize) -> &'d Digest) -> Anchors {
-    // An element that the other side lacks would only use up the search's edits.
+/// Aligns long ranges by repeating the bounded search from where the previous one stopped.
+fn align_in_chunks<'d>(runs: Runs, digest: &impl Fn(usize, usize) -> &'d Digest) -> Matches {
+    // Leave out the elements that the other side lacks, which would only use up the edit limit.
     let hashes = [0, 1]
         .map(|side| runs[side].clone().map(|at| digest(side, at).exact).collect::<BTreeSet<_>>());
     let kept = [0, 1].map(|side| {
         let all = runs[side].clone().map(|at| (at, digest(side, at).exact));
         all.filter(|(_, hash)| hashes[1 - side].contains(hash)).collect::<Vec<_>>()
     });
-    let (mut anchors, mut rest) = (Anchors::new(), Some([0..kept[0].len(), 0..kept[1].len()]));
+    let (mut matches, mut rest) = (Matches::new(), Some([0..kept[0].len(), 0..kept[1].len()]));
     while let Some(runs) = rest.filter(|runs| runs.iter().all(|run| !run.is_empty())) {
         let found = align::shortest(runs, &mut |left, right| kept[0][left].1 == kept[1][right].1);
-        anchors
+        matches
             .extend(found.0.into_iter().map(|[left, right]| [kept[0][left].0, kept[1][right].0]));
         rest = found.1;
     }
-    anchors
+    matches
 }

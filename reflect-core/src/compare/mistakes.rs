@@ -1,11 +1,11 @@
-//! Options that can never apply to a type, such as a path with a typo.
+//! Finds comparison options that can never apply to a type, such as a path with a typo.
 
 use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
 use super::Rules;
-use super::rules::{Effect, Typed};
+use super::rules::{Effect, PathText};
 use super::scope::is_wildcard;
 use crate::error::{Cause, Error, ErrorKind, Op, Site, Snippet};
 use crate::path::Step;
@@ -32,12 +32,13 @@ impl fmt::Display for RuleError<'_> {
     }
 }
 
-/// The types that a path may lead to: more than one past an enum, and none past a `dyn`, where
-/// anything may follow.
+/// The types that a path may lead to. There can be several after an enum. The list is empty after a
+/// `dyn` or a dynamic value such as JSON, where any further step is accepted.
 type Types = Vec<&'static Type>;
 
 impl Rules<'_> {
-    /// The options that are malformed, or that no value of the type can meet. A comparison passes over them.
+    /// Returns the options that are malformed, or that cannot apply to any value of the compared
+    /// types. A comparison does not report these by itself.
     #[doc(hidden)]
     pub fn mistakes(&self, sides: Sides<'_>) -> Vec<RuleError<'_>> {
         let mut mistakes = Vec::new();
@@ -50,8 +51,8 @@ impl Rules<'_> {
                     follow(elements.clone(), key).map(drop).map_err(|error| (key, error))
                 })
             });
-            if let Err((typed, error)) = checked {
-                mistakes.push(RuleError { op: rule.op, text: Some(&typed.text), error });
+            if let Err((path, error)) = checked {
+                mistakes.push(RuleError { op: rule.op, text: Some(&path.text), error });
             }
         }
         if self.tolerance < 0.0 || self.tolerance.is_nan() {
@@ -63,12 +64,13 @@ impl Rules<'_> {
     }
 }
 
-fn follow(types: Types, path: &Typed) -> Result<Types, Error> {
+fn follow(types: Types, path: &PathText) -> Result<Types, Error> {
     let steps = path.parsed.as_ref().map_err(|error| *error)?.steps();
     steps.iter().try_fold(types, |types, step| each(types, |ty| parts(ty, step)))
 }
 
-/// Takes a step from each type. It fails only if none has that step.
+/// Applies `step` to each type, looking through pointers, options and cells. Fails only if the step
+/// fails for every type.
 fn each(
     types: Types,
     step: impl Fn(&'static Type) -> Result<Types, Error>,

@@ -1,7 +1,12 @@
-//! Differences as data: the walk over a pair, with options and with its lists aligned.
+//! [`Differences`], which adds options ([`Rules`]) and list alignment to a [`Comparison`].
 //!
-//! The walk alone gives each verdict. Lists are compared by position until they are found to differ,
-//! so digests can only choose how a difference is told.
+//! To *align* two lists is to choose which elements are compared with each other, so that one
+//! insertion is reported as one difference. Lists are compared by index until they are found to
+//! differ, and only then aligned. So the hashes that guide an alignment affect how a difference is
+//! reported, but never whether two values are equal.
+//!
+//! A *pair* is a left value and the corresponding right value. A *trial* is a nested comparison
+//! that only asks whether a pair is equal. A *scope* holds the path rules that apply within a pair.
 
 mod align;
 mod digest;
@@ -25,14 +30,17 @@ use crate::table::Kind;
 use crate::value::Value;
 use crate::walk::{Comparison, Halt, Level, Mismatch, Part, Seen, Stops, Targets};
 
-/// How many locks inside one another are given as [`Mismatch::Locks`]. Each takes some stack.
+/// The number of nested locks that are reported as [`Mismatch::Locks`]. Each level uses some stack.
 const MAX_NESTED_LOCKS: usize = 6;
 
-/// A longer list of bytes differs as a whole, as a string does.
+/// A list of bytes longer than this is reported as one difference, like a string.
 const MAX_BYTES_LISTED: usize = 64;
 
-/// The places where two values differ under some [`Rules`], in order. It is a [`Comparison`] that
-/// aligns lists, so that one insertion is one difference. A list of over 64 bytes differs as a whole.
+/// An iterator over the differences between two values under some [`Rules`], in order. Start one
+/// with [`Differences::run`].
+///
+/// Unlike a [`Comparison`], it matches up the elements of lists, so that one insertion is one
+/// difference. Lists of more than 64 bytes are reported as a single difference.
 ///
 /// ```
 /// use reflect_core::{Differences, Guards, Mismatch, Rules, Sides};
@@ -48,25 +56,27 @@ const MAX_BYTES_LISTED: usize = 64;
 pub struct Differences<'g> {
     comparison: Comparison<'g>,
     rules: &'g Rules<'g>,
-    /// `None` if all is ignored.
+    /// The scope of the root pair, or `None` if the rules ignore the whole value.
     root: Option<Scope<'g>>,
-    /// The scope of each pair that the comparison is inside of.
+    /// The scope of each pair on the current path, outermost first.
     open: Vec<Scope<'g>>,
-    /// How many of those pairs have had a difference, and so have their lists aligned.
-    settled: usize,
+    /// The number of outermost pairs on the path that are known to differ, and so are aligned.
+    aligned_depth: usize,
     common_depth: usize,
-    /// Whether only the verdict counts.
+    /// Whether the caller only asks if the values are equal, so that lists need no alignment.
     is_trial: bool,
-    /// The locks that were given last, and how many lie around them.
+    /// The locks that were just reported as `Mismatch::Locks`, with their scope.
     locks: Option<(Pair<'g>, Scope<'g>)>,
+    /// The number of calls to `inside_locks` that enclose this comparison.
     nesting: usize,
-    /// The shared targets in which something differs, each with the depth of its pointers then.
+    /// The shared targets that contain a difference, each with the depth at which its pointers were
+    /// found.
     differing: BTreeMap<Targets, usize>,
 }
 
 impl<'g> Differences<'g> {
-    /// Compares two values under `rules`, and gives `then` an iterator over their differences. The cells that
-    /// the comparison enters stay entered until `then` returns.
+    /// Compares two values under `rules`, and calls `then` with an iterator over their differences.
+    /// Each cell or lock that the comparison reads stays borrowed until `then` returns.
     ///
     /// ```
     /// use reflect_core::{Differences, Rules, value_of};
@@ -83,7 +93,7 @@ impl<'g> Differences<'g> {
         then(&mut Differences::new(&Guards::default(), Sides::of_values(left, right), rules))
     }
 
-    /// Starts before the first difference. The cells that it enters stay entered in `guards`.
+    /// Creates the iterator. `guards` keeps the guard of each cell or lock that it reads.
     #[doc(hidden)]
     pub fn new<'a>(guards: &'g Guards<'a>, sides: Sides<'a>, rules: &'g Rules<'g>) -> Self {
         Differences::of(Pair::new(guards, sides), rules, Scope::root(rules))
@@ -91,15 +101,15 @@ impl<'g> Differences<'g> {
 
     fn of(pair: Pair<'g>, rules: &'g Rules<'g>, root: Option<Scope<'g>>) -> Self {
         let mut comparison = Comparison::of(pair);
-        comparison.stops = Stops { types: &rules.judged, ..Stops::default() };
+        comparison.stops = Stops { types: &rules.custom_types, ..Stops::default() };
         let (open, differing) = Default::default();
-        let (settled, common_depth, nesting) = (0, 0, 0);
+        let (aligned_depth, common_depth, nesting) = (0, 0, 0);
         Differences {
             comparison,
             rules,
             root,
             open,
-            settled,
+            aligned_depth,
             common_depth,
             is_trial: false,
             locks: None,
@@ -108,7 +118,7 @@ impl<'g> Differences<'g> {
         }
     }
 
-    /// Whether the two are equal under the rules. What cannot be compared is not.
+    /// Whether the pair is equal under the rules. Values that cannot be compared count as unequal.
     pub(crate) fn are_equal(pair: Pair<'_>, rules: &Rules<'_>) -> bool {
         Differences::first(pair, rules).is_none()
     }
@@ -118,15 +128,16 @@ impl<'g> Differences<'g> {
         Differences { is_trial: true, ..Differences::of(pair, rules, Scope::root(rules)) }.next()
     }
 
-    /// Gives two locks that differ as [`Mismatch::Locks`], and holds none between differences. That lets
-    /// a caller run users' code, which might wait for a lock that was still entered.
+    /// Makes the iterator report two locks whose contents differ as [`Mismatch::Locks`], and hold
+    /// no lock between differences. The caller can then run user code that might take those locks.
     #[doc(hidden)]
     pub fn stop_at_locks(mut self) -> Self {
         self.comparison.stops.locks = true;
         self
     }
 
-    /// Gives `then` the differences of the locks that came last, and holds those while it runs.
+    /// Calls `then` with the differences inside the locks that were just reported, and holds the
+    /// locks while it runs. Returns `None` if the last difference was not [`Mismatch::Locks`].
     #[doc(hidden)]
     pub fn inside_locks<T>(&mut self, then: impl FnOnce(&mut Differences<'_>) -> T) -> Option<T> {
         let (pair, scope) = self.locks.take()?;
@@ -137,8 +148,10 @@ impl<'g> Differences<'g> {
         }))
     }
 
-    /// Also gives each later way to shared targets that differ, as a difference of the two pointers.
-    pub(crate) fn by_every_way(mut self) -> Self {
+    /// Makes the iterator report every path to shared targets that differ. The first path reports
+    /// the differences inside the targets, and each later path reports the two pointers as
+    /// different.
+    pub(crate) fn report_every_path(mut self) -> Self {
         self.comparison.stops.repeats = true;
         self
     }
@@ -151,33 +164,39 @@ impl<'g> Differences<'g> {
         &self.comparison.seen
     }
 
-    /// The targets of the pair at this depth, if it is of shared pointers.
+    /// The targets of the pair at this depth, if it is a pair of shared pointers.
     pub(crate) fn shared_targets_at(&self, depth: usize) -> Option<Targets> {
         self.comparison.shared_targets_at(depth)
     }
 
-    /// How many pairs the last difference lies inside of.
+    /// The length of the path to the last difference, which is the number of [levels](Self::level)
+    /// that contain it.
     pub fn depth(&self) -> usize {
         self.comparison.depth()
     }
 
-    /// How many of those, from the outermost, were at the same part for the difference before it. The
-    /// next one is the same pair as it was then, at a later part.
+    /// The length of the path prefix that the last difference shares with the previous one. The
+    /// level at this depth has the same two values as before, but a later part.
     #[doc(hidden)]
     pub fn common_depth(&self) -> usize {
         self.common_depth
     }
 
-    /// One of those pairs; the outermost is at depth zero. Panics if there is none so deep.
+    /// Returns one step of the path to the last difference. The root is at depth zero.
+    ///
+    /// # Panics
+    /// Panics if `depth` is not less than [`depth()`](Self::depth).
     pub fn level(&self, depth: usize) -> Level<'g> {
         self.comparison.level(depth)
     }
 
-    /// Leaves out what is left of the pair at this depth, and goes on after it.
+    /// Skips the remaining parts of the two values at this depth. The comparison continues after
+    /// them.
     pub fn abandon(&mut self, depth: usize) {
         self.comparison.abandon(depth);
     }
 
+    /// Calls `then` with a nested comparison of `pair`, which shares the record of visited targets.
     fn nested<T>(
         &mut self,
         pair: Pair<'g>,
@@ -190,7 +209,7 @@ impl<'g> Differences<'g> {
         }
         pair.nested(|pair| {
             let mut inner = Differences::of(pair, rules, Some(scope));
-            inner.comparison.seen = comparison.lend_seen();
+            inner.comparison.seen = comparison.take_seen();
             let result = then(&mut inner);
             inner.abandon(0);
             comparison.seen = core::mem::take(&mut inner.comparison.seen);
@@ -198,7 +217,8 @@ impl<'g> Differences<'g> {
         })
     }
 
-    /// A trial: compares a pair under the current one, and leaves no trace if it differs.
+    /// Runs a trial on a pair inside the current one. If the pair differs, the shared targets that
+    /// the trial visited are forgotten.
     fn is_equal(&mut self, pair: Pair<'g>, scope: Scope<'g>) -> bool {
         let trial = self.comparison.seen.begin();
         let is_equal = self.nested(pair, scope, |inner| {
@@ -209,7 +229,7 @@ impl<'g> Differences<'g> {
         is_equal
     }
 
-    /// How many elements at the ends of two lists are equal, up to `most`.
+    /// The length of the common suffix of two lists, up to `most` elements.
     fn equal_tail(
         &mut self,
         lists: Pair<'g>,
@@ -232,8 +252,9 @@ impl<'g> Differences<'g> {
         tail
     }
 
-    /// The scope at the halt. With `None` the halt does not count, as a pair on the way to it is
-    /// ignored or has had its elements paired anew.
+    /// Computes the scopes along the path to the current halt, and returns the innermost. Returns
+    /// `None` if the halt must be discarded, because the path is ignored or passes through an
+    /// unordered list whose elements have only now been paired.
     fn descend(&mut self) -> Option<Scope<'g>> {
         loop {
             let depth = self.open.len();
@@ -246,7 +267,7 @@ impl<'g> Differences<'g> {
                 }
             };
             let Some(scope) = scope else {
-                // Another way to a shared target may not be ignored.
+                // A shared target on this path may also be reachable by a path that is not ignored.
                 self.comparison.compare_again();
                 self.abandon(depth);
                 return None;
@@ -266,11 +287,11 @@ impl<'g> Differences<'g> {
         }
     }
 
-    /// `None` if the rules excuse it.
-    fn weigh(&mut self, halt: Halt<'g>, scope: Scope<'g>) -> Option<Mismatch<'g>> {
+    /// Turns a halt into a mismatch, or returns `None` if the rules treat the values as equal.
+    fn apply_rules(&mut self, halt: Halt<'g>, scope: Scope<'g>) -> Option<Mismatch<'g>> {
         let values = |pair: Pair<'g>| (Value(pair.left()), Value(pair.right()));
         match halt {
-            Halt::Mismatch(Mismatch::Differ(left, right)) if self.rules.excuses(left, right) => {
+            Halt::Mismatch(Mismatch::Differ(left, right)) if self.rules.tolerates(left, right) => {
                 None
             }
             Halt::Mismatch(Mismatch::Differ(left, right) | Mismatch::Unknown(left, right, _))
@@ -279,10 +300,10 @@ impl<'g> Differences<'g> {
                 None
             }
             Halt::Mismatch(mismatch) => Some(mismatch),
-            Halt::Judged(pair) => {
+            Halt::Custom(pair) => {
                 let (left, right) = values(pair);
                 let aligned = pair.aligned(&"with").map(values);
-                match aligned.and_then(|(left, right)| self.rules.verdict(left, right)) {
+                match aligned.and_then(|(left, right)| self.rules.compare_custom(left, right)) {
                     Ok(is_equal) => (!is_equal).then_some(Mismatch::Differ(left, right)),
                     Err(error) => Some(Mismatch::Unknown(left, right, error)),
                 }
@@ -302,12 +323,13 @@ impl<'g> Differences<'g> {
         }
     }
 
-    /// Aligns the lists on the way to a difference, and gives it unless that has paired it away.
-    fn settle(&mut self, mismatch: Mismatch<'g>) -> Option<Mismatch<'g>> {
-        let (first_new, mut found) = (self.settled, Some(mismatch));
-        while self.settled < self.depth() {
-            let depth = self.settled;
-            self.settled += 1;
+    /// Aligns the lists on the path to a mismatch. Returns the mismatch, or `None` if it came from
+    /// comparing two elements that the alignment does not pair.
+    fn align_lists(&mut self, mismatch: Mismatch<'g>) -> Option<Mismatch<'g>> {
+        let (first_new, mut found) = (self.aligned_depth, Some(mismatch));
+        while self.aligned_depth < self.depth() {
+            let depth = self.aligned_depth;
+            self.aligned_depth += 1;
             let (Level { left, right, part }, scope) =
                 (self.level(depth), self.open[depth].clone());
             let Part::Element(ours, theirs) = part else { continue };
@@ -338,7 +360,7 @@ impl<'g> Differences<'g> {
     }
 
     fn note_differing(&mut self, from: usize) {
-        for depth in (from..self.settled).filter(|_| self.comparison.stops.repeats) {
+        for depth in (from..self.aligned_depth).filter(|_| self.comparison.stops.repeats) {
             self.differing
                 .extend(self.comparison.shared_targets_at(depth).map(|targets| (targets, depth)));
         }
@@ -354,11 +376,11 @@ impl<'g> Iterator for Differences<'g> {
             let halt = self.comparison.next_halt()?;
             self.common_depth = self.common_depth.min(self.comparison.common_depth());
             self.open.truncate(self.depth().min(self.comparison.common_depth() + 1));
-            self.settled = self.settled.min(self.open.len());
+            self.aligned_depth = self.aligned_depth.min(self.open.len());
             if let Some(scope) = self.descend()
-                && let Some(mismatch) = self.weigh(halt, scope)
+                && let Some(mismatch) = self.apply_rules(halt, scope)
                 && let Some(mismatch) =
-                    if self.is_trial { Some(mismatch) } else { self.settle(mismatch) }
+                    if self.is_trial { Some(mismatch) } else { self.align_lists(mismatch) }
             {
                 return Some(mismatch);
             }

@@ -11,18 +11,20 @@ use crate::path::Path;
 use crate::table::Kind;
 use crate::value::Value;
 
-type Judge<'r> = dyn Fn(Value<'_>, Value<'_>) -> Result<bool, Error> + 'r;
+type Comparator<'r> = dyn Fn(Value<'_>, Value<'_>) -> Result<bool, Error> + 'r;
 
-/// What [`Differences`](super::Differences) takes for equal, beyond what
-/// [`deep_equal`](crate::deep_equal) does.
+/// Options that make [`Differences`](super::Differences) accept values as equal which
+/// [`deep_equal`](crate::deep_equal) would not.
 ///
-/// In a path, `[*]` stands for any index or key, and no text at all for the value itself.
+/// Some options take a [`Path`] as text. In such a path, `[*]` matches any index or key, and the
+/// empty string refers to the whole value.
 #[derive(Clone, Default)]
 pub struct Rules<'r> {
     pub(super) paths: Vec<PathRule>,
-    /// The type of each judge.
-    pub(super) judged: Vec<TypeId>,
-    judges: Vec<Rc<Judge<'r>>>,
+    /// The types that have a custom comparison. `comparators` has their functions, in the same
+    /// order.
+    pub(super) custom_types: Vec<TypeId>,
+    comparators: Vec<Rc<Comparator<'r>>>,
     pub(super) tolerance: f64,
     equates_nan: bool,
 }
@@ -30,27 +32,27 @@ pub struct Rules<'r> {
 #[derive(Clone)]
 pub(super) struct PathRule {
     pub op: Op,
-    pub path: Typed,
+    pub path: PathText,
     pub effect: Effect,
 }
 
 #[derive(Clone)]
 pub(super) enum Effect {
     Ignore,
-    /// With the path from an element to its key.
-    Unordered(Option<Typed>),
+    /// Ignore the list's order. The optional path leads from an element to its key.
+    Unordered(Option<PathText>),
 }
 
-/// A path as it was given.
+/// A path as the user wrote it, and the result of parsing it.
 #[derive(Clone)]
-pub(super) struct Typed {
+pub(super) struct PathText {
     pub text: String,
     pub parsed: Result<Path, Error>,
 }
 
-impl Typed {
-    fn new(text: &str) -> Typed {
-        Typed { text: text.into(), parsed: Path::parse(text) }
+impl PathText {
+    fn new(text: &str) -> PathText {
+        PathText { text: text.into(), parsed: Path::parse(text) }
     }
 }
 
@@ -61,53 +63,59 @@ impl<'r> Rules<'r> {
     }
 
     fn at(mut self, op: Op, path: &str, effect: Effect) -> Self {
-        self.paths.push(PathRule { op, path: Typed::new(path), effect });
+        self.paths.push(PathRule { op, path: PathText::new(path), effect });
         self
     }
 
-    /// Leaves out a path and all under it.
+    /// Ignores the value at `path`, and everything inside it.
     pub fn ignore(self, path: &str) -> Self {
         self.at(&"ignore", path, Effect::Ignore)
     }
 
-    /// Compares the list at a path whatever its order. How often an element comes still counts.
+    /// Ignores the order of the list at `path`. The number of times that an element occurs still
+    /// matters.
     pub fn unordered(self, path: &str) -> Self {
         self.at(&"unordered", path, Effect::Unordered(None))
     }
 
-    /// Like [`unordered`](Self::unordered), and compares the elements that are equal at the path `key`.
+    /// Ignores the order of the list at `path`, like [`unordered`](Self::unordered), and matches
+    /// its elements by key. `key` is a path within an element, such as `id`. Two elements with
+    /// equal keys are compared with each other.
     pub fn key(self, path: &str, key: &str) -> Self {
-        self.at(&"key", path, Effect::Unordered(Some(Typed::new(key))))
+        self.at(&"key", path, Effect::Unordered(Some(PathText::new(key))))
     }
 
-    /// Takes two floats for equal if they are no further apart than this.
+    /// Treats two floats as equal if they differ by at most `tolerance`.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Rules { tolerance, ..self }
     }
 
-    /// Takes NaN for equal to NaN.
+    /// Treats NaN as equal to NaN.
     pub fn equate_nan(self) -> Self {
         Rules { equates_nan: true, ..self }
     }
 
     /// Compares each `T` with this function, which should not depend on the order of its arguments.
     ///
-    /// A `&T` is the right to clone the value and to write to its cells. So under a private field the
-    /// function is called only for plain data: scalars, strings, std's value types, the leaves of
-    /// this crate's features, such as `Uuid`, and containers and fully exported types made of those.
-    /// Any other `T` there cannot be compared.
+    /// The function could clone a `T` or write to its cells through the reference. So inside a
+    /// private field it is called only for plain data: scalars, strings, std's value types, the
+    /// types that this crate's features support, such as `Uuid`, and containers and fully exported
+    /// types made of those. Any other `T` inside a private field is reported as
+    /// [`Mismatch::Unknown`](crate::Mismatch::Unknown).
     pub fn with<T: 'static>(self, is_equal: impl Fn(&T, &T) -> bool + 'r) -> Self {
-        self.judge::<T>(move |left, right| {
+        self.add_comparator::<T>(move |left, right| {
             Ok(is_equal(left.0.lend(&"with")?, right.0.lend(&"with")?))
         })
     }
 
-    /// Compares each `T` by its handles, private or not. With `None` the two cannot be compared.
+    /// Compares each `T` with a function that takes two [`Value`]s. Unlike [`with`](Self::with),
+    /// this works for any type inside a private field. The function returns `None` if it cannot
+    /// compare the values.
     pub fn with_values<T: ?Sized + 'static>(
         self,
         is_equal: impl Fn(Value<'_>, Value<'_>) -> Option<bool> + 'r,
     ) -> Self {
-        self.judge::<T>(move |left, right| {
+        self.add_comparator::<T>(move |left, right| {
             let why = "the option for its type gave no verdict";
             is_equal(left, right).ok_or(left.0.site().refuse(
                 &"with",
@@ -117,23 +125,23 @@ impl<'r> Rules<'r> {
         })
     }
 
-    fn judge<T: ?Sized + 'static>(
+    fn add_comparator<T: ?Sized + 'static>(
         mut self,
-        judge: impl Fn(Value<'_>, Value<'_>) -> Result<bool, Error> + 'r,
+        comparator: impl Fn(Value<'_>, Value<'_>) -> Result<bool, Error> + 'r,
     ) -> Self {
-        self.judged.push(TypeId::of::<T>());
-        self.judges.push(Rc::new(judge));
+        self.custom_types.push(TypeId::of::<T>());
+        self.comparators.push(Rc::new(comparator));
         self
     }
 
-    /// The verdict of the last judge that was given for the type.
-    pub(super) fn verdict(&self, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
-        let judge = self.judged.iter().rposition(|&id| id == left.ty().id());
-        self.judges[judge.expect("the comparison stops only at these types")](left, right)
+    /// Compares two values with the function that was most recently registered for their type.
+    pub(super) fn compare_custom(&self, left: Value<'_>, right: Value<'_>) -> Result<bool, Error> {
+        let index = self.custom_types.iter().rposition(|&id| id == left.ty().id());
+        self.comparators[index.expect("the comparison stops only at these types")](left, right)
     }
 
-    /// Whether two leaves that `deep_equal` tells apart are equal here.
-    pub(super) fn excuses(&self, left: Value<'_>, right: Value<'_>) -> bool {
+    /// Whether these rules accept two leaves as equal, although `deep_equal` found them different.
+    pub(super) fn tolerates(&self, left: Value<'_>, right: Value<'_>) -> bool {
         let is_near = |a: f64, b: f64| {
             a == b
                 || (a - b).abs() <= self.tolerance

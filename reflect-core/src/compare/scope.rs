@@ -1,4 +1,4 @@
-//! Which of the paths in the rules lead through a place.
+//! Tracks which path rules apply as a comparison descends into a value.
 
 use alloc::vec::Vec;
 
@@ -9,15 +9,16 @@ use crate::table::Field;
 use crate::value::Value;
 use crate::walk::Part;
 
-/// What is left of each path that leads through a place.
+/// The path rules that apply at or below one value, each with the steps that remain of its path. A
+/// rule with no remaining steps applies to the value itself.
 #[derive(Clone, Default)]
-pub(super) struct Scope<'r>(Vec<(&'r [Step<'static>], Aim<'r>)>);
+pub(super) struct Scope<'r>(Vec<(&'r [Step<'static>], RuleKind<'r>)>);
 
 #[derive(Clone, Copy)]
-enum Aim<'r> {
+enum RuleKind<'r> {
     Ignore,
     Unordered(Option<&'r Path>),
-    /// All that is not on the path is ignored.
+    /// Ignore everything that is not on the path.
     Only,
 }
 
@@ -26,23 +27,23 @@ pub(super) fn is_wildcard(step: &Step<'_>) -> bool {
 }
 
 impl<'r> Scope<'r> {
-    /// `None` if all is ignored.
+    /// The scope of the root value, or `None` if the rules ignore the whole value.
     pub fn root(rules: &'r Rules<'_>) -> Option<Scope<'r>> {
         let paths = rules.paths.iter().filter_map(|rule| {
-            let aim = match &rule.effect {
-                Effect::Ignore => Aim::Ignore,
+            let kind = match &rule.effect {
+                Effect::Ignore => RuleKind::Ignore,
                 Effect::Unordered(key) => {
-                    Aim::Unordered(key.as_ref().and_then(|key| key.parsed.as_ref().ok()))
+                    RuleKind::Unordered(key.as_ref().and_then(|key| key.parsed.as_ref().ok()))
                 }
             };
-            Some((rule.path.parsed.as_ref().ok()?.steps(), aim))
+            Some((rule.path.parsed.as_ref().ok()?.steps(), kind))
         });
         Scope(paths.collect()).unless_ignored()
     }
 
-    /// The scope of an element in which only its key counts.
+    /// A scope that ignores everything in a list element except its key.
     pub fn only(key: &'r Path) -> Scope<'r> {
-        Scope(alloc::vec![(key.steps(), Aim::Only)])
+        Scope(alloc::vec![(key.steps(), RuleKind::Only)])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -50,13 +51,14 @@ impl<'r> Scope<'r> {
     }
 
     fn unless_ignored(self) -> Option<Self> {
-        (!self.0.iter().any(|path| matches!(path, ([], Aim::Ignore)))).then_some(self)
+        (!self.0.iter().any(|path| matches!(path, ([], RuleKind::Ignore)))).then_some(self)
     }
 
-    /// Whether the order of the list here does not count, with the path to its elements' keys.
+    /// Returns `Some` if this value is a list whose order is ignored. The inner option is the path
+    /// from an element to its key, if a rule names one.
     pub fn unordered(&self) -> Option<Option<&'r Path>> {
         let keys = self.0.iter().filter_map(|path| match path {
-            ([], Aim::Unordered(key)) => Some(*key),
+            ([], RuleKind::Unordered(key)) => Some(*key),
             _ => None,
         });
         keys.reduce(Option::or)
@@ -65,10 +67,10 @@ impl<'r> Scope<'r> {
     /// The scope of a part of `parent`, or `None` if that is ignored.
     pub fn step(&self, parent: Value<'_>, part: Part<'_>) -> Option<Scope<'r>> {
         let mut inner = Scope::default();
-        for &(steps, aim) in &self.0 {
-            match (rest(steps, parent, part), aim) {
-                (Some(rest), _) => inner.0.push((rest, aim)),
-                (None, Aim::Only) if !steps.is_empty() => return None,
+        for &(steps, kind) in &self.0 {
+            match (rest(steps, parent, part), kind) {
+                (Some(rest), _) => inner.0.push((rest, kind)),
+                (None, RuleKind::Only) if !steps.is_empty() => return None,
                 (None, _) => {}
             }
         }
@@ -76,7 +78,7 @@ impl<'r> Scope<'r> {
     }
 }
 
-/// What is left of a path after this part, if it leads through there.
+/// The steps that remain after moving to `part`, or `None` if the path does not lead through it.
 fn rest<'r>(
     steps: &'r [Step<'static>],
     parent: Value<'_>,
@@ -101,11 +103,11 @@ fn rest<'r>(
     steps.get(1..).filter(|_| is_taken)
 }
 
-/// Whether the name is that of a field which `parent` has through this embedded one.
+/// Whether `name` refers to a field that `parent` gets from its embedded field `embedded`.
 fn promotes(parent: Value<'_>, embedded: Field, name: &str) -> bool {
-    let way = || {
+    let first_step = || {
         let record = parent.record()?;
         record.get(record.promoted(&"", name).ok()?.index().next()?)
     };
-    embedded.is_embedded() && way().is_some_and(|first| first.name() == embedded.name())
+    embedded.is_embedded() && first_step().is_some_and(|first| first.name() == embedded.name())
 }

@@ -1,21 +1,22 @@
-//! Pairing the elements of two lists whose order does not count.
+//! Pairs the elements of two lists whose order is ignored. Digests (see `digest.rs`) suggest
+//! candidates, and a real comparison confirms each. An element is *free* until it has a partner.
 
 use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::align::Likeness;
+use super::align::Similarity;
 use super::digest::Digest;
 use super::lists::Lists;
 use crate::path::Path;
 use crate::walk::Positions;
 
-/// How many elements are tried for a match, once the lists are known to differ.
+/// The most candidates to try for each element, once the lists are known to differ.
 const TRIES: usize = 16;
 
 impl<'g> Lists<'_, 'g> {
-    /// The elements that have no equal on the other side. Those with one key, or else those most
-    /// alike, are paired.
+    /// Returns the elements that have no equal on the other side. Among those, it pairs the
+    /// elements whose keys are equal or, if there is no `key`, the most similar ones.
     pub fn in_any_order(mut self, key: Option<&'g Path>) -> Vec<Positions> {
         let counts = |at: &usize| self.scope_of(*at).is_some();
         let mut free = self.lens().map(|len| (0..len).filter(counts).collect::<BTreeSet<_>>());
@@ -24,16 +25,16 @@ impl<'g> Lists<'_, 'g> {
 
         let mut partners = BTreeMap::new();
         if self.differences.is_trial {
-            // Only the verdict counts.
+            // The caller only asks whether the lists are equal, so the rest need no partners.
         } else if key.is_some() {
             self.key = key;
             partners = self.take_equals(&mut free, false);
         } else if !self.is_scalar() {
             let [left, right] = &free;
             let mut alike =
-                self.likenesses([&mut left.iter().copied(), &mut right.iter().copied()]);
-            alike.sort_by_key(|likeness| core::cmp::Reverse(likeness.score));
-            for Likeness { pair: [left, right], .. } in alike {
+                self.similarities([&mut left.iter().copied(), &mut right.iter().copied()]);
+            alike.sort_by_key(|similarity| core::cmp::Reverse(similarity.score));
+            for Similarity { pair: [left, right], .. } in alike {
                 if free[0].contains(&left) && free[1].remove(&right) && free[0].remove(&left) {
                     partners.insert(right, left);
                 }
@@ -47,8 +48,9 @@ impl<'g> Lists<'_, 'g> {
         positions
     }
 
-    /// Takes equal elements out of `free` in pairs, and gives the left for each right. With
-    /// `must_be_sure`, it leaves some only if no pairing takes all, whatever the digests say.
+    /// Removes pairs of equal elements from `free`, and returns a map from right index to left
+    /// index. If `must_be_sure` is set, it finds a pairing of all the elements whenever one exists,
+    /// even if the digests are misleading.
     fn take_equals(
         &mut self,
         free: &mut [BTreeSet<usize>; 2],
@@ -60,29 +62,29 @@ impl<'g> Lists<'_, 'g> {
             digests
         });
         let (mut partners, tolerance) = (BTreeMap::new(), self.differences.rules.tolerance);
-        let exact = Shelf::new(&digests, |digest| (digest.exact, [0.0; 2]), 0.0);
-        let loose = Shelf::new(&digests, |digest| (digest.hash, digest.floats), tolerance);
+        let exact = DigestOrder::new(&digests, |digest| (digest.exact, [0.0; 2]), 0.0);
+        let loose = DigestOrder::new(&digests, |digest| (digest.hash, digest.floats), tolerance);
         let is_partial = digests[0].iter().any(|digest| digest.is_partial);
-        let judged = !self.differences.rules.judged.is_empty();
+        let has_custom = !self.differences.rules.custom_types.is_empty();
 
-        for shelf in [judged.then_some(&exact), Some(&loose)].into_iter().flatten() {
-            let is_last = core::ptr::eq(shelf, &loose);
-            let mut stock = shelf.stock(free[1].iter().copied());
-            for left in shelf.in_order(&free[0]) {
+        for order in [has_custom.then_some(&exact), Some(&loose)].into_iter().flatten() {
+            let is_last = core::ptr::eq(order, &loose);
+            let mut candidates = order.candidates(free[1].iter().copied());
+            for left in order.in_order(&free[0]) {
                 let tries = if must_be_sure && is_last { usize::MAX } else { TRIES };
                 let mut right =
-                    shelf.near(&stock, left).take(tries).find(|&at| self.is_equal(left, at));
+                    order.near(&candidates, left).take(tries).find(|&at| self.is_equal(left, at));
                 if right.is_none() && must_be_sure && is_last {
                     // The digests of equal leaves may differ, and a tolerance is not transitive.
                     right = free[1].iter().copied().find(|&at| self.is_equal(left, at));
                     if right.is_none() && is_partial {
-                        right = self.make_room(left, shelf, &free[1], &mut partners);
+                        right = self.augment(left, order, &free[1], &mut partners);
                     }
                     must_be_sure = right.is_some();
                 }
                 if let Some(right) = right {
                     partners.entry(right).or_insert(left);
-                    stock.remove(&shelf.entry(1, right));
+                    candidates.remove(&order.entry(1, right));
                     _ = (free[0].remove(&left), free[1].remove(&right));
                 }
             }
@@ -90,23 +92,25 @@ impl<'g> Lists<'_, 'g> {
         partners
     }
 
-    /// Moves paired elements on to other equals until `left` has one too, by a search for an augmenting
-    /// path. It gives the free element that this takes.
-    fn make_room(
+    /// Finds a partner for `left` by moving paired elements to other equal partners. This is the
+    /// search for an augmenting path in bipartite matching. Returns the free right element that it
+    /// uses.
+    fn augment(
         &mut self,
         left: usize,
-        shelf: &Shelf<'_>,
+        order: &DigestOrder<'_>,
         free: &BTreeSet<usize>,
         partners: &mut BTreeMap<usize, usize>,
     ) -> Option<usize> {
-        let mut unvisited = shelf.stock(free.iter().chain(partners.keys()).copied());
-        // For each right, the left that would take it, and the right that this one would give up.
+        let mut unvisited = order.candidates(free.iter().chain(partners.keys()).copied());
+        // `takers` maps each right element to the left element that would take it, and to the
+        // partner which that left element would give up.
         let (mut takers, mut waiting) = (BTreeMap::new(), VecDeque::from([(left, None)]));
         while let Some((left, given_up)) = waiting.pop_front() {
             let equals: Vec<_> =
-                shelf.near(&unvisited, left).filter(|&at| self.is_equal(left, at)).collect();
+                order.near(&unvisited, left).filter(|&at| self.is_equal(left, at)).collect();
             for right in equals {
-                unvisited.remove(&shelf.entry(1, right));
+                unvisited.remove(&order.entry(1, right));
                 takers.insert(right, (left, given_up));
                 if let Some(&partner) = partners.get(&right) {
                     waiting.push_back((partner, Some(right)));
@@ -121,26 +125,27 @@ impl<'g> Lists<'_, 'g> {
     }
 }
 
-/// A hash, a float as bits that sort as it does, and a position.
+/// A sort key: a hash, a sum of floats encoded as an integer with the same order, and a list index.
 type Entry = (u64, i64, usize);
 
-/// An order of the elements in which those that may be equal are neighbours.
-struct Shelf<'s> {
+/// Sorts elements by their digests, so that elements which may be equal are adjacent.
+struct DigestOrder<'s> {
     digests: &'s [Vec<Digest>; 2],
     label: fn(&Digest) -> (u64, [f64; 2]),
     tolerance: f64,
 }
 
-impl<'s> Shelf<'s> {
+impl<'s> DigestOrder<'s> {
     fn new(
         digests: &'s [Vec<Digest>; 2],
         label: fn(&Digest) -> (u64, [f64; 2]),
         tolerance: f64,
     ) -> Self {
-        Shelf { digests, label, tolerance }
+        DigestOrder { digests, label, tolerance }
     }
 
-    /// The hash and the sum, moved to the bottom or the top of its tolerance by a `sign` that is not zero.
+    /// Returns an element's hash and encoded sum of floats. A `sign` of -1 or 1 moves the sum to
+    /// the lowest or highest value that the tolerance allows.
     fn shifted(&self, side: usize, at: usize, sign: f64) -> (u64, i64) {
         let (hash, [sum, weight]) = (self.label)(&self.digests[side][at]);
         let shift = sign * (self.tolerance * weight + sum.abs() * f64::EPSILON) * 1.001;
@@ -153,7 +158,7 @@ impl<'s> Shelf<'s> {
         (hash, float, at)
     }
 
-    fn stock(&self, rights: impl Iterator<Item = usize>) -> BTreeSet<Entry> {
+    fn candidates(&self, rights: impl Iterator<Item = usize>) -> BTreeSet<Entry> {
         rights.map(|at| self.entry(1, at)).collect()
     }
 
@@ -163,13 +168,15 @@ impl<'s> Shelf<'s> {
         entries.into_iter().map(|entry| entry.2).collect()
     }
 
-    /// The rights in `stock` that may equal this left.
+    /// The right elements among `candidates` that may equal the element `left`.
     fn near<'n>(
         &self,
-        stock: &'n BTreeSet<Entry>,
+        candidates: &'n BTreeSet<Entry>,
         left: usize,
     ) -> impl Iterator<Item = usize> + use<'n> {
         let [(hash, least), (_, most)] = [-1.0, 1.0].map(|sign| self.shifted(0, left, sign));
-        stock.range((hash, least, 0)..=(hash, most.max(least), usize::MAX)).map(|entry| entry.2)
+        candidates
+            .range((hash, least, 0)..=(hash, most.max(least), usize::MAX))
+            .map(|entry| entry.2)
     }
 }
