@@ -1,7 +1,7 @@
-//! Adding and removing elements and entries. Many at once take one pass over the container.
+//! Adds and removes list elements and map entries. A batch takes one pass over the container.
 //!
 //! Several elements are removed by first swapping them to the end, where each removal is cheap.
-//! Insertion is the same backwards.
+//! They are inserted by appending them and then making the same swaps in reverse.
 
 use alloc::collections::VecDeque;
 use alloc::rc::Rc;
@@ -12,15 +12,16 @@ use super::{Editor, Slot, conflict};
 use crate::error::Error;
 use crate::ptr::Owned;
 
-/// The swaps that move the items at ascending `positions` to the end of a list, and keep the others in
-/// order. Without `to_end`, they are the same swaps backwards.
+/// Returns the swaps that move the items at ascending `positions` to the end of a list, and keep
+/// the other items in order. If `to_end` is false, it returns the same swaps in reverse.
 pub(super) fn swaps(
     positions: &[usize],
     len: usize,
     to_end: bool,
 ) -> impl Iterator<Item = (usize, usize)> {
     let mut indices = positions.first().map_or(0..0, |&first| first..len);
-    // How many of the positions lie before the index. Those items wait side by side, just before it.
+    // The number of `positions` before the current index. The items from those positions form a
+    // contiguous block just before that index.
     let mut passed = if to_end { 0 } else { positions.len() };
     core::iter::from_fn(move || {
         loop {
@@ -34,13 +35,14 @@ pub(super) fn swaps(
     })
 }
 
-/// The order in which those swaps leave the items at the end.
+/// Puts `items`, each given with its position, into the order in which `swaps` leaves them at the
+/// end of the list.
 fn order_at_end<T>(items: Vec<(usize, T)>, len: usize) -> VecDeque<T> {
     let ends: Vec<_> = items.iter().skip(1).map(|item| item.0).chain([len]).collect();
     let mut waiting = VecDeque::with_capacity(items.len());
     for ((position, item), end) in items.into_iter().zip(ends) {
         waiting.push_back(item);
-        // Each swap takes the first of the waiting items to their far side.
+        // Each swap moves the first item of the block to the block's end.
         waiting.rotate_left((end - position - 1) % waiting.len());
     }
     waiting
@@ -52,9 +54,9 @@ fn positions_of<T>(items: &[(usize, T)]) -> Rc<[usize]> {
 
 /// An entry that is to be added to a map.
 pub(crate) struct NewEntry {
-    /// Stays in the log, to find the entry by.
+    /// The key that the undo log keeps, to look the entry up.
     pub key: Rc<Owned<'static>>,
-    /// An equal key, which the map takes.
+    /// An equal key, which is moved into the map.
     pub stored: Owned<'static>,
     pub value: Slot,
 }
@@ -71,7 +73,7 @@ impl Editor<'_> {
         self.change(Action::Remove(index, slot)).map(|()| slot)
     }
 
-    /// Inserts elements, each with the position that it will have. The positions ascend, and are in range.
+    /// Inserts elements, each given with its final index. The indices must ascend and be in range.
     pub fn insert_all(&mut self, elements: Vec<(usize, Slot)>) -> Result<(), Error> {
         if let [(index, element)] = elements[..] {
             return self.insert(index, element);
@@ -101,14 +103,15 @@ impl Editor<'_> {
         self.move_all(positions, false)
     }
 
-    /// Items that are last already stay, since some maps take a whole pass for any move.
+    /// Moves the items at `positions` to the end, or back. It does nothing if those are already the
+    /// last positions, because some maps need a full pass for any move.
     fn move_all(&mut self, positions: Rc<[usize]>, to_end: bool) -> Result<(), Error> {
         let len = self.value().len()?;
         let is_needed = positions.first().is_some_and(|first| first + positions.len() < len);
         if is_needed { self.change(Action::Move { positions, to_end }) } else { Ok(()) }
     }
 
-    /// Adds an entry to the current map or set. It is a conflict if the key is there.
+    /// Adds an entry to the current map or set. It is a conflict if the key is already present.
     pub fn add_entry(&mut self, NewEntry { key, stored, value }: NewEntry) -> Result<(), Error> {
         let map = self.descent.last().map(self.op)?;
         if map.get(self.op, Owned::as_ref(&key))?.is_some() {
@@ -124,8 +127,8 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Adds entries. In a map that keeps the order of insertion, each gets the position that comes with
-    /// it, or the last that is free. The positions ascend.
+    /// Adds entries, each given with a position. The positions must ascend. A map that keeps
+    /// insertion order puts each entry at its position, or at the end if the position is too large.
     pub fn add_entries(&mut self, mut entries: Vec<(usize, NewEntry)>) -> Result<(), Error> {
         let op = self.op;
         if self.descent.last_mut().positions(op, core::iter::empty())?.is_none() {
@@ -137,8 +140,8 @@ impl Editor<'_> {
         self.append_and_place(entries, &mut |editor, entry, _| editor.add_entry(entry))
     }
 
-    /// Takes entries out of the current map or set, and returns the slot of the last value. It is a
-    /// conflict if a key is missing, or comes twice.
+    /// Removes entries from the current map or set, and returns the slot of the value that was
+    /// removed last. It is a conflict if a key is missing or is listed twice.
     pub fn remove_entries(&mut self, keys: Vec<Rc<Owned<'static>>>) -> Result<Option<Slot>, Error> {
         let (op, site, len) = (self.op, self.descent.last().site(), self.value().len()?);
         let found =

@@ -1,15 +1,15 @@
-//! What only serde's merges and patches need of an [`Editor`].
+//! The [`Editor`] methods that only serde's merges and patches use.
 
 use super::Editor;
 use super::log::Action;
 use crate::value::Value;
 
-/// An editor, for a reader that need not know how long its target lives.
+/// Read access to the cells that an editor holds. The trait erases the editor's lifetime parameter.
 pub(crate) trait HeldCells {
-    /// The content of a cell that the edit holds, which no other call could enter.
+    /// The content of a cell that the edit holds. Borrowing the cell again would fail.
     fn content_of<'s>(&'s self, cell: Value<'_>) -> Option<Value<'s>>;
 
-    /// Whether two values are known to be equal. They may hold cells that the edit has entered.
+    /// Whether two values are known to be equal. They may contain cells that the edit holds.
     fn are_equal(&self, a: Value<'_>, b: Value<'_>) -> bool;
 }
 
@@ -29,14 +29,15 @@ impl Editor<'_> {
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        // An entry that does nothing, so that no move cancels an entry from before the attempt.
+        // Log a no-op, so that `up_to` cannot cancel a log entry from before the attempt.
         let barrier = Action::Discard(self.new_slot(None));
         self.log.push(barrier);
         let mark = self.log.len();
         change(self).inspect_err(|_| self.undo_to(mark))
     }
 
-    /// Reads the struct or variant whose field is the current position.
+    /// Calls `read` with the editor at the struct or variant that contains the current field, and
+    /// then moves back to the field.
     pub fn at_parent<T>(&mut self, read: impl FnOnce(&Self) -> T) -> T {
         let field = self.path.last().expect("a field has a parent").clone();
         self.up_to(self.depth() - 1);

@@ -1,4 +1,4 @@
-//! The changes that an edit is made of, and their undoing.
+//! The primitive actions of an edit, and the log that undoes them.
 
 use alloc::rc::Rc;
 
@@ -8,7 +8,8 @@ use crate::error::Error;
 use crate::ptr::Owned;
 use crate::table::Kind;
 
-/// Where an [`Editor`] keeps a value that is outside its target.
+/// The index at which an [`Editor`] stores a value that is outside its target: either an old value
+/// that was removed, or a new value that is not yet inserted.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot(usize);
 
@@ -21,24 +22,27 @@ pub(super) enum Action {
     Swap(Slot),
     Insert(usize, Slot),
     Remove(usize, Slot),
-    /// With a key to look the entry up by, the slot of the key that the map stores, and that of the value.
+    /// Holds a key for looking the entry up, the slot of the key that the map stores, and the slot
+    /// of the value. `RemoveEntry` has the same fields.
     AddEntry(Rc<Owned<'static>>, Slot, Slot),
     RemoveEntry(Rc<Owned<'static>>, Slot, Slot),
-    /// Moves the elements or entries at these ascending positions to the end, or from the end to there.
+    /// Moves the elements or entries at these ascending positions to the end. If `to_end` is false,
+    /// it moves the last ones back to these positions.
     Move {
         positions: Rc<[usize]>,
         to_end: bool,
     },
-    /// Only in the log: empties a map that was empty. That runs no `Hash` or `Ord`, which matters
-    /// because a map takes its first key without comparing it.
+    /// Undoes the first insertion into an empty map. A map accepts its first key without comparing
+    /// it, so that key's `Hash` or `Ord` may panic. Clearing the map calls neither.
     Clear,
-    /// Only in the log: drops a new value that was taken out again. It may hold a clone of an `Rc`
-    /// whose target an earlier change wrote, and must write again, as its only owner.
+    /// Drops a new value during an undo, after it has been taken out of the target. The value may
+    /// hold a clone of an `Rc` whose target an earlier change wrote. Undoing that change requires
+    /// the `Rc` to have a single owner again.
     Discard(Slot),
 }
 
 impl Editor<'_> {
-    /// Takes a new value, to be placed later.
+    /// Stores a new value in a slot, to be inserted into the target later.
     pub fn keep(&mut self, value: Owned<'static>) -> Slot {
         let slot = self.new_slot(Some(value));
         self.log.push(Action::Discard(slot));
@@ -71,12 +75,13 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Whether the slot got its value in the last entry of the log, and so not from the target.
+    /// Whether the last logged action was the `keep` that filled this slot. If so, the slot's value
+    /// is new, and was not taken from the target.
     pub(super) fn is_just_kept(&self, slot: Slot) -> bool {
         matches!(self.log.last(), Some(Action::Discard(last)) if last.0 == slot.0)
     }
 
-    /// On an error or a panic, the target is as it was.
+    /// Runs one action without logging it. On an error or a panic, the target is unchanged.
     fn perform(&mut self, action: &Action) -> Result<(), Error> {
         let (op, mut place, slots) = (self.op, self.descent.last_mut(), &mut self.slots);
         match action {
@@ -115,7 +120,8 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// An action leaves the log only once it is done, so this can go on after a panic.
+    /// Undoes the whole edit. An action is removed from the log only after it has run, so this can
+    /// be called again after a panic.
     pub(super) fn undo(&mut self) {
         self.undo_to(0);
     }
@@ -132,15 +138,16 @@ impl Editor<'_> {
     }
 }
 
-/// Only a panic without `std` leaves anything in the log.
+/// Undoes the edit when a panic unwinds without `std`. In every other case the log is already
+/// empty.
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
         self.undo();
     }
 }
 
-/// Holds a panic back until the edit is undone and its locks are released, so that they are not
-/// poisoned. Without `std`, the editor is dropped while the panic unwinds, with the same effect.
+/// Catches a panic, so that the edit can be undone and its locks released without poisoning them.
+/// Without `std` nothing is caught, and the editor's `Drop` undoes the edit during unwinding.
 #[cfg(feature = "std")]
 pub(super) fn catch<T>(run: impl FnOnce() -> T) -> std::thread::Result<T> {
     std::panic::catch_unwind(core::panic::AssertUnwindSafe(run))

@@ -1,8 +1,11 @@
-//! The one engine for edits. Patches, setting by path and serde's merges all run on an [`Editor`].
+//! All-or-nothing edits. Patches, setting by path, `assign_from` and serde's merges all use an
+//! [`Editor`]. The value being edited is the *target*, and the editor's *position* is the part of
+//! the target that it is working on.
 //!
-//! An editor changes the value in place and logs how to undo each change. It keeps every lock that it
-//! enters until the edit ends, so no other thread sees or disturbs a half-made edit. If the edit fails
-//! or panics, the log is played backwards. Old values are dropped last, after the locks are released.
+//! An editor changes the target in place, and logs how to undo each change. It keeps every lock
+//! that it takes until the edit ends, so no other thread can see or disturb a partial edit. If the
+//! edit fails or panics, the log is replayed in reverse. Old values are dropped last, after the
+//! locks are released.
 
 mod assign;
 mod collections;
@@ -33,8 +36,8 @@ use crate::table::{Record, Type, marks};
 use crate::value::Value;
 use crate::walk::Mismatch;
 
-/// One step from a value to a part. Unlike a [`Step`](crate::Step) of a path, it needs no parsing,
-/// and passes through nothing.
+/// One move from a value to a direct part of it. Unlike a [`Step`](crate::Step) of a path, it is
+/// already resolved, and never passes implicitly through a pointer, an option or a cell.
 #[derive(Clone)]
 pub(crate) enum Access {
     /// A field of this struct or variant.
@@ -54,17 +57,17 @@ pub(crate) struct Editor<'a> {
     waiter: Waiter,
     /// The steps from the root to the current position.
     path: Vec<Access>,
-    /// The actions that undo the edit, last first.
+    /// The actions that undo the edit. They are run from last to first.
     log: Vec<Action>,
     /// The values that are outside the target: old ones, and new ones that are not yet placed.
     slots: Vec<Option<Owned<'static>>>,
-    /// For each table, by its address, whether its values may share a cell with other owners.
+    /// Caches the results of the `may_share` method, keyed by the address of the type's table.
     may_share: BTreeMap<*const Type, bool>,
     op: Op,
 }
 
-/// Lets `change` edit the target, and undoes all that it did unless it returns `Ok`. A lock that
-/// another thread holds is waited for until `wait` has passed.
+/// Calls `change` with an editor for `target`, and undoes all of its changes unless it returns
+/// `Ok`. The edit waits for locks that other threads hold until `wait` has elapsed.
 pub(crate) fn edit<'a, T, E>(
     op: Op,
     target: Mut<'a>,
@@ -78,10 +81,11 @@ pub(crate) fn edit<'a, T, E>(
     if let Ok(Ok(_)) = outcome {
         editor.log.clear();
     }
-    // A user's `Drop`, `Hash` or `Ord` may panic here too. The undoing then goes on once more.
+    // A user's `Drop`, `Hash` or `Ord` may also panic during the undo, which is then resumed once.
     let undone = log::catch(|| editor.undo());
     if undone.is_err() && log::catch(|| editor.undo()).is_err() {
-        // The value is half changed, so the editor is dropped while unwinding, which poisons the locks.
+        // The target is still partly changed. Leave the editor to be dropped during unwinding,
+        // which poisons the locks.
         editor.log.clear();
     } else {
         drop(editor);
@@ -90,7 +94,7 @@ pub(crate) fn edit<'a, T, E>(
     log::resume(outcome)
 }
 
-/// The error for a value that is not as an edit expects it.
+/// The error for a value that is not in the state that the edit expects.
 pub(crate) fn conflict(op: Op, site: Site) -> Error {
     let why = "it is not as it was when the change was worked out; work it out again";
     site.refuse(op, ErrorKind::Conflict, why)
@@ -106,7 +110,8 @@ pub(crate) fn contradiction(op: Op, site: Site) -> Error {
 }
 
 impl Descent<'_> {
-    /// A part that is not there is a [`conflict`], and an empty pointer, option or cell is `Nil`.
+    /// Moves down to a part. A missing part is a [`conflict`], and an empty pointer, option or cell
+    /// is an `ErrorKind::Nil` error.
     fn take_step(
         &mut self,
         op: Op,
@@ -139,13 +144,13 @@ impl<'a> Editor<'a> {
         Value(self.descent.last())
     }
 
-    /// How many steps the current position lies under the root.
+    /// The number of steps from the root to the current position.
     #[inline]
     pub fn depth(&self) -> usize {
         self.path.len()
     }
 
-    /// Moves to a part. A shared cell or lock is entered for writing, and stays so until the edit ends.
+    /// Moves to a part. A shared cell or lock is borrowed for writing until the edit ends.
     pub fn down(&mut self, access: Access) -> Result<(), Error> {
         self.step(access)?;
         self.log.push(Action::Up);
@@ -164,14 +169,14 @@ impl<'a> Editor<'a> {
         while self.depth() > depth {
             let access = self.path.pop().expect("the depth is not zero");
             self.descent.up();
-            // A visit that changed nothing leaves nothing in the log.
+            // If nothing was logged since the move down, the two moves cancel out.
             if self.log.pop_if(|last| matches!(last, Action::Up)).is_none() {
                 self.log.push(Action::Down(access));
             }
         }
     }
 
-    /// Whether the current value equals this one. Here NaN equals NaN, and a held lock is an error.
+    /// Whether the current value equals `other`. NaN equals NaN here, and a held lock is an error.
     pub fn try_equals(&self, other: Value<'_>) -> Result<bool, Error> {
         self.compare(self.value(), other)
     }
@@ -186,14 +191,14 @@ impl<'a> Editor<'a> {
         })
     }
 
-    /// Whether the position lies in a shared cell. Only there can two paths lead to one place that
-    /// may be written.
+    /// Whether the position is inside a shared cell. That is the only case in which two paths can
+    /// lead to the same writable value.
     pub fn is_in_shared_cell(&self) -> bool {
         self.descent.is_in_shared_cell()
     }
 
-    /// Replaces the current value. A shared cell that the old and the new value have at the same path
-    /// stays the same cell, and gets the new content.
+    /// Replaces the current value. Where the old and the new value have a shared cell at the same
+    /// path, the old cell is kept and receives the new content, so its other owners see the change.
     pub fn set(&mut self, mut value: Owned<'static>) -> Result<(), Error> {
         if self.write_through_shared_cells(&mut value)? {
             return Ok(());
@@ -202,12 +207,14 @@ impl<'a> Editor<'a> {
         self.swap(slot)
     }
 
-    /// Exchanges the current value with the one in a slot, pointers and all.
+    /// Exchanges the current value with the value in a slot. Unlike `set`, this also replaces
+    /// pointers to shared cells.
     pub fn swap(&mut self, slot: Slot) -> Result<(), Error> {
         self.change(Action::Swap(slot))
     }
 
-    /// The current place, for a last change that needs no undoing.
+    /// Returns the current value for writing directly. Such a write is not logged, so it must be
+    /// the last step of the edit.
     fn writable(&mut self) -> Result<Mut<'_>, Error> {
         self.make_writable()?;
         let place = self.descent.last_mut();

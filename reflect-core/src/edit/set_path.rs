@@ -1,4 +1,4 @@
-//! Setting the value at a path, and making what is missing on the way to it.
+//! Sets the value at a path, and creates any missing values along the path.
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
@@ -13,22 +13,32 @@ use crate::ptr::{Builder, Mut, Owned};
 use crate::table::{Kind, Record, marks};
 use crate::value::{MAX_HOPS, Value, ValueMut};
 
-/// How many missing values inside one another a path may make. Their `Drop` recurses.
+/// The most nested values that one path may create. The limit exists because their `Drop` recurses.
 const MAX_CREATED: usize = 64;
 
 impl ValueMut<'_> {
     /// Sets the value at a path to what `make` builds. If anything fails, nothing changes.
     ///
-    /// The path enters cells and locks, and `make` gets the builder for the content of any that it ends
-    /// at. These parts are made where they are missing:
+    /// The path passes through cells and locks. If it ends at one, `make` receives the builder for
+    /// its content. These parts are created if they are missing:
     ///
     /// - the content of a `None`, embedded or not;
     /// - the entry for a map's key;
     /// - the element just past a list's end;
     /// - another variant of an enum, where a step names it.
     ///
-    /// A new struct or variant has [zero](Builder::zero) in each field that is not on the path. A part
-    /// behind an `Rc` or an `Arc` that has other owners is set as by [`Patch::apply`](crate::Patch::apply).
+    /// A new struct or variant has [zero](Builder::zero) in each field that is not on the path. A
+    /// part behind an `Rc` or an `Arc` that has other owners is set as by
+    /// [`Patch::apply`](crate::Patch::apply).
+    ///
+    /// # Errors
+    /// - [`ErrorKind::Syntax`] if the path, or a key in it, is malformed.
+    /// - [`ErrorKind::NotFound`] or [`ErrorKind::WrongKind`] if a step does not match the value.
+    /// - [`ErrorKind::Unexported`] or [`ErrorKind::NotSettable`] if the part may not be written.
+    /// - [`ErrorKind::WouldBlock`] if a cell or a lock on the path is held.
+    /// - [`ErrorKind::NoZero`] or [`ErrorKind::NotBuildable`] if a missing part cannot be created,
+    ///   and [`ErrorKind::TooDeep`] if more than 64 nested values are missing.
+    /// - Any error from `make`, or [`ErrorKind::WrongType`] if it returns a value of another type.
     pub fn build_at(
         self,
         path: &str,
@@ -44,8 +54,9 @@ impl ValueMut<'_> {
             .map_err(named)
     }
 
-    /// [`build_at`](Self::build_at) with [`Builder::parse`]. For an enum, the text may also name a variant
-    /// that has fields, which is then set as by [`set_variant`](Self::set_variant).
+    /// Parses `text` with [`Builder::parse`], and sets the value at a path to the result, as
+    /// [`build_at`](Self::build_at) does. For an enum, the text may also name a variant that has
+    /// fields, which is then set as by [`set_variant`](Self::set_variant).
     ///
     /// ```
     /// use std::collections::BTreeMap;
@@ -57,6 +68,10 @@ impl ValueMut<'_> {
     /// assert_eq!(limits.unwrap()["cpu"], 4);
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Returns the errors of [`build_at`](Self::build_at) for the path, and those of
+    /// [`Builder::parse`] for the text, such as [`ErrorKind::Syntax`] and [`ErrorKind::Overflow`].
     pub fn parse_at(self, path: &str, text: &str) -> Result<(), Error> {
         let make: Option<Make<'_>> = Some(&mut |builder| builder.parse_or_switch(text));
         let named = |error: Error| error.during_path(PathCall::ParseAt);
@@ -77,6 +92,12 @@ impl ValueMut<'_> {
     /// assert_eq!(port, Some(8080));
     /// # Ok::<(), reflect_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// - The errors of [`Builder::parse`], such as [`ErrorKind::Syntax`] and
+    ///   [`ErrorKind::Overflow`].
+    /// - [`ErrorKind::Unexported`] or [`ErrorKind::NotSettable`] if the value may not be written.
+    /// - [`ErrorKind::WouldBlock`] if the value is a cell or a lock that is held.
     pub fn parse(&mut self, text: &str) -> Result<(), Error> {
         let (op, make) = (&"parse", &mut |builder: Builder| builder.parse(text));
         if self.kind().is_basic() {
@@ -99,9 +120,9 @@ type Make<'m> = &'m mut dyn FnMut(Builder) -> Result<Owned<'static>, Error>;
 struct Setter<'s> {
     op: Op,
     path: &'s Path,
-    /// `None` once the value at the path's end is made.
+    /// Builds the value at the end of the path. It is `None` once it has been called.
     make: Option<Make<'s>>,
-    /// What `make` parses, if it may name a variant.
+    /// The text that `make` parses, if that text is allowed to name a variant with fields.
     text: Option<&'s str>,
     is_parsing: bool,
     created: usize,
@@ -109,7 +130,8 @@ struct Setter<'s> {
 
 /// What a step finds in an existing value.
 enum Next {
-    /// A part, and whether reaching it uses up the step.
+    /// A part to move to. The flag is false if the step has yet to be applied inside that part, as
+    /// when moving through a pointer.
     Part(Access, bool),
     /// The step names the active variant.
     SameVariant,
@@ -143,7 +165,7 @@ impl Setter<'_> {
                 }
             }
         }
-        // Text does not say which type to put behind a `dyn`, so it is read as the type that is there.
+        // Text does not say which type to put behind a `dyn`, so it is parsed as the current type.
         while editor.value().leads_to_cell(false)
             || (self.is_parsing && editor.value().kind() == Kind::Interface)
         {
@@ -164,7 +186,7 @@ impl Setter<'_> {
         self.add(editor, Next::Replace, index)
     }
 
-    /// Makes the part that the step at `index` has missed.
+    /// Creates the part that the step at `index` did not find.
     fn add(&mut self, editor: &mut Editor<'_>, missing: Next, index: usize) -> Result<(), Error> {
         let (op, place) = (self.op, editor.descent.last());
         let builder = place.builder(op)?;
@@ -182,7 +204,8 @@ impl Setter<'_> {
                 let value = editor.keep(value);
                 editor.add_entry(NewEntry { key: Rc::new(key), stored, value })
             }
-            // The old value of a slot that may borrow cannot go into the log.
+            // The undo log stores only `'static` values, so a value that may contain borrows is
+            // completed separately and then overwritten without logging.
             _ if place.site().deny(op, marks::BORROWED).is_err() => {
                 let mut value = self.create(builder, index)?;
                 if self.make.is_some() {
@@ -194,10 +217,12 @@ impl Setter<'_> {
         }
     }
 
-    /// A new value for the steps from `index` on. It ends at the first part on their way that has a zero,
-    /// and the caller then follows them into that. Without such a part, it holds what `make` builds.
+    /// Builds a new value for the steps from `index` on. It stops at the first part on the path
+    /// that has a zero value, and the caller then follows the remaining steps into that part. If
+    /// there is no such part, the innermost value is the one that `make` builds.
     fn create(&mut self, mut builder: Builder, mut index: usize) -> Result<Owned<'static>, Error> {
-        // Each value around the innermost one, with its record and the field on the path if it has them.
+        // `around` lists the values that enclose the innermost one, outermost first. A struct or a
+        // variant also has its record and the index of the field on the path.
         let (op, mut around) = (self.op, Vec::new());
         let innermost = loop {
             let Some(step) = self.path.steps().get(index) else {
@@ -218,7 +243,8 @@ impl Setter<'_> {
                     variant.record()
                 }
                 None => match (builder.zero(), builder.ty().record()) {
-                    // It is built from its fields, so that the one on the path needs no zero.
+                    // The type has no zero value. Build it from its fields, so that the field on
+                    // the path does not need one.
                     (Err(_), Some(record)) => record,
                     (zero, _) => break zero,
                 },
@@ -242,7 +268,8 @@ impl Setter<'_> {
         made.map_err(|error| error.during(op))
     }
 
-    /// The field that the step at `index` leads to. If that uses the step up, `index` moves on.
+    /// Returns the field that the step at `index` leads to, and advances `index` if the step names
+    /// that field itself.
     fn choose_field(
         &self,
         builder: Builder,
@@ -268,7 +295,8 @@ impl Setter<'_> {
     }
 }
 
-/// `hops` is how many parts were entered since the last step was used up.
+/// Resolves `step` against `value`. `hops` counts the parts, such as pointers' targets, that have
+/// been passed through since the previous step.
 fn next(op: Op, value: Value<'_>, step: &Step<'_>, hops: usize) -> Result<Next, Error> {
     if hops > MAX_HOPS {
         return Err(value.0.site().too_many_hops(op));

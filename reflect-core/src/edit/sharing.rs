@@ -1,7 +1,8 @@
 //! Edits behind an `Rc` or an `Arc` that has other owners.
 //!
-//! Those owners must see each change to a cell, and no change to anything else. So plain data is
-//! changed in a copy, as by `make_mut`, and a pointer that leads to a cell is never replaced by a copy.
+//! The other owners must see every change to a cell or a lock, and no change to anything else. So
+//! data without cells is copied before it is changed, as by `Rc::make_mut`. A pointer that leads to
+//! a cell is never replaced by a copy, because that would disconnect it from the other owners.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
@@ -17,8 +18,9 @@ use crate::value::Value;
 use crate::walk::{Node, Visitor};
 
 impl Type {
-    /// Whether the other owners of a value of this type could see it change: it holds a cell, or a part
-    /// that might hide one. A part that has `Clone` is trusted to be copyable, unless it is the value itself.
+    /// Whether the other owners of a value of this type could see it change, because it contains a
+    /// cell or an unreflected part that might hide one. An unreflected part that implements `Clone`
+    /// is assumed to be safe to copy, unless it is the whole value.
     fn may_have_shared_state(&'static self) -> bool {
         let is_hidden =
             |ty: &Type| (ty.kind == Kind::Opaque && !ty.is_cell_free()) || ty.has_skipped_fields();
@@ -30,13 +32,14 @@ impl Type {
 }
 
 impl Value<'_> {
-    /// Whether this is an `Rc` or an `Arc` whose other owners could see its target change. With
-    /// `is_shared`, the pointer itself lies in shared data, whose owners count too.
+    /// Whether this is an `Rc` or an `Arc` whose other owners could see its target change.
+    /// `is_shared` says that the pointer itself is inside shared data, whose owners then count too.
     fn shares_state(self, is_shared: bool) -> bool {
         (self.0.has_other_owners() || (is_shared && self.ty().traits().owners.is_some()))
             && self.elem().is_ok_and(|target| target.ty().may_have_shared_state())
     }
 
+    /// The error for an edit that would disconnect this pointer from its other owners.
     fn cut_off(self, op: Op) -> Error {
         let why = match self.indirect().kind() {
             Kind::Opaque => {
@@ -51,14 +54,16 @@ impl Value<'_> {
         self.0.site().refuse(op, ErrorKind::NotSettable, why)
     }
 
-    /// Refuses a pointer whose target is shared, and is a leaf that might hold a cell.
+    /// Fails if this pointer's target has other owners and is an opaque value that might contain a
+    /// cell.
     pub(crate) fn check_replaceable(self, op: Op, is_shared: bool) -> Result<(), Error> {
         let is_refused = self.indirect().kind() == Kind::Opaque && self.shares_state(is_shared);
         if is_refused { Err(self.cut_off(op)) } else { Ok(()) }
     }
 }
 
-/// Calls `found` with each shared pointer and each `Weak` in these values. Each target is searched once.
+/// Calls `found` with each shared pointer and each `Weak` in these values. Each target is searched
+/// once.
 pub(crate) fn each_shared_pointer(values: &[Value<'_>], found: &mut dyn FnMut(Value<'_>)) {
     struct Search<'f>(&'f mut dyn FnMut(Value<'_>), BTreeSet<Identity>);
 
@@ -93,17 +98,19 @@ pub(crate) fn shared_targets(values: &[Value<'_>]) -> BTreeSet<Identity> {
 /// A pair of an old and a new value whose parts are being visited.
 struct Frame {
     parts: Box<dyn Iterator<Item = Access>>,
-    /// Whether the old parts stay, since they lie behind a pointer that is kept and outside its cells.
+    /// Whether the old parts are kept. That is the case behind a pointer that is kept, except
+    /// inside a cell.
     keeps_parts: bool,
 }
 
 impl Editor<'_> {
-    /// Whether the current value lies behind a shared pointer, and outside any cell there.
+    /// Whether the current value is behind a shared pointer, with no cell between the two.
     pub fn is_shared(&self) -> bool {
         self.descent.is_shared()
     }
 
-    /// Gives each `Rc` or `Arc` between the current position and the cell above it a target of its own.
+    /// Makes the current value writable, by copying the target of each shared `Rc` or `Arc` between
+    /// the value and the nearest enclosing cell or the root.
     #[inline]
     pub(super) fn make_writable(&mut self) -> Result<(), Error> {
         if self.descent.is_exclusive(self.depth()) { Ok(()) } else { self.unshare() }
@@ -134,6 +141,7 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// Whether a value of this type may share a cell with other owners.
     fn may_share(&mut self, ty: &'static Type) -> bool {
         let shares = |ty: &&'static Type| match ty.elem_type() {
             _ if ty.kind == Kind::Interface => true,
@@ -147,36 +155,38 @@ impl Editor<'_> {
                 .or_insert_with(|| ty.reachable(|_| true).iter().any(shares))
     }
 
-    /// Finds the shared cells that the current value and `new` have at the same paths. It writes the new
-    /// contents into the old cells, and gives `new` the old pointers. Returns whether the current value
-    /// then equals `new` and stays.
+    /// Prepares to replace the current value with `new` without disconnecting any shared cell.
+    ///
+    /// Where both values have a shared cell at the same path, this writes the new content into the
+    /// old cell, and puts the old pointer into `new`. Returns true if the current value then equals
+    /// `new` and must be kept instead of replaced.
     pub(super) fn write_through_shared_cells(
         &mut self,
         new: &mut Owned<'_>,
     ) -> Result<bool, Error> {
         let (op, ty) = (self.op, self.value().ty());
-        let stays = !self.descent.is_exclusive(self.depth()) && ty.may_hold_cell(false);
-        if !(stays || self.may_share(ty)) {
+        let keeps_old = !self.descent.is_exclusive(self.depth()) && ty.may_hold_cell(false);
+        if !(keeps_old || self.may_share(ty)) {
             return Ok(false);
         }
         new.check_fits(op, ty, self.descent.last().mark())?;
         let (moved, mut written) = (shared_targets(&[new.value()]), BTreeSet::new());
         let mut new = Descent::new(new.as_mut());
-        let Some(root) = self.open_pair(Value(new.last()), stays, &moved)? else {
-            return Ok(stays);
+        let Some(root) = self.open_pair(Value(new.last()), keeps_old, &moved)? else {
+            return Ok(keeps_old);
         };
-        let (root_stays, mut frames) = (stays || root.keeps_parts, alloc::vec![root]);
+        let (keeps_root, mut frames) = (keeps_old || root.keeps_parts, alloc::vec![root]);
         while let Some(frame) = frames.last_mut() {
             let keeps_parts = frame.keeps_parts;
-            let is_left = if let Some(access) = frame.parts.next() {
+            let moves_up = if let Some(access) = frame.parts.next() {
                 new.take_step(op, &access, &mut |cell| cell.enter(op, false))?;
                 self.down(access)?;
                 let inner = self.open_pair(Value(new.last()), keeps_parts, &moved)?;
                 inner.map(|inner| frames.push(inner)).is_none()
             } else {
                 frames.pop();
-                let stays = frames.last().map_or(stays, |outer| outer.keeps_parts);
-                match (stays, keeps_parts) {
+                let keeps_old = frames.last().map_or(keeps_old, |outer| outer.keeps_parts);
+                match (keeps_old, keeps_parts) {
                     (false, true) => {
                         let pointer = self.descent.last().own_clone(op)?.expect("it is counted");
                         new.last_mut().replace(op, pointer)?;
@@ -189,16 +199,17 @@ impl Editor<'_> {
                 }
                 !frames.is_empty()
             };
-            if is_left {
+            if moves_up {
                 new.up();
                 self.up_to(self.depth() - 1);
             }
         }
-        Ok(root_stays)
+        Ok(keeps_root)
     }
 
-    /// Both positions are at a cell. Gives the old one a copy of the new one's content. If another
-    /// path has written the cell, the two contents must be equal.
+    /// Copies the content of the cell at `new` into the cell at the current position. Unless
+    /// `is_first` is set, another path has already written this cell, and the two contents must be
+    /// equal.
     fn write_content(&mut self, new: &mut Descent<'_>, is_first: bool) -> Result<(), Error> {
         let (op, depth) = (self.op, self.depth());
         let content = new.last().enter(op, false)?;
@@ -213,28 +224,31 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// The parts to visit in the current value and `new`, if any may lead to a shared cell.
-    /// With `stays`, the current value cannot be replaced, so outside its cells it must equal `new`.
-    /// `moved` has the targets of the pointers in the whole new value.
+    /// Returns the parts to visit in the current value and `new`, if any may lead to a shared cell.
+    ///
+    /// `keeps_old` says that the current value cannot be replaced, so it must equal `new` outside
+    /// its cells. `moved` holds the targets of all shared pointers in the whole new value.
     fn open_pair(
         &mut self,
         new: Value<'_>,
-        stays: bool,
+        keeps_old: bool,
         moved: &BTreeSet<Identity>,
     ) -> Result<Option<Frame>, Error> {
         let (op, ty) = (self.op, self.value().ty());
-        let leads_on = self.may_share(ty) || (stays && ty.may_hold_cell(false));
+        let may_reach_cell = self.may_share(ty) || (keeps_old && ty.may_hold_cell(false));
         let (old, is_shared) = (self.value(), self.is_shared());
-        // The caller chose a new pointer that is shared already, and the content of an old one that it kept.
+        // Do not write through a pointer if the new one already has other owners, or if the old
+        // target also occurs in the new value. In both cases the caller chose that sharing.
         let is_moved =
             ty.shares_target() && old.elem().is_ok_and(|it| moved.contains(&it.identity()));
-        let parts = match leads_on && old.is_exported() && !new.0.has_other_owners() && !is_moved {
-            true => common_parts(old, new, stays)?,
-            false => None,
-        };
+        let parts =
+            match may_reach_cell && old.is_exported() && !new.0.has_other_owners() && !is_moved {
+                true => common_parts(old, new, keeps_old)?,
+                false => None,
+            };
         let Some(parts) = parts else {
-            let mut is_cut_off = stays && !self.try_equals(new)?;
-            if leads_on && !stays && !old.is_exported() {
+            let mut is_cut_off = keeps_old && !self.try_equals(new)?;
+            if may_reach_cell && !keeps_old && !old.is_exported() {
                 each_shared_pointer(&[old], &mut |pointer| {
                     is_cut_off |= pointer.shares_state(is_shared)
                 });
@@ -242,12 +256,13 @@ impl Editor<'_> {
             return if is_cut_off { Err(old.cut_off(op)) } else { Ok(None) };
         };
         let is_written = ty.cell_kind().is_some_and(|kind| kind != CellKind::Once);
-        let keeps_parts = !is_written && (stays || old.shares_state(is_shared));
+        let keeps_parts = !is_written && (keeps_old || old.shares_state(is_shared));
         Ok(Some(Frame { parts, keeps_parts }))
     }
 }
 
-/// The steps that both values have. With `must_match`, there are none unless each has no other part.
+/// Returns the steps to the parts that both values have. If `must_match` is set, it returns `None`
+/// unless the two have exactly the same parts.
 fn common_parts(
     old: Value<'_>,
     new: Value<'_>,
@@ -288,7 +303,8 @@ fn common_parts(
     }))
 }
 
-/// A pointer to a copy of the target. The pointers inside the copy keep their targets.
+/// Returns a new pointer to a copy of the target. Shared pointers inside the copy keep their
+/// targets.
 fn copy_of_target(op: Op, pointer: Value<'_>) -> Result<Owned<'static>, Error> {
     let (target, builder) = (pointer.elem()?, pointer.builder()?);
     let mut copier = Copier::new(CopyMode::Sharing);

@@ -1,8 +1,9 @@
 //! Waiting for locks that other threads hold.
 //!
-//! An edit cannot know beforehand which locks its input will name, and cannot start again once it has
-//! read from a stream. So two edits could each hold a lock that the other waits for. To prevent that,
-//! the edits that wait take turns: only one of them holds locks at a time.
+//! An edit does not know in advance which locks its input will lead to, and it cannot restart after
+//! reading from a stream. So two edits could deadlock, each holding a lock that the other waits
+//! for. To prevent that, an edit must own a process-wide token, the *turn*, to wait for one lock
+//! while it holds another.
 
 use core::time::Duration;
 
@@ -10,9 +11,9 @@ use crate::error::{Error, Op};
 use crate::ptr::{Guard, Ref};
 use crate::table::CellKind;
 
-/// Enters cells, and waits for locks until a limit has passed.
+/// Borrows cells and takes locks, waiting for the locks until a time limit has passed.
 pub(crate) struct Waiter {
-    /// The start and the limit, unless nothing is waited for.
+    /// The start time and the time limit, or `None` if this waiter never waits.
     #[cfg(feature = "std")]
     time: Option<(std::time::Instant, Duration)>,
     #[cfg(feature = "std")]
@@ -26,11 +27,12 @@ impl Waiter {
         self.remaining_for(cell) > Duration::ZERO
     }
 
-    /// Enters a cell for an edit, which keeps the guard while it enters others.
+    /// Borrows a cell or takes a lock for an edit, which will keep the guard while it takes others.
     pub fn hold<'c>(&mut self, op: Op, cell: Ref<'c>) -> Result<Guard<'c>, Error> {
         #[cfg(feature = "std")]
         while self.turn.is_none() && self.remaining_for(cell) > Duration::ZERO {
-            // The turn is not kept while waiting for the first lock, so a slow one delays no other edit.
+            // The turn is released while waiting for the first lock, so that a slow lock does not
+            // delay other edits.
             let turn = Turn::take(self.remaining_for(cell));
             if let Ok(guard) = cell.enter(op, true) {
                 self.turn = turn;
@@ -65,19 +67,21 @@ impl Waiter {
 
 #[cfg(feature = "std")]
 impl Waiter {
-    /// The time counts from now.
+    /// Creates a waiter whose time limit starts now.
     pub fn new(limit: Duration) -> Waiter {
         Waiter { time: (!limit.is_zero()).then(|| (std::time::Instant::now(), limit)), turn: None }
     }
 
-    /// Only a lock is waited for: no other thread can release a `RefCell`.
+    /// The time left to wait for `cell`. It is zero unless the cell is a lock, because no other
+    /// thread can release a `RefCell`.
     fn remaining_for(&self, cell: Ref<'_>) -> Duration {
         let is_lock = matches!(cell.ty().cell_kind(), Some(CellKind::Mutex | CellKind::RwLock));
         let time = self.time.filter(|_| is_lock);
         time.map_or(Duration::ZERO, |(start, limit)| limit.saturating_sub(start.elapsed()))
     }
 
-    /// Uses the lock's own timed acquire. A lock that has none gives up at once, and is polled.
+    /// Borrows a cell or takes a lock within the time limit. It uses the lock's own timed acquire
+    /// if there is one, and otherwise polls.
     pub fn enter<'c>(&self, op: Op, cell: Ref<'c>, write: bool) -> Result<Guard<'c>, Error> {
         let mut pause = Duration::from_micros(10);
         loop {
@@ -95,7 +99,7 @@ impl Waiter {
     }
 }
 
-/// The right of one thread to wait for a lock while it holds another.
+/// A token that lets a thread wait for a lock while holding another. One thread owns it at a time.
 #[cfg(feature = "std")]
 struct Turn {
     /// False for an edit inside another edit on the same thread, which has the turn already.

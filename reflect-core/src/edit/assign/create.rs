@@ -1,4 +1,5 @@
-//! The new values that an assignment needs: elements, entries, variants and converted numbers.
+//! Builds the new values that `assign_from` needs: elements, entries, variants and converted
+//! numbers.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -15,7 +16,8 @@ use crate::table::{Kind, Record, Type};
 use crate::value::{Value, value_of};
 
 impl Assignment {
-    /// A new value that holds the source, or `None` if the source is left out.
+    /// Builds a value of the builder's type from `source`. Returns `None` if the source must be
+    /// skipped, for example because it is not exported.
     pub(super) fn create(
         &mut self,
         builder: Builder,
@@ -29,6 +31,7 @@ impl Assignment {
         }
     }
 
+    /// Does the work of `create`, after `open` has looked through the source's pointers and cells.
     pub(super) fn create_opened(
         &mut self,
         builder: Builder,
@@ -80,7 +83,8 @@ impl Assignment {
         builder.accept(ASSIGN, created?).map(Some)
     }
 
-    /// An element cannot be left out without moving the others, so that is an error.
+    /// Builds a list, an array or a set. An element that must be skipped is an error, because
+    /// omitting it would shift the later elements.
     fn create_list(
         &mut self,
         builder: Builder,
@@ -96,8 +100,9 @@ impl Assignment {
         builder.from_elements(elements)
     }
 
-    /// Starts from the type's `Default` if it has one. Otherwise each field that the source names is built from
-    /// that part, so it needs no zero.
+    /// Builds a struct, a tuple or a variant. A struct or a tuple starts from its `Default` if it
+    /// has one. Otherwise each field is built from the source's part of the same name, so only the
+    /// fields that the source lacks need a zero value.
     fn create_record(
         &mut self,
         builder: Builder,
@@ -124,7 +129,8 @@ impl Assignment {
             }
             if parts.len() == index {
                 parts.push(slot.zero().or_else(|error| {
-                    // The source may name the fields of an embedded struct. `complete` reports the other names.
+                    // The source may directly contain the fields of an embedded struct. Discard the
+                    // unmatched names from this attempt, because `complete` reports them.
                     let (len, is_embedded) = (self.unmatched.len(), field.is_embedded());
                     let embedded = if is_embedded { self.create(slot, source)? } else { None };
                     self.unmatched.truncate(len);
@@ -139,7 +145,7 @@ impl Assignment {
         }
     }
 
-    /// Assigns the source's parts to a new value.
+    /// Assigns the source's parts to a new value, except those whose names `is_done` accepts.
     fn complete(
         &mut self,
         mut value: Owned<'static>,
@@ -153,8 +159,9 @@ impl Assignment {
     }
 }
 
-/// Whether a value of the same type is copied whole. If it has private fields beside exported ones, it is built
-/// by name where that is possible, which leaves those out.
+/// Whether a source of the target's own type is deep-copied instead of being built part by part. A
+/// type with both private and exported fields is built by name where possible, so that its private
+/// fields are not copied.
 fn is_copied_whole(source: Value<'_>) -> bool {
     let ty = source.ty();
     match source.record() {
@@ -166,7 +173,7 @@ fn is_copied_whole(source: Value<'_>) -> bool {
     }
 }
 
-/// Like [`Builder::convert_checked`], and an `f32` does not round either.
+/// Converts a number like [`Builder::convert_checked`], but also rejects rounding to an `f32`.
 fn convert_number(builder: Builder, source: Value<'_>) -> Result<Owned<'static>, Error> {
     let converted = builder.convert_checked(source)?;
     let parts =

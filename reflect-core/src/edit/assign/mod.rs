@@ -1,4 +1,6 @@
-//! Copying by name between values of different types.
+//! [`ValueMut::assign_from`], which copies parts by name from a *source* value to a *target* value
+//! of another type. This file updates existing parts of the target, and `create.rs` builds new
+//! ones.
 
 mod create;
 
@@ -16,12 +18,13 @@ use crate::value::{Value, ValueMut, value_of};
 
 const ASSIGN: Op = &"assign_from";
 
-/// Each level takes a few frames of the stack. The limit also ends a cycle.
+/// The deepest nesting allowed in the source. It bounds the recursion, and also stops at a cycle.
 const MAX_DEPTH: usize = 128;
 
 impl ValueMut<'_> {
-    /// Copies each part of `source` to the part of this value that has the same name, although the two
-    /// types differ. Returns the paths in `source` that were not copied. If it fails, nothing changes.
+    /// Copies each part of `source` to the part of this value that has the same name. The two
+    /// values may have different types. Returns the paths in `source` that were not copied. If it
+    /// fails, nothing changes.
     ///
     /// ```
     /// use reflect_core::{Reflect, value_of, value_of_mut};
@@ -49,12 +52,21 @@ impl ValueMut<'_> {
     ///
     /// Pointers, options, cells and one-field tuple structs are passed through on both sides.
     ///
-    /// A part is not copied, and its path is returned, if the target has no such name, if it is not exported
-    /// on either side, if it is `None` and the target is no `Option`, or if it is redacted and the target is not.
+    /// A part is skipped, and its path is returned, if:
+    /// - the target has no part of that name;
+    /// - the part is not exported on one of the sides;
+    /// - the part is `None`, and the target is not an `Option`; or
+    /// - the part is redacted, and the target is not.
     ///
     /// # Errors
-    /// Two parts with one name have types that do not fit, a number does not fit, a lock is held, or the
-    /// source nests more than 128 levels deep.
+    /// - [`ErrorKind::WrongType`] if two parts with the same name have incompatible types, or if a
+    ///   list element or the whole source would have to be skipped.
+    /// - [`ErrorKind::Overflow`] if a number does not fit or would be rounded.
+    /// - [`ErrorKind::NotFound`] if the target enum lacks the source's variant.
+    /// - [`ErrorKind::WouldBlock`] if a cell or a lock is held.
+    /// - [`ErrorKind::TooDeep`] if the source is cyclic, or nests more than 128 levels deep.
+    /// - [`ErrorKind::Unexported`] if either handle is inside a private field.
+    /// - Any error from building, copying or setting a part, such as [`ErrorKind::NoZero`].
     pub fn assign_from(&mut self, source: Value<'_>) -> Result<Vec<String>, Error> {
         source.0.site().deny(ASSIGN, marks::PRIVATE)?;
         self.0.site().deny(ASSIGN, marks::PRIVATE | marks::BORROWED)?;
@@ -73,8 +85,9 @@ impl ValueMut<'_> {
         Ok(assignment.unmatched)
     }
 
-    /// Assigns one struct to another without an undo log, if no step can fail: each field of the source is a
-    /// scalar or a string, and goes to a field of its own type or to none.
+    /// The fast path, which assigns one struct to another without an undo log. It applies only if
+    /// no step can fail: each source field either has no counterpart, or is a scalar or a string
+    /// whose counterpart has the same type. Otherwise it changes nothing and returns `None`.
     fn assign_flat(&mut self, source: Value<'_>) -> Option<Vec<String>> {
         const OBSTACLES: u16 =
             marks::UNSETTABLE | marks::REDACTED | marks::UNALIGNED | marks::EMBEDDED;
@@ -157,8 +170,9 @@ impl Assignment {
         Ok(())
     }
 
-    /// Calls `then` with what lies behind the pointers, `Some`s and cells of the source. It stops at a value of
-    /// type `wanted` that is copied whole.
+    /// Looks through the source's pointers, `Some`s and cells, and calls `then` with the value
+    /// inside. It stops early at a `Copy` value of type `wanted`, and at an `Option` if `wanted` is
+    /// optional too.
     fn open<T>(
         &mut self,
         source: Value<'_>,
@@ -189,7 +203,7 @@ impl Assignment {
         result
     }
 
-    /// Assigns to the editor's position. Returns false if the source is left out.
+    /// Assigns `source` to the value at the editor's position. Returns false if it is skipped.
     fn assign(&mut self, editor: &mut Editor<'_>, source: Value<'_>) -> Result<bool, Error> {
         if !source.is_exported() || !editor.value().is_exported() {
             return Ok(false);
@@ -240,8 +254,9 @@ impl Assignment {
         created.map_or(Ok(false), |value| editor.set(value).map(|()| true))
     }
 
-    /// Assigns each field or entry of the source to the current struct, variant or map, unless it `is_done`.
-    /// If the source is embedded, `outer` is the record whose names it is promoted into.
+    /// Assigns each field or entry of the source to the current struct, variant or map, except
+    /// those whose names `is_done` accepts. If the source is an embedded field, `outer` is the
+    /// outermost record that embeds it.
     fn assign_parts(
         &mut self,
         editor: &mut Editor<'_>,
@@ -322,7 +337,8 @@ impl Assignment {
     }
 }
 
-/// Moves to the field with this name, which may be embedded. Returns false if there is none that can be reached.
+/// Moves to the field with this name, which may be inside an embedded struct. Returns false if
+/// there is no such field, or if the path to it passes through a `None`.
 fn enter_field(editor: &mut Editor<'_>, record: Record, name: &str) -> Result<bool, Error> {
     if let Some(index) = record.position(name) {
         return editor.down(Access::Field(record, index)).map(|()| true);
@@ -343,7 +359,8 @@ fn enter_field(editor: &mut Editor<'_>, record: Record, name: &str) -> Result<bo
     Ok(true)
 }
 
-/// Whether `outer` finds another field by this name than that of `embedded`, or finds two.
+/// Whether the field `name` of `embedded` cannot be reached by that name from `outer`, because
+/// another field shadows it or makes the name ambiguous.
 fn is_shadowed(embedded: Value<'_>, name: &str, outer: Option<Record>) -> bool {
     let outer = outer.filter(|outer| outer.owner() != embedded.ty());
     outer.is_some_and(|outer| {
@@ -367,7 +384,7 @@ fn leads_to_option(ty: &'static Type) -> bool {
     ty.kind() == Kind::Option || (is_holder && ty.elem_type().is_some_and(leads_to_option))
 }
 
-/// Whether the source is no secret, or the target is one too.
+/// Whether copying keeps secrets hidden: either the source is not redacted, or the target is too.
 fn may_take(target: Builder, source: Value<'_>) -> bool {
     let wraps_secret = |record: Record| is_wrapper(record) && record.at(0).is_redacted();
     !source.is_marked_redact()
@@ -376,7 +393,8 @@ fn may_take(target: Builder, source: Value<'_>) -> bool {
         || target.ty().pointee().record().is_some_and(wraps_secret)
 }
 
-/// The error for a source that is left out where no path can report that.
+/// The error for a source that can be neither copied nor listed as unmatched, such as a list
+/// element.
 fn refusal(target: Builder) -> Error {
     let why = "the source is `None`, is not exported, or is a secret and the target is not marked `redact`";
     target.site().refuse(ASSIGN, ErrorKind::WrongType, why)
@@ -387,7 +405,7 @@ fn can_hold(target: &'static Type, source: Value<'_>) -> bool {
     target.elem_type().is_some_and(|interface| source.ty().implements(interface))
 }
 
-/// Whether the two have one type, of which nothing is exported.
+/// Whether the source has the target's type, and that type has no exported field.
 fn is_whole(target: &'static Type, source: Value<'_>) -> bool {
     target == source.ty()
         && !target.records().flat_map(Record::fields).any(|field| field.is_exported())
@@ -402,13 +420,15 @@ fn is_wrapper(record: Record) -> bool {
     record.is_newtype() && record.owner().kind() == Kind::Struct && record.raw().form.buildable
 }
 
-/// Whether the target is a one-field tuple struct, and the source is for that field.
+/// Whether the target is a one-field tuple struct and the source is not, so that the source should
+/// be assigned to that field.
 fn wraps(target: Record, source: Value<'_>) -> bool {
     is_wrapper(target)
         && !source.record().is_some_and(|record| record.is_newtype() && record.variant().is_none())
 }
 
-/// The field of a one-field tuple struct, if the target is for that field.
+/// Returns the source's only field, if the source is a one-field tuple struct and the target is
+/// not.
 fn unwrapped<'s>(source: Value<'s>, target: &'static Type) -> Option<Value<'s>> {
     let is_wanted =
         source.record().is_some_and(is_wrapper) && !target.record().is_some_and(Record::is_newtype);
