@@ -1,4 +1,5 @@
-//! Applying a patch: one pass checks every old value and takes the locks, and a second makes the changes.
+//! Applies a patch in two passes. The first checks every old value and takes the locks, and the
+//! second makes the changes.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::rc::Rc;
@@ -15,12 +16,12 @@ use crate::value::ValueMut;
 
 struct Application<'p, 'e, 'a> {
     content: &'p Content,
-    /// The side that the target is on.
+    /// The side that the target must match: 0 for the old value, or 1 for the new one.
     from: usize,
     editor: &'e mut Editor<'a>,
     /// The node at each depth of the editor's position, without the root.
     position: Vec<usize>,
-    /// The targets of the shared pointers that were passed.
+    /// The targets of the shared pointers that the editor has moved through.
     passed: BTreeSet<Identity>,
     /// Each place that will be replaced or resized, with its node and its new value.
     edited: BTreeMap<Identity, (usize, Option<&'p Owned<'static>>)>,
@@ -28,7 +29,7 @@ struct Application<'p, 'e, 'a> {
 }
 
 impl Patch {
-    /// `mode` says how the patch's values are copied into the target.
+    /// Applies the patch. `mode` says how the patch's values are copied into the target.
     pub(super) fn apply_with(&self, target: ValueMut<'_>, mode: CopyMode) -> Result<(), Error> {
         if target.ty() != self.ty {
             return Err(target.0.site().error(APPLY, Cause::Given(self.ty)));
@@ -49,8 +50,8 @@ impl<'p> Application<'p, '_, '_> {
         let mut resized = BTreeMap::<usize, Vec<&Item>>::new();
         for item in &content.items {
             match &item.what {
-                What::Replaced { values, is_echo } => {
-                    if self.check_replaced(item.node, values, *is_echo)? {
+                What::Replaced { values, is_alias } => {
+                    if self.check_replaced(item.node, values, *is_alias)? {
                         replaced.push((item.node, &values[1 - self.from]));
                     }
                 }
@@ -66,7 +67,7 @@ impl<'p> Application<'p, '_, '_> {
             let new = self.editor.keep(self.copier.copy(new.value())?);
             self.editor.swap(new)?;
         }
-        // Inner lists come first, while the positions that lead to them still hold.
+        // Resize inner lists first, while the indices that lead to them are still valid.
         resized.into_iter().rev().try_for_each(|(node, items)| self.resize(node, &items))
     }
 
@@ -107,7 +108,8 @@ impl<'p> Application<'p, '_, '_> {
         contradiction(APPLY, self.editor.value().0.site())
     }
 
-    /// Notes that the current place will change. Another path through a shared cell may lead there too.
+    /// Records that the current value will change. Another path through a shared cell may lead to
+    /// the same value, and it is an error unless both paths set equal values.
     fn claim(&mut self, node: usize, new: Option<&'p Owned<'static>>) -> Result<(), Error> {
         let place = self.editor.value();
         place.0.site().deny(APPLY, marks::PRIVATE)?;
@@ -121,17 +123,18 @@ impl<'p> Application<'p, '_, '_> {
         }
     }
 
-    /// Returns false if the value needs no replacing.
+    /// Checks that the target has the expected old value at `node`. Returns false if the value does
+    /// not need replacing, because an earlier item already updates its cells.
     fn check_replaced(
         &mut self,
         node: usize,
         values: &'p [Owned<'static>; 2],
-        is_echo: bool,
+        is_alias: bool,
     ) -> Result<bool, Error> {
         self.go(node)?;
         let (found, old) = (self.editor.value(), values[self.from].value());
         let target = between::target(found);
-        if is_echo && target.is_some_and(|target| self.passed.contains(&target)) {
+        if is_alias && target.is_some_and(|target| self.passed.contains(&target)) {
             return Ok(false);
         } else if target != between::target(old) {
             found.check_replaceable(APPLY, self.editor.is_shared())?;
@@ -140,7 +143,8 @@ impl<'p> Application<'p, '_, '_> {
         self.claim(node, Some(&values[1 - self.from])).map(|()| true)
     }
 
-    /// Checks an element or an entry that is added, or else has the value that is `removed`.
+    /// Checks an element or an entry that is added or removed. For a removal, `removed` is the
+    /// value that the target must contain.
     fn check_only(&mut self, node: usize, removed: Option<&Owned<'static>>) -> Result<(), Error> {
         let container = self.content.nodes[node].outer;
         self.go(container)?;

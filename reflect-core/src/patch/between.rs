@@ -1,4 +1,8 @@
-//! Turning differences into a patch: finding the place that each can be made at, and copying its values.
+//! Builds a patch from the differences between two values.
+//!
+//! `find` collects the paths to the differences as a tree of `Visit`s. A difference that cannot be
+//! edited in place is widened to an enclosing value, which is replaced whole. `resolve_sharing`
+//! does the same for shared pointers, and `copy` then copies the values into the patch.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::rc::Rc;
@@ -16,18 +20,21 @@ use crate::walk::{Level, Mismatch, Part, Targets};
 
 const BETWEEN: Op = &"between";
 
-/// A place on the way to a difference. The first is the root.
+/// A node in the tree of paths to the differences. The first node is the root, and `outer` is the
+/// index of the parent.
 struct Visit<'g> {
     outer: usize,
-    /// The pair that this is a part of.
+    /// The parent's left and right values, and the step from them to this node. `None` for the
+    /// root.
     level: Option<Level<'g>>,
-    /// If that pair is of shared pointers.
+    /// The targets of the parent's values, if those are shared pointers.
     targets: Option<Targets>,
-    /// The outermost pointer since the last cell whose target cannot be edited where it lies.
+    /// The outermost node since the last cell that cannot be edited in place, such as the target of
+    /// a reference. A change at or below that node must replace the node's parent.
     barrier: Option<usize>,
-    /// What differs here, and not in a part.
+    /// The mismatch at this node itself, as opposed to one in its parts.
     found: Option<Mismatch<'g>>,
-    /// Whether an edit under here would land outside a cell.
+    /// Whether a change at or below this node is made without passing through a further cell.
     changes_outside_cell: bool,
 }
 
@@ -40,7 +47,8 @@ impl Visit<'_> {
 
 pub(super) fn content(sides: Sides<'_>) -> Result<Content, Error> {
     let (content, inner) = compare(sides)?;
-    // This comes after the comparison has released its locks, since the values may share them.
+    // Reject a copied `Weak` that points back into either value. This check runs after the
+    // comparison has released its locks, because the copies may share those locks.
     let values = content.items.iter().flat_map(|item| match &item.what {
         What::Replaced { values, .. } => &values[..],
         What::Only { value, .. } => core::slice::from_ref(value),
@@ -67,10 +75,11 @@ pub(super) fn content(sides: Sides<'_>) -> Result<Content, Error> {
     refusal.map_or(Ok(content), Err)
 }
 
-/// The patch, and the shared targets that belong to one of the two sides alone.
+/// Returns the patch's content, and the identities of both roots and of the shared targets that
+/// belong to only one side.
 fn compare(sides: Sides<'_>) -> Result<(Content, BTreeSet<Identity>), Error> {
     let (guards, rules) = (Guards::default(), Rules::new().equate_nan());
-    let mut differences = Differences::new(&guards, sides, &rules).by_every_way();
+    let mut differences = Differences::new(&guards, sides, &rules).report_every_path();
     let mut nodes = find(&mut differences)?;
 
     resolve_sharing(&mut nodes, &differences)?;
@@ -87,7 +96,8 @@ fn compare(sides: Sides<'_>) -> Result<(Content, BTreeSet<Identity>), Error> {
     Ok((copy(&nodes, &mut copier)?, inner.collect()))
 }
 
-/// Replaces each pointer whose target cannot be edited, since the sides do not share it in one way.
+/// Marks a shared pointer to be replaced whole if editing its target would be wrong, because the
+/// old and the new value share that target differently.
 fn resolve_sharing(nodes: &mut [Visit<'_>], differences: &Differences<'_>) -> Result<(), Error> {
     // For each target, the number of pairs that have it on each side.
     let mut partners = BTreeMap::<Identity, [usize; 2]>::new();
@@ -103,7 +113,8 @@ fn resolve_sharing(nodes: &mut [Visit<'_>], differences: &Differences<'_>) -> Re
     if differing.is_empty() {
         return Ok(());
     }
-    // A pointer may also move to or from a part that is added, removed or replaced, and so is in no pair.
+    // A pointer may also move into or out of a part that is added, removed or replaced. The
+    // comparison does not pair such a pointer, so collect those targets separately.
     let unpaired = [0, 1].map(|side| {
         let values = nodes.iter().filter_map(|node| match (node.found?, side) {
             (Mismatch::Differ(value, _) | Mismatch::Removed(value), 0) => Some(value),
@@ -112,32 +123,33 @@ fn resolve_sharing(nodes: &mut [Visit<'_>], differences: &Differences<'_>) -> Re
         });
         shared_targets(&values.collect::<Vec<_>>())
     });
-    for ((side, target), ways) in differing {
+    for ((side, target), paths) in differing {
         let mut counts = partners.get(&target).copied().unwrap_or_default();
         counts[1 - side] += usize::from(unpaired[1 - side].contains(&target));
-        let partner = |way: usize| {
-            nodes[way].level.map(|it| [it.right, it.left][side].0).expect("it has targets")
+        let partner = |path: usize| {
+            nodes[path].level.map(|it| [it.right, it.left][side].0).expect("it has targets")
         };
         let rules = Rules::new().equate_nan();
-        let is_as_first = |&way: &usize| {
-            differences
-                .root()
-                .beside(partner(ways[0]), partner(way), |pair| Differences::are_equal(pair, &rules))
+        let matches_first = |&path: &usize| {
+            differences.root().beside(partner(paths[0]), partner(path), |pair| {
+                Differences::are_equal(pair, &rules)
+            })
         };
-        // If every way wants the same of it, the first can make the edit for all.
+        // If every path to the target needs the same change, the first path makes it for all.
         let is_agreed = counts[1 - side] == 0
-            && counts[side] <= ways.len()
-            && ways[1..].iter().all(is_as_first);
-        // A pointer that the new value has too is only moved. Any other is cut off from its owners.
-        if let (0, 0, Some(level)) = (side, counts[1], nodes[ways[0]].level) {
+            && counts[side] <= paths.len()
+            && paths[1..].iter().all(matches_first);
+        // A pointer that also occurs in the new value is only moved. Replacing any other pointer
+        // disconnects it from its other owners, which may not be allowed.
+        if let (0, 0, Some(level)) = (side, counts[1], nodes[paths[0]].level) {
             level.left.check_replaceable(BETWEEN, false)?;
         }
-        ways[usize::from(is_agreed)..].iter().for_each(|&way| replace_whole(nodes, way));
+        paths[usize::from(is_agreed)..].iter().for_each(|&path| replace_whole(nodes, path));
     }
     Ok(())
 }
 
-/// Makes the pair that a node is a part of differ as a whole.
+/// Marks the parent of the node `part` to be replaced whole.
 fn replace_whole(nodes: &mut [Visit<'_>], part: usize) {
     let (outer, level) = (nodes[part].outer, nodes[part].level.expect("the root is no part"));
     nodes[outer].found = Some(Mismatch::Differ(level.left, level.right));
@@ -190,7 +202,8 @@ fn find<'g>(differences: &mut Differences<'g>) -> Result<Vec<Visit<'g>>, Error> 
     Ok(nodes)
 }
 
-/// If the last of `open` cannot be edited by itself, a part of the pair that must be replaced.
+/// If the last node of `open` cannot be edited by itself, returns the node whose parent must be
+/// replaced instead.
 fn widened(nodes: &[Visit<'_>], open: &[usize], value: Value<'_>) -> Result<Option<usize>, Error> {
     let level = |index: usize| nodes[index].level;
     if let Err(error) = value.0.site().deny(BETWEEN, marks::PRIVATE) {
@@ -228,9 +241,9 @@ fn copy<'g>(visits: &[Visit<'g>], copier: &mut Copier<'g>) -> Result<Content, Er
     let mut content =
         Content { nodes: alloc::vec![root], items: Vec::new(), lists: BTreeMap::new() };
     let mut copy = |value: Value<'_>| copier.copy(value).map_err(|error| error.during(BETWEEN));
-    // The node of each visit that does not lie under a change.
+    // The patch's node for each visit, or `None` if the visit is inside a value that is replaced.
     let mut nodes = Vec::with_capacity(visits.len());
-    // For each shared target that is edited, whether all of that lies in cells.
+    // For each shared target that is edited, whether all of its changes are inside cells.
     let mut is_all_in_cells = BTreeMap::new();
     for visit in visits {
         let outer = nodes
@@ -250,12 +263,12 @@ fn copy<'g>(visits: &[Visit<'g>], copier: &mut Copier<'g>) -> Result<Content, Er
         let what = match visit.found {
             Some(Mismatch::Differ(left, right)) => {
                 let mut targets = [left, right].into_iter().filter_map(target);
-                let is_echo = targets.any(|it| is_all_in_cells.get(&it) == Some(&true));
+                let is_alias = targets.any(|it| is_all_in_cells.get(&it) == Some(&true));
                 // The first path to the target writes its cells, and so this pointer needs no copy.
-                if is_echo && left.ty().pointer_kind() == Some(PointerKind::Weak) {
+                if is_alias && left.ty().pointer_kind() == Some(PointerKind::Weak) {
                     continue;
                 }
-                What::Replaced { values: [copy(left)?, copy(right)?], is_echo }
+                What::Replaced { values: [copy(left)?, copy(right)?], is_alias }
             }
             Some(Mismatch::Removed(value)) => What::Only { side: 0, value: copy(value)? },
             Some(Mismatch::Added(value)) => What::Only { side: 1, value: copy(value)? },
@@ -271,7 +284,7 @@ fn copy<'g>(visits: &[Visit<'g>], copier: &mut Copier<'g>) -> Result<Content, Er
     Ok(content)
 }
 
-/// What a shared pointer leads to.
+/// The identity of the target of a shared pointer or a live `Weak`.
 pub(super) fn target(pointer: Value<'_>) -> Option<Identity> {
     let upgraded = |_| pointer.borrow().map(|guard| guard.value().identity());
     pointer

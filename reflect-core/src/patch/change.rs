@@ -8,8 +8,10 @@ use crate::edit::Access;
 use crate::path::{Path, Step};
 use crate::value::{Value, View};
 
-/// One change that a [`Patch`] makes. Its `Display` has the path and, where they are scalars or strings
-/// that may be shown, the values. `reflect_fmt::changes` shows any value.
+/// One change that a [`Patch`] makes.
+///
+/// Its `Display` shows the path, and also the values if they are scalars or strings that are not
+/// hidden. Use `reflect_fmt::changes` to show values of any type.
 #[derive(Clone, Copy)]
 pub struct Change<'p> {
     pub(super) patch: &'p Patch,
@@ -28,7 +30,7 @@ impl<'p> Change<'p> {
         nodes
     }
 
-    fn spell(self, nodes: &[&Node]) -> Path {
+    fn path_of(self, nodes: &[&Node]) -> Path {
         let side = if self.before().is_none() { 1 - self.patch.from } else { self.patch.from };
         let steps = nodes.iter().filter_map(|node| match &node.access {
             Access::Field(record, _) if record.owner().is_dynamic() => None,
@@ -42,12 +44,14 @@ impl<'p> Change<'p> {
         steps.collect()
     }
 
-    /// Where it is: in the new value for what is added, and otherwise in the old.
+    /// The path to the change. It refers to the new value for an addition, and to the old value
+    /// otherwise.
     pub fn path(self) -> Path {
-        self.spell(&self.nodes())
+        self.path_of(&self.nodes())
     }
 
-    /// The last key on the way that the path names only by its entry's position, as in `[#2]`.
+    /// Returns the last map key that [`path`](Self::path) identifies only by its entry's position,
+    /// as in `[#2]`, if there is such a key.
     pub fn key(self) -> Option<Value<'p>> {
         self.nodes().into_iter().rev().find_map(|node| match &node.access {
             Access::Key(key) if !node.is_in_set && key_step(node).is_none() => Some(key.value()),
@@ -55,10 +59,12 @@ impl<'p> Change<'p> {
         })
     }
 
-    /// If its values must not be shown, as much of the path as may be.
+    /// Returns `Some` if the values of this change must not be shown, with the prefix of the path
+    /// that is safe to show.
     ///
-    /// That is so under a `redact` field. It is also so inside a value whose `Debug` is not
-    /// `reflect_fmt`'s: only that whole value could prove that its `Debug` masks nothing.
+    /// Values are hidden inside a `redact` field. They are also hidden inside a value whose `Debug`
+    /// does not come from `reflect_fmt`. That `Debug` might mask them, and a patch does not keep
+    /// the whole value that would be needed to check.
     pub fn hidden_at(self) -> Option<Path> {
         let (nodes, mut is_masked) = (self.nodes(), false);
         let shown = nodes.iter().take_while(|node| {
@@ -68,7 +74,7 @@ impl<'p> Change<'p> {
         let shown = shown.count();
         let is_secret =
             [0, 1].into_iter().any(|side| self.on(side).is_some_and(|it| it.is_hidden()));
-        (shown < nodes.len() || is_masked || is_secret).then(|| self.spell(&nodes[..shown]))
+        (shown < nodes.len() || is_masked || is_secret).then(|| self.path_of(&nodes[..shown]))
     }
 
     fn on(self, wanted: usize) -> Option<Value<'p>> {
@@ -81,18 +87,19 @@ impl<'p> Change<'p> {
         }
     }
 
-    /// The value that it replaces or removes.
+    /// The value that this change replaces or removes, or `None` for an addition.
     pub fn before(self) -> Option<Value<'p>> {
         self.on(self.patch.from)
     }
 
-    /// The value that it sets or adds.
+    /// The value that this change sets or adds, or `None` for a removal.
     pub fn after(self) -> Option<Value<'p>> {
         self.on(1 - self.patch.from)
     }
 }
 
-/// The step that spells a node's key. A key's own `Debug` may mask even the name of a variant.
+/// The path step that shows a node's key, or `None` if the key cannot be shown. A key with a custom
+/// `Debug` is never shown, because that `Debug` may hide even the name of a variant.
 fn key_step(node: &Node) -> Option<Step<'static>> {
     let Access::Key(key) = &node.access else { return None };
     let is_shown = !node.is_in_set && !key.value().has_own_debug();
@@ -128,7 +135,7 @@ impl fmt::Display for Change<'_> {
     }
 }
 
-/// One [`Change`] to a line.
+/// Shows one [`Change`] per line.
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = self.changes().enumerate();

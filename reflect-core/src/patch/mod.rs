@@ -1,4 +1,8 @@
-//! Differences that can be applied and undone.
+//! [`Patch`], which stores the differences between two values so that they can be applied and
+//! undone.
+//!
+//! A *side* is 0 for the old value and 1 for the new one. Each *item* of a patch is one change, and
+//! the paths to the items form a tree of *nodes*.
 
 mod apply;
 mod between;
@@ -22,7 +26,8 @@ use crate::value::{Value, ValueMut, value_of};
 
 const APPLY: Op = &"apply";
 
-/// What turns one value into another: typed paths, each with a copy of its old and its new value.
+/// The changes that turn one value into another. Each change has a path, and copies of the old and
+/// the new value at that path.
 ///
 /// ```
 /// use reflect_core::{Patch, value_of_mut};
@@ -41,22 +46,22 @@ const APPLY: Op = &"apply";
 pub struct Patch {
     ty: &'static Type,
     content: Rc<Content>,
-    /// The side that it starts from: 0, or 1 for an inverse.
+    /// The side that the patch is applied to: 0, or 1 for an inverse.
     from: usize,
 }
 
 struct Content {
-    /// The paths of the items, as a tree. Each node comes after the one that it extends.
+    /// The paths of the items, as a tree. Each node comes after its parent.
     nodes: Vec<Node>,
     items: Vec<Item>,
     /// For the node of each list that gains or loses an element, its length on each side.
     lists: BTreeMap<usize, [usize; 2]>,
 }
 
-/// The first node stands for the value itself, and its step means nothing.
+/// The index of the node for the whole value. That node's `access` is unused.
 const ROOT: usize = 0;
 
-/// The last step of a path, with what is known of the value that the step starts from.
+/// The last step of a path, with facts about the value that the step starts from.
 #[derive(Clone)]
 struct Node {
     outer: usize,
@@ -68,7 +73,8 @@ struct Node {
     /// Whether the step starts from a pointer that does not own its target.
     leaves_owned_data: bool,
     is_hidden: bool,
-    /// Whether it starts from a value whose `Debug` is not ours.
+    /// Whether the step starts from a value with a custom `Debug`, or leads to a field with a
+    /// `format`, that may hide data.
     may_be_masked: bool,
 }
 
@@ -89,28 +95,43 @@ struct Item {
 enum What {
     Replaced {
         values: [Owned<'static>; 2],
-        /// Whether this is a second pointer to a target whose cells earlier items write.
-        is_echo: bool,
+        /// Whether this is a second pointer to a target whose cells are written by earlier items.
+        is_alias: bool,
     },
     /// An element or an entry that only one side has.
     Only { side: usize, value: Owned<'static> },
 }
 
 impl Patch {
-    /// The patch that turns `old` into `new`. Here NaN equals NaN, and a function itself.
+    /// Returns the patch that turns `old` into `new`. NaN counts as equal to NaN, and a function as
+    /// equal to itself.
     ///
-    /// It is an error if the two differ under a private field, if a part cannot be compared, or if
-    /// what is added, removed or replaced cannot be copied. A value that has private fields is copied
-    /// by its own `Clone`.
+    /// The patch copies each value that is added, removed or replaced. A value that has private
+    /// fields is copied by its own `Clone`.
     ///
-    /// As with `Clone`, an `Rc` or an `Arc` in what is added, removed or moved keeps its target. So after
-    /// a reordering or an undo, its other owners are still connected. Where the two values do not share
-    /// their cells in the same way, the patch replaces those pointers.
+    /// As with `Clone`, a copied `Rc` or `Arc` points to the same target as the original. So it is
+    /// still connected to its other owners after a reordering or an undo. Where `old` and `new` do
+    /// not share their cells in the same way, the patch replaces the pointers to those cells.
+    ///
+    /// # Errors
+    /// - [`ErrorKind::Unexported`] if the values differ inside a private field.
+    /// - [`ErrorKind::NotComparable`] if a part cannot be compared.
+    /// - [`ErrorKind::WouldBlock`] if a cell or a lock is held.
+    /// - [`ErrorKind::NotCopyable`] if a changed part cannot be copied.
+    /// - [`ErrorKind::Cycle`] if a changed part cannot be copied because of a cycle, or contains a
+    ///   `Weak` that points back into `old` or `new`.
+    /// - [`ErrorKind::NotSettable`] if the patch would replace a shared pointer to an opaque value
+    ///   that might contain a cell.
+    /// - [`ErrorKind::Unsized`] if `T` is unsized.
     pub fn between<T: Reflect + ?Sized + 'static>(old: &T, new: &T) -> Result<Patch, Error> {
         Patch::between_values(value_of(old), value_of(new))
     }
 
-    /// The same, for two handles on values of one type.
+    /// Returns the patch that turns `old` into `new`, given handles to two values of the same type.
+    ///
+    /// # Errors
+    /// Returns the errors of [`between`](Self::between), [`ErrorKind::WrongType`] if the types
+    /// differ, and [`ErrorKind::Borrowed`] if either value may contain non-`'static` borrows.
     pub fn between_values(old: Value<'_>, new: Value<'_>) -> Result<Patch, Error> {
         let (op, ty) = (&"between", old.ty());
         [old, new].iter().try_for_each(|side| side.0.site().deny(op, marks::BORROWED))?;
@@ -123,7 +144,7 @@ impl Patch {
         Ok(Patch { ty, content: Rc::new(between::content(Sides::of_values(old, new))?), from: 0 })
     }
 
-    /// The patch that undoes this one. The two share their values.
+    /// Returns the patch that undoes this one. This is cheap, because the two share their data.
     pub fn inverse(&self) -> Patch {
         Patch { from: 1 - self.from, ..self.clone() }
     }
@@ -133,7 +154,7 @@ impl Patch {
         self.content.items.len()
     }
 
-    /// Whether it changes nothing.
+    /// Whether the patch has no changes.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -143,22 +164,33 @@ impl Patch {
         self.content.items.iter().map(|item| Change { patch: self, item })
     }
 
-    /// Makes every change, or none, even if a key's `Hash` or `Ord` panics.
+    /// Applies the patch to `target`. Either every change is made or none is, even if a key's
+    /// `Hash` or `Ord` panics.
     ///
-    /// A shared cell, lock or atomic is written in place, so all of its owners see the change. Any other part
-    /// behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by `make_mut`. An atomic
-    /// has no lock, so another thread may write to it between the check and the change.
+    /// A shared cell, lock or atomic is written in place, so all of its owners see the change. Any
+    /// other part behind an `Rc` or an `Arc` that has other owners is changed in a copy, as by
+    /// `make_mut`. An atomic has no lock, so another thread may write to it between the check and
+    /// the change.
     ///
     /// # Errors
-    /// - [`ErrorKind::Conflict`] unless each old value is still there, each new key is absent, and each
-    ///   list that gains or loses an element has its old length.
-    /// - [`ErrorKind::WouldBlock`] if a lock on the way is held.
-    /// - [`ErrorKind::NotSettable`] if a copy would cut another owner off from a cell or a `Weak`.
+    /// - [`ErrorKind::Conflict`] unless each old value is still there, each new key is absent, and
+    ///   each list that gains or loses an element has its old length.
+    /// - [`ErrorKind::WouldBlock`] if a cell or a lock on the path to a change is held.
+    /// - [`ErrorKind::NotSettable`] if copying a shared target would disconnect another owner from
+    ///   a cell or a `Weak`.
+    /// - [`ErrorKind::WrongType`] if the patch was made for another type.
+    /// - [`ErrorKind::Unexported`] if a change would write inside a private field.
+    /// - [`ErrorKind::Borrowed`] if `target` may contain non-`'static` borrows.
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
         self.apply_with(target, CopyMode::Sharing)
     }
 
-    /// A changed copy of `value`, which shares no cell with it.
+    /// Applies the patch to a deep copy of `value`, and returns the copy. The copy shares no cell
+    /// with `value`, which is unchanged.
+    ///
+    /// # Errors
+    /// Returns the errors of [`Value::deep_copy`] and [`apply`](Self::apply), and
+    /// [`ErrorKind::NotCopyable`] if a change is behind a reference or a `Weak`.
     pub fn applied_to_copy(&self, value: Value<'_>) -> Result<Owned<'static>, Error> {
         if self.leaves_owned_data() {
             let why = "a copy would lead to the same cells, through a reference or a `Weak`";

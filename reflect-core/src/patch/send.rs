@@ -7,7 +7,8 @@ use crate::error::{Error, ErrorKind};
 use crate::reflect::Reflect;
 use crate::value::{ValueMut, value_of};
 
-/// A [`Patch`] of a `Send` type, which is itself `Send`. So a server can keep an undo stack in a `Mutex`.
+/// A [`Patch`] that is `Send`, for values of a `Send` type. For example, a server can keep an undo
+/// stack of these in a `Mutex`.
 ///
 /// ```
 /// use reflect_core::{SendPatch, value_of_mut};
@@ -21,21 +22,22 @@ use crate::value::{ValueMut, value_of};
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct SendPatch(
-    // The invariants: the patch holds only exported parts of a `Send` type that the type owns, and no
-    // clone of its `Rc`s outlives a call on this value.
+    // Invariants: the patch holds only exported parts that a `Send` type owns, and no clone of the
+    // patch's `Rc`s outlives a call on this value.
     Patch,
 );
 
 #[expect(unsafe_code, reason = "only `between` knows that the values are `Send`")]
-// SAFETY: by the invariants, each value in the patch is `Send` and each reference count moves with it.
-// "Patches across threads" in `docs/safety.md` has the argument.
+// SAFETY: by the invariants, each value in the patch is `Send` and each reference count moves with
+// it. "Patches across threads" in `docs/safety.md` has the argument.
 unsafe impl Send for SendPatch {}
 
 impl SendPatch {
-    /// Like [`Patch::between`].
+    /// Returns the patch that turns `old` into `new`, like [`Patch::between`].
     ///
     /// # Errors
-    /// As there, and if a change lies behind a reference or a `Weak`, whose target need not be `Send`.
+    /// Returns the errors of [`Patch::between`], and [`ErrorKind::NotCopyable`] if a change is
+    /// behind a reference or a `Weak`, whose target might not be `Send`.
     pub fn between<T: Reflect + Send + 'static>(old: &T, new: &T) -> Result<SendPatch, Error> {
         let patch = Patch::between(old, new)?;
         if patch.leaves_owned_data() {
@@ -46,12 +48,18 @@ impl SendPatch {
         Ok(SendPatch(patch))
     }
 
-    /// See [`Patch::apply`].
+    /// Applies the patch to `target`, making either every change or none.
+    ///
+    /// # Errors
+    /// Returns the errors of [`Patch::apply`].
     pub fn apply(&self, target: ValueMut<'_>) -> Result<(), Error> {
         self.0.apply(target)
     }
 
-    /// Applies the [inverse](Patch::inverse).
+    /// Undoes the patch by applying its [inverse](Patch::inverse).
+    ///
+    /// # Errors
+    /// Returns the errors of [`Patch::apply`].
     pub fn undo(&self, target: ValueMut<'_>) -> Result<(), Error> {
         self.0.inverse().apply(target)
     }
@@ -68,7 +76,7 @@ impl From<SendPatch> for Patch {
     }
 }
 
-/// One [`Change`] to a line.
+/// Shows one [`Change`] per line.
 impl fmt::Display for SendPatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.0, f)
