@@ -1,5 +1,8 @@
-//! The foreign calls that this thread is in, for a printer of ours that one of them calls in turn.
-//! Without `std` there are no thread-locals, and none is known.
+//! A thread-local stack of the foreign `Debug` and `Display` calls that are in progress.
+//!
+//! A foreign impl may call one of our printers in turn. That printer reads the stack to detect a
+//! cycle, or to notice that its root value's own `Debug` is the caller. Without `std` there are no
+//! thread-locals, so the stack always appears empty.
 
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
@@ -13,16 +16,19 @@ use reflect_core::visit::Identity;
 struct Call {
     /// The value whose own impl is running.
     callee: Option<Identity>,
-    /// The root of the printer that made the call, if to meet it again is to be in a cycle.
+    /// The root value of the printer that made the call. Meeting that value again means a cycle.
+    /// This is `None` if the search for a cycle should stop at this call.
     root: Option<Identity>,
 }
 
+/// How many calls the stack holds without allocating.
 const NEAR: usize = 8;
 
-/// A stack with no destructor, which makes a thread-local quick. `far` is freed when it empties.
+/// The stack of calls. It has no destructor, which makes access to the thread-local faster. Calls
+/// beyond [`NEAR`] go in `far`, whose memory is freed whenever it becomes empty.
 struct Calls {
     len: Cell<usize>,
-    /// How many printers have passed over their root's own `Debug`.
+    /// How many printers have bypassed their root value's own `Debug` to print its fields.
     by_fields: Cell<usize>,
     near: [Cell<Call>; NEAR],
     far: RefCell<ManuallyDrop<Vec<Call>>>,
@@ -45,21 +51,21 @@ impl Calls {
     }
 
     #[inline(never)]
-    fn standing(&self, value: &Value<'_>) -> Standing {
+    fn call_state(&self, value: &Value<'_>) -> CallState {
         let (identity, len) = (value.identity(), self.len.get());
         if value.has_own_debug() && self.get(len - 1).callee == Some(identity) {
-            return Standing::InOwnDebug;
+            return CallState::InOwnDebug;
         }
         let mut index = len;
         while index > 0
             && let Some(root) = self.get(index - 1).root
         {
             if root == identity {
-                return Standing::InCycle;
+                return CallState::InCycle;
             }
             index -= 1;
         }
-        Standing::New
+        CallState::New
     }
 
     #[cold]
@@ -82,43 +88,47 @@ fn with_calls<T>(then: impl FnOnce(&Calls) -> T) -> T {
     then(&Calls::new())
 }
 
-/// What the running calls say of a value that is about to be printed.
+/// How a value that is about to be printed relates to the calls in progress.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Standing {
+pub(crate) enum CallState {
     New,
-    /// Its own `Debug` is what called the printer.
+    /// The value's own `Debug` called the printer.
     InOwnDebug,
-    /// A printer further out is printing it.
+    /// An enclosing printer is already printing the value.
     InCycle,
 }
 
 #[inline(always)]
-pub(crate) fn standing(value: &Value<'_>) -> Standing {
-    with_calls(|calls| if calls.len.get() == 0 { Standing::New } else { calls.standing(value) })
+pub(crate) fn call_state(value: &Value<'_>) -> CallState {
+    with_calls(|calls| if calls.len.get() == 0 { CallState::New } else { calls.call_state(value) })
 }
 
-/// Whether a printer must pass over its root's own `Debug`, as it `was_asked` to or as that called it.
-pub(crate) fn goes_by_fields(root: &Value<'_>, was_asked: bool) -> bool {
-    let by_fields = root.has_own_debug() && (was_asked || standing(root) == Standing::InOwnDebug);
+/// Whether a printer must print its root's fields instead of calling the root's own `Debug`. That
+/// is so if the user asked for it with `by_fields`, or if that `Debug` is the printer's caller.
+pub(crate) fn must_print_fields(root: &Value<'_>, was_asked: bool) -> bool {
+    let by_fields =
+        root.has_own_debug() && (was_asked || call_state(root) == CallState::InOwnDebug);
     if by_fields {
         with_calls(|calls| calls.by_fields.update(|count| count.wrapping_add(1)));
     }
     by_fields
 }
 
-/// A count that each such printer on this thread raises.
+/// Counts the times that [`must_print_fields`] has returned true on this thread. A caller compares
+/// the count before and after a foreign `Debug` to learn whether the impl used one of our printers.
 pub(super) fn printers_by_fields() -> usize {
     with_calls(|calls| calls.by_fields.get())
 }
 
-/// Notes a call for as long as it lives.
+/// A guard that keeps a call on the stack until the guard is dropped.
 pub(crate) struct Running {
-    /// How many calls it lies inside of.
+    /// The number of enclosing calls.
     pub depth: usize,
 }
 
 impl Running {
-    /// A printer that holds a `Mutex` gives no root: a cycle ends at that lock, as it does in std.
+    /// Pushes a call to `callee`'s own impl. A printer that holds a `Mutex` passes no `root`, so
+    /// that a cycle ends at the held lock, as it does in std.
     #[inline(always)]
     pub fn new(callee: &Value<'_>, root: Option<&Value<'_>>) -> Running {
         let call = Call { callee: Some(callee.identity()), root: root.map(|root| root.identity()) };

@@ -1,7 +1,8 @@
-//! Locks and atomics, which may change between a foreign `Debug`'s reading and ours.
+//! Checks the text of locks and atomics, which may change after a foreign `Debug` has printed them.
 //!
-//! A text that is not ours is then either out of date or a mask. Only evidence that it follows the
-//! cell counts for the first.
+//! When the impl's text for such a cell differs from our own reading, the text is either out of
+//! date or a mask. It is treated as a mask unless repeated calls show that it tracks the cell's
+//! content.
 
 use core::fmt::{self, Write};
 
@@ -11,30 +12,30 @@ use reflect_core::{CellKind, Type, Value};
 
 use crate::debug::debug;
 
-/// How many times a `Debug` is called for that evidence.
+/// The most times that a `Debug` is called to find out whether its text tracks a cell.
 pub(super) const READINGS: usize = 40;
 
-/// Our reading of a cell.
+/// A cell's content as this crate printed it.
 #[derive(Clone, Copy)]
-pub(super) struct Ours {
+pub(super) struct OurReading {
     identity: Identity,
     ty: &'static Type,
     text: Digest,
     number: Option<i128>,
 }
 
-/// Their reading of a cell, which was not ours.
+/// A foreign `Debug`'s text for a cell, which differed from our reading.
 #[derive(Clone, Copy)]
 pub(super) struct Mismatch {
-    ours: Ours,
+    ours: OurReading,
     text: Digest,
     number: Option<i128>,
-    /// The type to blame if it is a mask.
+    /// The type to blame if the text turns out to be a mask.
     pub owner: &'static Type,
 }
 
-impl Ours {
-    pub fn of(cell: &Value<'_>) -> Ours {
+impl OurReading {
+    pub fn of(cell: &Value<'_>) -> OurReading {
         let (mut text, mut number) = (Digest::EMPTY, None);
         if cell.ty().cell_kind() == Some(CellKind::Atomic) {
             let shown = alloc::format!("{:?}", debug(cell));
@@ -42,7 +43,7 @@ impl Ours {
         } else {
             _ = write!(text, "{:?}", debug(cell));
         }
-        Ours { identity: cell.identity(), ty: cell.ty(), text, number }
+        OurReading { identity: cell.identity(), ty: cell.ty(), text, number }
     }
 
     pub fn len(&self) -> usize {
@@ -53,7 +54,8 @@ impl Ours {
         self.text == Digest::of(theirs)
     }
 
-    /// `None` if their text has not even the form that the cell's own `Debug` gives.
+    /// Records that the foreign text `theirs` differs from this reading. Returns `None` if that
+    /// text is not even in the format of the cell's own `Debug`, and so must be a mask.
     pub fn against(self, theirs: &str, owner: &'static Type) -> Option<Mismatch> {
         let (number, body) = (parse(theirs), theirs.strip_prefix(self.ty.name()).unwrap_or(""));
         let has_form = match self.ty.cell_kind() {
@@ -78,13 +80,14 @@ impl Mismatch {
         self.ours.identity
     }
 
-    /// Whether it shows, with the reading before it, that their text follows the cell.
-    pub fn follows_since(&self, earlier: &Mismatch) -> bool {
+    /// Whether this mismatch and an earlier one show that the foreign text tracks the cell. An
+    /// atomic's number must lie between our two readings, and a lock's text must have changed.
+    pub fn tracks_cell_since(&self, earlier: &Mismatch) -> bool {
         match (earlier.ours.number, self.number, self.ours.number) {
             (Some(before), Some(theirs), Some(after)) => {
                 (before.min(after)..=before.max(after)).contains(&theirs)
             }
-            // A once cell soon holds still.
+            // A once cell soon stops changing, so a later reading of it must match exactly.
             _ => self.ours.ty.cell_kind() != Some(CellKind::Once) && self.text != earlier.text,
         }
     }
@@ -97,7 +100,7 @@ fn parse(atomic: &str) -> Option<i128> {
     }
 }
 
-/// A text's length and FNV-1a hash, so that a large one need not be kept.
+/// The length and FNV-1a hash of a text, which are stored in place of the possibly large text.
 #[derive(Clone, Copy, PartialEq)]
 struct Digest {
     len: usize,

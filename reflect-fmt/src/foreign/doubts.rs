@@ -1,16 +1,20 @@
-//! Which types have a `Debug` that is yet to be checked, inside a value that was checked.
+//! Tracks which types still need their `Debug` checked for masks.
+//!
+//! Checking a value also checks most of its parts, so a printer need not check those again. The
+//! exceptions are parts whose `Debug` did not write the derived text. Their types are *doubted*:
+//! each value of such a type gets a check of its own when the printer reaches it.
 
 use alloc::vec::Vec;
 
 use reflect_core::Type;
 
-/// A set of types, by their place in a [`Suspects`].
+/// A set of doubted types. Each bit stands for the type at that index in [`Suspects`].
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Doubts(u64);
 
 impl Doubts {
     pub const NONE: Doubts = Doubts(0);
-    /// Where nothing is known.
+    /// Every type, for a value that no earlier check has covered.
     pub const ALL: Doubts = Doubts(u64::MAX);
 
     pub fn with(self, other: Doubts) -> Doubts {
@@ -25,20 +29,20 @@ pub(super) struct Suspects(Vec<&'static Type>);
 impl Suspects {
     #[inline]
     pub fn is_among(&self, ty: &Type, doubts: Doubts) -> bool {
-        doubts != Doubts::NONE && doubts.with(self.only(ty)) == doubts
+        doubts != Doubts::NONE && doubts.with(self.bit_of(ty)) == doubts
     }
 
     pub fn add(&mut self, ty: &'static Type, doubts: Doubts) -> Doubts {
         if self.0.len() < LAST && !self.0.contains(&ty) {
             self.0.push(ty);
         }
-        doubts.with(self.only(ty))
+        doubts.with(self.bit_of(ty))
     }
 
-    fn only(&self, ty: &Type) -> Doubts {
+    fn bit_of(&self, ty: &Type) -> Doubts {
         Doubts(1 << self.0.iter().position(|suspect| *suspect == ty).unwrap_or(LAST))
     }
 }
 
-/// The place that all other types share.
+/// The bit shared by all types that are not in [`Suspects`], which holds at most this many.
 const LAST: usize = u64::BITS as usize - 1;

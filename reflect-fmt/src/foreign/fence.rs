@@ -1,4 +1,7 @@
-//! Stops a foreign `Debug` that would overflow the stack or never end, by failing its writer.
+//! Stops a foreign `Debug` or `Display` that would overflow the stack or never end.
+//!
+//! The impl writes to a [`Fence`], a writer that returns an error once the impl exceeds a limit on
+//! stack, indentation or length. A call that was stopped in this way is said to be *cut*.
 
 use core::fmt::{self, Write};
 
@@ -6,18 +9,19 @@ use reflect_core::Value;
 
 use super::calls::Running;
 
-/// What ends the text of a `Debug` that was stopped.
+/// The marker that ends the text of an impl that was stopped.
 pub(crate) const CUT: &str = "<cut: a cycle, or too much to print>";
 
-/// The stack that foreign code may take: a quarter of a new thread's.
+/// The stack space that foreign code may use, which is a quarter of a new thread's default stack.
 const MAX_STACK: usize = 512 << 10;
 
 /// The most text of one foreign `Debug` that is held in memory.
 pub(crate) const MAX_OWN_TEXT: Budget = Budget::bytes(64 << 20);
 
-/// The levels that `{:#?}` may indent. std takes cubic time in this.
+/// The most levels that `{:#?}` may indent. std's running time is cubic in this depth.
 const MAX_INDENTS: usize = 400;
 
+/// The most bytes that one foreign call may write.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget(usize);
 
@@ -32,7 +36,8 @@ impl Budget {
         bytes <= self.0
     }
 
-    /// What is left for the next value once one has run over, so that many such cost little more.
+    /// Returns the smaller budget to use after a value has exceeded this one, so that many
+    /// oversized values cost little more than one does.
     pub fn after_overrun(self) -> Budget {
         if self.0 == usize::MAX { self } else { Budget((self.0 / 16).max(64 << 10)) }
     }
@@ -46,11 +51,12 @@ pub(crate) enum Outcome {
     Failed,
 }
 
-/// The fenced call that this thread is in, for one of our printers that it calls in turn.
+/// The state of the thread's current fenced call, which nested fenced calls inherit.
 #[derive(Clone, Copy)]
 struct Call {
     stack_base: usize,
-    /// Once one is cut, so is every other within the outermost, or a branching cycle would not end.
+    /// Once a call is cut, so is every later call inside the same outermost call. Otherwise a cycle
+    /// that branches would never end.
     is_cut: bool,
 }
 
@@ -60,13 +66,13 @@ fn replace_call(call: Option<Call>) -> Option<Call> {
     CALL.replace(call)
 }
 
-/// Without thread-locals, a nested printer is stopped by the writer that it was handed.
+/// Without thread-locals no state is shared, and only the outer call's writer stops a nested call.
 #[cfg(not(feature = "std"))]
 fn replace_call(_: Option<Call>) -> Option<Call> {
     None
 }
 
-/// Puts the outer call back, also after a panic.
+/// Restores the outer call's state when dropped, including during a panic.
 struct Restore(Option<Call>);
 
 impl Drop for Restore {
@@ -78,12 +84,12 @@ impl Drop for Restore {
 
 #[inline(always)]
 fn stack_position() -> usize {
-    // An empty local, which an address sanitizer leaves on the real stack.
+    // The local is zero-sized so that an address sanitizer leaves it on the real stack.
     let here = ();
     (&raw const here).addr()
 }
 
-/// Runs `print`, which calls foreign code for `value`.
+/// Runs `print`, which calls a foreign impl of `value`, and stops it if it exceeds a limit.
 pub(crate) fn fenced<W: Write + ?Sized>(
     value: Value<'_>,
     out: &mut W,
@@ -110,7 +116,7 @@ struct Fence<'w, W: ?Sized> {
     out: &'w mut W,
     stack_base: usize,
     bytes_left: usize,
-    /// How many of std's indentation steps have come in a row.
+    /// The number of consecutive writes of four spaces, which is how std indents one level.
     indents: usize,
     is_cut: bool,
 }

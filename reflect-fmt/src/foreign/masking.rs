@@ -1,11 +1,13 @@
-//! Telling a derived `Debug` from one that masks.
+//! Detects whether a foreign `Debug` masks a value, that is, hides or replaces part of it.
 //!
-//! No macro can, but a printer can: a `Debug` whose whole text for a value equals what the tables
-//! give has hidden nothing of that value. An equal prefix proves nothing about the rest of it.
+//! A macro cannot tell a derived `Debug` from a hand-written one, so the check happens at run time.
+//! If the impl's whole text equals what `derive(Debug)` would write, the impl hides nothing of that
+//! value. A matching prefix proves nothing about the rest of the value.
 //!
-//! The outermost foreign `Debug` is called once. Where its text differs, the innermost type that has
-//! a `Debug` of its own is doubted, and the text is read again, expecting that type's own text in its
-//! place. So there is one round for each type that masks, however many values it has.
+//! The check calls the outermost foreign `Debug` and compares its text with the value in *rounds*.
+//! At the first mismatch, it blames the innermost type that has its own `Debug` (the *culprit*) and
+//! adds that type to the [`Doubts`]. The next round expects values of that type to appear as their
+//! own `Debug` writes them. So each type that masks costs one round, however many values it has.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -26,21 +28,22 @@ use super::prefix::{Prefix, Shown, prefix_len};
 use super::text::ForeignText;
 use super::{Budget, CUT, Outcome, calls, write_debug};
 
-/// The most text that is kept. A longer one is matched as it is written.
+/// The most text that is buffered. A longer text is matched while the `Debug` is still writing it.
 const WINDOW: usize = 1 << 20;
 
-/// How far the text stays ahead of the walk, so that little has to wait.
+/// How many bytes of text stay ahead of the walk, so that few comparisons must wait for more text.
 const LEAD: usize = 4 << 10;
 
+/// The state of one printer's checks for masks.
 pub(crate) struct Masking {
     theirs: ForeignText,
     /// Whether `theirs` holds all the text of the value that is being judged.
     has_whole_text: bool,
     suspects: Suspects,
     budget: Budget,
-    /// Whether the printer runs inside a `Debug`, for that impl's own value.
+    /// Whether the printer was called from a hand-written `Debug` to print that impl's own value.
     is_by_fields: bool,
-    /// Whether the last text came from such a printer.
+    /// Whether the `Debug` that wrote the last text called one of our printers on its own value.
     pub came_by_fields: bool,
 }
 
@@ -57,8 +60,11 @@ impl Masking {
         }
     }
 
-    /// The only text that may be shown of the value, unless it may be opened. Then `doubts` becomes
-    /// what is left to check in its parts.
+    /// Returns the text of the value's own `Debug` if the value is a leaf or is masked. The printer
+    /// must then show nothing else of the value.
+    ///
+    /// Returns `None` if the value may be opened, and sets `doubts` to the types that still need a
+    /// check in its parts.
     pub fn judge(&mut self, value: Value<'_>, doubts: &mut Doubts) -> Option<&str> {
         let ty = value.ty();
         let is_leaf = ty.is_formatted() || matches!(value.view(), View::Opaque);
@@ -70,7 +76,8 @@ impl Masking {
         if is_leaf || self.is_by_fields {
             let printers = calls::printers_by_fields();
             outcome = self.collect(value);
-            // To open it would print each part again, at each level of a type that contains itself.
+            // If the `Debug` called one of our printers, keep its text. Opening the value would
+            // print each part again at every level of a recursive type.
             self.came_by_fields = calls::printers_by_fields() != printers;
         }
         if !is_leaf && !self.came_by_fields && outcome == Outcome::Whole {
@@ -83,7 +90,7 @@ impl Masking {
         }
         let text = &mut self.theirs.text;
         if outcome != Outcome::Whole {
-            // Thousands of turns of a cycle tell no more than the first few.
+            // The text may repeat a cycle thousands of times, so keep only its start.
             text.truncate(text.floor_char_boundary(600));
             text.push_str(if outcome == Outcome::Cut { CUT } else { "<error in Debug>" });
             self.budget = self.budget.after_overrun();
@@ -97,8 +104,10 @@ impl Masking {
         value.has_own_debug() && !ty.has_trusted_debug() && self.suspects.is_among(ty, doubts)
     }
 
-    /// For two values whose texts are mostly repeats, checks only the start of each. Returns the parts
-    /// that were shown there, and what is left to check in those.
+    /// Checks only the start of each value's text, if either text mostly repeats shared targets.
+    ///
+    /// Returns the parts that were printed in full within those prefixes, and the types that still
+    /// need a check in those parts. Returns `None` if the caller must use [`Self::judge`] instead.
     #[cfg(feature = "diff")]
     pub fn judge_prefixes(
         &mut self,
@@ -126,9 +135,12 @@ impl Masking {
         write_debug(value, &mut self.theirs.text, self.budget)
     }
 
-    /// The types in the value that mask, unless its own does.
+    /// Returns the types inside the value that mask, or `None` if the value's own `Debug` masks.
+    ///
+    /// If the only mismatches are in locks or atomics, this calls the `Debug` up to [`READINGS`]
+    /// times to learn whether those cells merely changed in the meantime.
     fn check(&mut self, value: Value<'_>) -> Option<Doubts> {
-        let (mut doubts, mut stuck, mut readings) = (Doubts::NONE, Vec::<Mismatch>::new(), 0);
+        let (mut doubts, mut unresolved, mut readings) = (Doubts::NONE, Vec::<Mismatch>::new(), 0);
         loop {
             let culprit = match self.round(value, doubts) {
                 Some(culprit) => culprit,
@@ -136,15 +148,15 @@ impl Masking {
                     let changed = &mut self.theirs.changed;
                     if readings > 0 {
                         changed.retain(|new| {
-                            let old = stuck.binary_search_by_key(&new.cell(), Mismatch::cell);
-                            old.is_ok_and(|old| !new.follows_since(&stuck[old]))
+                            let old = unresolved.binary_search_by_key(&new.cell(), Mismatch::cell);
+                            old.is_ok_and(|old| !new.tracks_cell_since(&unresolved[old]))
                         });
                     }
                     let Some(&Mismatch { owner, .. }) = changed.first() else {
                         return Some(doubts);
                     };
                     changed.sort_unstable_by_key(Mismatch::cell);
-                    core::mem::swap(changed, &mut stuck);
+                    core::mem::swap(changed, &mut unresolved);
                     readings += 1;
                     if readings < READINGS {
                         self.has_whole_text = false;
@@ -160,18 +172,18 @@ impl Masking {
         }
     }
 
-    /// The type to blame, if the text is not what is expected.
+    /// Compares the text with the value once. Returns the type to blame if they do not match.
     fn round(&mut self, value: Value<'_>, doubts: Doubts) -> Option<&'static Type> {
         self.theirs.rewind();
-        let room = self.theirs.prefix.as_ref().map_or(WINDOW, |prefix| prefix.len);
+        let capacity = self.theirs.prefix.as_ref().map_or(WINDOW, |prefix| prefix.len);
         let matcher =
             Matcher::new(&mut self.theirs, value.ty(), &self.suspects, doubts, self.budget);
-        let mut feed = Feed { matcher, value, cursor: None, is_walked: false, room };
+        let mut feed = Feed { matcher, value, cursor: None, is_walked: false, capacity };
         if !self.has_whole_text {
             feed.matcher.theirs.text.clear();
             feed.matcher.theirs.is_complete = false;
-            let mut room = TextBuffer::<Feed<'_, '_>>::ROOM;
-            let mut buffer = TextBuffer::new(&mut room, &mut feed);
+            let mut storage = TextBuffer::<Feed<'_, '_>>::ROOM;
+            let mut buffer = TextBuffer::new(&mut storage, &mut feed);
             let outcome = write_debug(value, &mut buffer, Budget::ANY_LENGTH);
             if buffer.flush().is_err() || outcome != Outcome::Whole {
                 let theirs = feed.matcher.theirs;
@@ -191,13 +203,14 @@ impl Masking {
     }
 }
 
-/// Takes a foreign `Debug`'s text, and moves a walk along it whenever the window is full.
+/// A writer that buffers a foreign `Debug`'s text, and advances the matcher whenever the buffer
+/// holds more than `capacity` bytes.
 struct Feed<'m, 'v> {
     matcher: Matcher<'m>,
     value: Value<'v>,
     cursor: Option<Cursor<'v, Level>>,
     is_walked: bool,
-    room: usize,
+    capacity: usize,
 }
 
 impl Feed<'_, '_> {
@@ -212,15 +225,15 @@ impl Feed<'_, '_> {
             self.is_walked = !cursor.visit(&mut self.matcher);
         }
         self.matcher.theirs.forget_read();
-        // One part may be longer than the window. Doubling keeps the tries at it few.
-        self.room = WINDOW.max(2 * self.matcher.theirs.unread());
+        // One part may be longer than the window. Doubling the capacity keeps the retries few.
+        self.capacity = WINDOW.max(2 * self.matcher.theirs.unread());
     }
 }
 
 impl Write for Feed<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.matcher.theirs.text.push_str(text);
-        if self.matcher.theirs.text.len() <= self.room {
+        if self.matcher.theirs.text.len() <= self.capacity {
             return Ok(());
         }
         self.advance();
@@ -232,7 +245,8 @@ impl Write for Feed<'_, '_> {
     }
 }
 
-/// The `Display` text of a value, unless that may show something which its `Debug` text hides.
+/// Returns the `Display` text, or the `Debug` text if the former may reveal something that the
+/// latter hides.
 pub(crate) fn unless_it_reveals(ty: &Type, displayed: String, debugged: &str) -> String {
     let is_safe = debugged.contains(&displayed)
         || debugged.contains(&format!("{displayed:?}"))
@@ -240,7 +254,7 @@ pub(crate) fn unless_it_reveals(ty: &Type, displayed: String, debugged: &str) ->
     if is_safe { displayed } else { debugged.into() }
 }
 
-/// Whether this is a pointer to a `dyn Error`, whose `Display` is a message that is meant to be shown.
+/// Whether `ty` is a pointer to a `dyn Error`, whose `Display` message is meant to be shown.
 fn is_dyn_error(ty: &Type) -> bool {
     fn points_to<T: ?Sized + 'static>(ty: &Type) -> bool {
         #[cfg(target_has_atomic = "ptr")]
@@ -255,8 +269,8 @@ fn is_dyn_error(ty: &Type) -> bool {
         || points_to::<dyn Error + Send + Sync>(ty)
 }
 
-/// Whether a `Debug` text has one of the usual signs that it leaves something out. It is the only
-/// evidence about an error behind a `dyn`, which has no table to compare the text with.
+/// Whether a `Debug` text contains a common sign that something was left out. An error behind a
+/// `dyn` has no table to compare the text with, so this is the only available evidence.
 fn looks_masked(debugged: &str) -> bool {
     let text = debugged.to_ascii_lowercase();
     ["redacted", "hidden", "***", ".. }", "..)"].iter().any(|sign| text.contains(sign))

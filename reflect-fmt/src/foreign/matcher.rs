@@ -1,4 +1,8 @@
-//! Reads the text of a foreign `Debug` along a value, expecting what `derive(Debug)` would write.
+//! Walks a value and checks that a foreign `Debug`'s text is what `derive(Debug)` would write.
+//!
+//! [`Matcher`] works like a printer, except that it compares each piece of text with
+//! [`ForeignText`] instead of writing it. A mismatch is blamed on the *owner*, which is the
+//! innermost enclosing type that has its own `Debug`.
 
 use core::fmt::{self, Write};
 
@@ -7,7 +11,7 @@ use reflect_core::{
     Absent, ErrorKind, Field, Kind, Node, PointerKind, Record, Scalar, Style, Type, Value, Visitor,
 };
 
-use super::cells::Ours;
+use super::cells::OurReading;
 use super::doubts::{Doubts, Suspects};
 use super::policy::{is_any, is_shared_cell};
 use super::text::{ForeignText, Want};
@@ -15,8 +19,8 @@ use super::{Budget, Outcome, marker, write_debug};
 use crate::debug::{push_scalar, with_std_type};
 use crate::sink::Text;
 
-/// Shared targets that share targets in turn can make a small value's text endless. So the text
-/// under this many shared pointers counts against the budget, and no other does.
+/// Text counts against the budget only when it is nested under at least this many shared pointers.
+/// Nested sharing can make the text of a small value exponentially long.
 const DEEPLY_SHARED: u32 = 4;
 
 pub(super) struct Matcher<'m> {
@@ -28,7 +32,8 @@ pub(super) struct Matcher<'m> {
     pub budget: Budget,
     deeply_shared_bytes: usize,
     within: Within,
-    /// A type that has just ended. If the next bytes differ, its text may be the longer for it.
+    /// The owner whose text has just ended. It is blamed if the very next bytes differ, because its
+    /// `Debug` may have written something extra at the end.
     ended: Option<&'static Type>,
 }
 
@@ -44,7 +49,7 @@ pub(super) struct Level {
     closer: &'static str,
     parts: Parts,
     skips: Skips,
-    /// How many values have begun up to this one, if only a prefix is checked.
+    /// When only a prefix is checked, the length of `Prefix::begun` once this value was opened.
     depth: usize,
 }
 
@@ -55,17 +60,19 @@ enum Parts {
     KeysAndValues,
 }
 
+/// How a record's `#[reflect(skip)]` fields appear in the text.
 #[derive(Clone, Copy, PartialEq)]
 enum Skips {
     Nothing,
-    /// Our `Debug` ends with `..`.
+    /// This crate's derived `Debug` writes a final `..` in their place.
     AsDots,
-    /// Any other may show the skipped fields. This many fields of a tuple have gone by.
+    /// A foreign `Debug` may show them. For a tuple, the number is the position of the next field.
     Shown(usize),
 }
 
 impl<'m> Matcher<'m> {
-    /// A value of a type among `doubts` is expected as its own `Debug` writes it, and is not entered.
+    /// Creates a matcher. It does not enter a value whose type is in `doubts`, but expects the text
+    /// that the value's own `Debug` writes.
     pub fn new(
         theirs: &'m mut ForeignText,
         root: &'static Type,
@@ -95,7 +102,7 @@ impl<'m> Matcher<'m> {
         self.theirs.culprit.get_or_insert(ty);
     }
 
-    /// Comes back from a part.
+    /// Restores the state of `level` after one of its parts has been matched.
     #[inline]
     fn resume(&mut self, level: &Level) {
         self.theirs.end(level.depth);
@@ -136,10 +143,11 @@ impl<'m> Matcher<'m> {
         match ty.cell_kind() {
             _ if !value.can_addr() => return self.level("", Parts::Bare, ""),
             None => self.push("(Weak)"),
-            // What it shows of its content could differ from one call to the next.
+            // A shared cell with its own `Debug` cannot be checked, because the text may differ
+            // from one call to the next.
             Some(_) if is_shared_cell(ty) && value.has_own_debug() => self.blame(ty),
             Some(_) if is_shared_cell(ty) => match self.theirs.is_complete || !is_held(value) {
-                true => self.expect(Want::Cell(Ours::of(value))),
+                true => self.expect(Want::Cell(OurReading::of(value))),
                 false => self.expect(Want::Held),
             },
             Some(_) => {
@@ -150,18 +158,20 @@ impl<'m> Matcher<'m> {
         None
     }
 
-    /// Whether its own `Debug` would start with its name, and the text here does not. Then it is the
-    /// parent that hides it.
-    fn is_left_out(&self, value: &Value<'_>) -> bool {
+    /// Whether the value's own `Debug` starts with the value's name, but the text being checked
+    /// does not. In that case the parent's `Debug` hid the value, so the parent is to blame.
+    fn is_hidden_by_parent(&self, value: &Value<'_>) -> bool {
         let name = value.record().map_or("", Record::name);
         self.theirs.contradicts(name) && {
-            let mut missing = Missing(name);
-            write_debug(*value, &mut missing, Budget::ANY_LENGTH);
-            missing.0.is_empty()
+            let mut starts_with = StartsWith(name);
+            write_debug(*value, &mut starts_with, Budget::ANY_LENGTH);
+            starts_with.0.is_empty()
         }
     }
 
-    /// Returns whether the value was expected as its own `Debug` writes it.
+    /// Handles a value that has its own `Debug`. For a leaf, a trusted type or a doubted type, this
+    /// expects that impl's text and returns true. Otherwise it returns false, and the walk
+    /// continues into the value.
     #[inline(never)]
     fn by_own_debug(&mut self, value: &Value<'_>, is_root: bool) -> bool {
         let ty = value.ty();
@@ -171,7 +181,7 @@ impl<'m> Matcher<'m> {
                 || ty.is_formatted()
                 || (!is_root && self.suspects.is_among(ty, self.doubts));
         if !is_whole {
-            if is_root || !self.is_left_out(value) {
+            if is_root || !self.is_hidden_by_parent(value) {
                 self.within.owner = ty;
             }
         } else if let budget = self.budget
@@ -303,10 +313,11 @@ fn is_held(cell: &Value<'_>) -> bool {
     cell.borrow().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
 }
 
-/// What is yet to be written of a text's start. It stops the writer as soon as that is settled.
-struct Missing<'a>(&'a str);
+/// A writer that checks whether a text starts with a given prefix. It holds the part of the prefix
+/// not yet seen, and returns an error to stop the `Debug` as soon as the answer is known.
+struct StartsWith<'a>(&'a str);
 
-impl Write for Missing<'_> {
+impl Write for StartsWith<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0 = if text.starts_with(self.0) {
             ""

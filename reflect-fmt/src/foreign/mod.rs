@@ -1,5 +1,18 @@
-//! A type's own `Debug` and `Display`, which we call *foreign*: calling them, and the one policy for
-//! what a printer may show beside them.
+//! Calls a type's own `Debug` or `Display`, and decides which parts of a value a printer may show.
+//!
+//! Printers read values through their tables (the constant `Type` that describes each type), so
+//! they could reveal a field that a hand-written `Debug` hides. This module prevents that. Its
+//! files share these terms:
+//!
+//! - A *foreign* impl is a type's own `Debug` or `Display`, as opposed to this crate's derived
+//!   `Debug`, which prints from the table. It is arbitrary code, so it may hide fields or never
+//!   end.
+//! - A `Debug` *masks* a value if its text differs from what `derive(Debug)` would write. A printer
+//!   then shows only that text.
+//! - To *open* a value is to print its parts by reflection instead of with its foreign impl.
+//! - A *leaf* is a value without reflected parts.
+//!
+//! Start with `policy`, which printers call, and `masking`, which detects masks.
 
 pub(crate) mod calls;
 mod cells;
@@ -24,7 +37,8 @@ pub(crate) use policy::{Printer, REDACTED, has_hidden_part, marker, print};
 pub(crate) use prefix::Shown;
 use reflect_core::Value;
 
-/// The text of a value's own `Display`.
+/// Returns the text of the value's own `Display`, or `None` if it has none. If the impl fails or is
+/// stopped, the text ends with a note that says so.
 pub(crate) fn displayed(value: Value<'_>) -> Option<String> {
     let (display, mut text) = (value.own_display()?, String::new());
     match fenced(value, &mut text, Budget::ANY_LENGTH, &|out| write!(out, "{display}")) {
@@ -35,7 +49,8 @@ pub(crate) fn displayed(value: Value<'_>) -> Option<String> {
     Some(text)
 }
 
-/// Writes `{:?}` of a value that has its own `Debug`.
+/// Writes the value with its own `Debug`, within the limits of [`fenced`]. Writes nothing if the
+/// value has no `Debug` of its own.
 pub(crate) fn write_debug(
     value: Value<'_>,
     out: &mut (impl core::fmt::Write + ?Sized),

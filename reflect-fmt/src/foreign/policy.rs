@@ -1,5 +1,7 @@
-//! Stands between core's walk and a printer that has a form of its own, and lets it open only what
-//! no foreign `Debug` masks.
+//! Runs a printer over a value without revealing anything that a foreign `Debug` masks.
+//!
+//! [`Policy`] is a visitor that wraps the printer. It offers each value that has a foreign impl to
+//! [`Printer::own`], and tracks which types still need a check for masks (see [`Doubts`]).
 
 use alloc::vec::Vec;
 
@@ -12,9 +14,11 @@ use super::{Doubts, Masking};
 
 pub(crate) const REDACTED: &str = "<redacted>";
 
+/// A visitor that prints in a format other than std's `Debug`, such as JSON.
 pub(crate) trait Printer: Visitor {
-    /// Sees a value that has a `Debug` or a `Display` of its own, as every opaque one has. Returns
-    /// whether it has printed the value with that, after asking [`Masking`].
+    /// Called for each value that has its own `Debug` or `Display`, which includes every opaque
+    /// value. The implementation asks [`Masking`] whether the value may be opened. It returns true
+    /// if it has handled the value, and false if the walk should continue into the value.
     fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool;
 }
 
@@ -36,7 +40,7 @@ struct HiddenParts<'m> {
 
 impl Printer for HiddenParts<'_> {
     fn own(&mut self, value: Value<'_>, doubts: &mut Doubts) -> bool {
-        // Nothing says that an opaque part masks.
+        // An opaque part has no fields to compare its text with, so it does not count as masked.
         let is_leaf = value.ty().is_formatted() || matches!(value.view(), View::Opaque);
         self.is_found |=
             value.ty().format_masks() || (!is_leaf && self.masking.judge(value, doubts).is_some());
@@ -58,7 +62,7 @@ impl Visitor for HiddenParts<'_> {
     }
 
     fn absent(&mut self, why: Absent, _: &Value<'_>) {
-        // A lock that is held now may have been free for the `Display`.
+        // A held lock counts as hidden, because it may have been free when the `Display` ran.
         self.is_found |= match why {
             Absent::Refused(error) => error.kind() == ErrorKind::WouldBlock,
             _ => !matches!(why, Absent::Cycle(_)),
@@ -66,8 +70,10 @@ impl Visitor for HiddenParts<'_> {
     }
 }
 
-/// What is in doubt inside a value of this type. A foreign `Debug` proves nothing of a content that
-/// it did not show, or that another thread may have changed since.
+/// Returns the types that still need a check inside a value of type `ty`.
+///
+/// Every type needs a new check inside a `Weak` or a `dyn Any`, whose content the outer `Debug` did
+/// not show, and inside a cell that another thread may have changed since that `Debug` ran.
 #[inline]
 pub(crate) fn inside(ty: &'static Type, doubts: Doubts) -> Doubts {
     let is_unproven =
@@ -75,20 +81,20 @@ pub(crate) fn inside(ty: &'static Type, doubts: Doubts) -> Doubts {
     if doubts == Doubts::ALL || is_unproven() { Doubts::ALL } else { doubts }
 }
 
-/// Whether this points to a `dyn Any`, whose `Debug` shows nothing.
+/// Whether `ty` is a pointer to a `dyn Any`, whose `Debug` does not show the content.
 #[inline]
 pub(super) fn is_any(ty: &'static Type) -> bool {
     ty.kind() == Kind::Interface
         && ty.elem().is_ok_and(|elem| elem.pkg_path().starts_with("reflect_core"))
 }
 
-/// Whether another thread may write to it.
+/// Whether `ty` is a cell that another thread may write to, such as a lock or an atomic.
 #[inline]
 pub(super) fn is_shared_cell(ty: &Type) -> bool {
     !matches!(ty.cell_kind(), None | Some(CellKind::Cell | CellKind::RefCell))
 }
 
-/// What most printers show in place of a value.
+/// Returns the placeholder that most printers show for a value that is hidden or cannot be read.
 pub(crate) fn marker(why: Absent, value: &Value<'_>) -> &'static str {
     match why {
         Absent::Redacted => REDACTED,
@@ -105,7 +111,7 @@ pub(crate) fn marker(why: Absent, value: &Value<'_>) -> &'static str {
 
 struct Policy<'p, P> {
     printer: &'p mut P,
-    /// What may mask in the value that comes next.
+    /// The types that still need a check in the next value that the walk visits.
     doubts: Doubts,
 }
 

@@ -1,8 +1,9 @@
-//! Checking only the start of a `Debug` text that repeats shared targets many times.
+//! Lets a diff check only the start of a `Debug` text that repeats shared targets many times.
 //!
-//! A `Debug` prints a target once for each pointer to it, so its text can be quadratic in the size of
-//! the value. A matching prefix proves nothing about the rest, but it does prove that the parts which
-//! lie wholly within it are not hidden. That is all that a diff of those parts needs.
+//! A `Debug` prints the target of an `Rc` or another shared pointer once for each pointer, so its
+//! text can be quadratic in the size of the value. A matching prefix proves nothing about the rest
+//! of the text, but it does prove that the parts printed wholly within it are not masked. That is
+//! enough to show a difference in those parts.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -23,7 +24,8 @@ pub(super) struct Prefix {
     pub shown: Shown,
 }
 
-/// How much of the value's `Debug` text to read, if most of that text would be repeats.
+/// Returns how many bytes of the value's `Debug` text to check, or `None` unless most of that text
+/// would be repeats.
 pub(super) fn prefix_len(value: Value<'_>) -> Option<usize> {
     let mut size = TextSize::default();
     value.walk(&mut size);
@@ -31,7 +33,7 @@ pub(super) fn prefix_len(value: Value<'_>) -> Option<usize> {
     (size.repeated / 4 > len).then_some(len)
 }
 
-/// Estimates the bytes of a value's text, and enters each shared target only once.
+/// Estimates the length of a value's `Debug` text, visiting each shared target only once.
 #[derive(Default)]
 struct TextSize {
     distinct: usize,
@@ -46,7 +48,7 @@ impl TextSize {
 }
 
 impl Visitor for TextSize {
-    /// A shared target, and the total before it.
+    /// For a shared pointer, its target and the total length before that target was entered.
     type Level = Option<(Identity, usize)>;
 
     const OPENS_POINTERS: bool = true;

@@ -1,4 +1,8 @@
-//! The text of a foreign `Debug`, read from the front while it may still be being written.
+//! Buffers the text of a foreign `Debug` and compares it with what the matcher expects.
+//!
+//! The impl may still be writing while the comparison runs. An expectation that needs more text
+//! waits in a queue until that text arrives. A *skipped* field is one marked `#[reflect(skip)]`.
+//! The table does not describe such a field, so any text is accepted for it.
 
 use alloc::collections::VecDeque;
 use alloc::string::String;
@@ -6,16 +10,16 @@ use alloc::vec::Vec;
 
 use reflect_core::{Type, Value};
 
-use super::cells::{Mismatch, Ours};
+use super::cells::{Mismatch, OurReading};
 use super::prefix::Prefix;
 
-/// What must come next.
+/// What the matcher expects next in the text.
 pub(super) enum Want<'a> {
     Text(&'a str),
-    /// What is left of a text that had to wait.
+    /// An owned copy of a `Text` that had to wait in the queue.
     Later(String),
     /// A lock or an atomic, which may have changed since it was printed.
-    Cell(Ours),
+    Cell(OurReading),
     /// A lock that is held, perhaps by the `Debug` that is still running.
     Held,
     /// Any skipped fields, up to the one with this name.
@@ -37,10 +41,11 @@ pub(super) struct ForeignText {
     pub text: String,
     read: usize,
     pub is_complete: bool,
-    /// What is wanted beyond the text so far, each with the type to blame for a miss.
+    /// The expectations that need more text, each with the type to blame if it is not met.
     waiting: VecDeque<(Want<'static>, &'static Type)>,
-    /// The type to blame for the first miss.
+    /// The type to blame for the first mismatch.
     pub culprit: Option<&'static Type>,
+    /// The locks and atomics whose text differed from our reading in this round.
     pub changed: Vec<Mismatch>,
     /// Set while only the start of the text is checked.
     pub prefix: Option<Prefix>,
@@ -66,7 +71,7 @@ impl ForeignText {
         }
     }
 
-    /// Notes that the text of each value has ended, except for the outermost `depth` values.
+    /// Notes that the text of every begun value has ended, except for the outermost `depth` values.
     #[inline(always)]
     pub fn end(&mut self, depth: usize) {
         if let Some(Prefix { begun, shown, .. }) = &mut self.prefix {
@@ -87,7 +92,7 @@ impl ForeignText {
         self.text.drain(..core::mem::take(&mut self.read));
     }
 
-    /// Whether the text is known not to go on like this.
+    /// Whether the unread text is known not to start with `wanted`.
     #[inline]
     pub fn contradicts(&self, wanted: &str) -> bool {
         !self.is_waiting()
@@ -124,7 +129,7 @@ impl ForeignText {
         self.waiting.push_back((want, owner));
     }
 
-    /// Tries what had to wait, now that there is more text.
+    /// Retries the queued expectations after more text has arrived.
     pub fn catch_up(&mut self) {
         while let Some((want, owner)) = self.waiting.pop_front() {
             if !self.settle(&want, owner) {
@@ -133,7 +138,8 @@ impl ForeignText {
         }
     }
 
-    /// Returns false if that needs more text.
+    /// Consumes the text that meets `want`, or blames `owner` for a mismatch. Returns false if more
+    /// text is needed to decide.
     fn settle(&mut self, want: &Want<'_>, owner: &'static Type) -> bool {
         match self.measure(want) {
             Ok(len) => {
@@ -154,7 +160,7 @@ impl ForeignText {
         true
     }
 
-    /// How many bytes meet `want`.
+    /// Returns how many bytes at the start of the unread text meet `want`.
     fn measure(&self, want: &Want<'_>) -> Result<usize, Miss> {
         let (text, mut at) = (&self.text.as_bytes()[self.read..], 0);
         match want {
@@ -189,7 +195,7 @@ impl ForeignText {
     }
 }
 
-/// For two texts of one length. Most are so short that a call to `memcmp` would cost more.
+/// Compares two slices of equal length. Most are so short that calling `memcmp` would be slower.
 #[inline(always)]
 fn is_same(left: &[u8], right: &[u8]) -> bool {
     fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
@@ -212,12 +218,14 @@ fn prefix(text: &[u8], wanted: &str) -> Result<usize, Miss> {
     }
 }
 
-/// The length of one field or element: up to a comma or a closing bracket that is not its own.
+/// Returns the length of the first field or element in `text`, which ends at the first comma or
+/// closing bracket that is not nested or quoted.
 ///
-/// Odd text can mislead it. That shows nothing hidden, as all that is trusted must still match.
+/// Unusual text can produce a wrong length. That cannot reveal a secret, because every part that a
+/// printer opens must still match exactly.
 fn item(text: &[u8]) -> Result<usize, Miss> {
     let (mut depth, mut at, mut in_string) = (0usize, 0, false);
-    // In a type's name, as `PhantomData` writes it.
+    // The depth of `<..>` inside a type name, such as the one that `PhantomData` writes.
     let mut angles = 0;
     loop {
         at += match &text[at.min(text.len())..] {
