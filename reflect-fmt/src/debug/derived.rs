@@ -1,4 +1,9 @@
-//! What `derive(Debug)` calls.
+//! Support code for the impls that this crate's `derive(Debug)` generates.
+//!
+//! Most impls print from the type's table (the constant `Type` that describes it). Impls for
+//! generic or unsized types may instead pass each field to [`__build`]. Traits with a common method
+//! name let method resolution choose how to print a field, depending on which traits the field
+//! implements.
 
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
@@ -9,10 +14,10 @@ use reflect_core::__private::{__Finish, __Mixed, __Start};
 use reflect_core::{Describe, Reflect, Style, Value, value_described};
 
 use super::{Foreign, print};
-use crate::foreign::calls::{Standing, standing};
+use crate::foreign::calls::{CallState, call_state};
 use crate::sink::short;
 
-/// A type that derives `Reflect` beside our `Debug`.
+/// Implemented for every `Reflect` type. It exists to give a clear error when `Reflect` is missing.
 #[diagnostic::on_unimplemented(
     message = "`reflect_fmt::Debug` prints from the table of `Reflect`, which `{Self}` does not have",
     label = "needs `Reflect`",
@@ -25,7 +30,7 @@ impl<T: Reflect + ?Sized> __HasTable for T {}
 
 #[inline(never)]
 fn print_value(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    if let Standing::InCycle = standing(value) {
+    if let CallState::InCycle = call_state(value) {
         return f.write_str("<cycle>");
     }
     print(value, Foreign { by_fields: false, is_fenced: false }, f)
@@ -37,7 +42,7 @@ pub fn __print<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
     print_value(&__printed(value), f)
 }
 
-/// Prints an enum. A unit variant is one write, which needs no printer set up.
+/// Prints an enum. A unit variant is written directly, without setting up a printer.
 #[inline(always)]
 pub fn __print_enum<T: __HasTable>(value: &T, f: &mut Formatter<'_>) -> fmt::Result {
     print_variant(&__printed(value), f)
@@ -51,11 +56,12 @@ fn print_variant(value: &Value<'_>, f: &mut Formatter<'_>) -> fmt::Result {
     }
 }
 
-/// Asks whether `T` reflects, which it does not if its last field is unsized.
+/// Detects whether `T` implements `Reflect`, which a struct with an unsized last field does not.
+/// The inherent items apply if it does, and those of [`__Unreachable`] otherwise.
 pub struct __Reach<T: ?Sized>(PhantomData<T>);
 
 impl<T: Reflect> __Reach<T> {
-    /// Yes.
+    /// True, because `T` implements `Reflect`.
     pub const REFLECTS: bool = true;
 
     /// Prints from the table.
@@ -65,9 +71,9 @@ impl<T: Reflect> __Reach<T> {
     }
 }
 
-/// The answers where it does not.
+/// The fallback items of [`__Reach`], for a `T` that does not implement `Reflect`.
 pub trait __Unreachable<T: ?Sized> {
-    /// No.
+    /// False, because `T` does not implement `Reflect`.
     const REFLECTS: bool = false;
 
     /// Never called.
@@ -78,7 +84,7 @@ pub trait __Unreachable<T: ?Sized> {
 
 impl<T: ?Sized> __Unreachable<T> for __Reach<T> {}
 
-/// Prints a record with std's builders.
+/// Prints a struct or a variant as std's builders do. If `skips` is set, the fields end with `..`.
 pub fn __build(
     f: &mut Formatter<'_>,
     name: &str,
@@ -99,16 +105,17 @@ pub fn __build(
     }
 }
 
-/// Makes one write for each field, where std's builders make three.
+/// Prints the single-line format with one write before each field, where std's builders make three.
 fn build_on_one_line(
     f: &mut Formatter<'_>,
     name: &str,
     style: Style,
     fields: &[(&str, &dyn Debug)],
 ) -> fmt::Result {
-    let (mut room, is_named) = (TextBuffer::<Formatter<'_>>::ROOM, matches!(style, Style::Named));
+    let (mut storage, is_named) =
+        (TextBuffer::<Formatter<'_>>::ROOM, matches!(style, Style::Named));
     let (mut out, mut before) =
-        (TextBuffer::new(&mut room, f), if is_named { short!(" { ") } else { short!("(") });
+        (TextBuffer::new(&mut storage, f), if is_named { short!(" { ") } else { short!("(") });
     out.push(name);
     for (name, value) in fields {
         out.push_short(before);
@@ -123,7 +130,7 @@ fn build_on_one_line(
     out.flush()
 }
 
-/// Stands for a field that is marked `redact`.
+/// Prints `<redacted>` in place of a field that is marked `redact`.
 pub struct __Redacted;
 
 impl Debug for __Redacted {
@@ -132,13 +139,13 @@ impl Debug for __Redacted {
     }
 }
 
-/// A field for [`__build`]. Method lookup tries `Debug`, then `Reflect`; `derive(Reflect)` reports a
-/// field that has neither.
+/// Wraps a field for [`__build`]. Method resolution prefers the field's `Debug` and falls back to
+/// its `Reflect`. If the field has neither, `derive(Reflect)` reports the error.
 pub struct __Shown<'a, T: ?Sized>(pub &'a T);
 
-/// Through the field's `Debug`.
+/// The first choice for [`__Shown`], which prints the field with its own `Debug`.
 pub trait __ByDebug {
-    /// The field.
+    /// Returns the field in a form that implements `Debug`.
     fn __debug<Owner: ?Sized>(&self) -> &dyn Debug;
 }
 
@@ -149,9 +156,9 @@ impl<T: Debug + ?Sized> __ByDebug for &&__Shown<'_, T> {
     }
 }
 
-/// Through the field's table.
+/// The second choice for [`__Shown`], which prints the field by reflection.
 pub trait __ByTable {
-    /// The field.
+    /// Returns the field in a form that implements `Debug`.
     fn __debug<Owner: ?Sized>(&self) -> &dyn Debug;
 }
 
@@ -167,7 +174,8 @@ impl<T: Reflect + ?Sized> Debug for __Shown<'_, T> {
     }
 }
 
-/// For a field that has neither, which is no mistake in a type that prints from its table.
+/// The last choice for [`__Shown`], for a field with neither `Debug` nor `Reflect`. Such a field is
+/// a compile error only if `Owner` is unsized, because a sized type prints from its table instead.
 pub trait __ByNothing {
     /// Never called.
     fn __debug<Owner: ?Sized>(&self) -> &dyn Debug {
@@ -183,9 +191,9 @@ pub trait __ByNothing {
 
 impl<T: ?Sized> __ByNothing for __Shown<'_, T> {}
 
-/// A field of a generic type, through its `Debug`.
+/// The first choice for a field of a generic type, which prints the field with its own `Debug`.
 pub trait __OwnDebug<'a, T: ?Sized> {
-    /// The field.
+    /// Returns the field in a form that implements `Debug`.
     fn __or_found<With, End>(&self, search: impl FnOnce(__Start<T, __Mixed, With>) -> End)
     -> &'a T;
 }
@@ -197,9 +205,10 @@ impl<'a, T: Debug + ?Sized> __OwnDebug<'a, T> for &__Shown<'a, T> {
     }
 }
 
-/// Through the table that a search finds. A field without one does not compile.
+/// The second choice for a field of a generic type, which prints the field with the table that
+/// `__search!` finds for its type. If there is no such table, the code does not compile.
 pub trait __FoundTable<'a, T: ?Sized> {
-    /// The field.
+    /// Returns the field in a form that implements `Debug`.
     fn __or_found<With, End: __Finish<Description: Describe<T>>>(
         &self,
         search: impl FnOnce(__Start<T, __Mixed, With>) -> End,
@@ -215,7 +224,7 @@ impl<'a, T: ?Sized> __FoundTable<'a, T> for __Shown<'a, T> {
     }
 }
 
-/// Prints what a handle is on.
+/// Prints the value that a handle refers to.
 pub struct __ByValue<'a>(Value<'a>);
 
 impl Debug for __ByValue<'_> {

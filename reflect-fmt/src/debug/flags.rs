@@ -1,21 +1,22 @@
-//! The flags of a `Formatter`, and how to give them to a leaf on a writer of ours.
+//! Copies the flags of a `Formatter`, and applies them when writing a value to another writer.
 
 use core::fmt::{self, Alignment, Debug, Formatter, Write};
 
 use crate::sink::Text;
 
-/// A noncharacter, which `Debug` escapes in data. A format string cannot take its fill at run time,
-/// so it has this one, and the writer replaces it.
+/// A placeholder for the fill character. A format string cannot take its fill at run time, so the
+/// strings below use this one and [`Refill`] replaces it. It is a Unicode noncharacter, which
+/// `Debug` escapes in data, so data is not mistaken for padding.
 const FILL: char = '\u{fdd0}';
 
-/// Bit 0 is `x?`, and bit 1 `X?`.
+/// Returns the formatter's hex flags: bit 0 is set for `{:x?}` and bit 1 for `{:X?}`.
 #[inline]
 fn hex(f: &Formatter<'_>) -> u32 {
     #[expect(deprecated, reason = "nothing else tells `x?` from `?`")]
     (f.flags() >> 4 & 3)
 }
 
-/// Whether the format is more than `{:?}` or `{:#?}`.
+/// Whether the format has a hex flag, a `+`, a width or a precision.
 #[inline]
 pub(super) fn has_flags(f: &Formatter<'_>) -> bool {
     hex(f) != 0 || f.sign_plus() || f.width().is_some() || f.precision().is_some()
@@ -63,7 +64,8 @@ impl Flags {
     fn write_flagged(self, leaf: &dyn Debug, out: &mut dyn Write) -> fmt::Result {
         let Flags { alternate, fill, align, plus, zero, width, precision, hex, .. } = self;
         let out: &mut dyn Write = if align.is_some() { &mut Refill(out, fill) } else { out };
-        // Stable Rust can make a `Formatter` only from a literal, so this picks among all of them.
+        // Stable Rust can set flags only through a literal format string, so this macro generates
+        // one for every combination of flags and selects among them.
         macro_rules! choose {
             ([$($chosen:literal)*] $(; $width:ident)?) => {
                 match precision {
@@ -82,7 +84,8 @@ impl Flags {
             };
             (@then [$($chosen:literal)*] $text:literal [$($rest:tt)*]) => { choose!([$($chosen)* $text] $($rest)*) };
         }
-        // No width differs from a width of zero: with `#` and none, a pointer pads itself.
+        // An absent width is not the same as a width of zero. With `#` and no width, a pointer pads
+        // itself with zeros.
         let Some(width) = width else {
             return choose!([]
                 hex { 0 => "", 1 => "x", _ => "X" }
@@ -98,6 +101,7 @@ impl Flags {
     }
 }
 
+/// A writer that replaces each [`FILL`] with the real fill character.
 struct Refill<'w>(&'w mut dyn Write, char);
 
 impl Write for Refill<'_> {
@@ -109,7 +113,7 @@ impl Write for Refill<'_> {
     }
 }
 
-/// Indents each line after the first by so many spaces.
+/// A writer that indents each line after the first by the given number of spaces.
 pub(super) struct Indented<'w, T>(pub &'w mut T, pub usize);
 
 impl<T: Text> Write for Indented<'_, T> {

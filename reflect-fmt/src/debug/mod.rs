@@ -1,4 +1,4 @@
-//! std's `Debug` format, byte for byte.
+//! Prints a value by reflection in exactly the format of std's `derive(Debug)`.
 
 pub(crate) mod derived;
 mod flags;
@@ -12,18 +12,19 @@ use reflect_core::__private::__printed;
 use reflect_core::{Reflect, Value};
 pub(crate) use scalar::{needs_no_escape, push_scalar, with_std_type};
 
-use crate::foreign::calls::goes_by_fields;
+use crate::foreign::calls::must_print_fields;
 
-/// A value that formats as `derive(Debug)` would format it; see [`debug`].
+/// A wrapper that formats a value as `derive(Debug)` would, returned by [`debug`].
 #[derive(Clone, Copy)]
 pub struct Debugged<'a> {
     value: Value<'a>,
     by_fields: bool,
 }
 
-/// Shows any value that reflects, or what a [`Value`] is on, as `derive(Debug)` would.
+/// Formats a value as `derive(Debug)` would, even if its type does not implement `Debug`. Given a
+/// [`Value`], this prints the value that the handle refers to.
 ///
-/// `{}` and `{:?}` give the same text, and both take every flag.
+/// `{}` and `{:?}` produce the same text, and both accept every format flag.
 ///
 /// ```
 /// use reflect_core::Reflect;
@@ -39,8 +40,9 @@ pub fn debug<T: Reflect + ?Sized>(value: &T) -> Debugged<'_> {
 }
 
 impl Debugged<'_> {
-    /// Prints the value's fields without calling its own `Debug`, for use inside that very impl.
-    /// With the `std` feature, such a call is noticed without this.
+    /// Prints the value's fields instead of calling its own `Debug`. Use this inside a hand-written
+    /// `Debug` impl, as `debug(self).by_fields()`, so that the impl does not call itself. With the
+    /// `std` feature, that situation is also detected automatically.
     pub fn by_fields(self) -> Self {
         Debugged { by_fields: true, ..self }
     }
@@ -48,7 +50,7 @@ impl Debugged<'_> {
 
 impl fmt::Debug for Debugged<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let by_fields = goes_by_fields(&self.value, self.by_fields);
+        let by_fields = must_print_fields(&self.value, self.by_fields);
         print(&self.value, Foreign { by_fields, is_fenced: true }, f)
     }
 }

@@ -1,4 +1,6 @@
-//! The punctuation of std's `Debug` builders.
+//! The visitor that reproduces the output of std's `Debug` builders, such as `debug_struct`.
+//!
+//! A *foreign* `Debug` is a type's own impl, as opposed to the one that this crate derives.
 
 use core::fmt::{self, Debug, Formatter, Write};
 
@@ -16,9 +18,9 @@ use crate::sink::{IS_OPTIMISED, Text, short};
 /// How a printer treats the foreign `Debug`s that it meets.
 #[derive(Clone, Copy)]
 pub(crate) struct Foreign {
-    /// Whether the root's own is passed over.
+    /// Whether to print the root value's fields instead of calling its own `Debug`.
     pub by_fields: bool,
-    /// Whether one that runs away is stopped.
+    /// Whether to stop an impl that recurses too deeply; see [`fenced`].
     pub is_fenced: bool,
 }
 
@@ -36,15 +38,15 @@ fn print_as<const PLAIN: bool>(
     flags: Option<&Flags>,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
-    let (mut room, alternate) = (TextBuffer::<Formatter<'_>>::ROOM, !PLAIN && f.alternate());
-    let out = TextBuffer::new(&mut room, f);
+    let (mut storage, alternate) = (TextBuffer::<Formatter<'_>>::ROOM, !PLAIN && f.alternate());
+    let out = TextBuffer::new(&mut storage, f);
     let mut printer =
         DebugPrinter::<PLAIN> { out, root, foreign, flags, alternate, indentation: 0, mutexes: 0 };
     root.walk(&mut printer);
     printer.out.flush()
 }
 
-/// `PLAIN` is for a bare `{:?}`, which gets code of its own.
+/// `PLAIN` is true for `{:?}` without flags, so that the common case compiles to faster code.
 struct DebugPrinter<'p, 'f, const PLAIN: bool> {
     out: TextBuffer<'p, Formatter<'f>>,
     root: &'p Value<'p>,
@@ -52,23 +54,23 @@ struct DebugPrinter<'p, 'f, const PLAIN: bool> {
     flags: Option<&'p Flags>,
     alternate: bool,
     indentation: usize,
-    /// How many are entered.
+    /// The number of `Mutex`es that the printer is currently inside.
     mutexes: usize,
 }
 
-/// A value that has at least one part.
+/// The state of an open value, which has at least one part.
 #[derive(Clone, Copy)]
 struct Level {
-    /// As on one line.
+    /// The closing text in the single-line format.
     closer: ShortText,
     is_named: bool,
     is_map: bool,
-    /// Whether it is a lock, or has a skipped field.
+    /// Whether the value is a lock or has a skipped field, and so may end with `..`.
     has_more: bool,
 }
 
 impl Level {
-    /// For a value that shows only its one part.
+    /// The level of a value that prints its only part without any punctuation.
     const UNMARKED: Level = Level::bare(short!(""));
 
     #[inline(always)]
@@ -86,7 +88,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
         self.indent(level)
     }
 
-    /// Follows an opening bracket.
+    /// Under `{:#?}`, starts an indented line after an opening bracket.
     #[inline(always)]
     fn indent(&mut self, level: Level) -> Option<Level> {
         if !PLAIN && self.alternate {
@@ -106,7 +108,7 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
         if self.alternate { self.new_line(short!(",\n")) } else { self.out.push(", ") }
     }
 
-    /// Gives a leaf the caller's flags, and indents its lines as std's builders would.
+    /// Calls `leaf`'s `Debug` with the caller's flags, and indents its lines as std's builders do.
     #[inline(never)]
     fn leaf(&mut self, leaf: &dyn Debug) {
         match self.flags {
@@ -136,7 +138,8 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
             return true;
         }
         let running = Running::new(value, if self.mutexes == 0 { Some(self.root) } else { None });
-        // Its many small writes are quicker into the buffer, but a chain of buffers would copy them often.
+        // The impl's many small writes are faster through the buffer. Only the outermost call is
+        // buffered, because nested buffers would copy the text once per level.
         if !(PLAIN && IS_OPTIMISED && running.depth == 0) {
             self.leaf(own);
         } else if write!(self.out, "{own:?}").is_err() {
@@ -202,9 +205,9 @@ impl<const PLAIN: bool> DebugPrinter<'_, '_, PLAIN> {
         level
     }
 
-    /// For `{:#?}`, and for a value that has more.
+    /// Closes a value under `{:#?}`, or a value for which [`Level::has_more`] is set.
     #[inline(never)]
-    fn close_at_length(&mut self, closer: ShortText, has_more: bool, value: &Value<'_>) {
+    fn close_slow(&mut self, closer: ShortText, has_more: bool, value: &Value<'_>) {
         let ty = value.ty();
         self.mutexes -= usize::from(has_more && ty.cell_kind() == Some(CellKind::Mutex));
         let is_partial = has_more && (ty.cell_kind().is_none() || ty.can_be_poisoned());
@@ -290,7 +293,7 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
     #[inline(always)]
     fn close(&mut self, level: Level, value: &Value<'_>) {
         match level.has_more || (!PLAIN && self.alternate) {
-            true => self.close_at_length(level.closer, level.has_more, value),
+            true => self.close_slow(level.closer, level.has_more, value),
             false => self.out.push_short(level.closer),
         }
     }
@@ -298,7 +301,7 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
     #[cold]
     fn absent(&mut self, why: Absent, value: &Value<'_>) {
         match (why, value.ty().cell_kind()) {
-            // std shows this one as a string.
+            // std prints a held `Mutex`'s placeholder as a quoted string.
             (Absent::Refused(_), Some(CellKind::Mutex))
                 if value.can_addr() && value.ty().can_be_poisoned() =>
             {
@@ -309,7 +312,7 @@ impl<const PLAIN: bool> Visitor for DebugPrinter<'_, '_, PLAIN> {
     }
 }
 
-/// A foreign `Debug` that is stopped if it runs away.
+/// Wraps a foreign `Debug` so that it is stopped if it recurses too deeply.
 struct Fenced<'a>(&'a Value<'a>, &'a dyn Debug);
 
 impl Debug for Fenced<'_> {

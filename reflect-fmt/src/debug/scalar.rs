@@ -1,4 +1,4 @@
-//! Scalars and strings as std's `Debug` writes them.
+//! Fast formatting of scalars and strings, with the same output as std's `Debug`.
 
 use core::fmt::{self, Write};
 
@@ -8,7 +8,8 @@ use crate::digits::Float;
 use crate::printable::is_plain;
 use crate::sink::{IS_OPTIMISED, Text, short};
 
-/// `{:?}` of a scalar. Returns false for a complex number, which has its own `Debug`.
+/// Pushes a scalar as `{:?}` would. For a complex number, this pushes nothing and returns false,
+/// and the caller must use [`with_std_type`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn push_scalar(sink: &mut impl Text, scalar: Scalar<'_>) -> bool {
     match scalar {
@@ -55,7 +56,7 @@ fn by_std(sink: &mut dyn Write, value: &dyn fmt::Debug) {
     _ = write!(sink, "{value:?}");
 }
 
-/// Pushes runs of plain characters whole, and asks std about the rare others one at a time.
+/// Pushes a string with escapes. Runs of characters that need no escape are copied in one piece.
 #[inline(never)]
 fn push_escaped(sink: &mut impl Text, text: &str) {
     let (mut start, mut at) = (0, 0);
@@ -84,9 +85,9 @@ fn is_plain_ascii(byte: u8) -> bool {
 
 #[inline(always)]
 pub(crate) fn needs_no_escape(text: &[u8]) -> bool {
-    /// The high bit of some byte is set if any of the eight is not plain.
+    /// Tests eight bytes at once. The result is nonzero if any of them fails `is_plain_ascii`.
     #[inline(always)]
-    fn doubts(word: u64) -> u64 {
+    fn special_bytes(word: u64) -> u64 {
         const ONES: u64 = u64::MAX / 255;
         let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit));
         let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
@@ -95,11 +96,12 @@ pub(crate) fn needs_no_escape(text: &[u8]) -> bool {
     }
     if let Some(&last) = text.last_chunk() {
         let mut words = text.as_chunks().0.iter();
-        doubts(u64::from_ne_bytes(last)) == 0
-            && words.all(|&word| doubts(u64::from_ne_bytes(word)) == 0)
+        special_bytes(u64::from_ne_bytes(last)) == 0
+            && words.all(|&word| special_bytes(u64::from_ne_bytes(word)) == 0)
     } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
-        doubts(u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last)))
-            == 0
+        special_bytes(
+            u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last)),
+        ) == 0
     } else {
         text.iter().all(|&byte| is_plain_ascii(byte))
     }
@@ -115,7 +117,8 @@ fn push_float(sink: &mut impl Text, number: Float) {
     }
 }
 
-/// Pushes `zmij`'s text where that is what std would write.
+/// Pushes `zmij`'s text for the number if std is certain to write the same. Otherwise this pushes
+/// nothing and returns false.
 #[inline]
 fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
     let (magnitude, smallest) =
@@ -127,8 +130,9 @@ fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
     let text = number.shortest(&mut buffer);
     let (mantissa, exponent) = number.decode();
     let lowest_bit = exponent + mantissa.trailing_zeros() as i32;
-    // Halfway between two shortest forms, std rounds up and `zmij` to even. That needs the exact
-    // value to end in a 5, one place past the last digit, where its lowest bit then lies.
+    // For a number halfway between two shortest forms, std rounds up and `zmij` rounds to even.
+    // Such a tie needs the exact value to end in a 5 one place after the last printed digit. A
+    // float whose lowest set bit is `2^-n` has exactly `n` decimals, so that bit reveals a tie.
     if magnitude == 0.0 || (smallest..1e7).contains(&magnitude) {
         let point = text.len() as i32 + lowest_bit;
         let may_tie =
@@ -141,7 +145,8 @@ fn push_shortest(sink: &mut impl Text, number: Float) -> bool {
     push_large_or_tiny(sink, text, lowest_bit, !(smallest..1e16).contains(&magnitude))
 }
 
-/// Out here the two may also differ in whether they use an exponent.
+/// Continues [`push_shortest`] for very large or very small numbers, where std and `zmij` may also
+/// disagree about whether to use an exponent.
 #[inline(never)]
 fn push_large_or_tiny(
     sink: &mut impl Text,
@@ -168,7 +173,8 @@ fn push_large_or_tiny(
     true
 }
 
-/// Gives `then` the value as its own type, since flags such as `x?` depend on its width.
+/// Calls `then` with the scalar as a std type that formats like the original. The width of a signed
+/// integer matters because `{:x?}` prints `-1i8` and `-1i64` differently.
 #[inline(never)]
 pub(crate) fn with_std_type(value: Value<'_>, then: &mut dyn FnMut(&dyn fmt::Debug)) {
     match (value.view(), value.kind()) {
@@ -191,7 +197,8 @@ pub(crate) fn with_std_type(value: Value<'_>, then: &mut dyn FnMut(&dyn fmt::Deb
     }
 }
 
-/// As `num_complex` derives it. The value itself may be misaligned.
+/// Formats a complex number as `num_complex` does. The parts are copied because the original value
+/// may be misaligned.
 fn complex([re, im]: [impl fmt::Debug; 2]) -> impl fmt::Debug {
     fmt::from_fn(move |f| f.debug_struct("Complex").field("re", &re).field("im", &im).finish())
 }
