@@ -1,4 +1,4 @@
-//! One line of JSON, for logs.
+//! Prints a value as one line of JSON, for logs.
 
 mod printer;
 mod string;
@@ -10,15 +10,17 @@ use reflect_core::{Reflect, Value};
 
 use crate::sink::Sink;
 
-/// A value that formats as JSON; see [`json`].
+/// A wrapper that formats a value as JSON, returned by [`json`].
 #[derive(Clone, Copy)]
 #[must_use = "it prints nothing until it is formatted"]
 pub struct Json<'a>(Value<'a>);
 
-/// Shows any value that reflects, or what a [`Value`] is on, as one line of valid JSON.
+/// Formats a value as one line of valid JSON. Given a [`Value`], this prints the value that the
+/// handle refers to.
 ///
-/// It is for logs, and never fails: private fields are shown, and what is hidden, held or cyclic is a
-/// string that says so. It is not meant to be loaded back; `reflect_core`'s serde module is.
+/// The output is meant for logs. It includes private fields, and no value causes an error: a
+/// redacted field, a held lock or a cycle becomes a string such as `"<redacted>"`. To write JSON
+/// that can be loaded again, use the serde module of `reflect_core` instead.
 ///
 /// ```
 /// use reflect_core::Reflect;
@@ -38,8 +40,8 @@ pub fn json<T: Reflect + ?Sized>(value: &T) -> Json<'_> {
 
 impl fmt::Display for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut room = Sink::ROOM;
-        let mut printer = printer::JsonPrinter::new(Sink::new(&mut room, f));
+        let mut storage = Sink::ROOM;
+        let mut printer = printer::JsonPrinter::new(Sink::new(&mut storage, f));
         crate::foreign::print(self.0, &mut printer);
         printer.out.flush()
     }

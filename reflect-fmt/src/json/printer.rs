@@ -1,4 +1,4 @@
-//! JSON's form for each kind of value. Where serde has one, it is the same.
+//! The visitor that writes JSON. Where serde has a representation for a value, this uses the same.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -24,9 +24,9 @@ pub(super) struct JsonPrinter<'w> {
     masking: Masking,
     /// Whether the next value is a key, which must be a string.
     is_at_key: bool,
-    /// Whether that key may have the same text as an earlier key of its map.
+    /// Whether the next value is a key that may have the same text as an earlier key of its map.
     may_repeat: bool,
-    /// For each open map whose keys may repeat, how often each text has come so far.
+    /// For each open map whose keys may repeat, the number of times each key text has been written.
     keys: Vec<BTreeMap<String, usize>>,
 }
 
@@ -39,13 +39,13 @@ pub(super) struct Level {
 enum Parts {
     Bare,
     Named,
-    /// The keys and values of a map, with whether two keys may have the same text.
+    /// The keys and values of a map. `may_repeat` is set if two keys may have the same text.
     Entries {
         may_repeat: bool,
     },
 }
 
-/// A newtype, `Some` or a cell, which shows only its content.
+/// The level of a newtype, a `Some` or a cell, which prints only its content.
 const WRAPPER: Level = Level { parts: Parts::Bare, closer: ShortText::new("") };
 
 impl<'w> JsonPrinter<'w> {
@@ -59,7 +59,8 @@ impl<'w> JsonPrinter<'w> {
         if self.may_repeat { self.unique_key(text) } else { push_string(&mut self.out, text) }
     }
 
-    /// Numbers a key whose text has come before, since a reader would keep only one of the two entries.
+    /// Writes a key, with a suffix such as ` #2` if the map already has a key with that text. A
+    /// JSON parser would otherwise keep only one of the two entries.
     #[inline(never)]
     fn unique_key(&mut self, text: &str) {
         let Some(counts) = self.keys.last_mut() else { return };
@@ -161,17 +162,17 @@ fn has_unique_text(key: &'static Type) -> bool {
     let is_std = key.pkg_path().is_empty() || key.pkg_path().starts_with("alloc::");
     match key.kind() {
         Kind::Pointer => is_std && key.elem().is_ok_and(|target| target.kind() == Kind::String),
-        // Floats, whose NaNs look alike, have no `Eq` and so are never keys.
+        // Different NaNs have the same text, but floats lack `Eq` and so are never keys.
         kind => kind.is_basic(),
     }
 }
 
-/// Whether this is `serde_json`'s `Value` or `Number`, as the feature of that name describes them.
+/// Whether `ty` is `serde_json`'s `Value` or `Number`, as the `serde_json` feature describes them.
 fn is_serde_json(ty: &Type) -> bool {
     ty.pkg_path() == "serde_json"
 }
 
-/// Writes each byte that is not UTF-8 as `\xNN`, which keeps what U+FFFD would lose.
+/// Converts bytes to a string, writing invalid UTF-8 as `\xNN`. U+FFFD would lose those bytes.
 fn escape_invalid(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
@@ -200,7 +201,8 @@ impl Printer for JsonPrinter<'_> {
             text
         } else {
             let Some(debugged) = self.masking.judge(value, doubts) else { return false };
-            // The `Debug` of a string has quotes of its own.
+            // Remove the quotes from a `Debug` text that is a simple string, since JSON adds its
+            // own.
             let unquoted = debugged.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
             let debugged = unquoted.filter(|text| !text.contains(['"', '\\'])).unwrap_or(debugged);
             display().map_or_else(|| debugged.into(), |text| unless_it_reveals(ty, text, debugged))

@@ -1,4 +1,4 @@
-//! JSON's strings.
+//! Quotes and escapes JSON strings.
 
 use core::fmt::Write;
 
@@ -16,8 +16,8 @@ pub(super) fn push_string(out: &mut Sink<'_>, text: &str) {
     out.push_short(short!("\""));
 }
 
-/// Beyond what JSON asks, this escapes all that a terminal obeys or that a log reader takes for a
-/// new line.
+/// Escapes what JSON requires, and also every other control character and Unicode line separator,
+/// because a terminal or a log reader could act on those.
 #[inline(never)]
 fn push_escaped(out: &mut Sink<'_>, text: &str) {
     let is_special = |c: char| c.is_control() || matches!(c, '"' | '\\' | '\u{2028}' | '\u{2029}');
