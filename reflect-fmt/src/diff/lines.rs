@@ -1,4 +1,4 @@
-//! Differences between two strings.
+//! Compares two strings, line by line if either has several lines.
 
 use alloc::format;
 use alloc::string::String;
@@ -11,11 +11,11 @@ use reflect_core::{Differences, Part, Rules};
 use super::DifferenceKind;
 use super::text::{quoted, shown_from};
 
-/// The equal lines shown around a change.
+/// How many unchanged lines to show before and after a change.
 const CONTEXT: usize = 2;
 const MAX_LINES: usize = 200;
 
-/// The lines of each side that a run of changes covers.
+/// The ranges of old and new lines that a run of consecutive changes covers.
 type Hunk = [Range<usize>; 2];
 
 fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {

@@ -1,4 +1,7 @@
-//! Structural diffs: the public types, and how they are shown.
+//! The public types of structural diffs, and their text format.
+//!
+//! `reflect_core` compares the values. `search` collects the differences that may be shown, `tree`
+//! orders them and builds their paths, and `text` and `lines` describe each one.
 
 mod lines;
 mod options;
@@ -23,23 +26,26 @@ use search::{Limits, search};
 
 use crate::pretty::theme;
 
-/// The differences that `Display` lists. It counts the rest.
+/// The most differences that `Display` lists. Any others are only counted.
 const MAX_SHOWN: usize = 100;
 
-/// Two values to compare, and the options; see [`diff`].
+/// A comparison of two values, returned by [`diff`]. Set options with its methods, and then format
+/// it with `{}`, iterate over it, or call [`assert_empty`](Diff::assert_empty).
 ///
-/// In an option's path, `[*]` stands for any index or key, and `""` for the value itself. A path that
-/// is malformed, or that the type cannot have, is listed as a [`DifferenceKind::InvalidOption`].
+/// Some options take a path, such as `"hosts[*].id"`. `[*]` matches any index or key, and `""` is
+/// the root value. A path that is malformed or does not exist in the type is reported as a
+/// [`DifferenceKind::InvalidOption`].
 #[derive(Clone)]
 #[must_use = "it compares nothing until it is shown or iterated"]
 pub struct Diff<'a, R = Rules<'static>> {
     sides: Sides<'a>,
-    // A parameter, so that only a diff with a closure that borrows is held to that borrow.
+    // The rules are a type parameter so that their lifetime restricts only a diff whose `with`
+    // closure borrows something.
     rules: R,
     color: bool,
 }
 
-/// The differences between two values, in order.
+/// An iterator over the differences between two values, returned by [`Diff::iter`].
 #[derive(Clone, Debug)]
 pub struct DiffIter<'a>(vec::IntoIter<Difference>, PhantomData<Sides<'a>>);
 
@@ -59,36 +65,41 @@ impl Iterator for DiffIter<'_> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Where, as [`Value::path`] reads it: in the right value for what was added, and otherwise in
-    /// the left. One that leads into a cell needs [`Value::with_path`].
+    /// The path to the difference, in the syntax of [`Value::path`]. It refers to the right value
+    /// for an addition, and to the left value otherwise. To follow a path that leads into a cell or
+    /// a lock, use [`Value::with_path`].
     pub path: String,
-    /// The key, where the path can name its entry only by position, as in `[#2]`.
+    /// The text of the map key, if the path can identify the entry only by position, as in `[#2]`.
     pub key: Option<String>,
-    /// What differs there.
+    /// How the values differ at that path.
     pub change: DifferenceKind,
 }
 
-/// How two values differ at one place. Values are given as [`pretty`](crate::pretty()) shows them.
+/// How two values differ at one path. Values are formatted by [`pretty`](crate::pretty()).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DifferenceKind {
-    /// The left value, and the right one.
+    /// The value changed. The fields are the left value and the right value.
     Changed(String, String),
-    /// An element or an entry that only the right has.
+    /// An element or an entry that only the right value contains.
     Added(String),
-    /// An element or an entry that only the left has.
+    /// An element or an entry that only the left value contains.
     Removed(String),
-    /// Text that differs by line. Each line starts with `-`, `+`, a space or, for a line number, `@`.
+    /// A line-by-line diff of two strings. Each line starts with `-` if it was removed, `+` if it
+    /// was added, a space if it is context, or `@` if it gives a line number.
     Lines(Vec<String>),
-    /// A redacted or masked value differs.
+    /// The values differ, but they are redacted or hidden by a hand-written `Debug`.
     Hidden,
-    /// The two could not be compared, for this reason.
+    /// The values could not be compared, for example because a lock is held. The field says why.
     Unknown(String),
-    /// An option can never apply, for this reason.
+    /// An option of the [`Diff`] can never apply to this type. The field says why.
     InvalidOption(String),
 }
 
-/// Lists where two values differ. Neither needs `PartialEq` or `Debug`.
+/// Lists where two values differ. Their type does not need `PartialEq` or `Debug`.
+///
+/// The result formats as one line per difference, starting with its path. Lists are aligned first,
+/// so inserting one element is one difference. See [`Diff`] for the options.
 ///
 /// ```
 /// let (before, after) = ((1, vec!["a", "c"]), (2, vec!["a", "b", "c"]));
@@ -105,17 +116,17 @@ impl<'a> Diff<'a> {
 }
 
 impl<'a> Diff<'a, Rules<'_>> {
-    /// Turns colour on or off. It starts off.
+    /// Turns colour on or off. It is off by default.
     pub fn color(self, color: bool) -> Self {
         Diff { color, ..self }
     }
 
-    /// The differences, in order.
+    /// Compares the values and returns all the differences. `Display` shows only the first 100.
     pub fn iter(&self) -> DiffIter<'a> {
         DiffIter(self.first(usize::MAX).0.into_iter(), PhantomData)
     }
 
-    /// Up to `limit` differences, and how many there are in all.
+    /// Returns any invalid options followed by up to `limit` differences, and the total number.
     fn first(&self, limit: usize) -> (Vec<Difference>, usize) {
         let report =
             search(self.sides, &self.rules, Limits { counted: usize::MAX, described: limit });
@@ -127,19 +138,25 @@ impl<'a> Diff<'a, Rules<'_>> {
         (first.chain(report.into_differences()).collect(), len)
     }
 
-    /// Whether the two are known to be equal.
+    /// Returns true if the values are equal. Returns false if they differ, if some part cannot be
+    /// compared, or if an option is invalid.
     pub fn is_empty(&self) -> bool {
         self.rules.mistakes(self.sides).is_empty()
             && search(self.sides, &self.rules, Limits { counted: 1, described: 0 }).len == 0
     }
 
-    /// Panics with the differences, if there are any.
+    /// Asserts that the values are equal.
+    ///
+    /// # Panics
+    ///
+    /// Panics with the list of differences unless the diff [is empty](Diff::is_empty).
     #[track_caller]
     pub fn assert_empty(&self) {
         self.assert(&|f| f.write_str("left and right differ"));
     }
 
-    /// The values are compared once, since another thread may change them.
+    /// Panics if there are differences. One comparison gives both the result and the message,
+    /// because another thread could change the values between two comparisons.
     #[track_caller]
     fn assert(&self, message: &dyn Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
         let (shown, len) = self.first(MAX_SHOWN);
@@ -166,7 +183,7 @@ impl<'a> IntoIterator for &Diff<'a, Rules<'_>> {
     }
 }
 
-/// One difference to a line, and nothing if there is none.
+/// Writes each difference on its own line, and nothing if the values are equal.
 impl Display for Diff<'_, Rules<'_>> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (shown, len) = self.first(MAX_SHOWN);
@@ -174,7 +191,7 @@ impl Display for Diff<'_, Rules<'_>> {
     }
 }
 
-/// `len` counts those that are not shown too.
+/// Writes the differences in `shown`, and then how many of the `len` in total were left out.
 fn write_all(
     shown: &[Difference],
     len: usize,
@@ -236,8 +253,11 @@ impl Display for Difference {
     }
 }
 
-/// Panics with the [`diff`](crate::diff()) of two values, if they differ or cannot be compared. Their type must reflect or
-/// have `Debug`, and needs no `PartialEq`. Like `assert_eq!`, it takes a message with arguments after them.
+/// Asserts that two values are equal, and panics with their [`diff`](crate::diff()) if they differ
+/// or cannot be compared.
+///
+/// The type must implement `Reflect` or `Debug`. Reflected parts do not need `PartialEq`. As with
+/// `assert_eq!`, a format string and its arguments may follow the two values.
 ///
 /// ```
 /// reflect_fmt::assert_equal!(vec![(1, "one")], vec![(1, "one")]);
@@ -252,7 +272,7 @@ macro_rules! assert_equal {
     };
 }
 
-/// Like [`diff`], for any type that a search can describe.
+/// Like [`diff`], but accepts any type for which `__search!` finds a table.
 pub fn __diff<'a, T: ?Sized, End: __Finish<Description: Describe<T>>>(
     left: &'a T,
     right: &'a T,

@@ -1,4 +1,4 @@
-//! What a diff takes for equal.
+//! The options of a [`Diff`] that change which values count as equal.
 
 use alloc::string::{String, ToString};
 
@@ -8,58 +8,63 @@ use super::Diff;
 use crate::debug;
 
 impl<'a, 'r> Diff<'a, Rules<'r>> {
-    fn ruled(self, add: impl FnOnce(Rules<'r>) -> Rules<'r>) -> Self {
+    fn with_rule(self, add: impl FnOnce(Rules<'r>) -> Rules<'r>) -> Self {
         Diff { rules: add(self.rules), ..self }
     }
 
-    /// Leaves out a path and all under it.
+    /// Ignores the value at `path` and everything inside it.
     pub fn ignore(self, path: &str) -> Self {
-        self.ruled(|rules| rules.ignore(path))
+        self.with_rule(|rules| rules.ignore(path))
     }
 
-    /// Compares the list at a path whatever its order. How often an element comes still counts.
+    /// Ignores the order of the list at `path`. Each element must still occur equally often.
     ///
     /// ```
     /// reflect_fmt::diff(&vec![1, 2, 2], &vec![2, 1, 2]).unordered("").assert_empty();
     /// ```
     pub fn unordered(self, path: &str) -> Self {
-        self.ruled(|rules| rules.unordered(path))
+        self.with_rule(|rules| rules.unordered(path))
     }
 
-    /// Like [`unordered`](Self::unordered), and compares the elements that are equal at the path `key`.
+    /// Ignores the order of the list at `path`, and pairs up the elements that have the same key.
+    /// `key` is the path from an element to its key, such as the name of an ID field.
     ///
     /// ```
     /// let (old, new) = (vec![("a", 1), ("b", 2)], vec![("b", 1), ("a", 1)]);
     /// assert_eq!(reflect_fmt::diff(&old, &new).key("", "0").to_string(), "[1].1: 2 -> 1");
     /// ```
     pub fn key(self, path: &str, key: &str) -> Self {
-        self.ruled(|rules| rules.key(path, key))
+        self.with_rule(|rules| rules.key(path, key))
     }
 
-    /// Takes two floats for equal if they are no further apart than this.
+    /// Treats two floats as equal if they differ by at most `tolerance`.
     pub fn tolerance(self, tolerance: f64) -> Self {
-        self.ruled(|rules| rules.tolerance(tolerance))
+        self.with_rule(|rules| rules.tolerance(tolerance))
     }
 
-    /// Takes NaN for equal to NaN.
+    /// Treats NaN as equal to NaN.
     pub fn equate_nan(self) -> Self {
-        self.ruled(Rules::equate_nan)
+        self.with_rule(Rules::equate_nan)
     }
 
-    /// Compares each `T` with this function. [`Rules::with`] says when it may see a private field.
+    /// Compares every value of type `T` with `is_equal`. See [`Rules::with`] for when the function
+    /// is allowed to see a private field.
     ///
     /// ```
     /// let (old, new) = (vec!["Ada".to_string()], vec!["ADA".to_string()]);
     /// reflect_fmt::diff(&old, &new).with::<String>(|a, b| a.eq_ignore_ascii_case(b)).assert_empty();
     /// ```
     pub fn with<T: 'static>(self, is_equal: impl Fn(&T, &T) -> bool + 'r) -> Self {
-        self.ruled(|rules| rules.with(is_equal))
+        self.with_rule(|rules| rules.with(is_equal))
     }
 
-    /// Takes two `T`s for equal if their `Debug` texts are. One that has a redacted part or a held lock
-    /// has no whole text, and so cannot be compared in this way.
+    /// Treats two values of type `T` as equal if their `Debug` texts are equal. A value that
+    /// contains a redacted part or a held lock has an incomplete text, so it cannot be compared
+    /// this way.
     pub fn by_debug<T: ?Sized + 'static>(self) -> Self {
-        self.ruled(|rules| rules.with_values::<T>(|left, right| Some(text(left)? == text(right)?)))
+        self.with_rule(|rules| {
+            rules.with_values::<T>(|left, right| Some(text(left)? == text(right)?))
+        })
     }
 }
 
@@ -69,7 +74,8 @@ fn text(value: Value<'_>) -> Option<String> {
     (!gaps.0).then_some(text)
 }
 
-/// Whether a printer would put a marker in place of some part.
+/// A visitor that detects whether a printer would replace some part with a placeholder. Cycles and
+/// empty once cells do not count.
 struct Gaps(bool);
 
 impl Visitor for Gaps {

@@ -1,4 +1,4 @@
-//! A patch, shown as a diff is.
+//! Formats a `Patch` in the same way as a diff.
 
 use alloc::string::ToString;
 use alloc::vec::Vec;
@@ -11,7 +11,7 @@ use super::text::{changed, shown};
 use super::{Diff, Difference, DifferenceKind, MAX_SHOWN, write_all};
 use crate::pretty::Pretty;
 
-/// A patch that formats as a diff does; see [`changes`].
+/// A wrapper that formats a patch as a list of differences, returned by [`changes`].
 #[derive(Clone, Copy)]
 #[must_use = "it prints nothing until it is formatted"]
 pub struct Changes<'a> {
@@ -20,11 +20,11 @@ pub struct Changes<'a> {
     color: bool,
 }
 
-/// Shows a patch as [`diff`](super::diff()) shows two values, with secrets hidden.
+/// Formats a patch in the same way as [`diff`](super::diff()), with secrets hidden.
 ///
-/// A patch holds only what changed, so it cannot prove that a `Debug` around a change masks nothing.
-/// Inside a type whose `Debug` is not this crate's, it shows the path alone unless it is printed
-/// [`beside`](Changes::beside) the value.
+/// A patch holds only the parts that changed, which is not enough to check whether an enclosing
+/// type's `Debug` hides them. So for a change inside a type whose `Debug` was not derived by this
+/// crate, only the path is shown. Call [`beside`](Changes::beside) to show the values too.
 ///
 /// ```
 /// let patch = reflect_core::Patch::between(&(1, vec![None]), &(2, vec![Some('a')]))?;
@@ -36,13 +36,16 @@ pub fn changes(patch: &Patch) -> Changes<'_> {
 }
 
 impl<'a> Changes<'a> {
-    /// Gives the value, as it is before the patch or after. The patch is then made on a copy of it,
-    /// and every `Debug` is checked for masks. It has no effect where that fails.
+    /// Supplies the whole value, from either before or after the patch, so that changes can be
+    /// shown wherever no `Debug` hides them.
+    ///
+    /// The patch, or its inverse, is applied to a copy of `value`, and the two are compared. If
+    /// neither can be applied, this option has no effect.
     pub fn beside<T: Reflect + 'static>(self, value: &'a T) -> Self {
         Changes { value: Some(value_of(value)), ..self }
     }
 
-    /// Turns colour on or off. It starts off.
+    /// Turns colour on or off. It is off by default.
     pub fn color(self, color: bool) -> Self {
         Changes { color, ..self }
     }

@@ -1,4 +1,8 @@
-//! Reads core's differences into a tree, and keeps out of what is masked.
+//! Collects the differences that `reflect_core` finds into a [`Tree`], without revealing secrets.
+//!
+//! Each pair of values on the path to a difference is checked for a `Debug` that masks it (see
+//! `crate::foreign`). If there is one, the difference is reported at that pair instead of inside
+//! it.
 
 use alloc::vec::Vec;
 
@@ -8,7 +12,7 @@ use reflect_core::{CellKind, Differences, Error, Level, Mismatch, Part, Rules, V
 use super::tree::{Finding, Report, Tree};
 use crate::foreign::{Doubts, MAX_OWN_TEXT, Masking, Shown, inside};
 
-/// How much of a diff is wanted.
+/// The number of differences to count before stopping, and the number to format.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub counted: usize,
@@ -22,9 +26,10 @@ pub(super) fn search(sides: Sides<'_>, rules: &Rules<'_>, limits: Limits) -> Rep
 }
 
 fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limits) -> Report {
-    // The node of each pair that may be opened, and what may mask in its parts.
+    // For each enclosing pair whose parts may be shown, its node and the types left to check in it.
     let (mut tree, mut open) = (Tree::new(), Vec::<(usize, Doubts)>::new());
-    // The depth of a pair that was opened by a prefix of its text, and the parts in that prefix.
+    // If only a prefix of some pair's text was checked, the pair's depth and the parts in that
+    // prefix.
     let mut prefix: Option<(usize, Shown)> = None;
     while tree.len() < limits.counted
         && let Some(mismatch) = differences.next()
@@ -77,7 +82,7 @@ fn finding<'g>(
         Mismatch::Removed(value) => Some(Finding::Removed(value)),
         Mismatch::Added(value) => Some(Finding::Added(value)),
         Mismatch::Unknown(left, right, error) => Some(Finding::Unknown(error, Some([left, right]))),
-        // Another thread may have made them equal since the first look.
+        // Another thread may have made the contents equal since they were first compared.
         Mismatch::Locks(_, right) => differences
             .inside_locks(|inner| report(inner, masking, limits))
             .filter(|inner| inner.len > 0)
@@ -86,7 +91,7 @@ fn finding<'g>(
     }
 }
 
-/// Whether this is a difference, or the reason why the values could not be compared.
+/// Returns `Ok` if the mismatch is a real difference, or the error that prevented the comparison.
 fn first_mismatch(mismatch: Mismatch<'_>, differences: &mut Differences<'_>) -> Result<(), Error> {
     match mismatch {
         Mismatch::Unknown(.., error) => Err(error),
@@ -97,8 +102,9 @@ fn first_mismatch(mismatch: Mismatch<'_>, differences: &mut Differences<'_>) -> 
     }
 }
 
-/// Whether a mismatch lies in a pair of values that were both shown, under keys that were shown too.
-/// Only the pairs from `depth` on count.
+/// Whether the checked prefixes cover this mismatch. It must lie in a pair of values that are both
+/// in `shown`, and every map key on the path to that pair must be in `shown` too. Only the pairs at
+/// `depth` or deeper are considered.
 fn is_shown(
     mismatch: Mismatch<'_>,
     differences: &Differences<'_>,

@@ -1,4 +1,4 @@
-//! The text of one difference.
+//! Formats the two sides of one difference.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -10,23 +10,23 @@ use reflect_core::{Error, ErrorKind, Kind, Value};
 use super::{DifferenceKind, lines};
 use crate::pretty::Pretty;
 
-/// The equal bytes shown before the first difference in a long text.
+/// How many bytes of context to show before the first difference in a long text.
 const LEAD: usize = 60;
 
-/// The same for a list of bytes.
+/// How many bytes of context to show before the first difference in a list of bytes.
 const LEADING_BYTES: usize = 8;
 
 pub(super) fn shown(value: Value<'_>) -> String {
     Pretty::new(value).to_string()
 }
 
-/// Where to start showing two texts, so that the limit on length does not hide their difference.
+/// Returns the offset from which to show two texts so that truncation does not hide the difference.
 pub(super) fn shown_from(left: &str, right: &str) -> usize {
     let same = left.bytes().zip(right.bytes()).take_while(|(a, b)| a == b).count();
     if same > 2 * LEAD { left.floor_char_boundary(same - LEAD) } else { 0 }
 }
 
-/// In quotes, so that line endings and trailing spaces show.
+/// Formats `text` from the offset `from`, in quotes so that line endings and trailing spaces show.
 pub(super) fn quoted(text: &str, from: usize) -> String {
     after(from, crate::pretty(&text[from..]).string_length(4 * LEAD).to_string())
 }
@@ -35,8 +35,8 @@ fn after(skipped: usize, rest: String) -> String {
     if skipped == 0 { rest } else { format!("({skipped} bytes) …{rest}") }
 }
 
-/// The texts of two values, or the place where they differ if that lies past a cut. `None` if they
-/// are the same.
+/// Formats two values. If truncation could hide their difference, this returns an excerpt around
+/// the difference instead. Returns `None` if the full texts are equal.
 fn texts(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
     let [old, new] = [left, right].map(shown);
     let is_leaf = left.has_own_debug() && right.has_own_debug();
@@ -76,7 +76,7 @@ pub(super) fn changed(left: Value<'_>, right: Value<'_>) -> DifferenceKind {
     DifferenceKind::Changed(old, new)
 }
 
-/// The place where two lists of bytes first differ.
+/// Formats the bytes around the first difference, if both values are lists of bytes.
 fn bytes(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
     let (left, right) = (left.indirect(), right.indirect());
     left.ty().elem().ok().filter(|elem| elem.kind() == Kind::U8 && left.kind() != Kind::Set)?;
@@ -96,9 +96,9 @@ fn bytes(left: Value<'_>, right: Value<'_>) -> Option<[String; 2]> {
     }))
 }
 
-/// The cause, the mend, and the two texts where they differ.
+/// Describes a failed comparison: the cause, a suggested fix, and the two texts if they differ.
 pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> DifferenceKind {
-    let mend = match error.kind() {
+    let fix = match error.kind() {
         ErrorKind::WouldBlock => "release it first, or `ignore` its path",
         ErrorKind::Unexported | ErrorKind::Borrowed => {
             "or compare it with `by_debug` in place of `with`"
@@ -114,5 +114,5 @@ pub(super) fn unknown(error: Error, values: Option<[Value<'_>; 2]>) -> Differenc
         .filter(|_| error.kind() != ErrorKind::WouldBlock)
         .and_then(|[left, right]| texts(left, right));
     let texts = texts.map(|[old, new]| format!("\n    {old} -> {new}")).unwrap_or_default();
-    DifferenceKind::Unknown(format!("{}; {mend}{texts}", error.cause()))
+    DifferenceKind::Unknown(format!("{}; {fix}{texts}", error.cause()))
 }

@@ -1,4 +1,7 @@
-//! The differences that were found, with the ways to them, and their text.
+//! Stores the differences in a tree of paths, and turns them into sorted [`Difference`]s.
+//!
+//! Each node is a pair of corresponding parts of the two values. Text is produced only for the
+//! differences that are reported.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -15,23 +18,23 @@ use super::{Difference, DifferenceKind};
 use crate::order::sorted;
 use crate::pretty::Pretty;
 
-/// A difference whose text is not yet made.
+/// A difference that has not been formatted yet.
 pub(super) enum Finding<'g> {
     Changed(Value<'g>, Value<'g>),
     Removed(Value<'g>),
     Added(Value<'g>),
     /// Two values whose parts may not be shown.
     Masked(Value<'g>, Value<'g>),
-    /// With the two, unless they may not be shown.
+    /// The reason why two values could not be compared, and the values if they may be shown.
     Unknown(Error, Option<[Value<'g>; 2]>),
-    /// What differs inside two locks, and the right one.
+    /// The differences inside a pair of locks, and the lock on the right side.
     Inside(Report, Value<'g>),
 }
 
-/// A difference with its steps, last first, in place of its path.
+/// A difference whose path is still a list of steps, innermost first.
 type Located = (Vec<Step<'static>>, Difference);
 
-/// How many differences there are, with the first of them.
+/// The total number of differences, and descriptions of the first few.
 pub(super) struct Report {
     pub len: usize,
     described: Vec<Located>,
@@ -54,8 +57,8 @@ pub(super) struct Tree<'g> {
 
 #[derive(Default)]
 struct Node<'g> {
-    /// The parent, and the step from it.
-    way: Option<(usize, Level<'g>)>,
+    /// The index of the parent node and the step from it to this node. The root has none.
+    edge: Option<(usize, Level<'g>)>,
     children: Vec<usize>,
     finding: Option<Box<Finding<'g>>>,
 }
@@ -71,7 +74,7 @@ impl<'g> Tree<'g> {
         self.findings
     }
 
-    /// The root is made on first use, so that equal values cost no allocation.
+    /// Returns a node. The root is created on first use, so that equal values need no allocation.
     fn node(&mut self, index: usize) -> &mut Node<'g> {
         self.nodes.resize_with(self.nodes.len().max(1), Node::default);
         &mut self.nodes[index]
@@ -80,7 +83,7 @@ impl<'g> Tree<'g> {
     pub fn add(&mut self, parent: usize, level: Level<'g>) -> usize {
         let child = self.nodes.len().max(1);
         self.node(parent).children.push(child);
-        self.nodes.push(Node { way: Some((parent, level)), ..Node::default() });
+        self.nodes.push(Node { edge: Some((parent, level)), ..Node::default() });
         child
     }
 
@@ -90,11 +93,11 @@ impl<'g> Tree<'g> {
         self.node(node).finding = Some(Box::new(finding));
     }
 
-    /// Describes the first `limit` differences, with the entries of each map in the order of their keys.
+    /// Describes the first `limit` differences. The entries of each map are sorted by key.
     pub fn report(&self, limit: usize) -> Report {
         let (mut described, mut waiting) =
             (Vec::new(), if self.findings > 0 { vec![Tree::ROOT] } else { vec![] });
-        let mut places = Places::new();
+        let mut positions = Positions::new();
         while described.len() < limit
             && let Some(index) = waiting.pop()
         {
@@ -103,7 +106,7 @@ impl<'g> Tree<'g> {
             described.extend(
                 inner
                     .take(limit - described.len())
-                    .map(|found| self.locate(index, found, &mut places)),
+                    .map(|found| self.locate(index, found, &mut positions)),
             );
             match node
                 .children
@@ -122,7 +125,7 @@ impl<'g> Tree<'g> {
     }
 
     fn key(&self, node: usize) -> Option<Value<'g>> {
-        match self.nodes[node].way?.1.part {
+        match self.nodes[node].edge?.1.part {
             Part::Entry(key, _) => Some(key),
             _ => None,
         }
@@ -130,7 +133,7 @@ impl<'g> Tree<'g> {
 
     fn describe(&self, node: usize, finding: &Finding<'g>) -> Vec<Located> {
         let is_in_set =
-            self.nodes[node].way.is_some_and(|(_, level)| level.left.kind() == Kind::Set);
+            self.nodes[node].edge.is_some_and(|(_, level)| level.left.kind() == Kind::Set);
         let part =
             |value: &Value<'g>| shown(self.key(node).filter(|_| is_in_set).unwrap_or(*value));
         let change = match finding {
@@ -144,12 +147,12 @@ impl<'g> Tree<'g> {
         vec![(Vec::new(), Difference { path: String::new(), key: None, change })]
     }
 
-    /// Adds the steps from a node up to the root.
+    /// Completes a difference's path by appending the steps from `node` up to the root.
     fn locate(
         &self,
         node: usize,
         (mut steps, mut difference): Located,
-        places: &mut Places,
+        positions: &mut Positions,
     ) -> Located {
         let is_added = matches!(difference.change, DifferenceKind::Added(_));
         let mut inner = match self.nodes[node].finding.as_deref() {
@@ -157,7 +160,7 @@ impl<'g> Tree<'g> {
             _ => None,
         };
         for (_, level) in
-            core::iter::successors(self.nodes[node].way, |&(parent, _)| self.nodes[parent].way)
+            core::iter::successors(self.nodes[node].edge, |&(parent, _)| self.nodes[parent].edge)
         {
             let step = match level.part {
                 Part::Field(field) if !level.left.ty().is_dynamic() => {
@@ -167,7 +170,7 @@ impl<'g> Tree<'g> {
                     if is_added { right.or(left) } else { left.or(right) }.map(Step::Index)
                 }
                 Part::Entry(key, position) => {
-                    Some(spelling(level.left, key).unwrap_or_else(|| {
+                    Some(key_step(level.left, key).unwrap_or_else(|| {
                         if level.left.kind() == Kind::Map {
                             difference.key.get_or_insert_with(|| {
                                 Pretty::new(key).width(usize::MAX).to_string()
@@ -175,7 +178,7 @@ impl<'g> Tree<'g> {
                         }
                         let in_right = inner
                             .filter(|_| is_added)
-                            .and_then(|it| place(level.right, it, places));
+                            .and_then(|it| position_in(level.right, it, positions));
                         Step::Entry(in_right.unwrap_or(position))
                     }))
                 }
@@ -188,17 +191,18 @@ impl<'g> Tree<'g> {
     }
 }
 
-fn spelling<'v>(map: Value<'_>, key: Value<'v>) -> Option<Step<'v>> {
-    // Its own `Debug` may mask even the name of a variant.
+/// Returns the step that names a map entry by its key, if the key can be written in a path.
+fn key_step<'v>(map: Value<'_>, key: Value<'v>) -> Option<Step<'v>> {
+    // The key's own `Debug` may hide even the name of its variant.
     let is_masked = key.variant().is_ok_and(|variant| shown(key) != variant.name());
     Step::for_key(key).filter(|_| !is_masked && map.kind() == Kind::Map)
 }
 
-/// For each map that was asked about, the position of each of its values.
-type Places = BTreeMap<Identity, BTreeMap<Identity, usize>>;
+/// A cache of the position of each value in each map, so that a map is scanned only once.
+type Positions = BTreeMap<Identity, BTreeMap<Identity, usize>>;
 
-fn place(map: Value<'_>, value: Value<'_>, places: &mut Places) -> Option<usize> {
+fn position_in(map: Value<'_>, value: Value<'_>, positions: &mut Positions) -> Option<usize> {
     let all =
         || map.map_range().into_iter().flatten().map(|entry| entry.1.identity()).zip(0..).collect();
-    places.entry(map.identity()).or_insert_with(all).get(&value.identity()).copied()
+    positions.entry(map.identity()).or_insert_with(all).get(&value.identity()).copied()
 }
