@@ -1,4 +1,4 @@
-//! `dbg!`.
+//! The `dbg!` macro and the code that it expands to.
 
 use alloc::format;
 use alloc::string::String;
@@ -9,8 +9,10 @@ use reflect_core::Reflect;
 use super::document::push_printable;
 use super::{pretty, theme};
 
-/// std's `dbg!`, printing as [`pretty`](crate::pretty()) does. A value that has only `Debug` prints
-/// as it does in std's.
+/// Prints an expression and its value to standard error, and returns the value.
+///
+/// This works like std's `dbg!`, but formats the value with [`pretty`](crate::pretty()). A value
+/// that implements only `Debug` is formatted with `{:#?}`, as in std.
 ///
 /// ```
 /// use reflect_fmt::dbg;
@@ -39,10 +41,10 @@ macro_rules! dbg {
     ($($value:expr),+ $(,)?) => { ($($crate::dbg!($value)),+,) };
 }
 
-/// The value of a `dbg!`. Method lookup tries `Reflect`, then `Debug`.
+/// Wraps the argument of `dbg!`. Method resolution prefers `Reflect` and falls back to `Debug`.
 pub struct __Dbg<'a, T>(pub &'a T);
 
-/// Through the table.
+/// The first choice for [`__Dbg`], which pretty-prints the value by reflection.
 pub trait __DbgByTable {
     /// Prints the line.
     fn __print(&self, location: &str, expression: &str);
@@ -56,7 +58,7 @@ impl<T: Reflect> __DbgByTable for &__Dbg<'_, T> {
     }
 }
 
-/// Through `Debug`.
+/// The fallback for [`__Dbg`], which prints the value with its `Debug`.
 pub trait __DbgByDebug {
     /// Prints the line.
     fn __print(&self, location: &str, expression: &str);
@@ -73,7 +75,7 @@ impl<T: Debug> __DbgByDebug for __Dbg<'_, T> {
     }
 }
 
-/// Prints the location alone.
+/// Prints only the source location, for a `dbg!()` without arguments.
 pub fn __dbg_here(location: &str) {
     std::eprintln!("[{location}]");
 }

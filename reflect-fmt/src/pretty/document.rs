@@ -1,4 +1,7 @@
-//! Text in its one-line form, with marks where it may break. It knows nothing of values.
+//! Collects output as a single line of text, with marks at the places where the line may break.
+//!
+//! A *group* is a pair of brackets and the comma-separated parts between them. The document passes
+//! its text and marks to a [`Page`] in batches, and knows nothing about the values being printed.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,17 +15,18 @@ use super::page::{Breaking, Mark, MarkKind, Page, TOO_WIDE};
 use crate::printable::is_printable;
 use crate::sink::Text;
 
-/// So much text is gathered before what can be laid out is written and dropped.
+/// How many bytes to collect before laying out the finished text and removing it from memory.
 const BATCH: usize = 8 << 10;
 
 pub(super) struct Document<'w> {
     text: String,
-    /// What to add to the text's length for the width of all that was ever added. It wraps.
+    /// The display width of everything added so far, minus `text.len()`, in wrapping arithmetic. It
+    /// accounts for non-ASCII text, colour codes, forced line breaks and text already written.
     excess: u64,
     marks: Vec<Mark>,
     /// How many marks have been laid out and dropped.
     dropped: usize,
-    /// The length at which to lay out again.
+    /// The length of `text` at which the next batch is laid out.
     next_batch: usize,
     color: bool,
     page: Page<'w>,
@@ -36,7 +40,7 @@ pub(super) struct Group {
 }
 
 impl Text for Document<'_> {
-    /// For ASCII, or for text that is measured afterwards.
+    /// Appends text, counting one column per byte. Non-ASCII text must be measured afterwards.
     #[inline]
     fn push(&mut self, text: &str) {
         self.text.push_str(text);
@@ -65,12 +69,13 @@ impl<'w> Document<'w> {
         self.text.len()
     }
 
-    /// The text from a length that was read since the last [`Document::write_batch`].
+    /// Returns the text from `start` onwards. `start` must be a result of [`Document::len`] from
+    /// after the last [`Document::write_batch`].
     pub fn since(&self, start: usize) -> &str {
         &self.text[start..]
     }
 
-    /// Adds what `write` writes, which may be any printable text, in a style.
+    /// Runs `write` in the given style, and measures the width of the printable text that it adds.
     #[inline]
     pub fn styled(&mut self, style: Style, write: impl FnOnce(&mut Self)) {
         let start = self.begin(style);
@@ -79,8 +84,9 @@ impl<'w> Document<'w> {
         self.end(style);
     }
 
-    /// Like [`styled`](Self::styled), where what is written is ASCII if `source` is. To look at text that
-    /// was just written stalls the processor.
+    /// Like [`styled`](Self::styled), but skips the measurement if `source` is ASCII, in which case
+    /// `write` must add only ASCII. Testing `source` is faster, because reading back text that was
+    /// just written stalls the processor.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn styled_from(&mut self, style: Style, source: &str, write: impl FnOnce(&mut Self)) {
         let start = self.begin(style);
@@ -121,7 +127,7 @@ impl<'w> Document<'w> {
         self.excess = self.excess.wrapping_sub((self.text.len() - start) as u64);
     }
 
-    /// Adds foreign text, with all that could act on a terminal escaped.
+    /// Adds text from a type's own `Debug`, escaping every character that could control a terminal.
     pub fn foreign(&mut self, text: &str) {
         self.styled(Style::new(), |document| push_printable(&mut document.text, text));
     }
@@ -160,7 +166,8 @@ impl<'w> Document<'w> {
         }
     }
 
-    /// `closer` ends with the bracket. What comes before that is dropped if the group breaks.
+    /// Ends a group. The last byte of `closer` is the bracket. Any bytes before the bracket are
+    /// dropped if the group is split across lines.
     #[inline]
     pub fn close(&mut self, group: Group, closer: &str) {
         let closer = if self.is_empty(group) { closer.trim_ascii_start() } else { closer };
@@ -174,7 +181,7 @@ impl<'w> Document<'w> {
         self.push(closer);
     }
 
-    /// Once there is a batch of text, writes as much of it as nothing later can change.
+    /// If a batch of text has accumulated, writes the part whose layout can no longer change.
     #[inline]
     pub fn write_batch(&mut self) {
         if self.text.len() >= self.next_batch {

@@ -1,4 +1,4 @@
-//! Bytes as a hex dump.
+//! Formats a list of bytes as a hex dump.
 
 use core::fmt::Write;
 
@@ -6,18 +6,18 @@ use super::document::Document;
 use super::theme;
 use crate::sink::Text;
 
-/// Up to so many bytes stay on one line.
+/// The most bytes that are printed inline, without offsets or an ASCII column.
 const INLINE: usize = 8;
 
-/// Shows `bytes`, the first of `len`, in `room` columns if it can.
-pub(super) fn hex_dump(document: &mut Document<'_>, bytes: &[u8], len: usize, room: usize) {
+/// Dumps `bytes`, which are the start of a list of `len` bytes, within `width` columns if possible.
+pub(super) fn hex_dump(document: &mut Document<'_>, bytes: &[u8], len: usize, width: usize) {
     document.push("hex[");
     if len <= INLINE && bytes.len() == len {
         document.styled(theme::SCALAR, |document| push_hex(document, bytes, len));
         return document.push("]");
     }
     let digits = (bytes.len().max(1).ilog2() as usize / 4 + 1).max(4);
-    let per_row = [16, 8].into_iter().find(|count| digits + 4 * count + 5 <= room).unwrap_or(4);
+    let per_row = [16, 8].into_iter().find(|count| digits + 4 * count + 5 <= width).unwrap_or(4);
     for (row, bytes) in bytes.chunks(per_row).enumerate() {
         document.line(1);
         document
@@ -39,7 +39,7 @@ pub(super) fn hex_dump(document: &mut Document<'_>, bytes: &[u8], len: usize, ro
     document.push("]");
 }
 
-/// Pads to the width of `count` bytes.
+/// Writes `bytes` in hex, padded with spaces to the width of `count` bytes.
 fn push_hex(document: &mut Document<'_>, bytes: &[u8], count: usize) {
     for index in 0..count {
         document.push(if index == 0 { "" } else { " " });

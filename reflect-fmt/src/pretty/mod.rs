@@ -1,4 +1,7 @@
-//! The pretty-printer: its options and entry points.
+//! The pretty-printer's options and entry points.
+//!
+//! Printing has three stages. `printer` walks the value, `document` collects its single-line text
+//! with marks where lines may break, and `page` chooses the line breaks.
 
 pub(crate) mod dbg;
 mod document;
@@ -12,7 +15,7 @@ use core::fmt;
 
 use reflect_core::{Reflect, Value, value_of_borrowed};
 
-use crate::foreign::calls::goes_by_fields;
+use crate::foreign::calls::must_print_fields;
 use crate::sink::Sink;
 
 /// How [`pretty`] names structs and variants.
@@ -41,7 +44,8 @@ pub(crate) struct Options {
     by_fields: bool,
 }
 
-/// A value with the options to show it by; see [`pretty`].
+/// A wrapper that pretty-prints a value, returned by [`pretty`]. Set options with its methods, and
+/// then format it with `{}` or call [`print`](Pretty::print).
 #[derive(Clone, Copy)]
 #[must_use = "it prints nothing until it is formatted"]
 pub struct Pretty<'a> {
@@ -49,10 +53,12 @@ pub struct Pretty<'a> {
     options: Options,
 }
 
-/// Shows any value that reflects, or what a [`Value`] is on, for people to read.
+/// Formats a value in a human-readable layout. Given a [`Value`], this prints the value that the
+/// handle refers to.
 ///
-/// What fits the width stays on one line, hash maps are sorted, and bytes are a hex dump. Each limit
-/// has a default that bounds the output, and each cut says how much it left out.
+/// A value that fits the width stays on one line, hash maps are sorted, and bytes appear as a hex
+/// dump. Large values are truncated by default, with a note of how much was left out. See
+/// [`Pretty`] for the limits and other options.
 ///
 /// ```
 /// let rows = vec![vec![1, 2, 3], vec![40, 50, 60]];
@@ -92,41 +98,43 @@ impl<'a> Pretty<'a> {
     }
 
     options! {
-        /// The display columns that a line should keep to. The default is 80.
+        /// Sets the preferred line width, in terminal columns. The default is 80.
         width: usize;
-        /// The spaces for each level. The default is 4.
+        /// Sets the number of spaces for each level of indentation. The default is 4.
         indent: usize;
-        /// The levels to open. The default is 24.
+        /// Sets how many levels of nesting to show. The default is 24.
         depth: usize;
-        /// The elements or entries to show of each container. The default is 100.
+        /// Sets how many elements or entries of each container to show. The default is 100.
         items: usize;
-        /// The characters to show of each string. The default is 1,000.
+        /// Sets how many characters of each string to show. The default is 1,000.
         string_length: usize;
-        /// The bytes to show of each hex dump. The default is 256.
+        /// Sets how many bytes of each hex dump to show. The default is 256.
         bytes: usize;
-        /// The fields, elements and entries to show in all. The default is 10,000.
+        /// Sets how many fields, elements and entries to show in total. The default is 10,000.
         values: usize;
-        /// How to name types. The default is [`TypeNames::Short`].
+        /// Sets how type names are written. The default is [`TypeNames::Short`].
         type_names: TypeNames;
-        /// Whether to leave out named fields that are `None`, empty or zero, and end with `..` in
-        /// their place. The default is false.
+        /// Sets whether to omit named fields that are `None`, empty or zero. A struct with omitted
+        /// fields ends with `..`. The default is false.
         omit_zero: bool;
     }
 
-    /// Lifts the limits on depth, items, strings, bytes and values. Cycles are still marked.
+    /// Removes the limits on depth, items, strings, bytes and values. Cycles are still detected.
     pub const fn unlimited(self) -> Self {
         const ALL: usize = usize::MAX;
         self.depth(ALL).items(ALL).string_length(ALL).bytes(ALL).values(ALL)
     }
 
-    /// Turns colour on or off. Left alone, it is on only where [`print`](Pretty::print) or
-    /// [`eprint`](Pretty::eprint) finds a terminal, under `NO_COLOR` and `CLICOLOR_FORCE`.
+    /// Turns colour on or off. By default, colour is used only when [`print`](Pretty::print) or
+    /// [`eprint`](Pretty::eprint) writes to a terminal. The environment variables `NO_COLOR` and
+    /// `CLICOLOR_FORCE` override that default.
     pub const fn color(mut self, color: bool) -> Self {
         self.options.color = Some(color);
         self
     }
 
-    /// Prints the value's fields without asking its own `Debug`, for use inside that very impl.
+    /// Prints the value's fields without consulting its own `Debug`. Use this inside a hand-written
+    /// `Debug` impl, as `pretty(self).by_fields()`.
     pub const fn by_fields(mut self) -> Self {
         self.options.by_fields = true;
         self
@@ -142,13 +150,13 @@ impl<'a> Pretty<'a> {
         std::eprintln!("{}", self.color(theme::is_wanted(self.options.color, &std::io::stderr())));
     }
 
-    /// Writes as if the line already had `column` columns.
+    /// Writes the value, assuming that `column` columns of the first line are already used.
     pub(crate) fn write_from(&self, column: usize, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut options = self.options;
-        options.by_fields = goes_by_fields(&self.value, options.by_fields);
-        let mut room = Sink::ROOM;
+        options.by_fields = must_print_fields(&self.value, options.by_fields);
+        let mut storage = Sink::ROOM;
         let page =
-            page::Page::new(Sink::new(&mut room, out), options.width, options.indent, column);
+            page::Page::new(Sink::new(&mut storage, out), options.width, options.indent, column);
         let mut printer = printer::PrettyPrinter::new(page, options);
         crate::foreign::print(self.value, &mut printer);
         printer.document.finish()

@@ -1,5 +1,8 @@
-//! The layout engine: chooses which marks become line breaks. A group that fits is copied as it
-//! stands, so each byte and each mark is handled once.
+//! The layout engine, which decides which marks in a document become line breaks.
+//!
+//! A *group* is a pair of brackets and the parts between them. A group that fits on the current
+//! line is copied unchanged, and any other is *broken* across lines. Each byte and each mark is
+//! handled once.
 
 use alloc::vec::Vec;
 
@@ -8,35 +11,37 @@ use crate::sink::{Sink, Text, short};
 /// The width given to a forced line break, so that no group around it fits.
 pub(super) const TOO_WIDE: u64 = 1 << 32;
 
-/// A list fills its lines if no element is wider than this.
+/// A list puts several elements on each line only if no element is wider than this.
 const SHORT: u64 = 24;
 
+/// How to lay out a group that does not fit on one line.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Breaking {
-    /// One part to a line.
+    /// Each part gets its own line.
     Lines,
-    /// As many parts to a line as fit, if all are short.
+    /// Each line holds as many parts as fit, provided that all the parts are short.
     Fill,
-    /// One part, which shares its lines with the brackets where it can: `Some(Point {`.
+    /// The only part stays on the same lines as the brackets if possible, as in `Some(Point {`.
     Hug,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum MarkKind {
-    /// After an opening bracket. Its `Close` is `len` marks on, or still to come if that is zero.
+    /// Follows an opening bracket. The matching `Close` is `len` marks later. `len` is zero until
+    /// the group is closed.
     Open { len: u32, breaking: Breaking },
-    /// Before a part, at `gap` bytes of separator that a line break replaces.
+    /// Precedes a part. A line break here replaces the next `gap` bytes, which are the separator.
     Break { gap: u8, is_first: bool },
-    /// Before a closing bracket, at `gap` bytes of padding.
+    /// Precedes a closing bracket. A line break here replaces the next `gap` bytes of padding.
     Close { gap: u8 },
-    /// A line break that is always taken, `levels` further in than its group's parts.
+    /// A forced line break, indented `levels` levels deeper than the parts of its group.
     Line { levels: u8 },
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub at: usize,
-    /// The width of the one-line form up to here.
+    /// The display width of the single-line text up to this mark.
     pub column: u64,
     pub kind: MarkKind,
 }
@@ -45,10 +50,10 @@ pub(super) struct Mark {
 #[derive(Clone, Copy)]
 struct Broken {
     breaking: Breaking,
-    /// The indentation of its parts, and of its closing bracket.
+    /// The indentation of the group's parts. `outer` is that of its closing bracket.
     inner: usize,
     outer: usize,
-    /// The columns that follow its last part on the same line.
+    /// The width of the punctuation that follows the group's last part on the same line.
     trailing: u64,
 }
 
@@ -56,7 +61,7 @@ pub(super) struct Page<'w> {
     pub sink: Sink<'w>,
     width: u64,
     indent: usize,
-    /// The width, in the one-line form, of all that has been written.
+    /// The width that the text written so far would have on a single line.
     measured: u64,
     column: u64,
     group: Broken,
@@ -64,7 +69,7 @@ pub(super) struct Page<'w> {
 }
 
 impl<'w> Page<'w> {
-    /// A page whose first line already has `column` columns.
+    /// Creates a page on which `column` columns of the first line are already used.
     pub fn new(sink: Sink<'w>, width: usize, indent: usize, column: usize) -> Page<'w> {
         let group = Broken { breaking: Breaking::Hug, inner: 0, outer: 0, trailing: 0 };
         Page {
@@ -78,11 +83,11 @@ impl<'w> Page<'w> {
         }
     }
 
-    /// Writes up to the first mark that depends on text still to come. Returns how many marks and
-    /// bytes it is done with.
+    /// Writes `text` up to the first mark whose layout depends on text that has not arrived yet.
+    /// Returns the numbers of marks and bytes consumed. `is_whole` means that no more will arrive.
     pub fn lay_out(&mut self, text: &str, marks: &[Mark], is_whole: bool) -> (usize, usize) {
         let (mut index, mut written) = (0, 0);
-        // A choice looks up to two marks ahead.
+        // Deciding on a line break needs up to two marks of lookahead.
         let settled = if is_whole { marks.len() } else { marks.len().saturating_sub(2) };
         while index < settled {
             let mark = marks[index];
@@ -134,7 +139,8 @@ impl<'w> Page<'w> {
         (index, written)
     }
 
-    /// How the group with these marks breaks, or `None` if all that there is of it fits.
+    /// Decides how to break the group that `marks` covers. Returns `None` if the group, or as much
+    /// of it as has arrived, fits on the line.
     #[inline]
     fn break_group(&self, marks: &[Mark], is_closed: bool, breaking: Breaking) -> Option<Broken> {
         let span = |from: usize, to: usize| marks[to].column.wrapping_sub(marks[from].column);
@@ -152,7 +158,7 @@ impl<'w> Page<'w> {
             MarkKind::Open { .. } | MarkKind::Line { .. } => {
                 self.column + span(0, 2) + parent.trailing < self.width
             }
-            // A leaf gets a line of its own only if it then fits.
+            // A part without brackets moves to its own line only if it would fit there.
             _ => inner as u64 + span(0, last) + 1 > self.width,
         };
         let is_short = |at: usize| {

@@ -1,4 +1,4 @@
-//! Describes values to the layout engine, within the limits.
+//! The visitor that writes a value to a [`Document`] and applies the limits in [`Options`].
 
 use alloc::format;
 use alloc::string::String;
@@ -25,13 +25,14 @@ pub(super) struct PrettyPrinter<'w> {
     options: Options,
     masking: Masking,
     zeros: Zeros,
-    /// The levels that count against the limit on depth.
+    /// The number of open levels that count against the depth limit.
     depth: usize,
-    /// The step that each open level is taking, for saying where a cycle leads.
+    /// The current path, with one step per open level. It is used to say where a cycle leads.
     steps: Vec<Step>,
-    /// The keys of those steps, one after another.
+    /// The concatenated text of the map keys in `steps`.
     keys: String,
-    /// How many keys are being written. Their text must stay in the document.
+    /// The number of map keys being written. The document must not be flushed while there are any,
+    /// because their text has yet to be copied to `keys`.
     open_keys: usize,
 }
 
@@ -40,9 +41,9 @@ enum Step {
     Silent,
     Field(Field),
     Index(usize),
-    /// The key is being written, from here in the document.
+    /// A map key that is still being written, starting at this offset in the document.
     AtKey(usize),
-    /// Where the key's text lies in `keys`.
+    /// A finished map key, as a range of bytes in `keys`.
     Key(usize, usize),
 }
 
@@ -52,13 +53,13 @@ enum Shape {
     Positional,
     List,
     Map,
-    /// `Some` or a cell, which is no step of a path and no level of depth.
+    /// A `Some` or a cell, which adds no step to the path and does not count against the depth.
     Wrapper,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Level {
-    /// `None` where there is no punctuation.
+    /// The group of the value's brackets, or `None` if the value is printed without any.
     group: Option<Group>,
     shape: Shape,
     closer: &'static str,
@@ -67,7 +68,7 @@ pub(super) struct Level {
     skips: bool,
 }
 
-/// Adds `… 3 more bytes`.
+/// Adds a note about truncated output, such as `… 3 more bytes`.
 pub(super) fn left_out(document: &mut Document<'_>, count: usize, what: &str) {
     document.styled(theme::NOTE, |document| {
         _ = write!(document, "… {count} {what}{}", if count == 1 { "" } else { "s" })
@@ -89,8 +90,8 @@ impl<'w> PrettyPrinter<'w> {
         }
     }
 
-    /// The columns that a part of the innermost level has, if every level breaks.
-    fn room(&self) -> usize {
+    /// Returns the width available at the current depth, assuming that every level is indented.
+    fn available_width(&self) -> usize {
         self.options.width.saturating_sub(self.depth.saturating_mul(self.options.indent))
     }
 
@@ -99,7 +100,8 @@ impl<'w> PrettyPrinter<'w> {
         self.document.styled_from(style, word, |document| document.push(word));
     }
 
-    /// Returns whether it wrote a name.
+    /// Writes the name of a type or a variant as the options require, and returns whether it wrote
+    /// one. `is_needed` forces a name for a struct that would otherwise print nothing.
     #[inline]
     fn name(&mut self, ty: &'static Type, variant: Option<Variant>, is_needed: bool) -> bool {
         let names = self.options.type_names;
@@ -162,7 +164,7 @@ impl<'w> PrettyPrinter<'w> {
         Some(Level { skips: skips || omitted > 0, len: len - omitted, ..level })
     }
 
-    /// A value that shows only its one part.
+    /// Opens a value that prints its only part without any punctuation.
     fn unmarked(&mut self) -> Level {
         self.level("", "", Breaking::Hug, Shape::Wrapper, 1)
     }
@@ -174,7 +176,7 @@ impl<'w> PrettyPrinter<'w> {
 
     #[inline(never)]
     fn bytes(&mut self, list: &Value<'_>, len: usize) {
-        let room = self.room().saturating_sub(self.options.indent);
+        let available_width = self.available_width().saturating_sub(self.options.indent);
         let shown = self.options.bytes.min(self.options.values.saturating_mul(8));
         let bytes: Vec<_> = list
             .iter()
@@ -185,10 +187,10 @@ impl<'w> PrettyPrinter<'w> {
             .map(|byte| byte as u8)
             .collect();
         self.options.values -= bytes.len() / 8;
-        hex_dump(&mut self.document, &bytes, len, room);
+        hex_dump(&mut self.document, &bytes, len, available_width);
     }
 
-    /// The part of `text` that the limit lets through, and how many bytes follow it.
+    /// Truncates `text` to the limit on string length. Also returns the number of bytes removed.
     #[inline]
     fn within_limit<'t>(&self, text: &'t str) -> (&'t str, usize) {
         let limit = self.options.string_length;
@@ -203,11 +205,11 @@ impl<'w> PrettyPrinter<'w> {
         }
     }
 
-    /// Shows what the value's own `Debug` gives: `{:?}`, or `{:#?}` where that is too wide.
+    /// Writes `text`, the `{:?}` of the value's own `Debug`. Uses `{:#?}` if that text is too wide.
     fn own_text(&mut self, value: Value<'_>, mut text: String) {
         if self.masking.came_by_fields && !text.ends_with(CUT) {
             return self.own_lines(&text);
-        } else if text.len() > self.room() && !text.ends_with(CUT) {
+        } else if text.len() > self.available_width() && !text.ends_with(CUT) {
             let mut lines = String::new();
             let alternate = |out: &mut dyn Write| {
                 value.own_debug().map_or(Ok(()), |own| write!(out, "{own:#?}"))
@@ -248,7 +250,7 @@ impl<'w> PrettyPrinter<'w> {
             Step::Silent | Step::AtKey(_) => None,
             Step::Field(field) => Some(PathStep::Field(field.name().into())),
             Step::Index(index) => Some(PathStep::Index(index)),
-            // The key as it was shown, which may be masked.
+            // Use the key's printed text, because the real key may be a secret.
             Step::Key(start, end) => {
                 let key = anstream::adapter::strip_str(&self.keys[start..end]).to_string();
                 let parsed =

@@ -1,4 +1,4 @@
-//! Colours, from the terminal's own palette so that they suit light and dark alike.
+//! The output colours. They come from the terminal's palette, so they suit light and dark themes.
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
@@ -16,7 +16,7 @@ pub(crate) const OLD: Style = AnsiColor::Red.on_default();
 #[cfg(feature = "diff")]
 pub(crate) const NEW: Style = AnsiColor::Green.on_default();
 
-/// What the user chose, or else what suits the stream.
+/// Whether to use colour: the user's choice if there is one, or else the stream's default.
 pub(crate) fn is_wanted(chosen: Option<bool>, stream: &impl RawStream) -> bool {
     chosen.unwrap_or_else(|| AutoStream::choice(stream) != ColorChoice::Never)
 }

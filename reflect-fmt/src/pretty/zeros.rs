@@ -1,4 +1,4 @@
-//! Which fields `omit_zero` leaves out.
+//! Tracks which fields the `omit_zero` option leaves out.
 
 use alloc::vec::Vec;
 
@@ -7,14 +7,14 @@ use reflect_core::{Kind, Value, View};
 
 #[derive(Default)]
 pub(super) struct Zeros {
-    /// For each record that is open, whether each field is left out.
+    /// For each struct or variant being printed, whether each of its fields is omitted.
     open: Vec<Vec<bool>>,
-    /// Whether the walk is at such a field.
+    /// Whether the walk is currently at an omitted field.
     pub is_omitting: bool,
 }
 
 impl Zeros {
-    /// Returns how many of the record's fields are left out.
+    /// Enters a struct or a variant, and returns how many of its fields are omitted.
     pub fn open(&mut self, record: &Value<'_>) -> usize {
         let omitted: Vec<_> = match record.view() {
             View::Struct(fields) | View::Enum(_, fields) => {
@@ -27,7 +27,8 @@ impl Zeros {
         count
     }
 
-    /// Moves to a field of the innermost record, or to a part of something else.
+    /// Moves to the next part and returns whether it is omitted. `field` is the part's index if it
+    /// is a named field of the innermost record, and `None` otherwise.
     pub fn omits(&mut self, field: Option<usize>) -> bool {
         self.is_omitting = field
             .zip(self.open.last())
@@ -41,8 +42,8 @@ impl Zeros {
     }
 }
 
-/// That a secret is empty is a secret too, so nothing that may be masked counts. A struct is not left
-/// out, but opened to leave out its own fields.
+/// Whether a field is omitted. A value that may be hidden is never omitted, because that would
+/// reveal that a secret is empty. A non-transparent struct is kept, and its own fields are checked.
 fn is_zero(value: Value<'_>) -> bool {
     let ty = value.ty();
     let may_mask = value.has_own_debug()
@@ -56,7 +57,8 @@ fn is_zero(value: Value<'_>) -> bool {
         View::Struct(mut fields) if ty.is_transparent() => fields.all(|(_, field)| is_zero(field)),
         View::Struct(_) | View::Enum(..) | View::Guarded => false,
         View::Option(content) => content.is_none(),
-        // Only `&str`, `Box<[T]>` and their kin, so this goes one level deep.
+        // Only pointers to unsized targets, such as `&str` and `Box<[T]>`, are followed, so the
+        // recursion is one level deep.
         _ if ty.kind() == Kind::Pointer => {
             value.elem().is_ok_and(|target| !target.ty().is_sized() && is_zero(target))
         }
