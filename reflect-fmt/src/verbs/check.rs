@@ -1,4 +1,6 @@
-//! What `go vet` would say of a literal format, said by the compiler.
+//! Checks a literal format and its arguments at compile time, much as `go vet` does.
+//!
+//! The checks are `const` functions that panic, which the compiler reports as an error.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -11,7 +13,7 @@ use reflect_core::{Describe, Value, value_of_borrowed};
 use super::class::{Class, is_verb};
 use super::parse::{Count, MAX_COUNT, Operand, Parser};
 
-/// A literal format, as a type, so that a generic function can check it.
+/// Carries a literal format as a type, so that a generic function can check it at compile time.
 pub trait __Format {
     /// The format.
     const TEXT: &'static str;
@@ -19,7 +21,8 @@ pub trait __Format {
     const NUM_ARGS: usize;
 }
 
-/// Panics with the parts joined. A const panic takes one `&str`, and nothing else.
+/// Panics with `before`, `verb` and `after` as its message. They are joined by hand because a
+/// `const` panic can format only a single `&str`.
 const fn refuse(before: &str, verb: Option<char>, after: &str) -> ! {
     let (mut bytes, mut verb_bytes) = ([0; 256], [0; 4]);
     let verb: &str = match verb {
@@ -51,7 +54,8 @@ const fn check_count(count: Count, num_args: usize) {
     }
 }
 
-/// Refuses a malformed format, and a wrong number of arguments. Gives the number of pieces.
+/// Returns the number of pieces in the format, and panics if the format is malformed or `num_args`
+/// is wrong. `wraps` allows the verb `%w`.
 pub const fn __check_format(format: &str, num_args: usize, wraps: bool) -> usize {
     let (mut parser, mut num_pieces) = (Parser::new(format, num_args), 0);
     loop {
@@ -97,7 +101,8 @@ pub const fn __is_wrapped(format: &str, num_args: usize, position: usize) -> boo
     false
 }
 
-/// Returns whether a verb shows the argument's type or its address.
+/// Panics if the argument at `position` does not suit a verb or a `*` that uses it. Returns whether
+/// `%T` or `%p` prints the argument, in which case a pointer must not be replaced by its target.
 const fn check_argument(
     format: &str,
     num_args: usize,
@@ -142,12 +147,12 @@ const fn check_argument(
 
 /// A scalar or a string, or a pointer to one.
 pub trait Basic {
-    /// Its sort.
+    /// The class, which determines the verbs that are valid for this type.
     const CLASS: Class;
-    /// Whether `%p` fits too.
+    /// Whether `%p` is also valid.
     const IS_POINTER: bool = false;
 
-    /// The scalar or the string itself.
+    /// Returns a handle to the scalar or string, following any pointers.
     fn target(&self) -> Value<'_>;
 }
 
@@ -194,10 +199,11 @@ macro_rules! pointers {
 }
 pointers!(&T, &mut T, Box<T>, Rc<T>);
 
-/// An argument of a format macro. Method lookup checks it against its verbs if it is [`Basic`].
+/// An argument of a format macro. If `T` is [`Basic`], method resolution picks the inherent
+/// `__value`, which checks the verbs. Otherwise it picks the one from [`__Unchecked`].
 pub struct __Argument<'a, T: ?Sized>(pub Value<'a>, &'a T);
 
-/// Takes any argument that reflects or has `Debug`, and says so of one that does not.
+/// Wraps an argument. A type with neither `Reflect` nor `Debug` causes a compile error here.
 #[inline]
 pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
     argument: &T,
@@ -207,7 +213,7 @@ pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
 }
 
 impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
-    /// The handle, once the verbs are known to fit.
+    /// Checks the argument's verbs at compile time, and returns its handle.
     #[inline]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
         let shows_pointer =
@@ -216,9 +222,9 @@ impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
     }
 }
 
-/// For any other argument, whose verbs apply to its parts.
+/// The fallback for an argument that is not [`Basic`]. Its verbs are checked only at run time.
 pub trait __Unchecked<'a> {
-    /// The handle.
+    /// Returns the argument's handle.
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a>;
 }
 

@@ -1,8 +1,8 @@
-//! Which verbs fit which values.
+//! Defines which of Go's verbs are valid for each kind of scalar.
 
 use reflect_core::Scalar;
 
-/// The sorts of scalar that Go's verbs tell apart.
+/// A group of scalar types that accept the same verbs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
     /// `bool`.

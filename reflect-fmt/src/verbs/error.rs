@@ -1,15 +1,17 @@
-//! `errorf!`: an error with a formatted message, which keeps the error that it wraps.
+//! The `errorf!` macro, which creates an error with a formatted message and an optional source.
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::error::Error;
 use core::fmt;
 
-/// Go's `Errorf`: a [`FormattedError`] with the message that [`sprintf!`](crate::sprintf!) would give.
+/// Creates a [`FormattedError`], like Go's `Errorf`. The message is formatted as by
+/// [`sprintf!`](crate::sprintf!), with at most 26 arguments.
 ///
-/// `%w` prints an error with its `Display`, and keeps it as the [`source`](Error::source). That argument is
-/// moved, and must convert to `Box<dyn Error + Send + Sync>`. The others are borrowed. If there are several
-/// `%w`, the first such argument is the source.
+/// The extra verb `%w` prints an error with its `Display` and keeps that error as the
+/// [`source`](Error::source). A `%w` argument is moved, and must convert to
+/// `Box<dyn Error + Send + Sync>`. Other arguments are borrowed. If there are several `%w`
+/// arguments, the first is the source.
 ///
 /// ```
 /// use std::error::Error;
@@ -28,8 +30,11 @@ macro_rules! errorf {
     };
 }
 
-/// Evaluates each argument in turn. Only the format says which to move, and a macro cannot read it. So each
-/// argument gets two methods of one name, and a constant decides which of them exists.
+/// Evaluates the arguments of `errorf!` in order, moving those that `%w` prints.
+///
+/// A macro cannot read the format to learn which arguments those are. So for each argument it
+/// defines two traits with the same method name, one that moves and one that borrows. A constant
+/// computed from the format decides which trait is implemented.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __errorf {
@@ -70,7 +75,7 @@ impl fmt::Display for FormattedError {
     }
 }
 
-/// The message, since that is what `main` and `unwrap` show.
+/// Writes the message, because `unwrap` and an error returned from `main` are shown with `Debug`.
 impl fmt::Debug for FormattedError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.message)
@@ -83,7 +88,7 @@ impl Error for FormattedError {
     }
 }
 
-/// Makes the error.
+/// Creates the result of `errorf!`.
 pub fn __error(message: String, source: Option<Source>) -> FormattedError {
     FormattedError { message, source }
 }
@@ -96,7 +101,7 @@ impl<T: ?Sized> __Holds<true> for T {}
 pub struct __Owning<E>(pub E);
 
 impl<E: Into<Source>> __Owning<E> {
-    /// Boxes the error, and asks for its message.
+    /// Boxes the error and formats its message.
     pub fn prepare(self) -> __Wrapped {
         let source = self.0.into();
         __Wrapped(source.to_string(), source)
@@ -107,32 +112,32 @@ impl<E: Into<Source>> __Owning<E> {
 pub struct __Wrapped(String, Source);
 
 impl __Wrapped {
-    /// What the verbs print.
+    /// Returns the value to print for this argument.
     pub fn shown(&self) -> &String {
         &self.0
     }
 
-    /// The error.
+    /// Returns the error, to be used as the source.
     pub fn source(self) -> Option<Source> {
         Some(self.1)
     }
 }
 
-/// Any other argument.
+/// An argument that `%w` does not print, which is only borrowed.
 pub struct __Borrowing<'a, T: ?Sized>(pub &'a T);
 
 impl<'a, T: ?Sized> __Borrowing<'a, T> {
-    /// Does nothing.
+    /// Returns `self`. It exists so that the macro can treat both kinds of argument alike.
     pub fn prepare(self) -> Self {
         self
     }
 
-    /// What the verbs print.
+    /// Returns the value to print for this argument.
     pub fn shown(&self) -> &'a T {
         self.0
     }
 
-    /// Nothing.
+    /// Returns `None`, because a borrowed argument is never the source.
     pub fn source(self) -> Option<Source> {
         None
     }

@@ -1,15 +1,15 @@
-//! Floats and complex numbers under Go's verbs.
+//! Formats floats and complex numbers under Go's verbs.
 
 use alloc::string::String;
 use core::fmt::Write;
 use core::iter::repeat_n;
 
-use super::pen::{Pen, ROOM};
+use super::pen::{Pen, SCRATCH_CAPACITY};
 use crate::digits::{Digits, EXACT, Float};
 use crate::sink::Text;
 
 impl Pen<'_> {
-    /// `%v` with no flags.
+    /// Writes a float under `%v` without flags.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plain_float(&mut self, number: Float) {
         // In this range neither Go nor `zmij` uses an exponent.
@@ -22,7 +22,7 @@ impl Pen<'_> {
         }
     }
 
-    /// `verb` is one that floats take.
+    /// Writes a float. `verb` must be valid for floats.
     pub(super) fn float(&mut self, number: Float, verb: char) {
         let wide = number.widened();
         let sign = self.sign(wide.is_sign_negative() && !wide.is_nan());
@@ -34,7 +34,7 @@ impl Pen<'_> {
         }
         let mut text = core::mem::take(&mut self.scratch);
         text.clear();
-        text.reserve(ROOM);
+        text.reserve(SCRATCH_CAPACITY);
         self.magnitude(number, verb, &mut text);
         let len = sign.len() + text.len();
         let zeros = if self.verb.flags.zero { self.verb.width.saturating_sub(len) } else { 0 };
@@ -88,7 +88,7 @@ impl Pen<'_> {
 }
 
 impl Digits {
-    /// Pushes the digits at these places, which are zeros outside of those that it has.
+    /// Pushes `count` digits from index `start`. An index outside the stored digits yields a zero.
     fn push_places(&self, start: i64, count: usize, text: &mut String) {
         let leading = usize::try_from(-start).unwrap_or(0).min(count);
         let own = self.digits.get(usize::try_from(start).unwrap_or(0)..).unwrap_or("");
@@ -117,7 +117,8 @@ impl Digits {
         self.push_decimals(self.point.into(), decimals, text);
     }
 
-    /// `%g`: no trailing zeros, and an exponent only for what is very small or has too many digits.
+    /// Formats for `%g`, which drops trailing zeros and uses an exponent only if the number is very
+    /// small or has more integer digits than the precision.
     fn general(&mut self, number: Float, precision: Option<usize>, text: &mut String) {
         match precision {
             Some(precision) => self.significant(number, precision.max(1)),
@@ -139,7 +140,7 @@ fn push_exponent(letter: char, exponent: i32, text: &mut String) {
 }
 
 fn hexadecimal(number: Float, precision: Option<usize>, text: &mut String) {
-    /// Hex digits after the point, which hold any `f64`.
+    /// The number of hex digits after the point, which is enough for any `f64`.
     const PLACES: usize = 15;
     let (mut mantissa, mut exponent) = number.decode();
     if mantissa == 0 {
@@ -166,7 +167,8 @@ fn hexadecimal(number: Float, precision: Option<usize>, text: &mut String) {
     push_exponent('p', exponent, text);
 }
 
-/// The `#` flag: always a point, and zeros up to `wanted` significant characters.
+/// Applies the `#` flag, which forces a decimal point and adds trailing zeros until there are
+/// `wanted` significant characters.
 fn keep_point_and_zeros(text: &mut String, exponent_letter: char, wanted: usize) {
     let exponent = text.split_off(text.rfind(exponent_letter).unwrap_or(text.len()));
     // As in Go, the `x` of a hexadecimal float counts, and so does a lone zero.

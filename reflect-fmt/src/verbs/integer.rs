@@ -1,4 +1,4 @@
-//! Integers under Go's verbs.
+//! Formats integers under Go's verbs.
 
 use core::fmt::Write;
 
@@ -34,7 +34,7 @@ impl Integer {
 }
 
 impl Pen<'_> {
-    /// `verb` is one that integers take.
+    /// Writes an integer. `verb` must be valid for integers.
     pub(super) fn integer(&mut self, number: Integer, verb: char) {
         let (c, flags) = (number.as_char().unwrap_or(char::REPLACEMENT_CHARACTER), self.verb.flags);
         match verb {
@@ -74,7 +74,7 @@ impl Pen<'_> {
             .unwrap_or(0)
             .checked_div(bits)
             .map_or(digits.len(), |places| places as usize + 1);
-        // The zero flag counts the sign against the width, and not the prefix.
+        // With the `0` flag, the width includes the sign but not a prefix such as `0x`.
         let by_width =
             if self.verb.flags.zero { self.verb.width.saturating_sub(sign.len()) } else { 0 };
         let mut zeros = self.verb.precision.unwrap_or(by_width).saturating_sub(len);
@@ -119,7 +119,7 @@ impl Pen<'_> {
     }
 }
 
-/// Pushes the last `len` digits in a base of so many bits.
+/// Pushes the lowest `len` digits of `number` in base `2^bits`.
 #[inline]
 fn push_by_bits(sink: &mut Sink<'_>, number: u128, bits: u32, len: u32, is_upper: bool) {
     const fn digits(mut all: &str) -> [ShortText; 16] {

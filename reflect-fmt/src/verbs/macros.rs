@@ -1,4 +1,4 @@
-//! The macros, and the writers that they print to.
+//! The `printf` family of macros, and the functions that they expand to.
 
 use alloc::string::String;
 use core::fmt;
@@ -7,8 +7,21 @@ use reflect_core::Value;
 
 use super::pieces::{__Piece, write_pieces};
 
-/// Go's `Sprintf`. The format is checked at compile time. The arguments are borrowed, and each must
-/// reflect or have `Debug`.
+/// Formats its arguments into a `String`, like Go's `Sprintf`.
+///
+/// The arguments are borrowed, and each must implement `Reflect` or `Debug`. A malformed format, a
+/// wrong number of arguments, or a wrong verb for a scalar or a string is a compile error.
+///
+/// | Value | Verbs |
+/// |---|---|
+/// | any | `%v`; `%+v` adds field names, `%#v` adds type names, and `%T` prints only the type |
+/// | `bool` | `%t` |
+/// | integer, `char` | `%d %b %o %O %x %X %c %q %U` |
+/// | float, complex | `%e %E %f %F %g %G %b %x %X` |
+/// | string, path, list of `u8` | `%s %q %x %X` |
+/// | pointer | `%p` |
+///
+/// For a struct or a container, the verb applies to each part.
 ///
 /// ```
 /// use reflect_fmt::sprintf;
@@ -24,7 +37,11 @@ macro_rules! sprintf {
     };
 }
 
-/// Go's `Printf`. Like `print!`, it panics if standard output fails.
+/// Prints to standard output, like Go's `Printf`. See [`sprintf!`](crate::sprintf!) for the format.
+///
+/// # Panics
+///
+/// Panics if writing to standard output fails, as `print!` does.
 #[cfg(feature = "std")]
 #[macro_export]
 macro_rules! printf {
@@ -33,7 +50,7 @@ macro_rules! printf {
     };
 }
 
-/// Like [`printf!`], to standard error.
+/// Like [`printf!`], but prints to standard error.
 #[cfg(feature = "std")]
 #[macro_export]
 macro_rules! eprintf {
@@ -42,8 +59,12 @@ macro_rules! eprintf {
     };
 }
 
-/// Go's `Fprintf`, to an `io::Write` or a `fmt::Write`, whose result it returns. As with `write!`,
-/// that trait must be in scope.
+/// Prints to an `io::Write` or a `fmt::Write`, like Go's `Fprintf`. As with `write!`, that trait
+/// must be in scope. See [`sprintf!`](crate::sprintf!) for the format.
+///
+/// # Errors
+///
+/// Returns the writer's `io::Error` or `fmt::Error` if a write fails.
 ///
 /// ```
 /// use std::io::Write;
@@ -60,19 +81,22 @@ macro_rules! fprintf {
     };
 }
 
-/// Go's `Sprint`: each argument with `%v`, and a space between two of which neither is a string.
+/// Formats each argument with `%v` and joins them into a `String`, like Go's `Sprint`. A space is
+/// added between two arguments if neither is a string.
 #[macro_export]
 macro_rules! sprint {
     ($($argument:expr),* $(,)?) => { $crate::sprint(&[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).0),*]) };
 }
 
-/// Go's `Sprintln`: each argument with `%v`, spaces between them, and a newline.
+/// Formats each argument with `%v` and joins them into a `String`, like Go's `Sprintln`. The
+/// arguments are separated by spaces and followed by a newline.
 #[macro_export]
 macro_rules! sprintln {
     ($($argument:expr),* $(,)?) => { $crate::sprintln(&[$($crate::__private::__argument(&$argument, $crate::__private::__search!()).0),*]) };
 }
 
-/// Numbers the arguments, checks and parses the format, and hands both on.
+/// Numbers the arguments, checks and parses the format at compile time, and passes both to the
+/// output function or writer given in the leading brackets.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __formatted {
@@ -104,7 +128,7 @@ macro_rules! __formatted {
     }};
 }
 
-/// A format with its arguments.
+/// A parsed format and its arguments, which `Display` prints.
 pub struct __Formatted<'a>(pub &'a [__Piece], pub &'a [Value<'a>]);
 
 impl fmt::Display for __Formatted<'_> {

@@ -1,4 +1,7 @@
-//! Go's verbs: running a format over its arguments.
+//! Go's `printf`-style formatting: the entry points that take their format at run time.
+//!
+//! A *directive* is a sequence such as `%-6.2f`. It consists of flags, a width, a precision and a
+//! *verb*, the final letter, which selects the output format. A *count* is a width or a precision.
 
 pub(crate) mod check;
 mod class;
@@ -21,8 +24,10 @@ use pen::{Pen, Verb};
 use reflect_core::__printers::PrintedValue as _;
 use reflect_core::{Kind, Value};
 
-/// Go's `Sprintf`, for a format that is known only at run time. It never panics: a mistake shows
-/// in the text, as it does in Go.
+/// Formats `arguments` like Go's `Sprintf`, with a format that is known only at run time.
+///
+/// A mistake in the format does not cause a panic. As in Go, it is reported in the returned text.
+/// For a literal format, prefer [`sprintf!`](crate::sprintf!), which checks it at compile time.
 ///
 /// ```
 /// use reflect_core::value_of;
@@ -36,13 +41,13 @@ pub fn sprintf(format: &str, arguments: &[Value<'_>]) -> String {
     text
 }
 
-/// Go's `Sprint`; see [`sprint!`](crate::sprint!).
+/// The function form of [`sprint!`](crate::sprint!), for a list of arguments built at run time.
 pub fn sprint(arguments: &[Value<'_>]) -> String {
     let is_text = |argument: Value<'_>| concrete(argument).string().is_ok();
     join(arguments, &|a, b| !is_text(a) && !is_text(b), "")
 }
 
-/// Go's `Sprintln`; see [`sprintln!`](crate::sprintln!).
+/// The function form of [`sprintln!`](crate::sprintln!), for a list of arguments built at run time.
 pub fn sprintln(arguments: &[Value<'_>]) -> String {
     join(arguments, &|_, _| true, "\n")
 }
@@ -53,8 +58,8 @@ fn join(
     end: &str,
 ) -> String {
     let mut text = String::new();
-    let mut room = Sink::ROOM;
-    let mut pen = Pen::new(Sink::new(&mut room, &mut text));
+    let mut storage = Sink::ROOM;
+    let mut pen = Pen::new(Sink::new(&mut storage, &mut text));
     for (index, &argument) in arguments.iter().enumerate() {
         if index > 0 && is_spaced(arguments[index - 1], argument) {
             pen.sink.push(" ");
@@ -66,18 +71,20 @@ fn join(
     text
 }
 
-/// What an interface or a handle holds, unless the interface has a `Debug` that may mask it.
+/// Returns the concrete value behind a `dyn` pointer or a handle. A `dyn` pointer with its own
+/// `Debug` is not followed, because that impl may hide the value.
 #[inline]
 fn concrete(value: Value<'_>) -> Value<'_> {
-    behind(value, |value| value.kind() == Kind::Interface && !value.has_own_debug())
+    follow_pointers(value, |value| value.kind() == Kind::Interface && !value.has_own_debug())
 }
 
-/// Passes through the pointers that `passes` picks. A ring of them ends it where it began.
+/// Follows pointers for as long as `should_follow` accepts them. After 256 pointers, this assumes a
+/// cycle and returns `start`.
 #[inline]
-fn behind<'a>(start: Value<'a>, passes: impl Fn(Value<'a>) -> bool) -> Value<'a> {
+fn follow_pointers<'a>(start: Value<'a>, should_follow: impl Fn(Value<'a>) -> bool) -> Value<'a> {
     let mut value = start;
     for _ in 0..256 {
-        match passes(value).then(|| value.elem()) {
+        match should_follow(value).then(|| value.elem()) {
             Some(Ok(inner)) => value = inner,
             _ => return value,
         }
@@ -86,8 +93,8 @@ fn behind<'a>(start: Value<'a>, passes: impl Fn(Value<'a>) -> bool) -> Value<'a>
 }
 
 fn write_formatted(format: &str, arguments: &[Value<'_>], out: &mut dyn Write) -> fmt::Result {
-    let mut room = Sink::ROOM;
-    let mut pen = Pen::new(Sink::new(&mut room, out));
+    let mut storage = Sink::ROOM;
+    let mut pen = Pen::new(Sink::new(&mut storage, out));
     let mut parser = Parser::new(format, arguments.len());
     loop {
         let (text, directive) = parser.next();
@@ -157,8 +164,8 @@ fn is_secret(argument: &Value<'_>) -> bool {
 }
 
 fn as_count(argument: Value<'_>) -> Option<i64> {
-    let argument = behind(argument, |value| value.ty().pointer_kind().is_some());
+    let argument = follow_pointers(argument, |value| value.ty().pointer_kind().is_some());
     let unsigned = || argument.uint().ok().or(argument.char().ok().map(u64::from))?.try_into().ok();
-    // Padding would give a hidden number away.
+    // Refuse a secret number, because the amount of padding would reveal it.
     argument.int().ok().or_else(unsigned).filter(|_| !is_secret(&argument))
 }

@@ -1,5 +1,5 @@
-//! Go's format strings. Every function is `const`, so one parser serves the compile-time check and
-//! run time.
+//! Parses Go's format strings into directives, such as `%-6.2f`. Every function is `const`, so the
+//! same parser is used at compile time and at run time.
 
 /// The largest width or precision.
 pub(crate) const MAX_COUNT: usize = 1_000_000;
@@ -18,18 +18,19 @@ pub(crate) struct Flags {
 pub(crate) enum Count {
     Absent,
     Written(usize),
-    /// `*`, with the index of its argument, which may be past the last.
+    /// A `*`, which reads the count from the argument at this index. The index may be out of range.
     Argument(usize),
 }
 
+/// The argument that a directive prints, or the reason why there is none.
 #[derive(Clone, Copy)]
 pub(crate) enum Operand {
-    /// `%%` takes none.
+    /// The directive is `%%`, which takes no argument.
     None,
     Index(usize),
     Missing,
     BadIndex,
-    /// The format ended first.
+    /// The format ended before the verb.
     NoVerb,
 }
 
@@ -46,10 +47,10 @@ pub(crate) struct Parser<'f> {
     rest: &'f str,
     num_args: usize,
     next_arg: usize,
-    /// Whether any `[n]` was seen, after which unused arguments are no mistake.
+    /// Whether an explicit index `[n]` was seen. If so, unused arguments are not an error.
     reordered: bool,
     bad_index: bool,
-    /// Whether the rest is known to have no `]`, so that it is searched only once.
+    /// Whether the rest of the format is known to contain no `]`, which avoids searching it again.
     unclosed: bool,
 }
 
@@ -65,7 +66,8 @@ impl<'f> Parser<'f> {
         }
     }
 
-    /// The text up to the next directive, and that directive. At the end there is none.
+    /// Returns the literal text before the next directive, and the directive unless the format
+    /// ends.
     #[inline]
     pub const fn next(&mut self) -> (&'f str, Option<Directive>) {
         let (bytes, mut len) = (self.rest.as_bytes(), 0);
@@ -76,7 +78,7 @@ impl<'f> Parser<'f> {
         (text, if self.eat(b'%') { Some(self.directive()) } else { None })
     }
 
-    /// At the end, the first argument that nothing used, if that is a mistake.
+    /// After parsing, returns the index of the first unused argument, if that counts as an error.
     pub const fn first_extra(&self) -> Option<usize> {
         if !self.reordered && self.next_arg < self.num_args { Some(self.next_arg) } else { None }
     }
@@ -113,7 +115,7 @@ impl<'f> Parser<'f> {
             self.take(1);
         }
 
-        // An index belongs right before a `*` or the verb.
+        // An index `[n]` is valid only directly before a `*` or the verb.
         self.bad_index = false;
         let mut indexed = self.index();
         let width = self.count(&mut indexed);
@@ -198,7 +200,7 @@ impl<'f> Parser<'f> {
     }
 }
 
-/// The number that `bytes` start with, and its length.
+/// Returns the decimal number at the start of `bytes`, and how many digits it has.
 #[inline]
 const fn leading_number(bytes: &[u8]) -> (usize, usize) {
     let (mut number, mut len) = (0usize, 0);

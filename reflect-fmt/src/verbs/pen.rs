@@ -1,4 +1,4 @@
-//! The verb in force, scalars under it, and padding.
+//! Defines [`Pen`], which holds the current verb and writes scalars with its flags and padding.
 
 use alloc::string::String;
 
@@ -16,11 +16,11 @@ pub(super) struct Verb {
     pub flags: Flags,
     pub width: usize,
     pub precision: Option<usize>,
-    /// `%+v`, where the flag asks for names and not for signs.
+    /// Set for `%+v`, where `+` asks for field names instead of signs.
     pub names: bool,
-    /// `%#v`, where the flag asks for source form and not for prefixes.
+    /// Set for `%#v`, where `#` asks for source-like syntax instead of prefixes such as `0x`.
     pub source: bool,
-    /// The verb, or `!` if a flag or a count changes how a scalar looks.
+    /// The verb to match in [`Pen::plain`], or `!` if a flag, width or precision rules that out.
     pub plain: char,
 }
 
@@ -40,7 +40,7 @@ impl Verb {
         precision: Option<usize>,
     ) -> Verb {
         let width = if let Some(width) = width { width } else { 0 };
-        // Go reads the flags of `%w` as those of `%v`, before it refuses the verb.
+        // Go treats the flags of `%w` like those of `%v`, even when it then rejects the verb.
         let is_v = verb == 'v' || verb == 'w';
         let (names, source) = (is_v && flags.plus, is_v && flags.sharp);
         flags.plus &= !is_v;
@@ -61,8 +61,8 @@ impl Verb {
     }
 }
 
-/// Most scratch text is shorter, and so is allocated once.
-pub(super) const ROOM: usize = 64;
+/// The initial capacity of the scratch buffer. Most texts fit, so it is usually allocated once.
+pub(super) const SCRATCH_CAPACITY: usize = 64;
 
 /// Writes scalars under a verb.
 pub(super) struct Pen<'w> {
@@ -79,7 +79,8 @@ impl<'w> Pen<'w> {
         Pen { verb: Verb::PLAIN, scratch: String::new(), digits: Digits::default(), sink }
     }
 
-    /// Returns false, having written nothing, unless the verb is a scalar's usual one, without flags.
+    /// The fast path, which writes a scalar under its default verb without flags. In any other
+    /// case, this writes nothing and returns false.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plain(&mut self, scalar: Scalar<'_>) -> bool {
         match (self.verb.plain, scalar) {
@@ -96,7 +97,8 @@ impl<'w> Pen<'w> {
         true
     }
 
-    /// Returns false, having written nothing, if the value is no scalar that fits the verb.
+    /// Writes a scalar under any verb and flags. If the value is not a scalar that the verb
+    /// accepts, this writes nothing and returns false.
     #[inline(never)]
     pub fn flagged(&mut self, value: &Value<'_>) -> bool {
         let (Some(scalar), verb) = (value.scalar(), self.verb.verb) else { return false };
@@ -141,11 +143,11 @@ impl<'w> Pen<'w> {
         self.padded(len, may_zero, |sink| sink.push(text));
     }
 
-    /// Pads what `compose` writes.
+    /// Lets `compose` build a text in the scratch buffer, and then writes that text with padding.
     pub fn pad_composed(&mut self, may_zero: bool, compose: impl FnOnce(&mut String)) {
         let mut text = core::mem::take(&mut self.scratch);
         text.clear();
-        text.reserve(ROOM);
+        text.reserve(SCRATCH_CAPACITY);
         compose(&mut text);
         self.pad(&text, may_zero);
         self.scratch = text;

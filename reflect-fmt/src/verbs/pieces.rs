@@ -1,4 +1,4 @@
-//! A literal format, parsed at compile time.
+//! Parses a literal format into pieces at compile time, and prints those pieces at run time.
 
 use core::fmt::{self, Write};
 
@@ -9,20 +9,20 @@ use super::parse::{Count, Directive, Operand, Parser};
 use super::pen::{Pen, Verb};
 use crate::sink::Sink;
 
-/// A run of text, and what follows it.
+/// A run of literal text and the directive that follows it.
 #[derive(Clone, Copy)]
 pub struct __Piece(&'static str, Then);
 
 #[derive(Clone, Copy)]
 enum Then {
     End,
-    /// The argument at this index.
+    /// Prints the argument at this index with a verb that is fully known at compile time.
     Print(Verb, usize),
-    /// One with a `*`, or `%%`.
+    /// Interprets the directive at run time. This is used for `%%` and for directives with a `*`.
     Run(Directive),
 }
 
-/// The first `N` pieces of a format that has passed its check.
+/// Parses a format into its `N` pieces. `__check_format` must have accepted it and returned `N`.
 pub const fn __pieces<F: __Format, const N: usize>() -> [__Piece; N] {
     const fn written(count: Count) -> Option<Option<usize>> {
         match count {
@@ -35,7 +35,7 @@ pub const fn __pieces<F: __Format, const N: usize>() -> [__Piece; N] {
     let mut at = 0;
     while at < N {
         let (text, mut directive) = parser.next();
-        // `errorf!` passes the message of each error that it wraps.
+        // `errorf!` replaces each `%w` argument with its message, which `%v` can print.
         if let Some(Directive { verb: verb @ 'w', .. }) = &mut directive {
             *verb = 'v';
         }
@@ -59,8 +59,8 @@ pub(super) fn write_pieces(
     arguments: &[Value<'_>],
     out: &mut dyn Write,
 ) -> fmt::Result {
-    let mut room = Sink::ROOM;
-    let mut pen = Pen::new(Sink::new(&mut room, out));
+    let mut storage = Sink::ROOM;
+    let mut pen = Pen::new(Sink::new(&mut storage, out));
     for __Piece(text, then) in format {
         if !text.is_empty() {
             pen.sink.push(text);

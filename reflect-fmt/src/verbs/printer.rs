@@ -1,4 +1,5 @@
-//! Go's forms for composite values, and ours for what Go lacks.
+//! The visitor that prints composite values under Go's verbs. It follows Go for structs, lists and
+//! maps, and defines formats for the types that Go lacks, such as enums and sets.
 
 use alloc::string::ToString;
 use alloc::vec::Vec;
@@ -22,14 +23,15 @@ use crate::sink::short;
 
 struct GoPrinter<'p, 'w> {
     masking: Masking,
-    /// Whether nothing but pointers has been entered.
+    /// Whether the walk is still at the argument itself, having passed only through pointers.
     is_at_argument: bool,
     /// How many brackets are open.
     depth: usize,
     /// Whether the argument is a pointer whose `&` is still to be written.
-    points: bool,
-    /// The last pointer's type, which stands for its target's if that is a `str` or a slice.
-    alias: Option<&'static Type>,
+    needs_ampersand: bool,
+    /// The type of the last pointer followed. If its target is unsized, this type is printed
+    /// instead of the target's, for example `&str` instead of `str`.
+    pointer_type: Option<&'static Type>,
     pen: &'p mut Pen<'w>,
 }
 
@@ -44,7 +46,8 @@ enum Level {
 }
 
 impl Pen<'_> {
-    /// Most arguments are scalars, for which a printer would cost more than the text does.
+    /// Prints one argument. Most arguments are scalars, which are written directly because setting
+    /// up a `GoPrinter` would cost more than formatting them.
     #[inline(always)]
     pub fn argument(&mut self, argument: &Value<'_>) {
         match argument.scalar() {
@@ -61,8 +64,8 @@ impl Pen<'_> {
             masking,
             is_at_argument: true,
             depth: 0,
-            points: false,
-            alias: None,
+            needs_ampersand: false,
+            pointer_type: None,
             pen: self,
         }
         .argument(*argument);
@@ -95,23 +98,24 @@ impl GoPrinter<'_, '_> {
     #[inline(never)]
     fn flagged(&mut self, scalar: Value<'_>) {
         if !self.pen.flagged(&scalar) {
-            self.misfit(&scalar, &|pen| _ = pen.flagged(&scalar));
+            self.wrong_verb_for(&scalar, &|pen| _ = pen.flagged(&scalar));
         }
     }
 
-    /// Complains of the verb, where `print` writes the value under `%v`.
+    /// Calls `bad_verb` for a value that the verb cannot print. `print` writes the value under
+    /// `%v`.
     #[cold]
-    fn misfit(&mut self, value: &Value<'_>, print: &dyn Fn(&mut Pen<'_>)) {
-        let ty = self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
+    fn wrong_verb_for(&mut self, value: &Value<'_>, print: &dyn Fn(&mut Pen<'_>)) {
+        let ty = self.pointer_type.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
         self.bad_verb(ty, &mut |printer| print(printer.pen));
     }
 
-    /// Text that is no string, so that `%#v` does not quote it.
-    fn words(&mut self, value: Value<'_>, text: &str) {
+    /// Prints the `Debug` or `Display` text of a value. Unlike a string, it is not quoted by `%#v`.
+    fn own_text(&mut self, value: Value<'_>, text: &str) {
         match self.pen.verb.verb {
             'v' => self.pen.string(text, 's'),
             verb if Class::Text.takes(verb) => self.pen.string(text, verb),
-            _ => self.misfit(&value, &|pen| pen.string(text, 's')),
+            _ => self.wrong_verb_for(&value, &|pen| pen.string(text, 's')),
         }
     }
 
@@ -119,7 +123,8 @@ impl GoPrinter<'_, '_> {
         self.pen.in_base(Integer::unsigned(address as u64), 'x', prefixed);
     }
 
-    /// A pointer that is not followed: a raw one, a function, a channel or a missing one.
+    /// Prints a pointer as an address or as nil. This is used for raw pointers, functions, channels
+    /// and `None`.
     fn unfollowed(&mut self, ty: &Type, address: usize) {
         match self.pen.verb.verb {
             'v' if self.pen.verb.source => {
@@ -154,7 +159,7 @@ impl GoPrinter<'_, '_> {
         }
     }
 
-    /// Opens a bracket. With `%#v` that is the type and a brace.
+    /// Writes the opening bracket of a value. Under `%#v`, writes the type name and `{` instead.
     #[inline]
     fn bracket(
         &mut self,
@@ -163,7 +168,8 @@ impl GoPrinter<'_, '_> {
         opener: &str,
         level: Level,
     ) -> Option<Level> {
-        if core::mem::take(&mut self.points) && variant.is_none() && value.ty().is_sized() {
+        if core::mem::take(&mut self.needs_ampersand) && variant.is_none() && value.ty().is_sized()
+        {
             self.pen.sink.push("&");
         }
         if self.pen.verb.source || variant.is_some() {
@@ -177,13 +183,15 @@ impl GoPrinter<'_, '_> {
     #[inline(never)]
     fn name(&mut self, value: Value<'_>, variant: Option<Variant>) {
         if self.pen.verb.source {
-            let ty = self.alias.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
+            let ty =
+                self.pointer_type.take().filter(|_| !value.ty().is_sized()).unwrap_or(value.ty());
             _ = write!(self.pen.sink, "{ty}{}", if variant.is_some() { "::" } else { "" });
         }
         self.pen.sink.push(variant.map_or("", Variant::name));
     }
 
-    /// As a Go constant with a `String` method: a name, or a number where the verb wants one.
+    /// Prints a unit variant like a Go constant that has a `String` method: as its discriminant
+    /// under a numeric verb, and otherwise as its name.
     #[inline(never)]
     fn unit_variant(&mut self, value: Value<'_>, variant: Variant) {
         let verb = self.pen.verb.verb;
@@ -197,7 +205,8 @@ impl GoPrinter<'_, '_> {
         }
     }
 
-    /// Prints a list of bytes as text, if that is what the verb does.
+    /// Prints a list of bytes as text under `%s`, `%q`, `%x` or `%X`. Returns false, without
+    /// writing anything, for any other list or verb.
     #[inline(never)]
     fn bytes_as_text(&mut self, value: Value<'_>) -> bool {
         let verb = self.pen.verb.verb;
@@ -207,7 +216,7 @@ impl GoPrinter<'_, '_> {
         {
             return false;
         }
-        if core::mem::take(&mut self.points) && value.ty().is_sized() {
+        if core::mem::take(&mut self.needs_ampersand) && value.ty().is_sized() {
             self.pen.sink.push("&");
         }
         match value.bytes() {
@@ -249,14 +258,14 @@ impl Printer for GoPrinter<'_, '_> {
             match Class::Text.takes(verb) {
                 true if verb == 'v' && !self.pen.verb.source => self.pen.bytes(bytes, 's'),
                 true => self.pen.bytes(bytes, verb),
-                false => self.misfit(&value, &|pen| pen.bytes(bytes, 's')),
+                false => self.wrong_verb_for(&value, &|pen| pen.bytes(bytes, 's')),
             }
             return true;
         }
-        // Where Go would call `String`.
+        // Use `Display` under the verbs for which Go would call the `String` method.
         let displays = !self.pen.verb.source && Class::Text.takes(verb) && !ty.is_formatted();
         let text = match displays.then(|| displayed(value)).flatten() {
-            // An argument's `Display` was asked for by name.
+            // The caller passed this very value, so its `Display` is used without a check.
             Some(text) if self.is_at_argument || ty.has_trusted_display() => text,
             Some(text)
                 if ty.kind() != Kind::Opaque && !has_hidden_part(value, &mut self.masking) =>
@@ -269,7 +278,7 @@ impl Printer for GoPrinter<'_, '_> {
                 (_, None) => return false,
             },
         };
-        self.words(value, &text);
+        self.own_text(value, &text);
         true
     }
 }
@@ -287,8 +296,8 @@ impl Visitor for GoPrinter<'_, '_> {
     #[inline]
     fn takes_over(&mut self, value: &Value<'_>) -> bool {
         if let Some(PointerKind::Unique | PointerKind::Shared) = value.ty().pointer_kind() {
-            self.alias = Some(value.ty());
-            self.points |= self.depth == 0 && value.kind() == Kind::Pointer;
+            self.pointer_type = Some(value.ty());
+            self.needs_ampersand |= self.depth == 0 && value.kind() == Kind::Pointer;
         }
         false
     }
@@ -311,7 +320,7 @@ impl Visitor for GoPrinter<'_, '_> {
             Node::List(_) => return self.bracket(value, None, "[", Level::List),
             Node::Map(_) => return self.bracket(value, None, "map[", Level::Map),
             Node::Set(_) => return self.bracket(value, None, "set[", Level::List),
-            // A live one most often leads back to a parent.
+            // A live `Weak` is not followed, because it usually leads back to a parent.
             _ if ty.pointer_kind() == Some(PointerKind::Weak) && value.can_addr() => {
                 self.pen
                     .pad(if value.is_nil().unwrap_or(false) { "<nil>" } else { "<weak>" }, false);

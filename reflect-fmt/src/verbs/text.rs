@@ -1,4 +1,4 @@
-//! Strings and bytes under Go's verbs.
+//! Formats strings and bytes under Go's verbs.
 
 use alloc::string::String;
 use core::fmt::Write;
@@ -6,7 +6,7 @@ use core::fmt::Write;
 use super::pen::Pen;
 use crate::printable::is_printable;
 
-/// The characters of `bytes`, where each byte that is not UTF-8 stands alone, as in Go.
+/// Decodes `bytes` into characters. As in Go, each byte of invalid UTF-8 is a separate item.
 fn runes(bytes: &[u8]) -> impl Iterator<Item = Result<char, u8>> + Clone {
     bytes.utf8_chunks().flat_map(|chunk| {
         chunk.valid().chars().map(Ok).chain(chunk.invalid().iter().copied().map(Err))
@@ -14,7 +14,7 @@ fn runes(bytes: &[u8]) -> impl Iterator<Item = Result<char, u8>> + Clone {
 }
 
 impl Pen<'_> {
-    /// `verb` is one that strings take.
+    /// Writes a string. `verb` must be valid for strings.
     #[inline]
     pub(super) fn string(&mut self, text: &str, verb: char) {
         if verb != 's' && (verb != 'v' || self.verb.source) {
@@ -78,7 +78,7 @@ fn fits_backquotes(c: char) -> bool {
     c == '\t' || !(c.is_ascii_control() || c == '`' || c == '\u{feff}')
 }
 
-/// Pushes `c` as it stands between Go's quotes.
+/// Pushes `c` with the escapes that Go uses in a literal delimited by `quote`.
 #[inline]
 pub(super) fn push_escaped(text: &mut String, c: char, quote: char, ascii_only: bool) {
     let code = u32::from(c);
