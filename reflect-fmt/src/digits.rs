@@ -1,9 +1,9 @@
-//! A float's decimal digits, taken from `zmij` or std.
+//! Computes the decimal digits of a float, using std or `zmij`, a fast float-formatting crate.
 
 use alloc::string::String;
 use core::fmt::Write;
 
-/// Either float type, since widening an `f32` would change its shortest digits.
+/// An `f32` or an `f64`. They stay distinct because widening an `f32` changes its shortest digits.
 #[derive(Clone, Copy)]
 pub(crate) enum Float {
     Single(f32),
@@ -19,7 +19,7 @@ impl Float {
         }
     }
 
-    /// The shortest text that reads back as this finite number.
+    /// Returns the shortest text that parses back to this number, which must be finite.
     #[inline]
     pub fn shortest(self, buffer: &mut zmij::Buffer) -> &str {
         match self {
@@ -28,14 +28,17 @@ impl Float {
         }
     }
 
-    /// Halfway between two shortest forms, Go takes the even one as `zmij` does, except that it
-    /// rounds a small `f32` power of two up, as std does.
+    /// Whether Go rounds this number up when it lies halfway between two shortest decimal forms.
+    ///
+    /// Go usually rounds to even, as `zmij` does. For a small `f32` that is a power of two, it
+    /// rounds up, as std does.
     #[inline]
     pub fn rounds_up_in_go(self) -> bool {
         matches!(self, Float::Single(number) if number.abs() < 1e-3 && self.decode().0.is_power_of_two())
     }
 
-    /// The magnitude as `mantissa * 2^exponent`, with the mantissa as its own type stores it.
+    /// Returns the absolute value as `(mantissa, exponent)`, meaning `mantissa * 2^exponent`. The
+    /// mantissa has the precision of the original type and includes the implicit leading bit.
     #[inline]
     pub fn decode(self) -> (u64, i32) {
         let (bits, fraction_bits, bias) = match self {
@@ -48,14 +51,15 @@ impl Float {
     }
 }
 
-/// A magnitude as `0.digits * 10^point`, with no zero at either end. Zero has no digits.
+/// An absolute value in the form `0.digits * 10^point`. `digits` has no leading or trailing zeros,
+/// so it is empty for zero.
 #[derive(Default)]
 pub(crate) struct Digits {
     pub digits: String,
     pub point: i32,
 }
 
-/// An `f64` has no more significant digits, and no more decimals.
+/// An upper bound on both the significant digits and the decimal places of an exact `f64`.
 pub(crate) const EXACT: usize = 1100;
 
 impl Digits {
@@ -72,7 +76,7 @@ impl Digits {
         self.normalise();
     }
 
-    /// Rounded to `count` significant digits, which is at least one.
+    /// Stores `number` rounded to `count` significant digits. `count` must be at least one.
     pub fn significant(&mut self, number: Float, count: usize) {
         self.digits.clear();
         _ = write!(self.digits, "{:.*e}", count.min(EXACT) - 1, number.widened().abs());

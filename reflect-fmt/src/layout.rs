@@ -1,4 +1,4 @@
-//! A picture of a type's memory.
+//! Draws a diagram of a type's memory layout: its fields, their offsets and the padding.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -11,12 +11,15 @@ const PER_ROW: usize = 32;
 const MAX_ROWS: usize = 16;
 const SYMBOLS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-/// A type's memory, to be shown; see [`layout`].
+/// A diagram of a type's memory layout, returned by [`layout`]. Format it with `{}`.
 #[derive(Clone, Copy)]
 pub struct Layout(&'static Type);
 
-/// Draws the memory of `T`: each field's offset, size, type and exported flag, the padding, and a
-/// map of the bytes.
+/// Draws the memory layout of `T`.
+///
+/// The diagram lists each field's offset, size and type, and whether the field is exported (`pub`
+/// or `#[reflect(export)]`). It also shows the padding and a map of the bytes. For an enum, it
+/// lists the fields without offsets, because Rust does not expose them.
 ///
 /// ```
 /// #[derive(reflect_core::Reflect)]
@@ -35,7 +38,7 @@ impl From<&'static Type> for Layout {
     }
 }
 
-/// A field, or the bytes between two.
+/// The bytes of one field, or a gap that no reflected field covers.
 struct Span {
     offset: usize,
     size: usize,

@@ -1,4 +1,7 @@
-//! An order for any value, by content. It sees what is hidden, and never shows it.
+//! Sorts values of any type by their content, so that maps and sets print in a stable order.
+//!
+//! Each value is encoded as a *fingerprint*, a byte string that sorts in the value's order.
+//! Fingerprints include redacted fields, but are never printed.
 
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
@@ -7,10 +10,11 @@ use reflect_core::{Field, Kind, Node, Scalar, Value, View, Visitor};
 
 use crate::foreign::{Budget, write_debug};
 
-/// How many values a fingerprint looks at. Keys that differ only beyond them get the same one.
+/// The most parts that a fingerprint covers. Keys that differ only in later parts sort as equal.
 const MAX_VALUES: usize = 1 << 20;
 
-/// Appends bytes that sort as Go sorts map keys, and as `derive(Ord)` would.
+/// A visitor that appends a value's fingerprint to `out`. The order is that of Go's printed map
+/// keys and of `derive(Ord)`.
 struct Fingerprint<'a> {
     out: &'a mut Vec<u8>,
     values_left: usize,
@@ -50,7 +54,7 @@ impl Visitor for Fingerprint<'_> {
             Node::Record(record) if let Some(variant) = record.variant() => {
                 self.out.extend((variant.index() as u32).to_be_bytes());
             }
-            // The entries of a hash map come in no order, so only their number counts.
+            // A hash map iterates in arbitrary order, so only its length is encoded.
             Node::Map(len) | Node::Set(len) if !value.ty().is_ordered() => {
                 self.out.extend(len.to_be_bytes());
                 return None;
@@ -70,14 +74,15 @@ impl Visitor for Fingerprint<'_> {
     }
 }
 
-/// NaN comes first, as in Go.
+/// Encodes a float as bytes that sort numerically. NaN sorts before every number, as in Go.
 fn float(number: f64) -> [u8; 8] {
     let bits = (number + 0.0).to_bits();
     let ordered = if bits >> 63 == 0 { bits | 1 << 63 } else { !bits };
     if number.is_nan() { [0; 8] } else { ordered.to_be_bytes() }
 }
 
-/// Shifts each byte up by one, which UTF-8 has room for, so that zero can end the text.
+/// A writer that adds one to each byte, so that a zero byte can terminate the text. This cannot
+/// overflow, because UTF-8 never contains `0xff`.
 struct Text<'a>(&'a mut Vec<u8>);
 
 impl Write for Text<'_> {
@@ -103,8 +108,8 @@ pub(crate) fn sorted<'a, T: Copy>(
     spans.into_iter().map(|(.., item)| item)
 }
 
-/// The keys and values of a map in turn, or the elements of a set, for the smallest `limit` keys. `None` if
-/// the map's own order is known to be right.
+/// Returns a map's keys and values alternately, or a set's elements, sorted by key and limited to
+/// `limit` entries. Returns `None` if the container is known to iterate in sorted order already.
 pub(crate) fn sorted_parts(map: Value<'_>, limit: usize) -> Option<Vec<Value<'_>>> {
     let (View::Map(entries) | View::Set(entries)) = map.view() else { return None };
     let keys = || entries.iter().map(|(key, _)| SimpleKey::of(key));
@@ -128,12 +133,12 @@ pub(crate) fn sorted_parts(map: Value<'_>, limit: usize) -> Option<Vec<Value<'_>
     Some(parts)
 }
 
-/// A key that needs no fingerprint. Either every key of a map is one, or none is.
+/// A key that can be compared without a fingerprint. In one map, all keys are simple or none is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum SimpleKey<'a> {
     Int(i64),
     Uint(u64),
-    /// With its first bytes as a number, which decide most comparisons.
+    /// A string, preceded by its first eight bytes as a number, which decides most comparisons.
     Text(u64, &'a str),
 }
 

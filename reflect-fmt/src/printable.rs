@@ -1,13 +1,13 @@
-//! Which characters may be shown as they are. The answers are std's, in its version of Unicode.
+//! Decides which characters can be printed without escaping, according to std's Unicode tables.
 
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// Whether `Debug` leaves `c` alone, quotes and backslashes aside: it is printable, and does not
-/// combine with the character before it.
+/// Whether `c` is printable and does not combine with the preceding character. `Debug` does not
+/// escape such a character unless it is a quote or a backslash.
 #[inline]
 pub(crate) fn is_plain(c: char) -> bool {
-    // std searches its tables for some 25 ns a character, so each yes is remembered. An update that
-    // a race loses is only made again.
+    // std's lookup takes about 25 ns per character, so positive answers are cached in a bit set. If
+    // a race loses an update, the answer is simply computed again.
     static KNOWN: [AtomicU8; 0x20000 / 8] = [const { AtomicU8::new(0) }; _];
     if c.is_ascii() {
         return !c.is_ascii_control();
@@ -24,7 +24,7 @@ pub(crate) fn is_plain(c: char) -> bool {
 /// Whether `c` is a letter, a mark, a number, punctuation, a symbol or the ASCII space.
 #[inline]
 pub(crate) fn is_printable(c: char) -> bool {
-    // After another character, std leaves a combining mark alone too.
+    // `str::escape_debug` escapes a combining mark only at the start, so put a letter before `c`.
     let is_mark = || {
         let mut text = [b'a'; 5];
         let len = 1 + c.encode_utf8(&mut text[1..]).len();

@@ -1,12 +1,12 @@
-//! Where printers put their text.
+//! The buffered output that printers write to, with fast paths for numbers and padding.
 
 use core::fmt::Write;
 use reflect_core::__printers::{ShortText, TextBuffer};
 
-/// A buffer before any writer.
+/// A buffer in front of any `fmt::Write`.
 pub(crate) type Sink<'w> = TextBuffer<'w, dyn Write + 'w>;
 
-/// A text of up to seven bytes, prepared at compile time.
+/// Builds a `ShortText` at compile time from a literal of up to seven bytes.
 macro_rules! short {
     ($text:literal) => {
         const { reflect_core::__printers::ShortText::new($text) }
@@ -14,7 +14,8 @@ macro_rules! short {
 }
 pub(crate) use short;
 
-/// Somewhere to put text, where a failure is dealt with later.
+/// A destination for text. Its methods return no errors; the implementation records any failure for
+/// its owner to check later.
 pub(crate) trait Text: Write + Sized {
     fn push(&mut self, text: &str);
 
@@ -51,7 +52,7 @@ pub(crate) trait Text: Write + Sized {
         self.repeat("00000000000000000000000000000000", count);
     }
 
-    /// Pushes `count` bytes, taken from a run of one ASCII character.
+    /// Pushes `count` copies of an ASCII character. `run` is a string made only of that character.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn repeat(&mut self, run: &str, mut count: usize) {
         while count > run.len() {
@@ -65,7 +66,8 @@ pub(crate) trait Text: Write + Sized {
     }
 }
 
-/// Where this is false, std's own formatting is quicker than a library's, as std comes optimised.
+/// Whether this looks like an optimised build. In other builds, std's formatting is faster than
+/// this crate's fast paths, because std is always compiled with optimisations.
 pub(crate) const IS_OPTIMISED: bool = !cfg!(debug_assertions);
 
 impl<W: Write + ?Sized> Text for TextBuffer<'_, W> {
