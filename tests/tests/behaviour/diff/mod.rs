@@ -1,0 +1,4 @@
+//! Tests of `diff` and `assert_equal!`.
+
+mod options;
+mod reports;
