@@ -1,4 +1,5 @@
-//! `#[reflect(..)]`, and the few attributes of Rust's own that matter here.
+//! Parses `#[reflect(..)]`, and the other attributes that affect the output, such as `#[repr]` and
+//! `#[serde]`.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -12,7 +13,7 @@ use syn::{
 use crate::errors::Errors;
 use crate::parse::format::Format;
 
-/// What an attribute stands on.
+/// The kind of syntax that an attribute is attached to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Site {
     Type,
@@ -59,6 +60,7 @@ impl Site {
     }
 }
 
+/// What the generated code detects (*probes* for) on a type, unless `without(..)` turns it off.
 const PROBED: [&str; 9] = [
     "Debug",
     "Display",
@@ -71,7 +73,7 @@ const PROBED: [&str; 9] = [
     "methods",
 ];
 
-/// Everything that one item's attributes say.
+/// The parsed attributes of one type, variant, field, method or parameter.
 #[derive(Default)]
 pub struct Attributes {
     /// The name of each `reflect` attribute, as it was written.
@@ -89,7 +91,8 @@ pub struct Attributes {
     fmt_path: Option<Path>,
     /// The lines of the doc comment, as arguments for `concat!`.
     pub docs: Vec<TokenStream>,
-    /// Lints that the user allows here, which copies of their tokens must allow too.
+    /// The user's `#[allow]` attributes, which generated code repeats because it copies their
+    /// tokens.
     pub allowed: TokenStream,
     pub repr: Vec<Ident>,
     pub non_exhaustive: bool,
@@ -135,7 +138,7 @@ impl Attributes {
             .get_ident()
             .and_then(|ident| Some((*known.iter().find(|name| ident == name)?, ident)));
         let Some((name, ident)) = found else {
-            let mend = if meta.path.is_ident("rename") {
+            let suggestion = if meta.path.is_ident("rename") {
                 "; to rename it for a format, write `tag(json = \"name\")`"
             } else {
                 ""
@@ -144,7 +147,7 @@ impl Attributes {
             return Err(syn::Error::new_spanned(
                 &written,
                 format!(
-                    "`{written}` is not a `reflect` attribute of {place}, which takes `{}`{mend}",
+                    "`{written}` is not a `reflect` attribute of {place}, which takes `{}`{suggestion}",
                     known.join("`, `")
                 ),
             ));
@@ -231,7 +234,7 @@ impl Attributes {
     }
 
     fn without(&mut self, probe: &ParseNestedMeta<'_>, site: Site) -> syn::Result<()> {
-        // A field's `Debug` is what lets it be reflected at all.
+        // A field cannot turn off `Debug`, which is the fallback for a type without `Reflect`.
         let known = &PROBED[usize::from(site == Site::Field)..];
         match probe.path.get_ident().filter(|ident| known.iter().any(|name| ident == name)) {
             Some(ident) => self.without.push(ident.clone()),
@@ -253,6 +256,7 @@ impl Attributes {
         self.given.iter().map(|(_, ident)| ident)
     }
 
+    /// Whether to detect the trait `name`, which is true unless `without(..)` lists it.
     pub fn probes(&self, name: &str) -> bool {
         !self.without.iter().any(|ident| ident == name)
     }
@@ -290,7 +294,7 @@ fn type_path(meta: &ParseNestedMeta<'_>) -> syn::Result<TypePath> {
     if value.peek(LitStr) { value.parse::<LitStr>()?.parse() } else { value.parse() }
 }
 
-/// Passes what a mistake left unread, so that the next item is checked too.
+/// Skips the tokens that an error left unread, so that the next attribute can be checked too.
 fn skip_to_comma(meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
     while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
         meta.input.parse::<TokenTree>()?;
@@ -319,7 +323,8 @@ fn collect_idents(tokens: TokenStream, idents: &mut Vec<Ident>) {
     }
 }
 
-/// The keys and values of one `#[serde(..)]`. Its mistakes are for serde's derive to report.
+/// Collects the keys and values of one `#[serde(..)]`. Errors are left for serde's derive to
+/// report.
 fn read_serde(attr: &Attribute, items: &mut Vec<(String, Option<LitStr>)>) {
     fn item(
         meta: &ParseNestedMeta<'_>,

@@ -1,4 +1,5 @@
-//! `#[reflect(format = "..")]`. std's macros check the text; this only asks what it leaves out.
+//! Parses `#[reflect(format = "..")]`. `format_args!` validates the string later. This module
+//! checks that it refers only to the field, and works out whether it hides part of the value.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -7,13 +8,13 @@ use syn::LitStr;
 pub struct Format {
     text: LitStr,
     has_placeholder: bool,
-    /// Whether it shows all of a scalar.
+    /// Whether the format shows a scalar's whole value. A precision or `{:p}` may not.
     is_whole: bool,
 }
 
 impl Format {
     pub fn new(text: LitStr) -> syn::Result<Format> {
-        // A brace may be the fill of a placeholder, where it neither opens nor closes one.
+        // A brace can be a fill character, as in `{:}<5}`, where it is not a delimiter.
         let fills = [":}<", ":}^", ":}>", ":{<", ":{^", ":{>"];
         let filled = fills.iter().fold(text.value(), |text, fill| text.replace(fill, ": <"));
         let unescaped = filled.replace("{{", "");
@@ -21,9 +22,10 @@ impl Format {
         let (mut has_placeholder, mut is_whole) = (false, false);
         for placeholder in placeholders {
             let (argument, spec) = placeholder.split_once(':').unwrap_or((placeholder, ""));
-            // Any character may be the fill, which an alignment follows.
+            // Skip the fill and the alignment, because the fill can be any character.
             let spec = spec.rsplit(['<', '^', '>']).next().unwrap_or(spec);
-            // A name could be a `static mut`, and the table is built in an `unsafe` block.
+            // Named arguments are rejected because the table is built in an `unsafe` block, where a
+            // name could read a `static mut`.
             if !matches!(argument.trim(), "" | "0") || spec.contains(['$', '*']) {
                 let message = "a `format` has only its field to show; write `{}` or `{0}`, with numbers for width and precision";
                 return Err(syn::Error::new_spanned(text, message));
@@ -33,13 +35,13 @@ impl Format {
         Ok(Format { text, has_placeholder, is_whole })
     }
 
-    /// The `fmt::Arguments` for a reference to the field.
+    /// Generates the `fmt::Arguments` that format the field behind `field_ref`.
     pub fn arguments(&self, field_ref: &TokenStream) -> TokenStream {
         let (text, field) = (&self.text, self.has_placeholder.then(|| quote!(*#field_ref)));
         quote_spanned!(text.span()=> __format_args!(#text, #field))
     }
 
-    /// The field's own copy of `table`, where `name` is its type.
+    /// Generates a copy of `table` that prints with this format. `name` is the field's type.
     pub fn table(&self, table: &TokenStream, name: &TokenStream) -> TokenStream {
         let (arguments, is_whole) =
             (self.arguments(&quote!((__at as *const #name))), self.is_whole);

@@ -1,4 +1,4 @@
-//! Reads a struct or an enum, with its attributes, into a model.
+//! The parse step: reads a struct or an enum, with its attributes, into a [`model::Item`].
 
 pub mod attributes;
 pub mod format;
@@ -7,7 +7,7 @@ pub mod precedence;
 
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
-/// The item without its doc comments, which take longer to parse than the rest of a typical item.
+/// Removes an item's doc comments, which typically take longer to parse than the rest of the item.
 pub fn without_docs(item: TokenStream) -> TokenStream {
     let mut kept = Vec::new();
     for token in item {

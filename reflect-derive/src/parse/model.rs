@@ -1,4 +1,8 @@
-//! A struct or an enum as both derives see it.
+//! The model of a struct or an enum that both derives work from.
+//!
+//! A *record* is a list of fields: either a struct or one variant of an enum. A field is
+//! *exported*, which lets reflection change it, if it is `pub` or in a variant. The `export` and
+//! `readonly` attributes override that default.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -31,7 +35,8 @@ pub struct Record<'a> {
     pub attrs: Attributes,
     pub discriminant: Option<&'a Expr>,
     pub fields: Vec<Field<'a>>,
-    /// Whether it describes a record that has more fields, which is written `#[non_exhaustive]`.
+    /// True if this is part of a `remote` description that omits some of the real type's fields.
+    /// The user indicates that with `#[non_exhaustive]`.
     pub is_partial: bool,
 }
 
@@ -51,7 +56,8 @@ pub struct Field<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// Reads an item, and adds its mistakes to `errors`. The model is good enough for a stub even then.
+    /// Reads an item and adds any errors to `errors`. Even after an error, the model is complete
+    /// enough to emit a stub impl.
     pub fn new(input: &'a DeriveInput, errors: &mut Errors) -> Item<'a> {
         let attrs = Attributes::parse(&input.attrs, Site::Type, errors);
         let records = match &input.data {
@@ -91,7 +97,7 @@ impl<'a> Item<'a> {
 
     /// The item as a type, with its own parameters.
     pub fn own_type(&self) -> TokenStream {
-        // In braces, so that a type of the same name is not taken for a constant.
+        // Const arguments go in braces, so that they cannot resolve to a type with the same name.
         let (ident, arguments) = (&self.ident, self.arguments(|ident| quote!({ #ident })));
         quote!(#ident <#(#arguments),*>)
     }
@@ -105,12 +111,12 @@ impl<'a> Item<'a> {
         self.generics.params.iter().map(argument).collect()
     }
 
-    /// The type that the table is for.
+    /// The type that the table describes: the `remote` type if there is one, or else the item.
     pub fn subject(&self) -> TokenStream {
         self.attrs.remote.as_ref().map_or_else(|| self.own_type(), ToTokens::to_token_stream)
     }
 
-    /// The same, with these in place of the item's parameters.
+    /// Like [`Item::subject`], but with `arguments` in place of the item's generic parameters.
     pub fn subject_as(&self, arguments: &[TokenStream]) -> TokenStream {
         let (ident, names) = (&self.ident, self.arguments(ToTokens::to_token_stream));
         let Some(remote) = &self.attrs.remote else { return quote!(#ident <#(#arguments),*>) };
@@ -144,13 +150,13 @@ impl<'a> Item<'a> {
         self.attrs.repr.iter().any(|repr| repr == "packed")
     }
 
-    /// A struct's last field, unless its syntax shows that it is sized.
-    pub fn doubtful_tail(&self) -> Option<&'a Type> {
+    /// Returns the type of a struct's last field, unless its syntax shows that it is `Sized`.
+    pub fn maybe_unsized_tail(&self) -> Option<&'a Type> {
         let tail = self.all_fields().last().filter(|_| !self.is_enum)?.ty;
         (!is_surely_sized(tail)).then_some(tail)
     }
 
-    /// What goes before each impl.
+    /// The attributes for each generated impl, including the lints that the user allowed.
     pub fn impl_attributes(&self) -> TokenStream {
         let fields = self.all_fields().map(|field| &field.attrs);
         let all =
@@ -164,7 +170,7 @@ impl<'a> Item<'a> {
         self.impl_header_with(quote!(), r#trait, self.subject(), bounds)
     }
 
-    /// The same for any type, with one more parameter on the impl.
+    /// Like [`Item::impl_header`], but for any type `ty`, and with an `extra` generic parameter.
     pub fn impl_header_with(
         &self,
         extra: TokenStream,
@@ -201,7 +207,7 @@ impl<'a> Record<'a> {
         let field = |(index, field): (usize, &'a syn::Field)| {
             let attrs = Attributes::parse(&field.attrs, Site::Field, errors);
             let visible = variant.is_some() || matches!(field.vis, Visibility::Public(_));
-            let said = |attrs: &Attributes| {
+            let explicit = |attrs: &Attributes| {
                 (attrs.has("export") || attrs.has("readonly")).then(|| attrs.has("export"))
             };
             let (name, member) = match &field.ident {
@@ -212,7 +218,7 @@ impl<'a> Record<'a> {
                 name,
                 member,
                 ty: &field.ty,
-                exported: said(&attrs).or(said(item)).unwrap_or(visible),
+                exported: explicit(&attrs).or(explicit(item)).unwrap_or(visible),
                 attrs,
             }
         };
@@ -244,8 +250,8 @@ impl<'a> Record<'a> {
         self.is_partial || self.shown().count() < self.fields.len()
     }
 
-    /// Whether anyone may build it from its fields. As in Rust, `non_exhaustive` on an enum does not
-    /// close its variants.
+    /// Whether reflection may build this record from its fields. As in Rust, `non_exhaustive` on an
+    /// enum does not prevent building its variants.
     pub fn is_buildable(&self, item: &Item<'_>) -> bool {
         let closed =
             if item.is_enum { self.attrs.non_exhaustive } else { item.attrs.non_exhaustive };

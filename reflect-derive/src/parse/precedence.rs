@@ -1,5 +1,8 @@
-//! `macro_rules!` wraps `$len` in an invisible group, which the compiler ignores when a macro hands
-//! it back: `$len * 2` with `1 + 1` would come to 3. So such groups get real parentheses.
+//! Preserves operator precedence in expressions that come from `macro_rules!`.
+//!
+//! `macro_rules!` wraps an expression such as `$len` in an invisible group, but the compiler
+//! ignores that group in a procedural macro's output. If `$len` is `1 + 1`, then `$len * 2` would
+//! evaluate to 3. This module replaces such groups with real parentheses.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -8,7 +11,7 @@ use syn::{Data, DeriveInput, Fields, Type};
 
 use crate::syntax::{last_segment, parts, type_arguments, ungrouped};
 
-pub fn kept(mut input: DeriveInput) -> DeriveInput {
+pub fn preserve(mut input: DeriveInput) -> DeriveInput {
     match &mut input.data {
         Data::Struct(data) => in_fields(&mut data.fields),
         Data::Enum(data) => data.variants.iter_mut().for_each(|variant| {
