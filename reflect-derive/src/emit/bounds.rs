@@ -1,5 +1,11 @@
-//! The bounds on type parameters. They go on parameters and their projections, never on a field's
-//! whole type, which would send the compiler in circles for a recursive one.
+//! Infers the `where` clauses of the generated impls.
+//!
+//! Bounds go on type parameters and their projections (such as `T::Item`). A bound on a field's
+//! whole type would make trait resolution cycle if the type is recursive.
+//!
+//! Some bounds depend on what a name refers to, which a macro cannot see. Those are written on
+//! `__When<CONDITION, T>`, which is `T` if the condition holds, and otherwise a type that meets
+//! every bound.
 
 use std::collections::BTreeSet;
 
@@ -13,24 +19,25 @@ use crate::syntax::{is_familiar, last_segment, mentions, parts, type_arguments, 
 /// The associated types of `__Projections`.
 const SLOTS: [char; 6] = ['A', 'B', 'C', 'D', 'E', 'F'];
 
-/// What some fields do with the item's parameters.
+/// How a set of fields uses the item's type parameters.
 pub struct Uses<'i> {
     item: &'i Item<'i>,
-    /// The parameters and projections whose values they show.
+    /// The parameters and projections whose values appear in the fields.
     shown: Vec<TokenStream>,
     /// The fields' own projections, such as `T::Item`.
     projections: Vec<TokenStream>,
     /// The types that are in `PhantomData`.
     markers: TokenStream,
-    /// What std's containers need of them in order to reflect.
+    /// The bounds that std's containers need to implement `Reflect`, such as `K: Ord`.
     needs: TokenStream,
-    /// What std's `Cell` needs in order to print.
+    /// The `Copy` bounds that std's `Cell` needs to implement `Debug`.
     copies: TokenStream,
-    /// The projections of other derived types that they hold.
+    /// The projections used by other derived types that appear in the fields.
     inherited: Vec<TokenStream>,
-    /// For each such type's sample, the name of an alias that gives the type only if it has projections.
+    /// For each of those derived types: its sample as text, the name of a conditional alias, and
+    /// the sample. The alias resolves to the type only if the type has projections.
     conditions: Vec<(String, Ident, TokenStream)>,
-    /// The spellings of those types.
+    /// The source text of the types that `inherited` already covers.
     inheriting: BTreeSet<String>,
 }
 
@@ -63,8 +70,8 @@ impl<'i> Uses<'i> {
         self.shown.iter().any(|shown| shown.to_string() == text)
     }
 
-    /// Whether a parameter stands in `PhantomData`, or before a projection.
-    pub fn marks(&self, param: &Ident) -> bool {
+    /// Whether `param` appears in a `PhantomData` or in a projection.
+    pub fn is_phantom_or_projected(&self, param: &Ident) -> bool {
         self.projections
             .iter()
             .chain([&self.markers])
@@ -122,8 +129,8 @@ impl<'i> Uses<'i> {
         inner.into_iter().for_each(|part| self.visit(part));
     }
 
-    /// Adds what std's container of this name needs, on the condition that the name is std's. Its
-    /// first argument needs `bound`, and one after those that it shows is a hasher.
+    /// Adds the bounds that a std container needs, conditional on `ty` really being std's type. The
+    /// first argument needs `bound`. An argument after the first `shown` is the hasher.
     fn container(
         &mut self,
         ty: &Type,
@@ -157,7 +164,8 @@ impl<'i> Uses<'i> {
         }
     }
 
-    /// If this is a derived type that shows projections of a parameter, it reflects only where they do.
+    /// Adds bounds for the projections that `ty` uses internally. If `ty` is a derived type, it
+    /// implements `Reflect` only when those projections do.
     fn inherit(&mut self, ty: &Type, arguments: &[&Type]) {
         let sample = |_, argument: &Type| {
             self.has_param(argument).then(|| quote!(&'__a ::core::primitive::u8))
@@ -187,7 +195,8 @@ impl<'i> Uses<'i> {
     }
 }
 
-/// A path with `'__a` for each of its lifetimes, and what `sample` gives for each type argument.
+/// Rewrites a path type, replacing each lifetime with `'__a` and each type argument with the result
+/// of `sample`.
 fn with_arguments(
     ty: &Type,
     sample: &dyn Fn(usize, &Type) -> Option<TokenStream>,
@@ -207,13 +216,14 @@ fn with_arguments(
     Some(quote!(#leading #(#names)::* <#(#arguments),*>))
 }
 
-/// The fields whose types must reflect, or with `opaque` those that need only `Debug`.
+/// Returns the fields whose types must implement `Reflect` or, if `opaque` is true, the opaque
+/// fields, which need only `Debug`.
 fn fields<'i>(item: &'i Item<'i>, opaque: bool) -> impl Iterator<Item = &'i Field<'i>> {
     let shown = item.records.iter().flat_map(|record| record.shown());
     shown.filter(move |field| opaque == (item.attrs.has("opaque") || field.attrs.has("opaque")))
 }
 
-/// The default bounds of `impl Reflect`. The items that they name are added to `aliases`.
+/// Generates the default bounds of `impl Reflect`, and adds the aliases that they use to `aliases`.
 pub fn reflect(item: &Item<'_>, aliases: &mut TokenStream) -> TokenStream {
     if !item.has_type_params() {
         return quote!();
@@ -244,7 +254,8 @@ pub fn debug(item: &Item<'_>) -> TokenStream {
     uses.bounded_by(quote!(::core::fmt::Debug #copied)).into_iter().chain(uses.copies).collect()
 }
 
-/// Impls that tell the derive of a type that holds this one what this one needs.
+/// Generates marker impls that expose this type's arguments and projections. The derive of a type
+/// that contains this one relies on them.
 pub fn markers(item: &Item<'_>) -> TokenStream {
     if !item.has_type_params() || item.attrs.remote.is_some() {
         return quote!();
@@ -268,7 +279,7 @@ pub fn markers(item: &Item<'_>) -> TokenStream {
     markers
 }
 
-/// The item with a stand-in for each parameter, to go under `for<'__a>`.
+/// Returns the item's sample, for use under `for<'__a>`, or `None` if it has a const parameter.
 pub fn own_sample(item: &Item<'_>) -> Option<TokenStream> {
     let sample = |param: &GenericParam| match param {
         GenericParam::Lifetime(_) => Some(quote!('__a)),
@@ -278,7 +289,8 @@ pub fn own_sample(item: &Item<'_>) -> Option<TokenStream> {
     Some(item.subject_as(&item.generics.params.iter().map(sample).collect::<Option<Vec<_>>>()?))
 }
 
-/// States a fact of the item, with names from this crate.
+/// Generates a marker impl that records `fact` about the item, for [`holds`] to test. `from` is the
+/// path of the crate whose `__private` module provides the names.
 pub fn mark(item: &Item<'_>, from: &TokenStream, fact: TokenStream) -> Option<TokenStream> {
     let (sample, attributes) = (own_sample(item)?, item.impl_attributes());
     Some(quote!(const _: () = {
@@ -288,7 +300,7 @@ pub fn mark(item: &Item<'_>, from: &TokenStream, fact: TokenStream) -> Option<To
     };))
 }
 
-/// A constant for whether [`mark`] has stated this fact.
+/// Generates a constant expression that is true if [`mark`] recorded `fact` for `sample`.
 pub fn holds(core: &TokenStream, sample: &TokenStream, fact: TokenStream) -> TokenStream {
     quote!({ use #core::__private::*; __answer::<for<'__a> fn(#sample), #fact, _>(|__question @ _| __question.__holds()) })
 }

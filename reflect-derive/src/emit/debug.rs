@@ -1,4 +1,5 @@
-//! `derive(Debug)`: one call into the table printer, or std's builders where no table is in reach.
+//! Generates the impl for `derive(Debug)`. Usually the impl is a single call that prints from the
+//! type's table. If it cannot use the table, it matches on `self` and uses std's `Debug` builders.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -15,7 +16,7 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
         Ok(()) if item.attrs.has("opaque") => by_builders(&item, true),
         // An impl that knows only `T: Debug` cannot name the table.
         Ok(()) if item.has_type_params() && item.attrs.bound.is_none() => by_builders(&item, true),
-        Ok(()) if item.doubtful_tail().is_some() => {
+        Ok(()) if item.maybe_unsized_tail().is_some() => {
             let by_builders = by_builders(&item, false);
             quote! {
                 use #fmt::__private::__Unreachable as _;
@@ -55,17 +56,18 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     }
 }
 
-/// Without `is_sure`, this is for the case that the type is unsized, and must compile if it is not.
-fn by_builders(item: &Item<'_>, is_sure: bool) -> TokenStream {
+/// Generates a body that prints with std's builders. If `is_only_path` is false, the body is a
+/// fallback that runs only if the type is unsized, but it must also compile for a sized type.
+fn by_builders(item: &Item<'_>, is_only_path: bool) -> TokenStream {
     let fmt = item.attrs.fmt();
-    let arms = item.records.iter().map(|record| arm(item, record, is_sure));
+    let arms = item.records.iter().map(|record| arm(item, record, is_only_path));
     quote!({
         use #fmt::__private::*;
         match *self { #(#arms)* }
     })
 }
 
-fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
+fn arm(item: &Item<'_>, record: &Record<'_>, is_only_path: bool) -> TokenStream {
     let Record { path, name, style, .. } = record;
     let mut patterns = TokenStream::new();
     let mut values = Vec::new();
@@ -88,13 +90,13 @@ fn arm(item: &Item<'_>, record: &Record<'_>, is_sure: bool) -> TokenStream {
                 role: Role::Field,
                 mode: "__Print",
             };
-            // Looking for the trait costs build time, and std's own types have it.
+            // A familiar std type skips the probe for `Debug`, because probes add build time.
             if let Some(format) = &field.attrs.format {
                 let arguments = format.arguments(&field_ref);
                 quote!(&#arguments)
             } else if is_all_familiar(field.ty) && is_surely_sized(field.ty) {
                 field_ref
-            } else if is_sure {
+            } else if is_only_path {
                 let (with, search) = (
                     context.with(),
                     closure("__search @ _", &format!("__search{}", context.chain(field.ty, false))),

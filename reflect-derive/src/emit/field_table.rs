@@ -1,7 +1,10 @@
-//! The expression for the table of a field, a parameter or a result.
+//! Generates the expression for the table of a field, a parameter or a result.
 //!
-//! `reflect-core` finds a type's description by a chain of method calls. The spelling only says how
-//! long that chain should be.
+//! The type need not implement `Reflect`: in `Vec<Foreign>`, the `Vec` is still reflected and
+//! `Foreign` becomes a leaf. `reflect-core` works this out at compile time, from a chain of method
+//! calls (see its `describe/search.rs`). Each `__step` call resolves one type, and later calls
+//! probe each leaf for its traits. This module estimates from the syntax how long that chain must
+//! be.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -10,12 +13,12 @@ use syn::{Generics, PathArguments, Type};
 use crate::parse::attributes::Attributes;
 use crate::syntax::{code, ends, is_familiar, is_plain, last_segment, may_be_std, mentions, parts};
 
-/// A trait, and the method that asks a type for it.
+/// The name of a trait, and the name of the method that probes a type for it.
 pub type Question = (&'static str, &'static str);
 
 pub const DEBUG: Question = ("Debug", "debug");
 pub const DISPLAY: Question = ("Display", "display");
-/// Asked only of a `'static` type.
+/// Unlike `ANY_DEFAULT`, this probe applies only to `'static` types.
 const DEFAULT: Question = ("Default", "default");
 pub const ANY_DEFAULT: Question = ("Default", "any_default");
 pub const CLONE: Question = ("Clone", "clone");
@@ -25,11 +28,12 @@ pub const PARSE_ERROR: Question = ("FromStr", "parse_error");
 pub const SERIALIZE: Question = ("Serialize", "serialize");
 pub const DESERIALIZE: Question = ("Deserialize", "deserialize");
 
-/// How many more types, and how many more leaves, the names in a field may stand for.
+/// Extra steps and leaves for each chain, because an alias can hide more types than the syntax
+/// shows.
 const SPARE_STEPS: usize = 8;
 const SPARE_LEAVES: usize = 1;
 
-/// The calls that ask for each trait that `attrs` does not turn off, as source text.
+/// Returns source text that probes for each trait that `attrs` does not turn off.
 pub fn questions(all: impl IntoIterator<Item = Question>, attrs: &Attributes) -> String {
     let mut calls = String::new();
     for (name, method) in all {
@@ -42,18 +46,19 @@ pub fn questions(all: impl IntoIterator<Item = Question>, attrs: &Attributes) ->
     calls
 }
 
-/// Where a type is written.
+/// The surroundings of a type whose table is being generated.
 pub struct Context<'a> {
     pub generics: &'a Generics,
-    /// The type being derived, if that surely reflects.
+    /// The name of the type being derived, if that type is certain to implement `Reflect`.
     pub own_name: Option<&'a Ident>,
     pub attrs: &'a Attributes,
     pub role: Role,
-    /// The type that says which of its two tables is wanted.
+    /// The marker type that selects the full table or the smaller table for printing.
     pub mode: &'static str,
 }
 
-/// What the type is the type of. A parameter or a result needs no `Debug`, and may leave out a lifetime.
+/// Where the type appears. Unlike a field, a parameter or a result does not need `Debug` and may
+/// elide lifetimes.
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "methods"), expect(dead_code))]
 pub enum Role {
@@ -63,7 +68,7 @@ pub enum Role {
 }
 
 impl Context<'_> {
-    /// `name` stands for `ty` in an expression.
+    /// Generates the table of `ty`. `name` is how expressions refer to that type (see `pasted.rs`).
     pub fn table(&self, ty: &Type, name: &TokenStream) -> TokenStream {
         let ((first, last), mode) =
             (ends(&ty.to_token_stream()), Ident::new(self.mode, Span::call_site()));
@@ -83,21 +88,24 @@ impl Context<'_> {
                 let with = self.with();
                 ("__found_with", quote!(#with,), closure("__search", &format!("__search{chain}")))
             }
-            // Only the parent sees the traits of a generic type's concrete form.
+            // A generic type's own table misses impls that exist only for some arguments. The field
+            // names those arguments, so probe for such impls here.
             () if self.role != Role::Result
                 && holds_unfamiliar_generic(ty)
                 && (cfg!(feature = "serde") || !is_container) =>
             {
                 let mut asked = vec![SERIALIZE];
                 asked.extend([DISPLAY, ANY_DEFAULT].into_iter().filter(|_| !is_container));
-                // With a lifetime, asking whether it can be loaded from any input is a borrow error, and not a no.
+                // Probing a type with a lifetime for `DeserializeOwned` can cause a borrow error
+                // instead of returning false.
                 if !mentions(ty, &|_, is_lifetime| is_lifetime) && !self.mentions_parameter(ty) {
                     asked.push(DESERIALIZE);
                     asked.extend([PARSE, PARSE_ERROR, CLONE].into_iter().filter(|_| !is_container));
                 }
                 let body =
                     format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
-                // An error about the field points at this closure, so its ends take the spans of the field's type.
+                // Errors about the field point at this closure, so give it the span of the field's
+                // type.
                 let mut tokens: Vec<_> = closure("__search, __whole", &body).into_iter().collect();
                 tokens.iter_mut().for_each(|token| token.set_span(last));
                 tokens[0].set_span(first);
@@ -109,12 +117,12 @@ impl Context<'_> {
         quote_spanned!(last=> #function::<#mode, #name, #hint, #arguments _>(#search))
     }
 
-    /// The closure that finds a description, and the traits of its leaves.
+    /// Generates the closure that resolves `ty` and probes its leaves for their traits.
     pub fn search(&self, ty: &Type) -> TokenStream {
         closure("__search", &format!("__search.__begin(){}", self.chain(ty, true)))
     }
 
-    /// The descriptions that `with` gives.
+    /// Generates a tuple of the field's `with` types, padded to three, or `()` if there are none.
     pub fn with(&self) -> TokenStream {
         let given = self.attrs.with.iter().map(ToTokens::to_token_stream);
         let padded = given
@@ -123,8 +131,9 @@ impl Context<'_> {
         quote!((#(#padded),*))
     }
 
-    /// The calls that find a description, and with `asks` also the traits of its leaves, as source text.
-    pub fn chain(&self, ty: &Type, asks: bool) -> String {
+    /// Returns source text for the calls that resolve `ty`. If `probe_leaves` is true, they also
+    /// probe its leaves for their traits.
+    pub fn chain(&self, ty: &Type, probe_leaves: bool) -> String {
         let (steps, leaves) = match self.attrs.has("opaque") {
             true => (0, 1),
             false => self.extent(ty, (SPARE_STEPS, SPARE_LEAVES)),
@@ -136,11 +145,11 @@ impl Context<'_> {
         if self.role != Role::Result {
             traits.extend([DEFAULT, PARSE, PARSE_ERROR, DESERIALIZE]);
         }
-        let leaves = vec![questions(traits, self.attrs); if asks { leaves } else { 0 }];
+        let leaves = vec![questions(traits, self.attrs); if probe_leaves { leaves } else { 0 }];
         format!("{}.__stop(){}", ".__step()".repeat(steps), leaves.join(".__next()"))
     }
 
-    /// Adds how many types are written here, and how many of those may be leaves.
+    /// Adds the number of types written in `ty` to `steps`, and the possible leaves to `leaves`.
     fn extent(&self, ty: &Type, (steps, leaves): (usize, usize)) -> (usize, usize) {
         let is_known = self.is_known(ty) && self.attrs.with.is_empty();
         let own =
@@ -152,7 +161,8 @@ impl Context<'_> {
             .fold(own, |sum, part| self.extent(part, sum))
     }
 
-    /// Whether the spelling shows a type that reflects. If it misleads, the type is a plain leaf.
+    /// Whether the syntax suggests that `ty` implements `Reflect`, so that no search is needed. If
+    /// the guess is wrong, the type becomes a plain leaf.
     pub fn is_known(&self, ty: &Type) -> bool {
         let is_ours = last_segment(ty).is_some_and(|segment| {
             let name = &segment.ident;
@@ -184,7 +194,7 @@ impl Context<'_> {
         })
     }
 
-    /// Which parts of the type are `'static`. The compiler checks it.
+    /// Generates a hint that says which parts of the type are `'static`. The compiler verifies it.
     fn hint(&self, ty: &Type) -> TokenStream {
         match self.role {
             Role::Field => {}
@@ -209,12 +219,13 @@ impl Context<'_> {
     }
 }
 
-/// A closure that is never called, whose result type is the answer to a chain of calls.
+/// Generates a closure that is never called. Only its return type matters, because that type
+/// encodes the result of the chain of calls in `body`.
 pub fn closure(parameters: &str, body: &str) -> TokenStream {
     code(&format!("|{parameters}| {body}"))
 }
 
-/// Whether this is a generic type, not std's, which may have more traits than its table knows.
+/// Whether this is a generic type from outside std, whose table may miss some of its impls.
 fn is_unfamiliar_generic(ty: &Type) -> bool {
     let is_generic = |segment: &syn::PathSegment| match &segment.arguments {
         PathArguments::AngleBracketed(bracketed) => {
@@ -225,7 +236,7 @@ fn is_unfamiliar_generic(ty: &Type) -> bool {
     !is_familiar(ty) && last_segment(ty).is_some_and(is_generic)
 }
 
-/// Whether the type is such a type, or a container of one.
+/// Whether `ty` or any type written inside it satisfies `is_unfamiliar_generic`.
 fn holds_unfamiliar_generic(ty: &Type) -> bool {
     is_unfamiliar_generic(ty) || parts(ty).into_iter().flatten().any(holds_unfamiliar_generic)
 }

@@ -1,8 +1,9 @@
-//! Exact names for a user's types, for use in generated expressions.
+//! Gives generated expressions an exact name for each of the user's types.
 //!
-//! A type that is pasted into an expression is not the type that was written: the compiler infers
-//! each hidden lifetime afresh, the default bound of `dyn` among them. So we paste it once, as an
-//! associated type, where it means what it means in a field or a signature, and use that name.
+//! Pasting a type into an expression can change its meaning, because the compiler infers each
+//! hidden lifetime again, including the default bound of a `dyn` type. So the type is pasted once
+//! as an associated type, where it means the same as in a field or a signature. Expressions then
+//! refer to that associated type.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +18,7 @@ use crate::syntax::{ends, last_segment, parts};
 pub struct Pasted {
     declared: TokenStream,
     defined: TokenStream,
-    /// Each spelling that has a name, by its number.
+    /// The source text of each associated type. The entry at index `n` is for the type named `Tn`.
     spellings: Vec<Option<String>>,
     /// For each type that needs no associated type, its tokens where it was first written.
     first_tokens: BTreeMap<String, TokenStream>,
@@ -26,13 +27,14 @@ pub struct Pasted {
 impl Pasted {
     /// The name for a field's type, or for a type inside it.
     pub fn field(&mut self, ty: &Type, generics: &Generics) -> TokenStream {
-        // A field must write the lifetimes of a path, so one without type arguments hides none. In an item
-        // without parameters, each hidden lifetime is `'static`, for which every impl holds.
+        // A field cannot elide a path's lifetimes, so a path without arguments hides none. In an
+        // item without generic parameters, each hidden lifetime is `'static`, for which every impl
+        // holds.
         let is_bare = last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
             && parts(ty).is_some_and(|parts| parts.is_empty());
         if is_bare || generics.params.is_empty() {
-            // Fields that are spelled alike share a table. They all get the first one's tokens, so the checks on
-            // each field fail to compile if its type is a different one after all.
+            // Fields whose types are spelled alike share a table. They all get the first field's
+            // tokens, so the check on each field fails to compile if its type is in fact different.
             let Some(spelling) = spelling(ty) else { return ty.to_token_stream() };
             return self
                 .first_tokens
@@ -73,7 +75,8 @@ impl Pasted {
         quote_spanned!(first=> <Self as __Pasted>::#name)
     }
 
-    /// The trait and its impl, whose `header` names the trait `__Pasted`.
+    /// Generates the `__Pasted` trait and its impl. `header` returns the impl's `impl .. for ..`
+    /// line.
     pub fn items(&self, header: impl FnOnce() -> TokenStream) -> TokenStream {
         let Pasted { declared, defined, spellings, .. } = self;
         if spellings.is_empty() {
@@ -84,8 +87,8 @@ impl Pasted {
     }
 }
 
-/// The text by which a type is recognized when it is written again. A type with `$crate` has none, because
-/// that token can name a different crate each time.
+/// Returns the text used to recognize a repeated type. Returns `None` if the type contains
+/// `$crate`, because that token can name a different crate each time.
 pub fn spelling(ty: impl ToTokens) -> Option<String> {
     Some(ty.into_token_stream().to_string()).filter(|text| !text.contains('$'))
 }

@@ -1,5 +1,8 @@
-//! A generic type's table can call only the impls that its bounds allow. This adds the bounds that
-//! std's `derive(Debug)` needs, and refuses any other `Debug` or method that is out of reach.
+//! Makes sure that a generic type's table does not miss the type's `Debug` impl or its methods.
+//!
+//! The table can call only the impls that the bounds of `impl Reflect` imply. Those impls are *in
+//! reach*. This module adds the bounds that std's `derive(Debug)` needs, and causes a compile error
+//! if any other `Debug` impl or `#[methods]` block is out of reach.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -9,7 +12,7 @@ use crate::emit::bounds::{Uses, holds, own_sample};
 use crate::parse::model::Item;
 use crate::syntax::{located_at, mentions, parts, replace_idents, ungrouped};
 
-/// Statements for a closure that never runs, which compile only if every impl is in reach.
+/// Generates statements that never run, and compile only if every impl is in reach.
 pub fn checks(item: &Item<'_>) -> TokenStream {
     if item.generics.params.len() == item.generics.lifetimes().count() {
         return quote!();
@@ -35,8 +38,9 @@ pub fn checks(item: &Item<'_>) -> TokenStream {
     wanted.map(check).collect()
 }
 
-/// Asks what std's `derive(Debug)` asks beyond the fields that are shown, where the type may have it:
-/// `Debug` of the other parameters and projections, and in a packed struct `Copy`.
+/// Generates the extra bounds that std's `derive(Debug)` would need: `Debug` for the parameters and
+/// projections that no shown field uses, and `Copy` in a packed struct. Each bound applies only if
+/// the type may be using std's derive.
 pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
     if !item.has_type_params() || !item.attrs.probes("Debug") {
         return quote!();
@@ -56,7 +60,8 @@ pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
     let is_ours = own_sample(item)
         .map_or(quote!(false), |sample| holds(&core, &sample, quote!(__HasOurDebug)));
     let when = |condition: &TokenStream, ty: &dyn ToTokens| quote!(#core::__private::__When<{ use #core::__private::*; #condition }, #ty>);
-    // No sample may meet the type's own bounds, so unless the `Debug` is ours, ask as std would.
+    // It is possible that no sample meets the type's own bounds. In that case, require what std's
+    // derive would, unless the `Debug` is ours.
     let not_ours = quote!(!#is_ours);
     let sampled = |if_none_fits: bool| {
         let sampled = any_sample_has_debug(item, if_none_fits);
@@ -67,7 +72,7 @@ pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
     for param in &unshown {
         let condition = match &exact {
             Some(exact) => exact.clone(),
-            None if uses.marks(param) => not_ours.clone(),
+            None if uses.is_phantom_or_projected(param) => not_ours.clone(),
             // A closure has no `Debug`, so a type that holds one seldom derives it.
             None => sampled(!is_callable(item, param)),
         };
@@ -115,8 +120,8 @@ fn is_callable(item: &Item<'_>, param: &Ident) -> bool {
     })
 }
 
-/// Whether the type has `Debug` with a number, a text or a hasher for its parameters, if any of those
-/// meets the type's own bounds.
+/// Generates a test of whether the type implements `Debug` when its parameters are a number, a
+/// string or a hasher. If none of those meets the type's bounds, the result is `if_none_fits`.
 fn any_sample_has_debug(item: &Item<'_>, if_none_fits: bool) -> TokenStream {
     let types = [
         quote!(::core::primitive::u8),
@@ -130,18 +135,18 @@ fn any_sample_has_debug(item: &Item<'_>, if_none_fits: bool) -> TokenStream {
         return quote!(#if_none_fits);
     };
     let (params, own, clause) = item.generics.split_for_impl();
-    let (mut unbounded, mut held, mut lasting) = (quote!(), quote!(), quote!());
+    let (mut unbounded, mut held, mut static_bounds) = (quote!(), quote!(), quote!());
     for param in &item.generics.params {
         match param {
             GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => {
                 unbounded.extend(quote!(#lifetime,));
                 held.extend(quote!(&#lifetime (),));
-                lasting.extend(quote!(#lifetime: 'static,));
+                static_bounds.extend(quote!(#lifetime: 'static,));
             }
             GenericParam::Type(syn::TypeParam { attrs, ident, .. }) => {
                 unbounded.extend(quote!(#(#attrs)* #ident: ?::core::marker::Sized,));
                 held.extend(quote!(*const #ident,));
-                lasting.extend(quote!(#ident: 'static,));
+                static_bounds.extend(quote!(#ident: 'static,));
             }
             GenericParam::Const(syn::ConstParam { attrs, ident, ty, .. }) => {
                 unbounded.extend(quote!(#(#attrs)* const #ident: #ty,))
@@ -154,17 +159,18 @@ fn any_sample_has_debug(item: &Item<'_>, if_none_fits: bool) -> TokenStream {
     let header = replace_idents(header, &|ident| (ident == "Self").then(|| subject.clone()));
     quote!({
         struct __Sample<#unbounded>(#held);
-        #header #lasting #subject: ::core::fmt::Debug {
+        #header #static_bounds #subject: ::core::fmt::Debug {
             const HAS_DEBUG: bool = true;
         }
-        #header #lasting {
+        #header #static_bounds {
             const FITS: bool = true;
         }
         #(__Sample::<#(#samples),*>::HAS_DEBUG)|* | (#if_none_fits & !(#(__Sample::<#(#samples),*>::FITS)|*))
     })
 }
 
-/// A sample for each of the type's parameters, if there is one.
+/// Returns a stand-in for each generic parameter, or `None` if a const parameter has an unknown
+/// type.
 fn arguments(
     item: &Item<'_>,
     argument: &dyn Fn(&Ident) -> TokenStream,

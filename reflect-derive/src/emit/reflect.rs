@@ -1,4 +1,5 @@
-//! `derive(Reflect)`: the impl, and the header of its table.
+//! Generates the impl for `derive(Reflect)` and the header of its table, which holds the type's
+//! name, flags and traits. The rows come from `tables.rs`.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -14,7 +15,7 @@ use crate::syntax::{code, ends, located_at};
 pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     let (core, attributes) = (item.attrs.core(), item.impl_attributes());
     if let Err(errors) = checked {
-        // A stub keeps every use of the type from adding an error of its own.
+        // Without a stub impl, every use of the type would report another error.
         let header = public_header(&item, &quote!());
         return quote!(#errors #attributes unsafe #header { const TYPE: &'static #core::Type = ::core::panic!(); });
     }
@@ -27,8 +28,8 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
             .chain(reach::debug_bounds(&item))
             .collect::<TokenStream>(),
     };
-    // Where the tail is unsized, this lets the impl compile and not apply.
-    if let Some(tail) = item.doubtful_tail() {
+    // If the last field is unsized, these bounds let the impl compile but never apply.
+    if let Some(tail) = item.maybe_unsized_tail() {
         let subject = item.subject();
         bounds.extend(
             quote!(for<'__a> #subject: ::core::marker::Sized, for<'__a> #tail: ::core::marker::Sized,),
@@ -71,7 +72,7 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     }
 }
 
-/// The start of the impl of `Reflect`, or for a description, of `Describe`.
+/// Generates the `impl .. for ..` line for `Reflect`, or for `Describe` if the item is `remote`.
 fn public_header(item: &Item<'_>, bounds: &TokenStream) -> TokenStream {
     let core = item.attrs.core();
     let r#trait = item
@@ -88,14 +89,15 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
         (!item.is_public, "__IS_PRIVATE"),
         (!item.attrs.probes("Debug"), "__HIDES_DEBUG"),
         (has_secret, "__HAS_SECRET"),
-        // With a secret, no impl but ours is recorded, as it could show the field.
+        // If a field is redacted, record only our own `Debug`. Any other could print the field.
         (has_secret && !is_opaque, "__OUR_DEBUG"),
         (item.attrs.remote.is_some(), "__IS_REMOTE"),
         (item.attrs.has("transparent"), "__IS_TRANSPARENT"),
     ]));
     let own = serde_notes::added_to(own_traits(item, tables), item, tables);
     let (extras, body) = (tables.extras(&itabs(item)), tables.body());
-    // A printer moves a fixed number of bytes from the start of any name.
+    // The names are padded because printers copy a fixed number of bytes from the start of any
+    // name.
     let (names, name_len) = (
         format!("{}{:22}", tables.names.borrow(), ""),
         Literal::usize_unsuffixed(item.name().len()),
@@ -119,13 +121,16 @@ fn header(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     })
 }
 
-/// Asks the type itself for its traits. The checks go into the same closure, since each closure costs build time.
+/// Generates the probes for the type's own traits. The compile-time checks share their closure,
+/// because each closure adds build time.
 fn own_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (is_generic, is_opaque) = (!item.generics.params.is_empty(), item.attrs.has("opaque"));
-    // A walk can compare any other type, and copy it unless a field is private or skipped.
+    // Reflection can compare any type that is not opaque, and copy any type that it can build. So
+    // `PartialEq` and `Clone` are recorded only for the remaining types.
     let is_closed = is_opaque || !item.records.iter().all(|record| record.is_buildable(item));
     let all = [
-        // A described type that derives our `Debug` prints its own table, which may hide other fields.
+        // If a `remote` type derives our `Debug`, that impl prints from the type's own table, which
+        // may hide different fields than this one.
         (!is_opaque && item.attrs.remote.is_none(), ("", "our_debug")),
         (true, DEBUG),
         (!has_secret(item), DISPLAY),
@@ -149,7 +154,7 @@ fn own_traits(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     }
 }
 
-/// Whether the type's `Debug` prints what this table says.
+/// Generates a probe for whether the type's `Debug` is our derive, which follows this table.
 fn our_debug(item: &Item<'_>) -> TokenStream {
     match item.attrs.remote {
         Some(_) => quote!(__Probe::<()>::OUR_DEBUG),
@@ -161,6 +166,8 @@ fn has_secret(item: &Item<'_>) -> bool {
     item.all_fields().any(|field| field.attrs.has("redact"))
 }
 
+/// Generates an interface table (Go's "itab") for each trait in `implements(..)`. It converts a
+/// pointer to the type into a pointer to `dyn Trait`.
 fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
     let itabs = item.attrs.implements.iter().map(|interface| {
         let (first, last) = ends(&interface.to_token_stream());
@@ -173,7 +180,7 @@ fn itabs(item: &Item<'_>) -> Vec<TokenStream> {
     itabs.collect()
 }
 
-/// Statements that never run, and compile only if the table is right.
+/// Generates statements that never run, and compile only if the table matches the real type.
 fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let (mut checks, our_debug) = (reach::checks(item), our_debug(item));
     if let Some(redact) = item.all_fields().find_map(|field| field.attrs.get("redact")) {
@@ -193,8 +200,9 @@ fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     } else if item.attrs.remote.is_some() {
         checks.extend(remote::checks(item, tables));
     } else if let ([record], false) = (&item.records[..], item.is_enum) {
-        // An attribute macro below the derive may have changed the struct since we saw it. The
-        // references refuse packing that we did not see.
+        // An attribute macro below the derive can change the struct after we have read it, so check
+        // each field. Taking references fails if such a macro has misaligned a field by packing the
+        // struct.
         let skipped =
             record.fields.iter().filter(|field| field.attrs.has("skip")).map(|field| &field.member);
         let (members, types): (Vec<_>, Vec<_>) = record

@@ -1,4 +1,5 @@
-//! `remote`: a struct or an enum that describes another crate's.
+//! Supports `#[reflect(remote = ..)]`, where a local struct or enum (the *description*) repeats the
+//! definition of a type from another crate.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -6,8 +7,8 @@ use quote::{format_ident, quote};
 use crate::emit::tables::Tables;
 use crate::parse::model::Item;
 
-/// Code that never runs, and compiles only if the real type has exactly these variants and fields,
-/// all visible from here. Mutable pointers make each type match exactly, lifetimes included.
+/// Generates code that never runs, and compiles only if the real type has exactly these variants
+/// and fields, all visible from here. `*mut` is invariant, so even the lifetimes must match.
 pub fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     let arms = item.records.iter().map(|record| {
         let bindings: Vec<_> = (0..record.fields.len()).map(|position| format_ident!("__{position}")).collect();
@@ -19,7 +20,7 @@ pub fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     quote!(let _ = |__this @ _: &mut Self| match *__this { #(#arms)* };)
 }
 
-/// Code that never runs, and builds and reads the description, so that none of it counts as dead.
+/// Generates code that constructs and reads the description, only to prevent dead-code warnings.
 pub fn uses(item: &Item<'_>) -> TokenStream {
     let core = item.attrs.core();
     let each = item.records.iter().map(|record| {

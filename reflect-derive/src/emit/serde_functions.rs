@@ -1,5 +1,5 @@
-//! The functions that `#[serde(with, deserialize_with, default)]` name, so that a field can be loaded
-//! without its struct.
+//! Records the functions named by serde's `with`, `deserialize_with` and `default` attributes, so
+//! that a field can be deserialized separately from its struct.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -9,7 +9,7 @@ use crate::parse::attributes::Attributes;
 use crate::parse::model::Item;
 use crate::syntax::{mentions, replace_idents};
 
-/// One row for the struct or for each field that names a function.
+/// Generates a row for the type itself and for each exported field, if it names a function.
 pub fn rows(item: &Item<'_>) -> Vec<TokenStream> {
     let mut rows = Vec::new();
     if !item.attrs.probes("Deserialize") || item.attrs.remote.is_some() {
@@ -32,8 +32,8 @@ fn row(
     attrs: &Attributes,
     ty: TokenStream,
 ) -> Option<TokenStream> {
-    // A function for a type parameter may need bounds that the table lacks, and one for a lifetime
-    // may borrow from the input.
+    // Generic types and paths are left out. A function for a type parameter may need bounds that
+    // the table lacks, and a function for a type with a lifetime may borrow from the input.
     let concrete = |tokens: TokenStream| {
         let is_generic = mentions(&tokens, &|ident, is_lifetime| {
             (is_lifetime && ident != "static")
@@ -53,7 +53,7 @@ fn row(
     let source = quote!(__Source(__from));
     let load = path("deserialize_with").map(|function| quote!(#function(#source))).or_else(|| {
         let with = path("with")?;
-        // The function is looked up so that a `with` that only serializes still compiles.
+        // Import a fallback `deserialize`, so that a `with` that can only serialize still compiles.
         Some(match is_module(&with) {
             true => {
                 quote!({ use __no_function::deserialize; { use #with::*; deserialize(#source) } })
@@ -67,7 +67,8 @@ fn row(
     if load.is_none() && default.is_none() {
         return None;
     }
-    // A `const` item does not inherit the `unsafe` block around it, so the user's path stays safe code.
+    // A `const` item does not inherit the enclosing `unsafe` block, so the user's function is
+    // called from safe code.
     let load = load.map_or(quote!(__std::None), |call| {
         quote!(__std::Some(__load({
             #[allow(unused_imports)]

@@ -1,4 +1,5 @@
-//! What the `serde` module needs of a derived type: its serde impls, and what `#[serde(..)]` says.
+//! Generates what `reflect_core::serde` needs to know about a derived type: which serde impls it
+//! has, and its `#[serde(..)]` attributes.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -8,15 +9,15 @@ use crate::emit::serde_functions;
 use crate::emit::tables::Tables;
 use crate::parse::model::{Field, Item};
 
-/// Whether the type may borrow from its input. Asking such a type whether it can be loaded from any input is a
-/// borrow error, and not a no.
+/// Whether the type may borrow from its input when deserialized. Probing such a type for
+/// `DeserializeOwned` causes a borrow error instead of returning false.
 pub fn may_borrow(item: &Item<'_>) -> bool {
     let is_bound =
         |(key, value): &(String, _)| key.starts_with("bound") && text(value).contains("'static");
     item.attrs.serde.iter().any(is_bound) || item.generics.lifetimes().count() > 0
 }
 
-/// `own` is the expression for the type's traits.
+/// Adds the serde information to `own`, the expression for the type's traits.
 pub fn added_to(own: TokenStream, item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     if !cfg!(feature = "serde") {
         return own;
@@ -54,6 +55,7 @@ fn text(value: &Option<LitStr>) -> String {
     value.as_ref().map_or_else(String::new, LitStr::value)
 }
 
+/// Encodes the `#[serde(..)]` items as one string, in the format of `SerdeNotes::attributes`.
 fn attributes(item: &Item<'_>) -> String {
     let mut rows = vec![(0, 0, &item.attrs)];
     for (index, record) in item.records.iter().enumerate() {
@@ -75,8 +77,8 @@ fn attributes(item: &Item<'_>) -> String {
 const COMMON: &str = "Clone Debug Default Deserialize DeserializeOwned Display Eq FromStr Hash Ord \
     PartialEq PartialOrd Reflect Send Serialize Sized Sync ToString Unpin";
 
-/// The type with `u8` for each argument, and with `String`, as far as its bounds allow. A generic impl
-/// asks more of its parameters than the table can, so only a concrete type shows that there is one.
+/// Returns the type with `u8` for every argument, and with `String`, where its bounds allow them. A
+/// generic serde impl has bounds that the table lacks, so a probe finds it only on such a sample.
 fn samples(item: &Item<'_>) -> Vec<TokenStream> {
     let candidates = [
         (quote!(::core::primitive::u8), &["Copy"][..]),
@@ -86,7 +88,8 @@ fn samples(item: &Item<'_>) -> Vec<TokenStream> {
     candidates.iter().take(count).filter_map(|(ty, own)| sample(item, ty, own)).collect()
 }
 
-/// `own` are the bounds that `ty` meets beside the common ones.
+/// Returns the item with `ty` for every type argument, if `ty` meets the bounds. `own` lists the
+/// bounds that `ty` meets in addition to `COMMON`.
 fn sample(item: &Item<'_>, ty: &TokenStream, own: &[&str]) -> Option<TokenStream> {
     let is_met = |bound: &TypeParamBound| match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.last().is_some_and(|last| {

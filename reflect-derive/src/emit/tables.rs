@@ -1,4 +1,8 @@
-//! The rows of a struct's or an enum's table.
+//! Generates the body of a table: a row for each field and variant and, for an enum, the functions
+//! that inspect and build its variants.
+//!
+//! A row's *marks* are flag bits, such as unexported or redacted. Its *notes* are its tags and its
+//! doc comment.
 
 use std::cell::RefCell;
 
@@ -14,7 +18,7 @@ use crate::syntax::code;
 const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
-/// How many fields one call of `locate` finds. A larger number here would not compile.
+/// How many fields one call of `locate` finds. A value above `reflect-core`'s would not compile.
 const WINDOW: usize = 4;
 
 pub struct Tables<'a> {
@@ -23,12 +27,13 @@ pub struct Tables<'a> {
     pub names: RefCell<String>,
     pub pasted: RefCell<Pasted>,
     locals: RefCell<(Vec<Option<String>>, TokenStream)>,
-    /// The attributes that have notes: the type's own, then the rows with tags, then those with only
-    /// a doc comment. Without the `docs` feature, the table ends before the last group.
+    /// The attributes whose notes go in the table: the type's own, then those of rows with tags,
+    /// then those of rows with only a doc comment. The last group is omitted without the `docs`
+    /// feature.
     noted: Vec<&'a Attributes>,
 }
 
-/// The source text for the union of the named bits that apply.
+/// Returns source text that joins the enabled flags with `|`.
 pub fn any_of(bits: &[(bool, &str)]) -> String {
     let names: Vec<_> = bits.iter().filter(|bit| bit.0).map(|bit| bit.1).collect();
     if names.is_empty() { "0".into() } else { names.join(" | ") }
@@ -49,7 +54,8 @@ impl<'a> Tables<'a> {
         }
     }
 
-    /// Adds the names to the block, and gives the rows as source text. Each comes with its marks.
+    /// Takes the name, attributes and marks of each row, and returns the rows as source text.
+    /// Appends the names to `self.names`, and links the rows into a hash table for lookup by name.
     fn rows(&self, named: &[(&str, &Attributes, String)]) -> Vec<String> {
         let mut links = vec![0; named.len()];
         for (index, (name, ..)) in named.iter().enumerate() {
@@ -106,7 +112,8 @@ impl<'a> Tables<'a> {
             let table = self.field_table(field);
             let offset = match (item.is_enum, record.style) {
                 (true, _) => "0".into(),
-                // A private field of a described type is an error, which should point at the field.
+                // A private field of a `remote` type is an error. Use its tokens so that the error
+                // points at the field.
                 _ if item.attrs.remote.is_some() => {
                     let member = &field.member;
                     self.local(None, || quote!(__offset_of!(Self, #member)))
@@ -127,7 +134,8 @@ impl<'a> Tables<'a> {
         text
     }
 
-    /// The name of the local that holds a field's table. Fields of one type share it, unless one has attributes.
+    /// Returns the name of the local variable that holds a field's table. Fields of the same type
+    /// share one variable, unless they have `reflect` attributes.
     fn field_table(&self, Field { ty, attrs, .. }: &Field<'_>) -> String {
         let item = self.item;
         self.local(attrs.all().next().is_none().then(|| spelling(ty)).flatten(), || {
@@ -145,8 +153,8 @@ impl<'a> Tables<'a> {
         })
     }
 
-    /// Declares a local, unless there is one with this key, and gives its name. Rows are source text, so
-    /// whatever has the user's tokens goes into a local, where errors can point at them.
+    /// Declares a local variable, or reuses the one with this key, and returns its name. Rows are
+    /// built as text, which has no spans, so the user's tokens go in variables to keep their spans.
     fn local(&self, key: Option<String>, value: impl FnOnce() -> TokenStream) -> String {
         let (keys, statements) = &mut *self.locals.borrow_mut();
         let known = keys.iter().position(|known| key.is_some() && *known == key);
@@ -159,13 +167,14 @@ impl<'a> Tables<'a> {
         name
     }
 
-    /// The statements that [`Tables::body`] needs before it.
+    /// Takes the `let` statements that must precede the output of [`Tables::body`].
     pub fn locals(&self) -> TokenStream {
         self.locals.take().1
     }
 
-    /// The notes and the interfaces. `reflect-core` chooses whether doc comments are kept, since this
-    /// crate's features are those of the host.
+    /// Generates the notes, interfaces and type arguments. A macro in `reflect-core` decides
+    /// whether to keep doc comments, because this crate's features are resolved for the host, not
+    /// the target.
     pub fn extras(&self, itabs: &[TokenStream]) -> TokenStream {
         let core = self.item.attrs.core();
         let params = self.item.generics.type_params().map(|param| &param.ident);
@@ -238,6 +247,8 @@ impl<'a> Tables<'a> {
         quote!(discriminants: __std::Some(&[#(#written),*]), unsigned: #unsigned)
     }
 
+    /// Generates the function that returns the active variant's index and writes the addresses of
+    /// up to `WINDOW` of its fields. `offset_of!` does not support enums on stable Rust.
     fn locate(&self) -> TokenStream {
         let arms = self.item.records.iter().enumerate().map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
@@ -250,7 +261,7 @@ impl<'a> Tables<'a> {
             if bindings.is_empty() {
                 return quote!(#path { .. } => #index,);
             }
-            // The typed `let` refuses a field that an attribute macro has changed since we saw it.
+            // The typed `let` fails to compile if an attribute macro has changed the field's type.
             let found: Vec<_> = types
                 .zip(&bindings)
                 .enumerate()
@@ -304,14 +315,16 @@ fn noted<'a>(item: &'a Item<'a>) -> Vec<&'a Attributes> {
     rows
 }
 
-/// With the doc comment, if there is the path to `reflect_core`.
+/// Generates a row's notes. They include the doc comment only if `core`, the path to
+/// `reflect_core`, is given.
 fn notes(attrs: &Attributes, core: Option<&TokenStream>) -> TokenStream {
     let tags = attrs.tags.iter().map(|(key, value)| quote!((#key, #value)));
     let doc = core.map_or(quote!(""), |core| attrs.doc(core));
     quote!(__Notes { tags: &[#(#tags),*], doc: #doc })
 }
 
-/// The same as `bucket` in `reflect-core`, which finds the names.
+/// Returns the hash bucket of a name. This must match `bucket` in `reflect-core`, which does the
+/// lookups.
 fn bucket(name: &str, rows: usize) -> usize {
     let bytes = name.as_bytes();
     let mix =
