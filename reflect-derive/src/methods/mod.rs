@@ -1,4 +1,7 @@
-//! `#[methods]` on an impl block, and `#[interface]` on a trait.
+//! Implements `#[methods]` for impl blocks and `#[interface]` for traits.
+//!
+//! Both generate a method table, sorted by name. `signature.rs` parses and checks each function,
+//! and `row.rs` emits its entry in the table.
 
 mod row;
 mod signature;
@@ -136,7 +139,8 @@ pub fn expand_trait(arguments: TokenStream, tokens: TokenStream) -> TokenStream 
     quote!(#interface const _: () = { #table #(#impls)* };)
 }
 
-/// The impl that holds the method table. `header` gives the start of an impl of any trait.
+/// Generates the impl that holds the method table. `header` returns the `impl .. for ..` line for a
+/// given trait.
 fn table(
     mut methods: Vec<Method>,
     owner: &TokenStream,

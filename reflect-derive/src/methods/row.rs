@@ -1,6 +1,7 @@
-//! A method's row in the method table, with the thunk that calls it.
+//! Generates a method's row in the method table, including its thunk.
 //!
-//! A thunk is a function that takes the addresses of the arguments, restores their types and makes the call.
+//! A *thunk* is a function that takes the addresses of the arguments, restores their types and
+//! calls the method.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -58,12 +59,15 @@ impl Method {
 }
 
 impl Call {
-    /// The thunk is safe code around the user's method, so the compiler refuses a method that could keep
-    /// a borrow. A parameter's hidden lifetimes are inferred, so a witness of its exact type is used
-    /// after the borrows have ended, which keeps any of them from being that short. The call is in a
-    /// closure, so that the witnesses are reachable even if the method never returns.
+    /// Generates the thunk. It calls the user's method from safe code, so the compiler rejects a
+    /// method that could keep a borrowed argument after the call.
     ///
-    /// `written` names the result's type as the signature has it.
+    /// The compiler infers a parameter's hidden lifetimes, and could make them as short as the
+    /// call. To prevent that, the thunk creates a *witness*, a zero-sized value that carries the
+    /// parameter's exact type, and uses it after the borrows have ended. The call is in a closure
+    /// so that this use is reachable even if the method never returns.
+    ///
+    /// `written` names the result type exactly as the signature declares it.
     fn thunk(
         &self,
         owner: &TokenStream,
@@ -76,7 +80,7 @@ impl Call {
         let witnesses: Vec<_> = names.iter().map(|name| format_ident!("{name}_type")).collect();
         let mut fetched = Vec::new();
         for (at, (param, witness)) in self.params.iter().zip(&witnesses).enumerate() {
-            // A variadic slice is gone when the call returns.
+            // The slice of variadic arguments lives only until the call returns.
             let scope = if self.variadic && at + 1 == names.len() {
                 quote!(&__packed)
             } else {
@@ -143,10 +147,11 @@ impl Param {
         quote!(__param(#name, #passing, #is_optional, #table, #owned))
     }
 
-    /// The type that a caller builds in order to lend the argument, if that is not the parameter's own.
+    /// Returns the owned type that a caller builds to pass this argument by reference, such as
+    /// `String` for `&str`. Returns `None` if the caller builds `self.ty` itself.
     fn owned(&self) -> Option<syn::Type> {
         let ty = &self.ty;
-        let lent = match self.element() {
+        let owned = match self.element() {
             Some(element) => quote!(__std::Vec<#element>),
             None if last_segment(ty).is_some_and(|last| last.ident == "str") => {
                 quote!(__std::String)
@@ -157,9 +162,9 @@ impl Param {
             None => return None,
         };
         Some(if self.is_optional {
-            syn::parse_quote!(__std::Option<#lent>)
+            syn::parse_quote!(__std::Option<#owned>)
         } else {
-            syn::parse_quote!(#lent)
+            syn::parse_quote!(#owned)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Reads one function of an impl block or a trait, and decides whether it can be called through a table.
+//! Parses one function of an impl block or a trait, and decides whether reflection can call it.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -16,7 +16,7 @@ use crate::syntax::{
     generated, last_segment, may_be_std, mentions, parts, type_arguments, ungrouped,
 };
 
-/// As many as `reflect_core` has room for.
+/// The most parameters that a call in `reflect_core` supports.
 const MAX_PARAMS: usize = 16;
 
 /// Where a function is declared.
@@ -57,14 +57,15 @@ pub struct Call {
     pub receiver: Option<Passing>,
     pub params: Vec<Param>,
     pub variadic: bool,
-    /// With the method's own lifetimes elided.
+    /// The return type, with the method's own lifetimes replaced by `'_`.
     pub result: Type,
     pub result_names_lifetime: bool,
 }
 
 impl Method {
-    /// Reads a function, and removes our attributes from it. The result is `None` if the function is
-    /// marked `skip`, or if the caller gives no `owner` because the function is private.
+    /// Reads a function and removes its `reflect` attributes. Returns `None` if the function is
+    /// marked `skip`, or if `owner` is `None` because the function is private or needs
+    /// `Self: Sized`.
     pub fn take(
         attrs: &mut Vec<Attribute>,
         sig: &mut Signature,
@@ -72,7 +73,7 @@ impl Method {
         errors: &mut Errors,
     ) -> Option<Method> {
         let skipped = take_attributes(attrs, Site::Method, errors).has("skip");
-        let marks: Vec<_> = typed_inputs(sig)
+        let param_attrs: Vec<_> = typed_inputs(sig)
             .map(|input| take_attributes(&mut input.attrs, Site::Parameter, errors))
             .collect();
         let owner = owner.filter(|_| !skipped)?;
@@ -87,7 +88,7 @@ impl Method {
             None => Ok(Call::new(
                 Attributes::parse(attrs, Site::Method, errors),
                 sig,
-                &marks,
+                &param_attrs,
                 &own,
                 errors,
             )),
@@ -99,8 +100,9 @@ impl Method {
         })
     }
 
-    /// Whether a method that has a receiver takes or returns this type parameter. An associated function
-    /// adds no bounds, since those could take the type's methods out of its table's reach.
+    /// Whether this is a method with a receiver that takes or returns the type parameter `param`,
+    /// which then needs a `Reflect` bound. Associated functions add no bounds, because the type's
+    /// table could not call any of the methods if it did not meet those bounds.
     pub fn mentions(&self, param: &Ident) -> bool {
         self.call.iter().filter(|call| call.receiver.is_some()).any(|call| {
             let mut types = call.params.iter().map(|it| &it.ty).chain([&call.result]);
@@ -110,11 +112,12 @@ impl Method {
 }
 
 impl Call {
-    /// `marks` are the attributes of each parameter, and `own` the function's lifetime parameters.
+    /// `param_attrs` has the attributes of each parameter. `own` lists the function's own
+    /// lifetimes.
     fn new(
         docs: Attributes,
         sig: &mut Signature,
-        marks: &[Attributes],
+        param_attrs: &[Attributes],
         own: &[Ident],
         errors: &mut Errors,
     ) -> Call {
@@ -128,19 +131,20 @@ impl Call {
             ReturnType::Type(_, ty) => with_lifetimes(ty, own, "_"),
         };
         let (mut params, mut variadic) = (Vec::new(), false);
-        for (position, (input, own_marks)) in typed_inputs(sig).zip(marks).enumerate() {
+        for (position, (input, attrs)) in typed_inputs(sig).zip(param_attrs).enumerate() {
             let param = Param::new(input, own);
-            if let Some(mark) = own_marks.get("variadic") {
+            if let Some(attr) = attrs.get("variadic") {
                 variadic = true;
-                // The slice is gone when the call returns, so the result must not borrow from it. An
-                // elided lifetime in the result is that of `&self` if there is one, or else the slice's.
+                // The slice is gone when the call returns, so the result must not borrow from it.
+                // An elided lifetime in the result is that of `&self` if there is one, or else the
+                // slice's.
                 let is_slice = param.passing == Passing::Ref
                     && !param.is_optional
                     && param.element().is_some();
-                if !is_slice || position + 1 < marks.len() || names_any(&input.ty, own) {
-                    errors.add(mark, "only a last parameter of the form `&[T]`, with no named lifetime, can be `variadic`");
+                if !is_slice || position + 1 < param_attrs.len() || names_any(&input.ty, own) {
+                    errors.add(attr, "only a last parameter of the form `&[T]`, with no named lifetime, can be `variadic`");
                 } else if matches!(receiver, None | Some(Passing::Value)) {
-                    errors.add(mark, "a `variadic` method must take `&self` or `&mut self`");
+                    errors.add(attr, "a `variadic` method must take `&self` or `&mut self`");
                 }
             }
             params.push(param);
@@ -166,13 +170,13 @@ impl Param {
     }
 }
 
-/// How a parameter is passed, whether it is an `Option` of a reference, and the type that is passed.
-/// A borrow that the callee may keep, such as `&'static str`, is a value like any other.
+/// Returns how a parameter is passed, whether it is an `Option` of a reference, and the type that
+/// is passed. A reference that the callee may keep, such as `&'static str`, is passed by value.
 fn split<'t>(ty: &'t Type, own: &[Ident]) -> (Passing, bool, &'t Type) {
     let option = last_segment(ty).filter(|last| last.ident == "Option" && may_be_std(ty));
     let payload = option.and_then(|option| type_arguments(option).pop());
     match ungrouped(payload.unwrap_or(ty)) {
-        Type::Reference(reference) if is_brief(reference.lifetime.as_ref(), own) => {
+        Type::Reference(reference) if lasts_only_for_call(reference.lifetime.as_ref(), own) => {
             let passing = if reference.mutability.is_some() { Passing::Mut } else { Passing::Ref };
             (passing, payload.is_some(), ungrouped(&reference.elem))
         }
@@ -212,7 +216,7 @@ fn take_attributes(attrs: &mut Vec<Attribute>, site: Site, errors: &mut Errors) 
     Attributes::parse(&ours, site, errors)
 }
 
-/// What keeps a function from being called through a table.
+/// Returns the reason why reflection cannot call this function, if there is one.
 fn obstacle(sig: &mut Signature, owner: Owner<'_>, own: &[Ident]) -> Option<&'static str> {
     let has_impl = |tokens: &dyn ToTokens| mentions(tokens, &|ident, _| ident == "impl");
     let num_params = typed_inputs(sig).count();
@@ -238,14 +242,17 @@ fn obstacle(sig: &mut Signature, owner: Owner<'_>, own: &[Ident]) -> Option<&'st
             "it takes `self` by value, which a `dyn` value cannot give"
         }
         (None | Some(ReceiverKind::Value), _) => return None,
-        (Some(ReceiverKind::Reference(_, lifetime, _)), _) if is_brief(lifetime.as_ref(), own) => {
+        (Some(ReceiverKind::Reference(_, lifetime, _)), _)
+            if lasts_only_for_call(lifetime.as_ref(), own) =>
+        {
             return None;
         }
         _ => "a handle can pass only `self`, `&self` or `&mut self`",
     })
 }
 
-/// The same for a function without a receiver. These are the signatures whose thunks might not compile.
+/// The additional checks of `obstacle` for a function without a receiver. They reject the
+/// signatures whose thunks might not compile.
 fn function_obstacle(sig: &Signature, owner: Owner<'_>, own: &[Ident]) -> Option<&'static str> {
     let Owner::Type(this, generics) = owner else {
         return Some("a `dyn` type has no associated functions");
@@ -300,13 +307,13 @@ fn function_obstacle(sig: &Signature, owner: Owner<'_>, own: &[Ident]) -> Option
     })
 }
 
-/// Whether a type is one name other than `Self`.
+/// Whether a type looks like a type parameter: a name without arguments, other than `Self`.
 fn is_parameter(ty: &Type) -> bool {
     last_segment(ty).is_some_and(|last| last.arguments.is_none() && last.ident != "Self")
 }
 
-/// Whether a borrow with this lifetime need last only for the call.
-fn is_brief(lifetime: Option<&Lifetime>, own: &[Ident]) -> bool {
+/// Whether a borrow with this lifetime only has to last for the call.
+fn lasts_only_for_call(lifetime: Option<&Lifetime>, own: &[Ident]) -> bool {
     lifetime.is_none_or(|lifetime| lifetime.ident == "_" || own.contains(&lifetime.ident))
 }
 
