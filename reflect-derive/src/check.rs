@@ -1,10 +1,11 @@
-//! Rules that attributes must keep among themselves.
+//! The check step: rejects attributes that conflict or have no effect, and types that are too large
+//! for a table.
 
 use crate::errors::Errors;
 use crate::parse::attributes::Attributes;
 use crate::parse::model::Item;
 
-/// The tables index rows with 16 bits.
+/// The limit on variants plus fields, and on a name's length. Tables store both in 16 bits.
 const MAX_ROWS: usize = 65_000;
 
 pub fn item(item: &Item<'_>, errors: &mut Errors) {
@@ -58,7 +59,7 @@ fn opaque_embeds_nothing(attrs: &Attributes, errors: &mut Errors) {
 }
 
 fn opaque_type_has_no_fields(attrs: &Attributes, errors: &mut Errors) {
-    // Our `Debug` still reads these.
+    // These three attributes are allowed because our `Debug` derive still uses them.
     for other in
         attrs.all().filter(|other| !["skip", "redact", "format"].iter().any(|name| other == name))
     {

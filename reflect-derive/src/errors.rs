@@ -1,4 +1,4 @@
-//! Gathers mistakes, so that all are reported together.
+//! Collects compile errors, so that they are all reported together.
 
 use std::fmt::Display;
 

@@ -1,5 +1,7 @@
-//! What the spelling of a type suggests. Names can be shadowed, so nothing here is trusted for
-//! soundness: a wrong guess costs a trait that is not found, or a compile error.
+//! Helpers for tokens, and guesses about a type based on how it is written (its *spelling*).
+//!
+//! Any name can be shadowed, so soundness never depends on these guesses. At worst, a wrong guess
+//! causes a compile error or a trait impl that is not detected.
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -10,7 +12,8 @@ const PRIMITIVES: &[&str] = &[
     "u64", "u128", "usize", "String",
 ];
 
-/// Std's generic types that reflect, with how many type arguments each has.
+/// The generic std types that implement `Reflect`, each with its number of type arguments. The
+/// order matters: `PLAIN` and `SIZED` select prefixes of this list.
 const CONTAINERS: &[(&str, usize)] = &[
     ("Option", 1),
     ("Vec", 1),
@@ -33,13 +36,14 @@ const CONTAINERS: &[(&str, usize)] = &[
     ("OnceLock", 1),
 ];
 
-/// The containers whose names other crates seldom use.
+/// The first `PLAIN` containers have names that other crates seldom reuse.
 const PLAIN: usize = 9;
 
-/// The containers that are sized whatever they hold.
+/// The first `SIZED` containers are `Sized` whatever they contain.
 const SIZED: usize = 13;
 
-/// The same identifier, as generated code: errors point at the original, and lints leave it alone.
+/// Copies an identifier and marks it as generated code. Errors still point at the original, but
+/// lints ignore the copy.
 pub fn generated(ident: &Ident) -> Ident {
     let span = located_at(ident.span());
     // Generated code has this crate's edition, in which `gen` is a keyword.
@@ -51,7 +55,8 @@ pub fn generated(ident: &Ident) -> Ident {
     ident
 }
 
-/// Parses generated source text. The compiler does that far faster than an unoptimized `quote!` makes tokens.
+/// Parses generated source text. This is much faster than `quote!`, because the compiler does the
+/// parsing and macros are usually built without optimization.
 pub fn code(source: &str) -> TokenStream {
     // `proc_macro2` would first check the text with a parser of its own.
     source.parse::<proc_macro::TokenStream>().expect("generated code is valid").into()
@@ -61,14 +66,15 @@ pub fn located_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
-/// Generated spans at the first and last tokens, which together underline the whole.
+/// Returns generated-code spans for the first and last tokens. An error that starts at one and ends
+/// at the other underlines all of `tokens`.
 pub fn ends(tokens: &TokenStream) -> (Span, Span) {
     let mut spans = tokens.clone().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (located_at(first), located_at(spans.last().unwrap_or(first)))
 }
 
-/// Without the parentheses and the invisible groups of `macro_rules!`.
+/// Strips parentheses, and the invisible groups that `macro_rules!` adds, from around a type.
 pub fn ungrouped(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => ungrouped(&group.elem),
@@ -77,7 +83,7 @@ pub fn ungrouped(ty: &Type) -> &Type {
     }
 }
 
-/// The last name in a plain path.
+/// Returns the last segment of a path type, unless it is qualified like `<T as Trait>::Name`.
 pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
     match ungrouped(ty) {
         Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
@@ -94,7 +100,8 @@ pub fn type_arguments(segment: &PathSegment) -> Vec<&Type> {
     types.collect()
 }
 
-/// The types that are written directly inside this one, where they can be told.
+/// Returns the types written directly inside `ty`, such as `K` and `V` for `HashMap<K, V>`. Returns
+/// `None` for syntax that is not analysed, such as a macro call or a trait object.
 pub fn parts(ty: &Type) -> Option<Vec<&Type>> {
     Some(match ungrouped(ty) {
         Type::Array(array) => vec![&array.elem],
@@ -115,12 +122,12 @@ fn is_among(ty: &Type, containers: &[(&str, usize)]) -> bool {
     PRIMITIVES.contains(&&*name) || containers.contains(&(&name, count))
 }
 
-/// Whether the outermost type is built in, or is spelt as one of std's that reflects.
+/// Whether the outermost type is built in, or has the name of a std type that implements `Reflect`.
 pub fn is_familiar(ty: &Type) -> bool {
     is_plain(ty) || is_among(ty, CONTAINERS)
 }
 
-/// The same, for a name that is seldom anything else.
+/// A stricter `is_familiar`, which accepts only names that almost always refer to std's types.
 pub fn is_plain(ty: &Type) -> bool {
     last_segment(ty).map_or_else(
         || parts(ty).is_some(),
@@ -128,7 +135,7 @@ pub fn is_plain(ty: &Type) -> bool {
     )
 }
 
-/// Whether this is anything but a path into another module than std's.
+/// Returns false only for a path with a module prefix other than `std`, `core` or `alloc`.
 pub fn may_be_std(ty: &Type) -> bool {
     let Type::Path(syn::TypePath { path, .. }) = ungrouped(ty) else { return true };
     path.segments.len() == 1
@@ -149,7 +156,8 @@ pub fn is_surely_sized(ty: &Type) -> bool {
     }
 }
 
-/// Whether `wanted` is true of any identifier, given whether that one names a lifetime.
+/// Whether any identifier in `tokens` satisfies `wanted`, whose second argument is true for the
+/// name of a lifetime.
 pub fn mentions(tokens: impl ToTokens, wanted: &dyn Fn(&Ident, bool) -> bool) -> bool {
     let mut after_tick = false;
     tokens.into_token_stream().into_iter().any(|token| {
@@ -165,7 +173,7 @@ pub fn mentions(tokens: impl ToTokens, wanted: &dyn Fn(&Ident, bool) -> bool) ->
     })
 }
 
-/// Puts what `replacement` gives in the place of an identifier.
+/// Replaces each identifier for which `replacement` returns `Some`.
 pub fn replace_idents(
     tokens: TokenStream,
     replacement: &dyn Fn(&Ident) -> Option<TokenStream>,
