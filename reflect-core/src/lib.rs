@@ -1,8 +1,4 @@
-//! Go's `reflect` for Rust.
-//!
-//! [`derive(Reflect)`](macro@Reflect) emits a constant [`Type`] table. A [`Value`] reads any value
-//! through its table, and a [`ValueMut`] changes it. A field that is not `pub` can be read, but
-//! never set or taken.
+//! Go's `reflect` for Rust: read, set, build and compare values whose types your code does not know.
 //!
 //! ```
 //! use reflect_core::{Reflect, value_of, value_of_mut};
@@ -17,10 +13,56 @@
 //! value_of_mut(&mut student).field_by_name("age")?.set_uint(20)?;
 //! assert_eq!(student.age, 20);
 //!
+//! // `note` is not `pub`, so it can be read but not set.
 //! assert_eq!(value_of(&student).path("note")?.string()?, "shy");
 //! assert!(value_of_mut(&mut student).path("note")?.set_string("loud").is_err());
 //! # Ok::<(), reflect_core::Error>(())
 //! ```
+//!
+//! # The model
+//!
+//! - A **table** is the constant description of a type: a [`Type`] with its [`Kind`], its
+//!   [`Field`]s and its [`Variant`]s. [`derive(Reflect)`](macro@Reflect) emits the table for your
+//!   type, and this crate has the tables for std's types.
+//! - A **handle** is a reference to a value, together with the value's table. A [`Value`] reads, and
+//!   a [`ValueMut`] also writes. Stepping to a field or an element gives another handle.
+//! - A **leaf** is a value without parts, such as a number. A field whose type has only `Debug` is
+//!   an *opaque* leaf. It can be printed and replaced, but not entered.
+//! - A field is **exported** if it is `pub`. Any other field can be read, but never set or taken,
+//!   so reflection cannot break a type's invariants. The structs of a binary often have no `pub`
+//!   fields. Mark such a struct `#[reflect(export)]` to make its fields settable.
+//!
+//! Where Go panics, this crate returns an [`Error`]. A write that fails changes nothing.
+//!
+//! # Tasks
+//!
+//! | To | Use |
+//! |---|---|
+//! | list a type's fields, variants and tags | [`type_of`], [`Type`] |
+//! | read a value | [`value_of`], then [`Value::path`], [`Value::fields`] or [`Value::view`] |
+//! | set a value | [`value_of_mut`], then a setter of [`ValueMut`] |
+//! | apply `--set db.port=5432` | [`ValueMut::parse_at`] |
+//! | load or merge a configuration file | `serde::Codec`, with the `serde` feature |
+//! | make a new value | [`Builder`], which gives an [`Owned`] |
+//! | copy a value | [`Value::deep_copy`], or [`ValueMut::assign_from`] between two types |
+//! | compare two values | [`deep_equal`], or [`comparing`] for each difference |
+//! | record a change and undo it | [`Patch`] |
+//! | call a method by name | [`calls`] |
+//! | find a type by name | [`Registry`] |
+//! | visit a deep or cyclic value | [`visit`] |
+//! | reflect a type that has a lifetime | [`value_of_borrowed`] |
+//! | make your own container reflect | [`extend`] |
+//! | print a value or a diff | the `reflect-fmt` crate |
+//!
+//! # Cargo features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `std` | yes | Hash maps, locks, file paths and channels. Without it, the crate needs only `alloc`. |
+//! | `methods` | yes | The `#[methods]` and `#[interface]` attributes |
+//! | `docs` | no | Doc comments in the tables, for [`Type::doc`] and [`Field::doc`] |
+//! | `serde` | no | The `serde` module, which writes and loads values in any serde format |
+//! | `uuid`, `chrono`, `indexmap` and others | no | Tables for that crate's types; `docs/other-crates.md` lists them |
 
 #![no_std]
 

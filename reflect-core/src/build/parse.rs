@@ -233,7 +233,9 @@ impl Builder {
                 .skip(1)
                 .any(|word| matches!(word.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9', ..]))
         {
-            return ambiguous("a comma may part a list or mark thousands; write `1, 0` or `1_000`");
+            return ambiguous(
+                "the comma could separate elements or thousands; write `1, 0` or `1_000`",
+            );
         }
         self.collect(op, &mut words.map(|word| element.parse_within(word.trim(), depth)))
     }
@@ -259,7 +261,7 @@ impl Builder {
             [only] => only,
             [] => self.variant(name)?,
             _ => {
-                let why = "two variants answer to that name; rename one";
+                let why = "two variants match that name; rename one";
                 return Err(self.site().refuse(&"parse", ErrorKind::Ambiguous, why));
             }
         };

@@ -21,6 +21,12 @@ pub struct RuleError<'r> {
     error: Error,
 }
 
+impl RuleError<'_> {
+    pub(super) fn error(&self) -> Error {
+        self.error.during(self.op)
+    }
+}
+
 impl fmt::Display for RuleError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}`", self.op)?;

@@ -78,19 +78,28 @@ impl<'g> Differences<'g> {
     /// Compares two values under `rules`, and calls `then` with an iterator over their differences.
     /// Each cell or lock that the comparison reads stays borrowed until `then` returns.
     ///
+    /// # Errors
+    /// If a rule can never apply, for example because its path has a typo. `then` is not called.
+    ///
     /// ```
     /// use reflect_core::{Differences, Rules, value_of};
     ///
     /// let (old, new) = (vec![1, 2, 3], vec![0, 1, 2, 3]);
-    /// assert_eq!(Differences::run(value_of(&old), value_of(&new), &Rules::new(), |found| found.count()), 1);
+    /// let count = Differences::run(value_of(&old), value_of(&new), &Rules::new(), |found| found.count())?;
+    /// assert_eq!(count, 1);
+    /// # Ok::<(), reflect_core::Error>(())
     /// ```
     pub fn run<T>(
         left: Value<'_>,
         right: Value<'_>,
         rules: &Rules<'_>,
         then: impl FnOnce(&mut Differences<'_>) -> T,
-    ) -> T {
-        then(&mut Differences::new(&Guards::default(), Sides::of_values(left, right), rules))
+    ) -> Result<T, crate::Error> {
+        let sides = Sides::of_values(left, right);
+        match rules.mistakes(sides).first() {
+            Some(mistake) => Err(mistake.error()),
+            None => Ok(then(&mut Differences::new(&Guards::default(), sides, rules))),
+        }
     }
 
     /// Creates the iterator. `guards` keeps the guard of each cell or lock that it reads.

@@ -42,7 +42,7 @@ impl ValueMut<'_> {
     pub fn append_slice(&mut self, from: Value<'_>) -> Result<(), Error> {
         let (copies, len) = (self.copies_of(&"append_slice", from, usize::MAX)?, self.len()?);
         let pushed = copies.into_iter().try_for_each(|copy| self.push_owned(copy));
-        pushed.inspect_err(|_| _ = self.set_len(len))
+        pushed.inspect_err(|_| _ = self.set_len(len)).map_err(|error| error.during(&"append_slice"))
     }
 
     /// Overwrites the first elements of this list with [deep copies](Value::deep_copy) of the

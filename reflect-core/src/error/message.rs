@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::nearest::Suggestion;
 use super::{Cause, Error, ErrorKind, Origin, Snippet};
-use crate::table::{Kind, Receiver, Record, Type, flags, marks, short_name};
+use crate::table::{Kind, PointerKind, Receiver, Record, Type, flags, marks, short_name};
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,6 +59,7 @@ impl Error {
                     return explain_leaf(ty, f);
                 }
                 f.write_str(match ty.kind() {
+                    _ if ty.pointer_kind() == Some(PointerKind::Weak) => "; enter it with `borrow`",
                     Kind::Pointer | Kind::Option | Kind::Interface => "; call `elem` first",
                     Kind::Cell => "; enter it with `borrow`",
                     _ => "",
@@ -176,8 +177,8 @@ impl Error {
                 "it is a map key, a set element or pinned, so it is never settable"
             }
             ErrorKind::NotSettable => {
-                "it lies behind a shared pointer, so it is not settable; set the pointer itself, or \
-                 enter a cell with `borrow_mut`"
+                "it lies behind a shared pointer or inside a string, so it is not settable; set that \
+                 pointer or string itself, or enter a cell with `borrow_mut`"
             }
             ErrorKind::Borrowed => {
                 "the handle is borrowed, so the lifetimes in its type are unknown; use the getters \
@@ -228,7 +229,7 @@ fn explain_leaf(ty: &'static Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let name = unreflected_argument.unwrap_or(ty.full_name());
     if KEYED.iter().any(|module| name.starts_with(module)) {
         return f.write_str(
-            "; it is a leaf because the generic type that holds it does not ask enough of its keys: \
+            "; it is a leaf because the generic type that holds it lacks the bounds that its keys need: \
              spell the field's type out, or add `Eq + Hash` or `Ord` with `#[reflect(bound = \"..\")]`",
         );
     }

@@ -149,7 +149,10 @@ impl<'a, A> Callee<'a, A> {
             }
             _ => Err(ty.error(
                 op,
-                Cause::Other(ErrorKind::Unsized, "build a value of a concrete type, and lend that"),
+                Cause::Other(
+                    ErrorKind::Unsized,
+                    "build a value of a concrete type, and pass a handle on it",
+                ),
             )),
         }
     }

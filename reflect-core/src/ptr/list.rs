@@ -89,7 +89,7 @@ impl<'a, A> Place<'a, A> {
                 return Err(site.refuse(
                     op,
                     ErrorKind::NotContiguous,
-                    "its elements are not in one run",
+                    "its elements are not contiguous in memory",
                 ));
             }
         };

@@ -318,6 +318,7 @@ impl<'r> Codec<Option<&'r Registry>> {
         new: Value<'_>,
     ) -> Result<impl Serialize + use<>, LoadError> {
         self.read(new, |writer| {
+            self.check_writable(old)?;
             Ok(patch::json_patch_between(&writer.marked(old)?, &writer.marked(new)?))
         })
     }
@@ -337,7 +338,10 @@ impl<'r> Codec<Option<&'r Registry>> {
         old: Value<'_>,
         new: Value<'_>,
     ) -> Result<impl Serialize + use<>, LoadError> {
-        self.read(new, |writer| patch::merge_patch_between(writer, old, new))
+        self.read(new, |writer| {
+            self.check_writable(old)?;
+            patch::merge_patch_between(writer, old, new)
+        })
     }
 
     /// Checks that `root` may be serialized, and runs `read` with a writer that follows JSON's

@@ -105,7 +105,9 @@ impl ValueMut<'_> {
     /// [`ErrorKind::WrongKind`] if this is not a growable list, [`ErrorKind::NoRoom`] if it cannot
     /// grow that far, or a [setter error](Self#setter-errors).
     pub fn grow(&mut self, additional: usize) -> Result<(), Error> {
-        let needed = self.len()?.saturating_add(additional).max(self.cap()?);
+        let sizes = self.len().and_then(|len| Ok((len, self.cap()?)));
+        let (len, cap) = sizes.map_err(|error| error.during(&"grow"))?;
+        let needed = len.saturating_add(additional).max(cap);
         self.0.resize(&"grow", Resize::Capacity(needed))
     }
 

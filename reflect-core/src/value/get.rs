@@ -105,7 +105,7 @@ macro_rules! queries {
             /// # Errors
             /// The same as for [`len`](Self::len).
             pub fn is_empty(&self) -> Result<bool, Error> {
-                self.len().map(|len| len == 0)
+                self.len().map(|len| len == 0).map_err(|error| error.during(&"is_empty"))
             }
 
             /// The capacity of a list, a hash map or a `String`: how many elements, entries or
@@ -319,7 +319,11 @@ impl<'a> Value<'a> {
         let (place, op) = (self.0.unsized_target(), &"bytes");
         match place.open_list() {
             Some(list) if list.elem().kind() == Kind::U8 => list.memory().ok_or_else(|| {
-                place.site().refuse(op, ErrorKind::NotContiguous, "its elements are not in one run")
+                place.site().refuse(
+                    op,
+                    ErrorKind::NotContiguous,
+                    "its elements are not contiguous in memory",
+                )
             }),
             _ => Err(place.site().wrong_kind(op, "an array or a slice of `u8`")),
         }

@@ -18,8 +18,8 @@ pub enum Mismatch<'g> {
     Added(Value<'g>),
     /// The left and the right value cannot be compared. The error says why.
     Unknown(Value<'g>, Value<'g>, Error),
-    /// Two locks whose contents differ. This is reported only on request, by
-    /// [`Differences::stop_at_locks`](crate::Differences::stop_at_locks).
+    /// Two locks whose contents differ. Only `reflect-fmt` asks for this. Other callers get the
+    /// differences inside the locks.
     Locks(Value<'g>, Value<'g>),
 }
 

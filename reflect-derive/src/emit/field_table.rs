@@ -104,12 +104,9 @@ impl Context<'_> {
                 }
                 let body =
                     format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
-                // Errors about the field point at this closure, so give it the span of the field's
-                // type.
-                let mut tokens: Vec<_> = closure("__search, __whole", &body).into_iter().collect();
-                tokens.iter_mut().for_each(|token| token.set_span(last));
-                tokens[0].set_span(first);
-                ("__refined", quote!(#is_container, _,), tokens.into_iter().collect())
+                // Errors about the field point at the `_`, so it has the span of the field's type.
+                let arguments = quote_spanned!(last=> #is_container, _,);
+                ("__refined", arguments, closure("__search, __whole", &body))
             }
             () => ("__found", quote!(), self.search(ty)),
         };

@@ -159,6 +159,12 @@ impl Masking {
                     core::mem::swap(changed, &mut unresolved);
                     readings += 1;
                     if readings < READINGS {
+                        // A writer that waits for a lock which each reading takes can fall into
+                        // step with the readings. Every reading would then miss in the same way.
+                        #[cfg(feature = "std")]
+                        if readings % 5 == 0 {
+                            std::thread::yield_now();
+                        }
                         self.has_whole_text = false;
                         continue;
                     }

@@ -146,7 +146,7 @@ const fn check_argument(
 }
 
 /// A scalar or a string, or a pointer to one.
-pub trait Basic {
+pub trait __Basic {
     /// The class, which determines the verbs that are valid for this type.
     const CLASS: Class;
     /// Whether `%p` is also valid.
@@ -158,7 +158,7 @@ pub trait Basic {
 
 macro_rules! basic {
     ($($class:ident: $($ty:ty),*;)*) => {$($(
-        impl Basic for $ty {
+        impl __Basic for $ty {
             const CLASS: Class = Class::$class;
 
             #[inline]
@@ -175,7 +175,7 @@ basic! {
     Text: str, String;
 }
 
-impl Basic for Cow<'_, str> {
+impl __Basic for Cow<'_, str> {
     const CLASS: Class = Class::Text;
 
     #[inline]
@@ -186,7 +186,7 @@ impl Basic for Cow<'_, str> {
 
 macro_rules! pointers {
     ($($ty:ty),*) => {$(
-        impl<T: Basic + ?Sized> Basic for $ty {
+        impl<T: __Basic + ?Sized> __Basic for $ty {
             const CLASS: Class = T::CLASS;
             const IS_POINTER: bool = true;
 
@@ -199,7 +199,7 @@ macro_rules! pointers {
 }
 pointers!(&T, &mut T, Box<T>, Rc<T>);
 
-/// An argument of a format macro. If `T` is [`Basic`], method resolution picks the inherent
+/// An argument of a format macro. If `T` is [`__Basic`], method resolution picks the inherent
 /// `__value`, which checks the verbs. Otherwise it picks the one from [`__Unchecked`].
 pub struct __Argument<'a, T: ?Sized>(pub Value<'a>, &'a T);
 
@@ -212,7 +212,7 @@ pub fn __argument<T: ?Sized, End: __Finish<Description: Describe<T>>>(
     __Argument(__identified::<End::Description, T>(argument), argument)
 }
 
-impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
+impl<'a, T: __Basic + ?Sized> __Argument<'a, T> {
     /// Checks the argument's verbs at compile time, and returns its handle.
     #[inline]
     pub fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a> {
@@ -222,7 +222,7 @@ impl<'a, T: Basic + ?Sized> __Argument<'a, T> {
     }
 }
 
-/// The fallback for an argument that is not [`Basic`]. Its verbs are checked only at run time.
+/// The fallback for an argument that is not [`__Basic`]. Its verbs are checked only at run time.
 pub trait __Unchecked<'a> {
     /// Returns the argument's handle.
     fn __value<F: __Format, const POSITION: usize>(self) -> Value<'a>;

@@ -14,7 +14,7 @@ use crate::erased::{Failure, Input, Outcome};
 use crate::serde::Codec;
 use crate::serde::content::Content;
 use crate::serde::format::Format;
-use crate::serde::wire::Layout;
+use crate::serde::wire::{Layout, Property};
 use crate::serde::write::Writer;
 use crate::table::marks;
 use crate::{Kind, Owned, Value};
@@ -179,8 +179,7 @@ impl Loader<'_> {
             .filter(|it| it.layout == Layout::Named);
         let Some(body) = body else { return written.is_none_or(|written| covers(input, written)) };
         let keys = || input.entries().into_iter().flatten().map(|entry| entry.0.key_text());
-        let mut unexplained = 0;
-        for property in body.properties.iter().chain(&body.unloaded) {
+        let is_named_or_unchanged = |property: &Property| {
             let given = keys()
                 .find(|key| *key == property.name || property.aliases().contains(&&**key))
                 .and_then(|key| input.get(&key));
@@ -192,13 +191,12 @@ impl Loader<'_> {
             let pair = old
                 .field_by_index(&property.route)
                 .and_then(|old| Ok((old, new.field_by_index(&property.route)?)));
-            unexplained +=
-                usize::from(!is_named && pair.is_ok_and(|(old, new)| !editor.are_equal(old, new)));
-        }
-        // A hand-written impl may use keys that differ from its field names, so each unrecognized
-        // key may account for one changed field.
+            is_named || !pair.is_ok_and(|(old, new)| !editor.are_equal(old, new))
+        };
+        // A hand-written impl may use keys that differ from its field names. Nothing shows which
+        // field such a key sets, so that key names no field.
         !body.record.has_skipped_fields()
-            && unexplained <= keys().filter(|key| body.names.find(key).is_none()).count()
+            && body.properties.iter().chain(&body.unloaded).all(is_named_or_unchanged)
     }
 
     /// Replaces the current value, or fails if that would change a field that `check_privacy`

@@ -259,8 +259,9 @@ impl Body {
             self.properties.iter().find(|it| has_key(it) && best.remove(it.name).is_none())
         {
             return Err(format!(
-                "`{owner}` has two fields named `{}`; rename one with a tag",
-                tie.name
+                "`{owner}` has two fields named `{}`; rename one with {}",
+                tie.name,
+                if follows_serde { "`#[serde(rename)]`" } else { "a tag" }
             ));
         } else if !follows_serde && self.properties.iter().filter(|it| it.is_flattened).count() > 1
         {

@@ -261,7 +261,7 @@ impl<'a> Node<'a> {
             Scalar::F32(number) if has_nan || number.is_finite() => to.serialize_f32(number),
             Scalar::F64(number) if has_nan || number.is_finite() => to.serialize_f64(number),
             Scalar::F32(_) | Scalar::F64(_) => {
-                Err(self.writer.fail("this format has no NaN or infinity; tag the field `string`"))
+                Err(self.writer.fail("this format has no NaN or infinity; choose another format, or write the number as text, as the tag option `string` does for a float field"))
             }
             Scalar::Complex64(parts) => parts.serialize(to),
             Scalar::Complex128(parts) => parts.serialize(to),

@@ -279,3 +279,14 @@ fn our_own_markers_are_no_text_to_compare() {
     let set = std::collections::BTreeSet::from([(1, 2)]);
     assert!(diff(&set, &set).ignore("[*].0").to_string().contains("matched by their own `Eq`"));
 }
+
+#[test]
+fn differences_refuse_a_rule_that_cannot_apply() {
+    use reflect_core::{Differences, Rules};
+
+    let (left, right) = ((1, 2), (3, 4));
+    let (left, right) = (reflect_core::value_of(&left), reflect_core::value_of(&right));
+    let count = |path| Differences::run(left, right, &Rules::new().ignore(path), |all| all.count());
+    assert_eq!(count("0").unwrap(), 1);
+    assert!(count("2").unwrap_err().to_string().starts_with("`ignore`"));
+}

@@ -177,3 +177,41 @@ fn a_patch_is_not_applied_twice_to_a_cell_that_two_pointers_share() {
     );
     assert_eq!(*old[0].lock().unwrap(), [1]);
 }
+
+#[test]
+fn a_key_that_is_no_field_name_does_not_allow_resetting_a_field() {
+    #[derive(Deserialize)]
+    struct Input {
+        address: String,
+    }
+    #[derive(Reflect, Deserialize, Debug, PartialEq)]
+    #[serde(from = "Input")]
+    struct Peer {
+        pub host: String,
+        pub retries: u8,
+    }
+    impl From<Input> for Peer {
+        fn from(input: Input) -> Peer {
+            Peer { host: input.address, retries: 0 }
+        }
+    }
+
+    let mut peer = Peer { host: "db".into(), retries: 3 };
+    assert!(Codec::new().merge(value_of_mut(&mut peer), json!({"address": "db"})).is_err());
+    assert_eq!(peer, Peer { host: "db".into(), retries: 3 });
+}
+
+#[test]
+fn a_patch_is_not_made_from_a_private_field_on_either_side() {
+    #[derive(Reflect)]
+    struct Owner {
+        scores: Vec<u8>,
+    }
+
+    let (owner, public) = (Owner { scores: vec![1] }, vec![2u8]);
+    let (private, public) = (value_of(&owner).field(0).unwrap(), value_of(&public));
+    for (old, new) in [(private, public), (public, private)] {
+        assert!(Codec::new().json_patch_between(old, new).is_err());
+        assert!(Codec::new().merge_patch_between(old, new).is_err());
+    }
+}
