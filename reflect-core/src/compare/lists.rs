@@ -15,7 +15,7 @@ use crate::ptr::{ElementPairs, Pair};
 use crate::value::Value;
 use crate::walk::{Part, Positions};
 
-/// A feature that would suggest more pairs of elements than this is too common, and is ignored.
+/// A feature shared by more (left, right) pairs than this is too common to indicate a match.
 const MAX_PAIRS_PER_FEATURE: usize = 36;
 
 /// Lists nested deeper than this are aligned by digests alone. A trial comparison reads everything
@@ -88,6 +88,7 @@ impl<'d, 'g> Lists<'d, 'g> {
         if lens == [first + 1; 2] {
             return None;
         }
+        // With equal lengths, the elements at `first` differ, so the suffix cannot include them.
         let most = lens[0].min(lens[1]) - first - usize::from(lens[0] == lens[1]);
         let tail = match depth < MAX_TRIAL_DEPTH {
             true => self.differences.equal_tail(self.pair, self.scope.clone(), lens, most),
@@ -136,8 +137,8 @@ impl<'d, 'g> Lists<'d, 'g> {
             _ => Matches::new(),
         });
         let positions = align::positions(&matches, whole);
-        // Among repeated elements, a replacement may look like a removal and an insertion. Keep
-        // pairing by index if that reports no more differences.
+        // Among repeated elements, a replacement may look like a removal and an insertion. Pair by
+        // index unless the alignment reports fewer differences.
         let replaced = || whole[0].clone().filter(|&at| !is_exact(at, at)).count();
         let pairs_by_index =
             whole[0] == whole[1] && matches.len() == equal && replaced() <= positions.len() - equal;
@@ -149,7 +150,7 @@ impl<'d, 'g> Lists<'d, 'g> {
     }
 }
 
-/// Aligns long ranges by repeating the bounded search from where the previous one stopped.
+/// Aligns long ranges by restarting `align::shortest` each time it reaches its limit on edits.
 fn align_in_chunks<'d>(runs: Runs, digest: &impl Fn(usize, usize) -> &'d Digest) -> Matches {
     // Leave out the elements that the other side lacks, which would only use up the edit limit.
     let hashes = [0, 1]

@@ -18,9 +18,10 @@ use crate::value::Value;
 use crate::walk::{Node, Visitor};
 
 impl Type {
-    /// Whether the other owners of a value of this type could see it change, because it contains a
-    /// cell or an unreflected part that might hide one. An unreflected part that implements `Clone`
-    /// is assumed to be safe to copy, unless it is the whole value.
+    /// Whether this type may contain a cell, through which its other owners would see a change.
+    ///
+    /// An opaque leaf or a type with `skip` fields might hide a cell. It is assumed not to if it
+    /// implements `Clone`, except when `self` is the opaque leaf.
     fn may_have_shared_state(&'static self) -> bool {
         let is_hidden =
             |ty: &Type| (ty.kind == Kind::Opaque && !ty.is_cell_free()) || ty.has_skipped_fields();
@@ -33,7 +34,7 @@ impl Type {
 
 impl Value<'_> {
     /// Whether this is an `Rc` or an `Arc` whose other owners could see its target change.
-    /// `is_shared` says that the pointer itself is inside shared data, whose owners then count too.
+    /// If `is_shared`, the pointer is inside shared data, so it is shared even with a count of 1.
     fn shares_state(self, is_shared: bool) -> bool {
         (self.0.has_other_owners() || (is_shared && self.ty().traits().owners.is_some()))
             && self.elem().is_ok_and(|target| target.ty().may_have_shared_state())
@@ -98,13 +99,13 @@ pub(crate) fn shared_targets(values: &[Value<'_>]) -> BTreeSet<Identity> {
 /// A pair of an old and a new value whose parts are being visited.
 struct Frame {
     parts: Box<dyn Iterator<Item = Access>>,
-    /// Whether the old parts are kept. That is the case behind a pointer that is kept, except
-    /// inside a cell.
+    /// Whether the old parts must stay in place. True from a pointer with shared state down to the
+    /// next writable cell, whose content can be replaced.
     keeps_parts: bool,
 }
 
 impl Editor<'_> {
-    /// Whether the current value is behind a shared pointer, with no cell between the two.
+    /// Whether the current value is behind a shared pointer, with no write guard in between.
     pub fn is_shared(&self) -> bool {
         self.descent.is_shared()
     }
@@ -187,10 +188,12 @@ impl Editor<'_> {
                 frames.pop();
                 let keeps_old = frames.last().map_or(keeps_old, |outer| outer.keeps_parts);
                 match (keeps_old, keeps_parts) {
+                    // Leaving a shared pointer: make `new` point to the old target.
                     (false, true) => {
                         let pointer = self.descent.last().own_clone(op)?.expect("it is counted");
                         new.last_mut().replace(op, pointer)?;
                     }
+                    // Leaving a shared cell: write the new content into the old cell.
                     (true, false) => {
                         let is_first = written.insert(self.value().identity());
                         self.write_content(&mut new, is_first)?

@@ -2,8 +2,8 @@
 //!
 //! An edit does not know in advance which locks its input will lead to, and it cannot restart after
 //! reading from a stream. So two edits could deadlock, each holding a lock that the other waits
-//! for. To prevent that, an edit must own a process-wide token, the *turn*, to wait for one lock
-//! while it holds another.
+//! for. To prevent that, an edit with time left to wait takes a process-wide token, the *turn*,
+//! together with its first lock, and keeps it until the edit ends.
 
 use core::time::Duration;
 
@@ -32,7 +32,7 @@ impl Waiter {
         #[cfg(feature = "std")]
         while self.turn.is_none() && self.remaining_for(cell) > Duration::ZERO {
             // The turn is released while waiting for the first lock, so that a slow lock does not
-            // delay other edits.
+            // delay other edits. If another edit takes the turn meanwhile, unlock and try again.
             let turn = Turn::take(self.remaining_for(cell));
             if let Ok(guard) = cell.enter(op, true) {
                 self.turn = turn;

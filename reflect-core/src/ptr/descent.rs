@@ -1,8 +1,8 @@
 //! The position of an edit inside its target value.
 //!
-//! A [`Descent`] is a stack of places, called *levels*, from the root to the current position. It
-//! keeps the guard of every shared cell that it enters until it is dropped, so that undoing an edit
-//! never has to take a lock.
+//! A [`Descent`] is a stack of [`Place`]s, called *levels*, from the root to the current position.
+//! A *shared cell* is a cell or lock that is reached without exclusive access. A descent keeps the
+//! guard of each one that it enters, so that undoing an edit never has to take a lock.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -17,7 +17,7 @@ use crate::table::{Erased, Kind, Mark, Owners, PointerKind, flags, marks};
 ///
 /// 1. Each level is a part of the one before it, and only the last level is ever written.
 /// 2. A cell whose guard is in `holds` stays valid and does not move until the descent is dropped,
-///    even if the values around it are replaced. The [`KeepAlive`] of its level gives the reason.
+///    even if the values around it are replaced. Its level's [`KeepAlive`] says what ensures this.
 /// 3. The content of such a cell is on at most one level.
 pub(crate) struct Descent<'a> {
     levels: Vec<Level<'a>>,
@@ -63,7 +63,7 @@ impl<'a, A> Place<'a, A> {
     /// Copies the place with an unbounded lifetime.
     ///
     /// # Safety
-    /// The result must be used only while P1 to P3 hold for it.
+    /// The result must be used only while invariants P1 to P3 of [`Place`] hold for it.
     unsafe fn detach<'d, B>(&self) -> Place<'d, B> {
         let Place { addr, len, ty, mark, .. } = *self;
         Place { addr, len, ty, mark, life: PhantomData }
@@ -256,8 +256,8 @@ impl<'a> Descent<'a> {
         self.content_of(cell.identity()).map(|content| content.reached_through(cell))
     }
 
-    /// Calls `then` with a pair of `a` and `b` that can read the cells that this descent has
-    /// entered.
+    /// Calls `then` with `a` and `b` as a [`Pair`] for comparing. The pair reuses this descent's
+    /// guards, so it can read cells that the edit has locked.
     pub fn pair<T>(&self, a: Ref<'_>, b: Ref<'_>, then: impl FnOnce(Pair<'_>) -> T) -> T {
         then(Pair::new(&Guards::within(self), Sides::of_places(a, b)))
     }

@@ -104,7 +104,7 @@ impl Context<'_> {
                 }
                 let body =
                     format!("(__search.__begin(){chain}, __whole{})", questions(asked, self.attrs));
-                // Errors about the field point at the `_`, so it has the span of the field's type.
+                // The compiler reports errors at the `_`, so give it the span of the field's type.
                 let arguments = quote_spanned!(last=> #is_container, _,);
                 ("__refined", arguments, closure("__search, __whole", &body))
             }
@@ -159,7 +159,7 @@ impl Context<'_> {
     }
 
     /// Whether the syntax suggests that `ty` implements `Reflect`, so that no search is needed. If
-    /// the guess is wrong, the type becomes a plain leaf.
+    /// the guess is wrong, the whole type becomes an opaque leaf.
     pub fn is_known(&self, ty: &Type) -> bool {
         let is_ours = last_segment(ty).is_some_and(|segment| {
             let name = &segment.ident;
@@ -181,7 +181,7 @@ impl Context<'_> {
         })
     }
 
-    /// Whether a parameter's type names a lifetime, a generic parameter or `Self`.
+    /// Whether `ty` names a lifetime, a generic parameter or `Self`.
     fn is_generic(&self, ty: &Type) -> bool {
         mentions(ty, &|ident, is_lifetime| {
             is_lifetime
@@ -222,7 +222,8 @@ pub fn closure(parameters: &str, body: &str) -> TokenStream {
     code(&format!("|{parameters}| {body}"))
 }
 
-/// Whether this is a generic type from outside std, whose table may miss some of its impls.
+/// Whether `ty` has type or const arguments and is not a std type that we know by name. Its table
+/// may miss the impls that exist only for those arguments.
 fn is_unfamiliar_generic(ty: &Type) -> bool {
     let is_generic = |segment: &syn::PathSegment| match &segment.arguments {
         PathArguments::AngleBracketed(bracketed) => {

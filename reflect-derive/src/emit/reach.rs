@@ -53,6 +53,8 @@ pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
         let sample = item.subject_as(&arguments(item, argument)?);
         (!item.has_bounds()).then(|| quote!(__Probe::<#sample>::ANY_DEBUG.0))
     };
+    // `exact` tests whether `Debug` depends on the unshown parameters: the type has it when they
+    // are `u8`, and lacks it when they are `__Bare`, which implements no traits.
     let bare =
         has_debug(&|param| if unshown.contains(&param) { quote!(__Bare) } else { number.clone() });
     let exact =
@@ -60,8 +62,8 @@ pub fn debug_bounds(item: &Item<'_>) -> TokenStream {
     let is_ours = own_sample(item)
         .map_or(quote!(false), |sample| holds(&core, &sample, quote!(__HasOurDebug)));
     let when = |condition: &TokenStream, ty: &dyn ToTokens| quote!(#core::__private::__When<{ use #core::__private::*; #condition }, #ty>);
-    // It is possible that no sample meets the type's own bounds. In that case, require what std's
-    // derive would, unless the `Debug` is ours.
+    // `sampled` tests whether some sample has a `Debug` that is not ours. If no sample meets
+    // the type's own bounds, `if_none_fits` decides.
     let not_ours = quote!(!#is_ours);
     let sampled = |if_none_fits: bool| {
         let sampled = any_sample_has_debug(item, if_none_fits);
@@ -105,6 +107,7 @@ fn projections<'t>(ty: &'t Type, params: &[&Ident], found: &mut Vec<&'t Type>) {
     }
 }
 
+/// Whether a bound that mentions `param` also mentions `Fn`, `FnMut` or `FnOnce`.
 fn is_callable(item: &Item<'_>, param: &Ident) -> bool {
     let names = |tokens: &TokenStream, wanted: &[&str]| {
         mentions(tokens, &|ident, _| wanted.iter().any(|name| ident == name))

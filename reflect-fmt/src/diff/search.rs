@@ -26,7 +26,8 @@ pub(super) fn search(sides: Sides<'_>, rules: &Rules<'_>, limits: Limits) -> Rep
 }
 
 fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limits) -> Report {
-    // For each enclosing pair whose parts may be shown, its node and the types left to check in it.
+    // `open` has an entry for each pair of values on the current path whose parts may be shown:
+    // its tree node, and the types inside it that still need a check for masks.
     let (mut tree, mut open) = (Tree::new(), Vec::<(usize, Doubts)>::new());
     // If only a prefix of some pair's text was checked, the pair's depth and the parts in that
     // prefix.
@@ -35,6 +36,7 @@ fn report(differences: &mut Differences<'_>, masking: &mut Masking, limits: Limi
         && let Some(mismatch) = differences.next()
     {
         open.truncate(differences.depth().min(differences.common_depth() + 1));
+        // If the checked prefix does not cover this mismatch, check again from the prefix's depth.
         if let Some((depth, _)) = prefix.take_if(|(depth, shown)| {
             *depth >= open.len() || !is_shown(mismatch, differences, *depth, shown)
         }) {

@@ -56,7 +56,7 @@ pub(crate) enum Outcome {
 struct Call {
     stack_base: usize,
     /// Once a call is cut, so is every later call inside the same outermost call. Otherwise a cycle
-    /// that branches would never end.
+    /// with several branches would take exponential time, as each branch ran to the stack limit.
     is_cut: bool,
 }
 
@@ -103,7 +103,7 @@ pub(crate) fn fenced<W: Write + ?Sized>(
     let _running = Running::new(&value, None);
     replace_call(Some(call));
     let mut fence = Fence { out, stack_base, bytes_left: budget.0, indents: 0, is_cut };
-    // The empty write stops an impl that recurses before it writes anything.
+    // The empty write checks the stack, in case the impl recurses to here without writing.
     let result = fence.write_str("").and_then(|()| print(&mut fence));
     if fence.is_cut {
         replace_call(Some(Call { is_cut: true, ..call }));

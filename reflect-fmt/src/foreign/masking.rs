@@ -28,14 +28,15 @@ use super::prefix::{Prefix, Shown, prefix_len};
 use super::text::ForeignText;
 use super::{Budget, CUT, Outcome, calls, write_debug};
 
-/// The most text that is buffered. A longer text is matched while the `Debug` is still writing it.
+/// A text longer than this is matched piece by piece, while the `Debug` is still writing it.
 const WINDOW: usize = 1 << 20;
 
-/// How many bytes of text stay ahead of the walk, so that few comparisons must wait for more text.
+/// Matching pauses when only this many bytes are unread, so that it seldom runs out mid-value.
 const LEAD: usize = 4 << 10;
 
 /// The state of one printer's checks for masks.
 pub(crate) struct Masking {
+    /// The text that the foreign `Debug` wrote.
     theirs: ForeignText,
     /// Whether `theirs` holds all the text of the value that is being judged.
     has_whole_text: bool,
@@ -104,7 +105,8 @@ impl Masking {
         value.has_own_debug() && !ty.has_trusted_debug() && self.suspects.is_among(ty, doubts)
     }
 
-    /// Checks only the start of each value's text, if either text mostly repeats shared targets.
+    /// Checks only a prefix of each side's text. This is for values with many pointers to the same
+    /// targets: `Debug` prints a target once per pointer, so the whole text can be huge.
     ///
     /// Returns the parts that were printed in full within those prefixes, and the types that still
     /// need a check in those parts. Returns `None` if the caller must use [`Self::judge`] instead.
@@ -159,8 +161,8 @@ impl Masking {
                     core::mem::swap(changed, &mut unresolved);
                     readings += 1;
                     if readings < READINGS {
-                        // A writer that waits for a lock which each reading takes can fall into
-                        // step with the readings. Every reading would then miss in the same way.
+                        // A thread that updates the lock can fall into step with this loop, so
+                        // every attempt fails in the same way. Yielding breaks the pattern.
                         #[cfg(feature = "std")]
                         if readings % 5 == 0 {
                             std::thread::yield_now();

@@ -83,12 +83,13 @@ impl Loader<'_> {
 }
 
 struct Tracker {
-    /// The names of all fields at any depth in the type. serde reads a struct with `flatten` as a
-    /// map, and this list distinguishes its field names from map keys in an error's path.
+    /// serde reads a struct with `flatten` as a map. If the type may contain one, this lists all
+    /// field names at any depth, so that an error's path can tell them from map keys.
     names: &'static [&'static str],
     /// How many more levels may be opened.
     levels_left: usize,
-    /// The extra keys that the impl may ignore, or `None` if unknown keys are allowed.
+    /// Keys that are written but never loaded, and so are not reported as unknown. `None` if all
+    /// unknown keys are allowed.
     tolerated: Option<&'static [&'static str]>,
     /// The current key of each open map, concatenated from the outermost to the innermost.
     keys: String,
