@@ -131,6 +131,7 @@ fn ratio(name: &str, values: &[Box<dyn Debug>; 2], alternate: bool) -> f64 {
             *best = best.min(before.elapsed().as_secs_f64());
         }
     }
-    assert!(texts[0] == texts[1], "{name}: the texts differ");
+    // `PhantomData` prints its type's path, which starts with the name of the copied crate.
+    assert_eq!(texts[0], texts[1].replace("_swapped::", "::"), "{name}: the texts differ");
     best[0] / best[1]
 }

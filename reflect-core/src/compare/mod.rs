@@ -43,14 +43,15 @@ const MAX_BYTES_LISTED: usize = 64;
 /// difference. Lists of more than 64 bytes are reported as a single difference.
 ///
 /// ```
-/// use reflect_core::{Differences, Guards, Mismatch, Rules, Sides};
+/// use reflect_core::{Differences, Mismatch, Rules, value_of};
 ///
 /// let (left, right) = ((1, vec!['a', 'c']), (2, vec!['a', 'b', 'c']));
-/// let (guards, rules) = (Guards::default(), Rules::new().ignore("0"));
-/// let mut differences = Differences::new(&guards, Sides::new(&left, &right), &rules);
-/// let Some(Mismatch::Added(added)) = differences.next() else { panic!() };
-/// assert_eq!(added.char()?, 'b');
-/// assert!(differences.next().is_none());
+/// let rules = Rules::new().ignore("0");
+/// Differences::run(value_of(&left), value_of(&right), &rules, |differences| {
+///     let Some(Mismatch::Added(added)) = differences.next() else { panic!() };
+///     assert_eq!(added.char().unwrap(), 'b');
+///     assert!(differences.next().is_none());
+/// })?;
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct Differences<'g> {
@@ -80,15 +81,6 @@ impl<'g> Differences<'g> {
     ///
     /// # Errors
     /// If a rule can never apply, for example because its path has a typo. `then` is not called.
-    ///
-    /// ```
-    /// use reflect_core::{Differences, Rules, value_of};
-    ///
-    /// let (old, new) = (vec![1, 2, 3], vec![0, 1, 2, 3]);
-    /// let count = Differences::run(value_of(&old), value_of(&new), &Rules::new(), |found| found.count())?;
-    /// assert_eq!(count, 1);
-    /// # Ok::<(), reflect_core::Error>(())
-    /// ```
     pub fn run<T>(
         left: Value<'_>,
         right: Value<'_>,

@@ -96,7 +96,7 @@ pub(crate) fn edit<'a, T, E>(
 
 /// The error for a value that is not in the state that the edit expects.
 pub(crate) fn conflict(op: Op, site: Site) -> Error {
-    let why = "it is not as it was when the change was worked out; work it out again";
+    let why = "the value has changed since this edit was computed; compute the edit again from the current value";
     site.refuse(op, ErrorKind::Conflict, why)
 }
 

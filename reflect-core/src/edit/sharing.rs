@@ -41,15 +41,15 @@ impl Value<'_> {
     }
 
     /// The error for an edit that would disconnect this pointer from its other owners.
-    fn cut_off(self, op: Op) -> Error {
+    fn refusal_to_unshare(self, op: Op) -> Error {
         let why = match self.indirect().kind() {
             Kind::Opaque => {
-                "it has other owners, and is a leaf that might hold a cell, which a new value would cut \
-                 them off from; make the type reflect, or set the pointer itself with `set`"
+                "the value is shared, and is an opaque leaf that might contain a cell, so its other owners \
+                 might not see a new value; make the type reflect, or set the pointer itself with `set`"
             }
             _ => {
-                "it has other owners, which a changed copy would cut off from a cell or a `Weak`; \
-                 put the part that changes in an exported cell or lock"
+                "the value is shared, so the edit would change a copy, and the copy would no longer share \
+                 a cell or a `Weak` with the other owners; put the part that changes in an exported cell or lock"
             }
         };
         self.0.site().refuse(op, ErrorKind::NotSettable, why)
@@ -59,7 +59,7 @@ impl Value<'_> {
     /// cell.
     pub(crate) fn check_replaceable(self, op: Op, is_shared: bool) -> Result<(), Error> {
         let is_refused = self.indirect().kind() == Kind::Opaque && self.shares_state(is_shared);
-        if is_refused { Err(self.cut_off(op)) } else { Ok(()) }
+        if is_refused { Err(self.refusal_to_unshare(op)) } else { Ok(()) }
     }
 }
 
@@ -128,7 +128,7 @@ impl Editor<'_> {
             let pointer = self.value();
             if pointer.0.has_other_owners() {
                 if pointer.0.has_weak_owners() || pointer.shares_state(false) {
-                    return Err(pointer.cut_off(op));
+                    return Err(pointer.refusal_to_unshare(op));
                 }
                 let copy = copy_of_target(op, pointer).map_err(|error| error.during(op))?;
                 let slot = self.keep(copy);
@@ -190,7 +190,11 @@ impl Editor<'_> {
                 match (keeps_old, keeps_parts) {
                     // Leaving a shared pointer: make `new` point to the old target.
                     (false, true) => {
-                        let pointer = self.descent.last().own_clone(op)?.expect("it is counted");
+                        let pointer = self
+                            .descent
+                            .last()
+                            .own_clone(op)?
+                            .expect("a shared pointer can be cloned");
                         new.last_mut().replace(op, pointer)?;
                     }
                     // Leaving a shared cell: write the new content into the old cell.
@@ -256,7 +260,7 @@ impl Editor<'_> {
                     is_cut_off |= pointer.shares_state(is_shared)
                 });
             }
-            return if is_cut_off { Err(old.cut_off(op)) } else { Ok(None) };
+            return if is_cut_off { Err(old.refusal_to_unshare(op)) } else { Ok(None) };
         };
         let is_written = ty.cell_kind().is_some_and(|kind| kind != CellKind::Once);
         let keeps_parts = !is_written && (keeps_old || old.shares_state(is_shared));

@@ -20,7 +20,7 @@
 //! - An owned value is *released* when it is given up without being dropped, so that its bytes can
 //!   be moved elsewhere.
 //!
-//! The `SAFETY` comments cite the invariants in `docs/safety.md`: T1 to T8 for tables, P1 to P4 for
+//! The `SAFETY` comments cite the invariants in `docs/safety.md`: T1 to T10 for tables, P1 to P4 for
 //! places, and O1 for owned values. Nearly all rely on T1, which says that **each function in a
 //! table is for the table's type**.
 

@@ -171,6 +171,9 @@ impl<'r> Codec<Option<&'r Registry>> {
 
     /// Waits for locks that other threads hold, for at most `limit` in total per call. By default,
     /// a held lock is an error.
+    ///
+    /// To prevent deadlock, only one waiting edit in the process holds locks at a time. So a slow
+    /// edit delays the other edits that wait.
     #[cfg(feature = "std")]
     pub const fn wait(self, limit: Duration) -> Self {
         Codec { wait: limit, ..self }

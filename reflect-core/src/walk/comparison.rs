@@ -20,14 +20,16 @@ use crate::value::Value;
 /// [`Differences`](crate::Differences).
 ///
 /// ```
-/// use reflect_core::{Comparison, Guards, Mismatch, Part, Sides};
+/// use reflect_core::{Comparison, Mismatch, Part, value_of};
 ///
-/// let (left, right, guards) = ((1, [2, 3]), (1, [2, 4]), Guards::default());
-/// let mut comparison = Comparison::new(&guards, Sides::new(&left, &right));
-/// let Some(Mismatch::Differ(old, new)) = comparison.next() else { panic!() };
-/// assert_eq!((old.int()?, new.int()?), (3, 4));
-/// assert!(matches!(comparison.level(1).part, Part::Element(Some(1), Some(1))));
-/// assert!(comparison.next().is_none());
+/// let (left, right) = ((1, [2, 3]), (1, [2, 4]));
+/// Comparison::run(value_of(&left), value_of(&right), |comparison| {
+///     let Some(Mismatch::Differ(old, new)) = comparison.next() else { panic!() };
+///     assert_eq!((old.int()?, new.int()?), (3, 4));
+///     assert!(matches!(comparison.level(1).part, Part::Element(Some(1), Some(1))));
+///     assert!(comparison.next().is_none());
+///     Ok::<(), reflect_core::Error>(())
+/// })?;
 /// # Ok::<(), reflect_core::Error>(())
 /// ```
 pub struct Comparison<'g> {
@@ -100,13 +102,6 @@ impl<'a> Sides<'a> {
 impl<'g> Comparison<'g> {
     /// Compares two values, and calls `then` with an iterator over their mismatches. Each cell or
     /// lock that the comparison reads stays borrowed until `then` returns.
-    ///
-    /// ```
-    /// use reflect_core::{Comparison, value_of};
-    ///
-    /// let count = Comparison::run(value_of(&[1, 2, 3]), value_of(&[1, 0, 0]), |mismatches| mismatches.count());
-    /// assert_eq!(count, 2);
-    /// ```
     pub fn run<T>(
         left: Value<'_>,
         right: Value<'_>,

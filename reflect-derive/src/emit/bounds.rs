@@ -60,7 +60,7 @@ impl<'i> Uses<'i> {
     }
 
     fn show(&mut self, ty: impl ToTokens) {
-        if !self.shows(&ty) {
+        if !self.shows(&ty) || names_macro_crate(&ty) {
             self.shown.push(ty.into_token_stream());
         }
     }
@@ -173,13 +173,14 @@ impl<'i> Uses<'i> {
         let sample = with_arguments(ty, &sample)
             .filter(|_| arguments.iter().any(|argument| self.is_rooted_in_param(argument)));
         let Some(sample) = sample else { return };
-        let (spelling, count) = (sample.to_string(), self.conditions.len());
+        let count = self.conditions.len();
+        let spelling = if names_macro_crate(ty) { count.to_string() } else { sample.to_string() };
         if self.conditions.iter().all(|known| known.0 != spelling) {
             self.conditions.push((spelling.clone(), format_ident!("__When{count}"), sample));
         }
         let when =
             &self.conditions.iter().find(|known| known.0 == spelling).expect("it was added").1;
-        if !self.inheriting.insert(ty.to_token_stream().to_string()) {
+        if !self.inheriting.insert(ty.to_token_stream().to_string()) && !names_macro_crate(ty) {
             return;
         }
         let slot = |slot| {
@@ -303,4 +304,9 @@ pub fn mark(item: &Item<'_>, from: &TokenStream, fact: TokenStream) -> Option<To
 /// Generates a constant expression that is true if [`mark`] recorded `fact` for `sample`.
 pub fn holds(core: &TokenStream, sample: &TokenStream, fact: TokenStream) -> TokenStream {
     quote!({ use #core::__private::*; __answer::<for<'__a> fn(#sample), #fact, _>(|__question @ _| __question.__holds()) })
+}
+
+/// Whether `ty` contains `$crate`, which can name a different crate each time that it is written.
+fn names_macro_crate(ty: impl ToTokens) -> bool {
+    ty.into_token_stream().to_string().contains('$')
 }

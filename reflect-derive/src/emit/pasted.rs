@@ -6,8 +6,9 @@
 //! refer to that associated type.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Type};
 
@@ -34,7 +35,7 @@ impl Pasted {
             && parts(ty).is_some_and(|parts| parts.is_empty());
         if is_bare || generics.params.is_empty() {
             // Fields whose types are spelled alike share a table. They all get the first field's
-            // tokens, so the check on each field fails to compile if its type is in fact different.
+            // tokens, so the check on each field also compares it with the table's type.
             let Some(spelling) = spelling(ty) else { return ty.to_token_stream() };
             return self
                 .first_tokens
@@ -87,8 +88,39 @@ impl Pasted {
     }
 }
 
-/// Returns the text used to recognize a repeated type. Returns `None` if the type contains
-/// `$crate`, because that token can name a different crate each time.
+/// Returns the text used to recognize a repeated type, or `None` if equal text may not mean an equal
+/// type. Safety depends on this (T8), since fields with one spelling share a table.
 pub fn spelling(ty: impl ToTokens) -> Option<String> {
-    Some(ty.into_token_stream().to_string()).filter(|text| !text.contains('$'))
+    let tokens = ty.into_token_stream();
+    means_its_text(tokens.clone()).then(|| tokens.to_string())
+}
+
+/// Whether the meaning of `tokens` is independent of where they were written. That is false of
+/// `$crate`, of a macro call such as `line!()`, of a block with its local names, of the invisible
+/// parentheses around a macro's argument, and of a leading `::`, which depends on the edition.
+fn means_its_text(tokens: TokenStream) -> bool {
+    let (mut follows_segment, mut follows_quote) = (false, false);
+    tokens.into_iter().all(|token| {
+        let (after_segment, after_quote) = (take(&mut follows_segment), take(&mut follows_quote));
+        match token {
+            TokenTree::Group(group) => {
+                matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::Bracket)
+                    && means_its_text(group.stream())
+            }
+            TokenTree::Ident(ident) => {
+                let name = ident.to_string();
+                follows_segment =
+                    !after_quote && !matches!(&*name, "as" | "const" | "dyn" | "impl" | "mut");
+                name != "$crate"
+            }
+            TokenTree::Punct(punct) => {
+                follows_quote = punct.as_char() == '\'';
+                match punct.as_char() {
+                    ':' if punct.spacing() == Spacing::Joint => after_segment,
+                    other => !matches!(other, '!' | '$'),
+                }
+            }
+            TokenTree::Literal(_) => true,
+        }
+    })
 }

@@ -56,7 +56,8 @@ impl Loader<'_> {
         );
         loaded.unwrap_or_else(|| {
             Err(Failure::ours(format_args!(
-                "only its author's function can load it, and the table of `{}` cannot reach that",
+                "the field has a `with` or `deserialize_with` function, which reflection cannot call for `{}`; \
+                 load the whole type through its own `Deserialize`",
                 owner.ty()
             )))
         })

@@ -475,3 +475,26 @@ fn two_types_that_are_both_spelled_with_dollar_crate_keep_their_own_tables() {
         ["Vec<u64>", "Vec<String>"]
     );
 }
+
+#[test]
+fn fields_with_the_same_text_may_have_different_types() {
+    struct Even<const IS_EVEN: bool>;
+    trait Pick {
+        type Chosen;
+    }
+    impl Pick for Even<true> {
+        type Chosen = Vec<fn(&'static String)>;
+    }
+    impl Pick for Even<false> {
+        type Chosen = Vec<for<'a> fn(&'a String)>;
+    }
+    // One of these types is a subtype of the other, so the compiler accepts one in place of the other.
+    #[derive(Reflect)]
+    struct Pair {
+        first: <Even<{ line!().is_multiple_of(2) }> as Pick>::Chosen,
+        second: <Even<{ line!().is_multiple_of(2) }> as Pick>::Chosen,
+    }
+
+    let field = |index| type_of::<Pair>().field(index).unwrap().ty();
+    assert_ne!(field(0), field(1));
+}
