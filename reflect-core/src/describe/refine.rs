@@ -37,9 +37,9 @@ where
                 if M::WRITES { found } else { found.printed() },
             )
         };
-        // SAFETY: it is a copy of a table for `T`, with traits that are for `T`.
         &Type {
             traits: Some(traits),
+            // SAFETY: this table is a copy of a table for `T`, with traits that are for `T`.
             seal: unsafe { Seal::new() },
             ..*M::Of::<T, End::Description>::TYPE
         }

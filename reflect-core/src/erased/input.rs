@@ -176,7 +176,7 @@ fn nothing_read() -> Failure {
     Failure::foreign(&"the format gave no value")
 }
 
-/// Implements `Deserializer` on top of an [`Input`].
+/// Implements `Deserializer` on top of an `Input`.
 pub struct Source<'a, 'de>(pub &'a mut dyn Input<'de>);
 
 /// Implements [`Receiver`] for a `Visitor`. It holds the visitor before the event and the result

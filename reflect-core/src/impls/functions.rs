@@ -52,8 +52,8 @@ const fn closure<
     seal: Seal,
     traits: &'static Traits,
 ) -> Type {
-    // SAFETY: each function receives a live `P`, except that `make` receives memory for one (T1).
     let table = const {
+        // SAFETY: each function receives a live `P`, except that `make` receives memory for one (T1).
         &unsafe {
             FuncTable {
                 signature: || F::Pointer::SIGNATURE,

@@ -63,6 +63,7 @@ impl Tool {
         list.push(item);
     }
     pub async fn later(&self) {}
+    #[expect(clippy::boxed_local, reason = "the test is about this receiver")]
     pub fn boxed(self: Box<Self>) {}
     #[deprecated]
     pub fn old() {}

@@ -228,8 +228,7 @@ fn embedded_fields_follow_the_rules_of_promotion() {
         pub id: u32,
         pub ip: std::net::Ipv4Addr,
     }
-    let mut flat = Vec::<Flat>::new();
-    flat.push(Flat { id: 0, ip: 0.into() });
+    let mut flat = vec![Flat { id: 0, ip: 0.into() }];
     assert_eq!(
         assign(&mut flat[0], &Outer { id: 1, base: Base { id: 2, ip: 3.into() } }).unwrap(),
         ["base.id"]
