@@ -60,9 +60,13 @@ impl<'i> Uses<'i> {
     }
 
     fn show(&mut self, ty: impl ToTokens) {
-        if !self.shows(&ty) || names_macro_crate(&ty) {
+        if self.is_new(&ty) {
             self.shown.push(ty.into_token_stream());
         }
+    }
+
+    fn is_new(&self, ty: impl ToTokens) -> bool {
+        !self.shows(&ty) || names_macro_crate(&ty)
     }
 
     pub fn shows(&self, ty: impl ToTokens) -> bool {
@@ -99,7 +103,7 @@ impl<'i> Uses<'i> {
         if !self.has_param(ty) {
             return;
         } else if self.is_rooted_in_param(ty) {
-            if !self.shows(ty) && ungrouped(ty).to_token_stream().into_iter().count() > 1 {
+            if self.is_new(ty) && ungrouped(ty).to_token_stream().into_iter().count() > 1 {
                 self.projections.push(ty.to_token_stream());
             }
             return self.show(ty);

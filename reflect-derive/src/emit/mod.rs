@@ -13,6 +13,7 @@
 
 mod bounds;
 pub mod debug;
+mod field_checks;
 pub mod field_table;
 pub mod pasted;
 mod reach;

@@ -6,9 +6,8 @@
 //! refer to that associated type.
 
 use std::collections::BTreeMap;
-use std::mem::take;
 
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Type};
 
@@ -88,39 +87,11 @@ impl Pasted {
     }
 }
 
-/// Returns the text used to recognize a repeated type, or `None` if equal text may not mean an equal
-/// type. Safety depends on this (T8), since fields with one spelling share a table.
+/// Returns the text used to recognize a repeated type. Returns `None` for a type with `$crate`, a
+/// macro call or a block, because those can mean something else each time that they are written.
+///
+/// Safety does not depend on this. If two types with one spelling differ, the checks in
+/// `field_checks.rs` fail to compile.
 pub fn spelling(ty: impl ToTokens) -> Option<String> {
-    let tokens = ty.into_token_stream();
-    means_its_text(tokens.clone()).then(|| tokens.to_string())
-}
-
-/// Whether the meaning of `tokens` is independent of where they were written. That is false of
-/// `$crate`, of a macro call such as `line!()`, of a block with its local names, of the invisible
-/// parentheses around a macro's argument, and of a leading `::`, which depends on the edition.
-fn means_its_text(tokens: TokenStream) -> bool {
-    let (mut follows_segment, mut follows_quote) = (false, false);
-    tokens.into_iter().all(|token| {
-        let (after_segment, after_quote) = (take(&mut follows_segment), take(&mut follows_quote));
-        match token {
-            TokenTree::Group(group) => {
-                matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::Bracket)
-                    && means_its_text(group.stream())
-            }
-            TokenTree::Ident(ident) => {
-                let name = ident.to_string();
-                follows_segment =
-                    !after_quote && !matches!(&*name, "as" | "const" | "dyn" | "impl" | "mut");
-                name != "$crate"
-            }
-            TokenTree::Punct(punct) => {
-                follows_quote = punct.as_char() == '\'';
-                match punct.as_char() {
-                    ':' if punct.spacing() == Spacing::Joint => after_segment,
-                    other => !matches!(other, '!' | '$'),
-                }
-            }
-            TokenTree::Literal(_) => true,
-        }
-    })
+    Some(ty.into_token_stream().to_string()).filter(|text| !text.contains(['$', '!', '{']))
 }

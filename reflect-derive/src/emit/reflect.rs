@@ -8,7 +8,7 @@ use crate::emit::field_table::{
     ANY_DEFAULT, CLONE, DEBUG, DESERIALIZE, DISPLAY, EQ, PARSE, PARSE_ERROR, SERIALIZE, questions,
 };
 use crate::emit::tables::{Tables, any_of};
-use crate::emit::{bounds, reach, remote, serde_notes};
+use crate::emit::{bounds, field_checks, reach, remote, serde_notes};
 use crate::parse::model::Item;
 use crate::syntax::{code, ends, located_at};
 
@@ -197,24 +197,8 @@ fn checks(item: &Item<'_>, tables: &Tables<'_>) -> TokenStream {
     }
     if item.attrs.has("opaque") {
         checks.extend(quote_spanned!(item.ident.span()=> __check_debug::<Self>();));
-    } else if item.attrs.remote.is_some() {
-        checks.extend(remote::checks(item, tables));
-    } else if let ([record], false) = (&item.records[..], item.is_enum) {
-        // An attribute macro below the derive can change the struct after we have read it, so check
-        // each field. Taking references fails if such a macro has misaligned a field by packing the
-        // struct.
-        let skipped =
-            record.fields.iter().filter(|field| field.attrs.has("skip")).map(|field| &field.member);
-        let (members, types): (Vec<_>, Vec<_>) = record
-            .shown()
-            .map(|field| (&field.member, tables.pasted.borrow_mut().field(field.ty, item.generics)))
-            .unzip();
-        let borrow = if item.is_packed() { quote!(&raw const) } else { quote!(&) };
-        checks.extend(quote! {
-            let __this: &Self = __never();
-            let Self { #(#members: _,)* #(#skipped: _,)* } = *__this;
-            let _: (#(*const #types,)*) = (#(#borrow __this.#members,)*);
-        });
+    } else {
+        checks.extend(field_checks::checks(item, &mut tables.pasted.borrow_mut()));
     }
     checks
 }

@@ -253,21 +253,17 @@ impl<'a> Tables<'a> {
         let arms = self.item.records.iter().enumerate().map(|(index, record)| {
             let (path, index) = (&record.path, number(index));
             let members = record.shown().map(|field| &field.member);
-            let types = record
-                .shown()
-                .map(|field| self.pasted.borrow_mut().field(field.ty, self.item.generics));
             let bindings: Vec<_> =
                 (0..record.shown().count()).map(|position| format_ident!("__{position}")).collect();
             if bindings.is_empty() {
                 return quote!(#path { .. } => #index,);
             }
-            // The typed `let` fails to compile if an attribute macro has changed the field's type.
-            let found: Vec<_> = types
-                .zip(&bindings)
+            let found: Vec<_> = bindings
+                .iter()
                 .enumerate()
-                .map(|(position, (ty, binding))| {
+                .map(|(position, binding)| {
                     let slot = format_ident!("__slot{}", position % WINDOW);
-                    quote!(let __field: *const #ty = #binding; *#slot = __field as _;)
+                    quote!(*#slot = &raw const *#binding as _;)
                 })
                 .collect();
             let (windows, numbers) =

@@ -1,8 +1,8 @@
-//! Preserves operator precedence in expressions that come from `macro_rules!`.
+//! Preserves operator precedence in expressions and types that come from `macro_rules!`.
 //!
 //! `macro_rules!` wraps an expression such as `$len` in an invisible group, but the compiler
 //! ignores that group in a procedural macro's output. If `$len` is `1 + 1`, then `$len * 2` would
-//! evaluate to 3. This module replaces such groups with real parentheses.
+//! evaluate to 3. Likewise `&$ty` would not compile if `$ty` is `dyn Debug + Send`. This module replaces such groups with real parentheses.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -26,18 +26,19 @@ pub fn preserve(mut input: DeriveInput) -> DeriveInput {
 fn in_fields(fields: &mut Fields) {
     fields
         .iter_mut()
-        .filter(|field| may_hold_expression(&field.ty))
+        .filter(|field| may_hold_operator(&field.ty))
         .for_each(|field| reparse(&mut field.ty));
 }
 
-fn may_hold_expression(ty: &Type) -> bool {
+fn may_hold_operator(ty: &Type) -> bool {
     let has_other_arguments = last_segment(ty).is_some_and(|segment| match &segment.arguments {
         syn::PathArguments::AngleBracketed(all) => all.args.len() > type_arguments(segment).len(),
         _ => false,
     });
     has_other_arguments
+        || matches!(ty, Type::Group(group) if is_sum(&group.elem))
         || matches!(ungrouped(ty), Type::Array(_))
-        || parts(ty).is_none_or(|parts| parts.into_iter().any(may_hold_expression))
+        || parts(ty).is_none_or(|parts| parts.into_iter().any(may_hold_operator))
 }
 
 fn reparse<T: Parse + ToTokens>(node: &mut T) {
@@ -61,7 +62,16 @@ fn parenthesised(tokens: TokenStream) -> TokenStream {
 }
 
 fn is_operation(tokens: &TokenStream) -> bool {
-    syn::parse2::<Type>(tokens.clone()).is_err()
-        && tokens.clone().into_iter().nth(1).is_some()
-        && syn::parse2::<syn::Expr>(tokens.clone()).is_ok()
+    match syn::parse2::<Type>(tokens.clone()) {
+        Ok(ty) => is_sum(&ty),
+        Err(_) => {
+            tokens.clone().into_iter().nth(1).is_some()
+                && syn::parse2::<syn::Expr>(tokens.clone()).is_ok()
+        }
+    }
+}
+
+/// Whether `ty` is a `dyn` type with a `+`.
+fn is_sum(ty: &Type) -> bool {
+    matches!(ty, Type::TraitObject(object) if object.dyn_token.is_some() && object.bounds.len() > 1)
 }

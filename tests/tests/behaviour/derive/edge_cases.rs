@@ -498,3 +498,20 @@ fn fields_with_the_same_text_may_have_different_types() {
     let field = |index| type_of::<Pair>().field(index).unwrap().ty();
     assert_ne!(field(0), field(1));
 }
+
+#[test]
+fn a_macro_argument_may_be_a_dyn_type_with_a_plus() {
+    macro_rules! declare {
+        ($shown:ty) => {
+            #[derive(Reflect, reflect_fmt::Debug)]
+            struct Holder {
+                shown: &'static $shown,
+                all: Vec<Box<$shown>>,
+            }
+        };
+    }
+    declare!(dyn Debug + Send);
+
+    let holder = Holder { shown: &1, all: vec![Box::new('a')] };
+    assert_eq!(format!("{holder:?}"), "Holder { shown: 1, all: ['a'] }");
+}

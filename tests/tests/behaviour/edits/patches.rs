@@ -172,7 +172,7 @@ fn a_patch_that_fails_changes_nothing() {
     limits.write().unwrap().rate = 7;
     assert!(
         message(patch.apply(value_of_mut(&mut live)))
-            .starts_with("`apply` on `u32` in `Limits.rate`: it is not as")
+            .starts_with("`apply` on `u32` in `Limits.rate`: the value has changed")
     );
     assert_eq!(refusal(patch.apply(value_of_mut(&mut 1))), ErrorKind::WrongType);
 
