@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::MAX_DEPTH;
+use super::zero::Filler;
 use crate::error::{Cause, Error, ErrorKind, Site, Snippet};
 #[cfg(feature = "std")]
 use crate::ptr::Ref;
@@ -67,14 +68,16 @@ impl Builder {
     }
 
     /// Like `parse`, but also accepts the name of a variant that has fields, and fills those fields
-    /// with zero values.
+    /// with their [initial](Self::initial) values.
     pub(crate) fn parse_or_switch(self, text: &str) -> Result<Owned<'static>, Error> {
         self.parse(text).or_else(|error| match variants_named(self.ty().pointee(), text.trim())[..]
         {
             [_] if error.kind() == ErrorKind::NotBuildable && self.ty().pointee() != self.ty() => {
                 self.wrap(self.elem()?.parse_or_switch(text)?)
             }
-            [only] if error.kind() == ErrorKind::NotBuildable => self.zero_record(only.record()),
+            [only] if error.kind() == ErrorKind::NotBuildable => {
+                self.zero_record(only.record(), Filler::SerdeDefault)
+            }
             _ => Err(error),
         })
     }

@@ -7,6 +7,14 @@ use crate::reflect::Reflect;
 use crate::table::{Kind, Record, Shape, marks};
 use crate::value::ValueMut;
 
+/// What a field gets when the caller gives it no value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Filler {
+    Zero,
+    /// The result of serde's `default = ".."` function if there is one, and otherwise zero.
+    SerdeDefault,
+}
+
 impl Owned<'static> {
     /// Returns the [zero value](Builder::zero) of `T`, like Go's `Zero` and `New`.
     ///
@@ -46,7 +54,7 @@ impl ValueMut<'_> {
             (Kind::Option, _) => {
                 Err(builder.site().error(op, Cause::NoVariant(Snippet::new(name))))
             }
-            _ => builder.zero_record(builder.variant(name)?.record()),
+            _ => builder.zero_record(builder.variant(name)?.record(), Filler::Zero),
         })
     }
 }
@@ -62,13 +70,50 @@ impl Builder {
     /// without `Default`. [`ErrorKind::Unexported`] or [`ErrorKind::NotBuildable`] if a type
     /// without `Default` cannot be built from its parts; see [`from_fields`](Self::from_fields).
     pub fn zero(self) -> Result<Owned<'static>, Error> {
-        self.zero_within(MAX_DEPTH)
+        self.zero_within(Filler::Zero, MAX_DEPTH)
     }
 
-    fn zero_within(self, depth: usize) -> Result<Owned<'static>, Error> {
+    /// Builds the value that an edit by path starts from. It is the zero value, except that serde's
+    /// `default = ".."` functions apply, as they do to a key that a file omits.
+    pub(crate) fn initial(self) -> Result<Owned<'static>, Error> {
+        self.zero_within(Filler::SerdeDefault, MAX_DEPTH)
+    }
+
+    /// Like [`initial`](Self::initial), for one field of this type.
+    pub(crate) fn initial_field(
+        self,
+        op: Op,
+        record: Record,
+        index: usize,
+    ) -> Result<Owned<'static>, Error> {
+        self.zero_field(op, record, index, Filler::SerdeDefault, MAX_DEPTH)
+    }
+
+    /// Returns the type's `Default`, its empty value, or what its `default = ".."` function gives.
+    fn own_default(self, filler: Filler) -> Option<Owned<'static>> {
+        let Some(record) = self.ty().record().filter(|_| filler == Filler::SerdeDefault) else {
+            // Skip arrays, because `empty` would allocate the whole array before it returned `None`.
+            return (self.ty().kind() != Kind::Array).then(|| self.empty(true)).flatten();
+        };
+        let mut value = self.serde_default(record, None).or_else(|| self.empty(true))?;
+        for index in 0..record.num_field() {
+            if let Some(default) = self.serde_default(record, Some(index)) {
+                value.as_mut().field(&"zero", index).ok()?.overwrite(&"zero", default).ok()?;
+            }
+        }
+        Some(value)
+    }
+
+    fn serde_default(self, record: Record, field: Option<usize>) -> Option<Owned<'static>> {
+        core::cfg_select! {
+            feature = "serde" => self.named_default(record, field),
+            _ => { let _ = (record, field); None }
+        }
+    }
+
+    fn zero_within(self, filler: Filler, depth: usize) -> Result<Owned<'static>, Error> {
         let (ty, op) = (self.ty(), &"zero");
-        // Skip arrays, because `empty` would allocate the whole array before it returned `None`.
-        if let Some(zero) = (ty.kind() != Kind::Array).then(|| self.empty(true)).flatten() {
+        if let Some(zero) = self.own_default(filler) {
             return Ok(zero);
         }
         let why = match ty.traits() {
@@ -79,31 +124,59 @@ impl Builder {
                 "it has no zero value, and the table of a generic type sees only a `Default` that its bounds allow; \
                  set a value instead, or add the bounds of that impl with `#[reflect(bound = \"..\")]`"
             }
-            _ => "it has no zero value; implement `Default` for it, or set a value instead",
+            _ => {
+                "it has no zero value; give it a value first, or implement `Default` for it or for the struct that contains it"
+            }
         };
         let none = || self.site().refuse(op, ErrorKind::NoZero, why);
         let depth = depth.checked_sub(1).ok_or_else(none)?;
         match (ty.unsized_target().kind(), ty.record(), &ty.shape) {
             (Kind::String, ..) => self.text(op, ""),
-            (_, Some(record), _) => self.zero_fields(op, record, depth),
+            (_, Some(record), _) => self.zero_fields(op, record, filler, depth),
             (.., &Shape::Array { len, .. }) => {
-                self.collect(op, &mut (0..len).map(|_| self.elem()?.zero_within(depth)))
+                self.collect(op, &mut (0..len).map(|_| self.elem()?.zero_within(filler, depth)))
             }
             (Kind::Slice, ..) => self.from_elements([]),
-            (Kind::Pointer | Kind::Cell, ..) => self.wrap(self.elem()?.zero_within(depth)?),
+            (Kind::Pointer | Kind::Cell, ..) => self.wrap(self.elem()?.zero_within(filler, depth)?),
             _ => Err(none()),
         }
     }
 
-    /// Builds this struct or variant with a zero value in each field.
-    pub(crate) fn zero_record(self, record: Record) -> Result<Owned<'static>, Error> {
-        self.zero_fields(&"zero", record, MAX_DEPTH)
+    /// Builds this struct or variant, and fills each of its fields.
+    pub(crate) fn zero_record(
+        self,
+        record: Record,
+        filler: Filler,
+    ) -> Result<Owned<'static>, Error> {
+        self.zero_fields(&"zero", record, filler, MAX_DEPTH)
     }
 
-    fn zero_fields(self, op: Op, record: Record, depth: usize) -> Result<Owned<'static>, Error> {
+    fn zero_fields(
+        self,
+        op: Op,
+        record: Record,
+        filler: Filler,
+        depth: usize,
+    ) -> Result<Owned<'static>, Error> {
         self.check_buildable(op, record)?;
         let zeros =
-            (0..record.num_field()).map(|index| self.part(op, record, index)?.zero_within(depth));
+            (0..record.num_field()).map(|index| self.zero_field(op, record, index, filler, depth));
         self.assemble(op, record, &mut zeros.collect::<Result<_, _>>()?, 0)
+    }
+
+    fn zero_field(
+        self,
+        op: Op,
+        record: Record,
+        index: usize,
+        filler: Filler,
+        depth: usize,
+    ) -> Result<Owned<'static>, Error> {
+        match filler {
+            Filler::SerdeDefault if let Some(default) = self.serde_default(record, Some(index)) => {
+                Ok(default)
+            }
+            _ => self.part(op, record, index)?.zero_within(filler, depth),
+        }
     }
 }

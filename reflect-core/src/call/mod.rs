@@ -196,7 +196,8 @@ macro_rules! methods {
             ///
             /// The builder makes a `T` for a `&T`, a `String` for a `&str`, a `Vec` for a `&[T]`,
             /// and an `Option<String>` for an `Option<&str>`. For a variadic method, each trailing
-            /// position builds one element of the slice.
+            /// position builds one element of the slice. A `&[&str]` cannot be built, because nothing
+            /// would own its strings; take a `&[String]` instead.
             ///
             /// # Errors
             /// [`ErrorKind::NotFound`] if `index` is out of range, and [`ErrorKind::Unsized`] if

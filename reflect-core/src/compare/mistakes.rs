@@ -8,7 +8,7 @@ use super::Rules;
 use super::rules::{Effect, PathText};
 use super::scope::is_wildcard;
 use crate::error::{Cause, Error, ErrorKind, Op, Site, Snippet};
-use crate::path::Step;
+use crate::path::{Found, Step};
 use crate::ptr::{Builder, Sides};
 use crate::reflect::type_of;
 use crate::table::{Kind, Mark, Type};
@@ -72,7 +72,7 @@ impl Rules<'_> {
 
 fn follow(types: Types, path: &PathText) -> Result<Types, Error> {
     let steps = path.parsed.as_ref().map_err(|error| *error)?.steps();
-    steps.iter().try_fold(types, |types, step| each(types, |ty| parts(ty, step)))
+    steps.iter().try_fold(types, |types, step| each(types, |ty| parts(ty, step, &[])))
 }
 
 /// Applies `step` to each type, looking through pointers, options and cells. Fails only if the step
@@ -92,6 +92,7 @@ fn each(
         let why = "a set's elements are matched by their own `Eq`, so no option reaches inside one";
         let in_set = || Err(ty.error(PATH, Cause::Other(ErrorKind::WrongKind, why)));
         match if ty.is::<()>() { in_set() } else { step(ty) } {
+            Ok(parts) if parts.is_empty() => return Ok(parts),
             Ok(parts) => parts.into_iter().for_each(|part| {
                 if !found.contains(&part) {
                     found.push(part);
@@ -113,16 +114,46 @@ fn elements(ty: &'static Type) -> Result<Types, Error> {
     }
 }
 
-fn parts(ty: &'static Type, step: &Step<'_>) -> Result<Types, Error> {
-    match (step, ty.kind()) {
-        (Step::Field(name), Kind::Enum) => {
-            let found = ty.records().filter_map(|record| record.promoted(PATH, name).ok());
-            let types: Types = found.map(|field| field.ty()).collect();
-            let missing = || ty.error(PATH, Cause::NoField(Snippet::new(name), u16::MAX));
-            if types.is_empty() { Err(missing()) } else { Ok(types) }
+/// The types that `step` leads to in a struct or in any variant of an enum. `around` lists the
+/// types in which the step is already being looked up, because a newtype can contain itself.
+fn fields(ty: &'static Type, step: &Step<'_>, around: &[&'static Type]) -> Result<Types, Error> {
+    let (mut types, mut failure) = (Types::new(), None);
+    for record in ty.records().filter(|_| !around.contains(&ty)) {
+        let found = record.find_step(PATH, step).and_then(|found| match found {
+            Found::Field(index) => Ok(vec![record.at(index).ty()]),
+            Found::Inside(index) => {
+                let around = [around, &[ty]].concat();
+                each(vec![record.at(index).ty()], |inner| parts(inner, step, &around))
+            }
+            Found::Variant(variant) if variant.record().is_newtype() => {
+                Ok(vec![variant.record().at(0).ty()])
+            }
+            Found::Variant(_) => Ok(vec![ty]),
+        });
+        match found {
+            // No types means that any further step is accepted.
+            Ok(found) if found.is_empty() => return Ok(found),
+            Ok(found) => types.extend(found),
+            Err(error) => failure = Some(error),
         }
+    }
+    match (failure, step) {
+        _ if !types.is_empty() => Ok(types),
+        (Some(error), _) if ty.kind() != Kind::Enum => Err(error),
+        (_, Step::Field(name)) => Err(ty.error(PATH, Cause::NoField(Snippet::new(name), u16::MAX))),
+        _ => Err(ty.wrong_kind(PATH, "a list")),
+    }
+}
+
+fn parts(ty: &'static Type, step: &Step<'_>, around: &[&'static Type]) -> Result<Types, Error> {
+    match (step, ty.kind()) {
+        (_, Kind::Struct | Kind::Tuple | Kind::Enum) => fields(ty, step, around),
         (Step::Field(_), Kind::Map) => elements(ty),
-        (Step::Field(name), _) => Ok(vec![ty.field_by_name(name)?.ty()]),
+        (Step::Field(_), Kind::Array | Kind::Slice) => {
+            let why = "a list has no fields; put `[*]` first for every element, or an index such as `[0]`";
+            Err(ty.error(PATH, Cause::Other(ErrorKind::WrongKind, why)))
+        }
+        (Step::Field(_), _) => Err(ty.has_no_fields(PATH)),
         (Step::Index(index), Kind::Array) if *index >= ty.len()? => {
             Err(ty.error(PATH, Cause::Range { index: *index, len: ty.len()? }))
         }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::Rules;
 use super::rules::Effect;
-use crate::path::{Path, Step, reads_as};
-use crate::table::Field;
+use crate::path::{Found, Path, Step, reads_as};
+use crate::table::{Field, Record};
 use crate::value::Value;
 use crate::walk::Part;
 
@@ -86,12 +86,10 @@ fn rest<'r>(
 ) -> Option<&'r [Step<'static>]> {
     let is_taken = match (part, steps.first()) {
         (Part::Field(field), Some(Step::Field(name))) if field.name() == name => true,
-        (Part::Field(field), Some(Step::Field(name))) if promotes(parent, field, name) => {
-            return Some(steps);
-        }
         (Part::Field(_), _) if parent.ty().is_dynamic() => return Some(steps),
         (Part::Content, _) => return Some(steps),
-        (Part::Field(_), _) | (_, None) => false,
+        (_, None) => false,
+        (Part::Field(field), Some(_)) => return rest_in_record(steps, parent.record()?, field),
         (_, Some(step)) if is_wildcard(step) => true,
         (Part::Element(left, right), Some(step)) => {
             left.or(right).map(Step::Index).as_ref() == Some(step)
@@ -103,11 +101,22 @@ fn rest<'r>(
     steps.get(1..).filter(|_| is_taken)
 }
 
-/// Whether `name` refers to a field that `parent` gets from its embedded field `embedded`.
-fn promotes(parent: Value<'_>, embedded: Field, name: &str) -> bool {
-    let first_step = || {
-        let record = parent.record()?;
-        record.get(record.promoted(&"", name).ok()?.index().next()?)
-    };
-    embedded.is_embedded() && first_step().is_some_and(|first| first.name() == embedded.name())
+/// Like [`rest`], for a field of `record`. A step may also name the active variant, a serialized
+/// name or a part of the field, as it may in [`Value::path`].
+fn rest_in_record<'r>(
+    mut steps: &'r [Step<'static>],
+    record: Record,
+    field: Field,
+) -> Option<&'r [Step<'static>]> {
+    let is_field = |index| record.at(index).name() == field.name();
+    while let [step, after @ ..] = steps {
+        match record.find_step(&"", step).ok()? {
+            Found::Field(index) => return is_field(index).then_some(after),
+            Found::Inside(index) => return is_field(index).then_some(steps),
+            Found::Variant(variant) if variant.record().is_same(record) => steps = after,
+            Found::Variant(_) => return None,
+        }
+    }
+    // The path ends at the variant, so its rule applies to each field.
+    Some(steps)
 }

@@ -27,8 +27,8 @@ impl ValueMut<'_> {
     /// - the element just past a list's end;
     /// - another variant of an enum, where a step names it.
     ///
-    /// A new struct or variant has [zero](Builder::zero) in each field that is not on the path. A
-    /// part behind an `Rc` or an `Arc` that has other owners is set as by
+    /// A new struct or variant starts as its [zero value](Builder::zero). With the `serde` feature,
+    /// its `#[serde(default = "..")]` functions apply too. A part behind an `Rc` or an `Arc` that has other owners is set as by
     /// [`Patch::apply`](crate::Patch::apply).
     ///
     /// # Errors
@@ -56,7 +56,10 @@ impl ValueMut<'_> {
 
     /// Parses `text` with [`Builder::parse`], and sets the value at a path to the result, as
     /// [`build_at`](Self::build_at) does. For an enum, the text may also name a variant that has
-    /// fields, which is then set as by [`set_variant`](Self::set_variant).
+    /// fields, whose fields then start like those of any new variant.
+    ///
+    /// Like `set`, this can reach any exported field. It ignores `#[serde(skip)]`, and does not call
+    /// a field's `deserialize_with` function, which expects a format's data instead of text.
     ///
     /// ```
     /// use std::collections::BTreeMap;
@@ -242,7 +245,7 @@ impl Setter<'_> {
                     index += 1;
                     variant.record()
                 }
-                None => match (builder.zero(), builder.ty().record()) {
+                None => match (builder.initial(), builder.ty().record()) {
                     // The type has no zero value. Build it from its fields, so that the field on
                     // the path does not need one.
                     (Err(_), Some(record)) => record,
@@ -259,7 +262,7 @@ impl Setter<'_> {
             |inner, (builder, field)| {
                 let Some((record, chosen)) = field else { return builder.wrap(inner) };
                 let others = (0..record.num_field()).filter(|&field| field != chosen);
-                let zeros = others.map(|field| builder.part(op, record, field)?.zero());
+                let zeros = others.map(|field| builder.initial_field(op, record, field));
                 let mut parts = zeros.collect::<Result<Vec<_>, _>>()?;
                 parts.insert(chosen, inner);
                 builder.assemble(op, record, &mut parts, 0)
@@ -332,6 +335,7 @@ fn next(op: Op, value: Value<'_>, step: &Step<'_>, hops: usize) -> Result<Next, 
                 },
             }
         }
+        (_, _, Step::Field(_)) => return Err(value.ty().has_no_fields(op).marked(value.0.mark())),
         _ => {
             let (len, index) = (value.0.elements(op)?.len(), step.index(op)?);
             match index == len && value.kind() == Kind::Slice && value.ty().is_sized() {

@@ -99,7 +99,7 @@ impl Error {
                 f.write_str(match ty.kind() {
                     _ if !names.is_empty() => "",
                     Kind::Cell => "; enter the cell with `borrow` or `with_path`",
-                    _ => "; mark its impl block `#[reflect_core::methods]`",
+                    _ => "; only the methods of an impl block marked `#[reflect_core::methods]` can be called",
                 })
             }
             Cause::NoFunction(name) => {

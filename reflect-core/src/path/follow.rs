@@ -121,7 +121,9 @@ impl<'a> Mut<'a> {
         let kind = self.ty().kind();
         match step {
             Step::Entry(position) => self.entry(PATH, *position),
-            Step::Field(name) if kind != Kind::Map => self.field_by_name(PATH, name),
+            Step::Field(_) if kind != Kind::Map => {
+                Err(self.ty().has_no_fields(PATH).marked(self.mark()))
+            }
             Step::Index(_) | Step::Key(_) if !matches!(kind, Kind::Map | Kind::Set) => {
                 self.as_ref().unsized_target().indexable(PATH)?;
                 self.index(PATH, step.index(PATH)?)

@@ -2,7 +2,7 @@
 //! of an enum.
 
 use super::Step;
-use crate::error::{Error, Op};
+use crate::error::{Cause, Error, ErrorKind, Op};
 use crate::table::{Kind, Record, Search, Type, Variant};
 
 /// Where a step leads in a record.
@@ -16,6 +16,16 @@ pub(crate) enum Found {
 }
 
 impl Type {
+    /// The error for a field's name on this type, which is neither a record nor a map.
+    #[cold]
+    pub(crate) fn has_no_fields(&'static self, op: Op) -> Error {
+        let why = "a list has no fields; put an index in brackets first, as in `[0]`";
+        match self.kind() {
+            Kind::Array | Kind::Slice => self.error(op, Cause::Other(ErrorKind::WrongKind, why)),
+            _ => self.wrong_kind(op, "a struct or a tuple"),
+        }
+    }
+
     /// The variant that a step names. Returns `None` for a dynamically typed value such as
     /// `serde_json::Value`, where a name always means a map key.
     pub(crate) fn variant_for_step(&'static self, step: &Step<'_>) -> Option<Variant> {
@@ -38,8 +48,10 @@ impl Record {
         let has_parts = |ty: &'static Type| !(ty.kind().is_basic() || ty.kind() == Kind::Opaque);
         let content =
             (self.is_newtype() && has_parts(self.at(0).ty().pointee())).then_some(Found::Inside(0));
-        let Step::Field(name) = step else {
-            return content.ok_or_else(|| self.owner().wrong_kind(op, "an array or a slice"));
+        let name = match step {
+            Step::Field(name) => name,
+            Step::Text(name) if content.is_none() => name,
+            _ => return content.ok_or_else(|| self.owner().wrong_kind(op, "an array or a slice")),
         };
         let missing = match self.promoted(op, name) {
             Ok(field) => return Ok(through(&mut field.index())),

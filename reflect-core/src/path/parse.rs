@@ -152,7 +152,7 @@ fn in_name(byte: u8) -> bool {
     const IN_NAME: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0u8);
         while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
             byte += 1;
         }
         table

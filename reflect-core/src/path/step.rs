@@ -15,13 +15,14 @@ use crate::value::{Value, View};
 #[non_exhaustive]
 pub enum Step<'a> {
     /// `.name` or `.0`: a field of a struct, a tuple or the active variant, or a map's value for
-    /// that key.
+    /// that key. A name may contain `-`.
     Field(Cow<'a, str>),
     /// `[3]`: an element, or a map's value for that number.
     Index(usize),
     /// `[-7]`, `[true]` or `[Red]`: a map's value for the key that this text parses to.
     Key(Cow<'a, str>),
-    /// `["text"]`: a map's value for a quoted key, which may contain any text.
+    /// `["text"]`: a map's value for a quoted key, which may contain any text, or the field that has
+    /// this serialized name.
     Text(Cow<'a, str>),
     /// `['c']`: a map's value for a key that is one character.
     Char(char),

@@ -36,11 +36,12 @@
 //! }
 //!
 //! let mut server = Server { host: "a".into(), port: 80 };
-//! let json = |text| serde_json::Deserializer::from_str(text);
-//! Codec::new().merge(value_of_mut(&mut server), &mut json(r#"{"port": 8080}"#))?;
+//! let mut json = serde_json::Deserializer::from_str(r#"{"port": 8080}"#);
+//! Codec::new().merge(value_of_mut(&mut server), &mut json)?;
+//! json.end()?; // fails if any text follows the value
 //! assert_eq!(serde_json::to_string(&value_of(&server))?, r#"{"hostName":"a","port":8080}"#);
 //!
-//! let refused = Codec::new().merge(value_of_mut(&mut server), &mut json(r#"{"port": 70000}"#));
+//! let refused = Codec::new().merge(value_of_mut(&mut server), serde_json::json!({"port": 70000}));
 //! assert_eq!(refused.unwrap_err().to_string(), "port: 70000 does not fit u16");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -383,7 +384,8 @@ impl<'r> Codec<Option<&'r Registry>> {
     /// Deserializes into an existing value, keeping the parts that the input omits.
     ///
     /// Structs, maps, the content of a `Some` and the active variant of an enum are merged
-    /// recursively. Lists, sets and leaves (values without reflected parts) are replaced. A shared
+    /// recursively. Lists, sets and leaves (values without reflected parts) are replaced, but a leaf
+    /// that is written as a map, such as `Duration`, keeps the keys that the input omits. A shared
     /// cell or lock is written in place, so its other owners see the change.
     ///
     /// # Errors

@@ -110,7 +110,17 @@ impl Loader<'_> {
                     let is_given =
                         items.next(&mut |input| read(this, number, input).map_err(at_name))?;
                     if is_given { Ok(()) } else { Err(Failure::invalid_length(number, body)) }
-                })
+                })?;
+                // TOML leaves this check to the caller. In CSV, the next item is another field.
+                if this.format.describes_itself {
+                    items.next(&mut |_| {
+                        Err(Failure::ours(format_args!(
+                            "too many elements, expected {}",
+                            body as &dyn Expected
+                        )))
+                    })?;
+                }
+                Ok(())
             }),
             (other, _) => Err(other.mismatch(body)),
         })

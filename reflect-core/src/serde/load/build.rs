@@ -129,14 +129,17 @@ impl Loader<'_> {
         input.with(array_len.map_or(Hint::Seq, Hint::Tuple), &"a list", |event| {
             let Event::Seq(items) = event else { return Err(event.mismatch(&"a list")) };
             self.nest(|this| {
-                let mut index = 0;
+                // In CSV, the item after an array's last element is another field.
+                let (mut index, end) = (0, array_len.filter(|_| !this.format.describes_itself));
                 let mut push = |input: &mut dyn Input<'_>| match &mut collector {
                     Collector::Run(_, buffer) => {
                         buffer.push_with(elem, |to| this.build_in(elem, to, input))
                     }
                     other => this.collect(other, elem, input),
                 };
-                while items.next(&mut |input| push(input).map_err(|it| it.at_index(index)))? {
+                while Some(index) != end
+                    && items.next(&mut |input| push(input).map_err(|it| it.at_index(index)))?
+                {
                     index += 1;
                 }
                 Ok(())

@@ -182,7 +182,7 @@ fn a_path_that_can_never_apply_is_reported() {
     assert_eq!(text("[*].0.port"), "");
     assert!(text("[*].0.prot").ends_with("no field `prot`; did you mean `port`?"));
     assert_eq!(text("[*"), "`ignore` of \"[*\": `path` at byte 2: expected `]`");
-    assert!(text("port").contains("wanted a struct"));
+    assert!(text("port").contains("put `[*]` first"));
     assert!(diff(&hosts, &hosts).unordered("[0].0").to_string().contains("wanted a list"));
     assert!(diff(&hosts, &hosts).key("", "0.nam").to_string().contains("did you mean `name`?"));
     assert!(!diff(&value_of(&hosts), &value_of(&hosts)).ignore("[0].1").is_empty());
@@ -289,4 +289,43 @@ fn differences_refuse_a_rule_that_cannot_apply() {
     let count = |path| Differences::run(left, right, &Rules::new().ignore(path), |all| all.count());
     assert_eq!(count("0").unwrap(), 1);
     assert!(count("2").unwrap_err().to_string().starts_with("`ignore`"));
+}
+
+#[test]
+fn an_option_takes_any_path_that_reaches_the_value() {
+    #[derive(Reflect)]
+    struct Host {
+        #[reflect(tag(json = "host-name"))]
+        name: &'static str,
+    }
+    #[derive(Reflect)]
+    struct Wrapper(Vec<u8>);
+    #[derive(Reflect)]
+    struct Endless(Option<Box<Endless>>);
+    #[derive(Reflect)]
+    enum Store {
+        Disk { size: u8, files: Wrapper },
+        Memory { size: u8 },
+        Remote(Host),
+    }
+    let disk = |size, file| Store::Disk { size, files: Wrapper(vec![file]) };
+    let remote = |name| Store::Remote(Host { name });
+    let is_hidden = |left: &Store, right: &Store, path| diff(left, right).ignore(path).is_empty();
+
+    for path in ["size", "Disk.size", "Disk"] {
+        assert!(is_hidden(&disk(1, 0), &disk(2, 0), path), "{path}");
+    }
+    for path in ["files[*]", "files.0[0]", "Disk.files[0]"] {
+        assert!(is_hidden(&disk(1, 0), &disk(1, 1), path), "{path}");
+    }
+    for path in ["Remote", "Remote.name", "0.name", "host-name"] {
+        assert!(is_hidden(&remote("a"), &remote("b"), path), "{path}");
+    }
+    assert!(!is_hidden(&disk(1, 0), &disk(2, 0), "Memory.size"));
+    assert!(!is_hidden(&disk(1, 0), &disk(2, 0), "Disk.files"));
+    assert!(!is_hidden(&disk(1, 0), &Store::Memory { size: 1 }, "Disk"));
+    for typo in ["Dsk", "Remote.nam", "files.size"] {
+        assert!(!is_hidden(&disk(1, 0), &disk(1, 0), typo), "{typo}");
+    }
+    assert!(!diff(&Endless(None), &Endless(None)).ignore("missing").is_empty());
 }

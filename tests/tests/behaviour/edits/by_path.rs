@@ -219,3 +219,86 @@ fn another_spelling_of_a_key_reaches_the_same_entry() {
     assert_eq!((maps.0[&Stage::Live], maps.1[&Zone::West]), ((1, 5), (1, 6)));
     assert_eq!(reflect_core::value_of(&maps).path(".0.live.1").unwrap().int().unwrap(), 5);
 }
+
+#[test]
+fn a_new_struct_gets_the_defaults_that_a_file_would_give_it() {
+    fn yes() -> bool {
+        true
+    }
+    fn loopback() -> IpAddr {
+        [127, 0, 0, 1].into()
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    struct Tls {
+        pub cert: String,
+        #[serde(default = "yes")]
+        pub verify: bool,
+    }
+    #[derive(Reflect, Debug, PartialEq, ::serde::Deserialize)]
+    struct Proxy {
+        pub port: u16,
+        #[serde(default = "loopback")]
+        pub host: IpAddr,
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    enum Mode {
+        #[default]
+        Off,
+        On {
+            #[serde(default)]
+            level: u8,
+            #[serde(default = "yes")]
+            verify: bool,
+        },
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    #[serde(default)]
+    struct Settings {
+        pub tls: Option<Box<Tls>>,
+        pub proxies: Vec<Proxy>,
+        pub mode: Mode,
+    }
+
+    for (path, text, file) in [
+        ("tls.cert", "a", r#"{"tls": {"cert": "a"}}"#),
+        ("tls.verify", "no", r#"{"tls": {"cert": "", "verify": false}}"#),
+        ("proxies[0].port", "1", r#"{"proxies": [{"port": 1}]}"#),
+        ("mode", "on", r#"{"mode": {"On": {}}}"#),
+        ("mode.On.level", "2", r#"{"mode": {"On": {"level": 2}}}"#),
+    ] {
+        let mut settings = Settings::default();
+        value_of_mut(&mut settings).parse_at(path, text).unwrap();
+        assert_eq!(settings, serde_json::from_str(file).unwrap(), "{path}");
+    }
+    assert!(!Owned::zero::<Tls>().unwrap().take::<Tls>().unwrap().verify);
+}
+
+#[test]
+fn the_path_of_a_load_error_can_be_followed() {
+    #[derive(Reflect, Default)]
+    struct Pool {
+        #[reflect(tag(json = "pool-size"))]
+        pub size: u8,
+        #[reflect(tag(json = "idle time.s"))]
+        pub idle: u8,
+    }
+
+    let mut pool = Pool::default();
+    for (key, path) in [("pool-size", "pool-size"), ("idle time.s", r#"["idle time.s"]"#)] {
+        let input = serde_json::json!({ key: 300 });
+        let error =
+            reflect_core::serde::Codec::new().merge(value_of_mut(&mut pool), input).unwrap_err();
+        assert_eq!(error.path(), path);
+        value_of_mut(&mut pool).parse_at(path, "7").unwrap();
+    }
+    assert_eq!((pool.size, pool.idle), (7, 7));
+}
+
+#[test]
+fn a_name_on_a_list_or_a_leaf_says_what_to_write() {
+    let mut value = (vec![1], std::time::Duration::ZERO);
+    for (path, advice) in [("0.0", "as in `[0]`"), ("1.secs", "wanted a struct or a tuple")] {
+        assert!(message(value_of_mut(&mut value).parse_at(path, "1")).contains(advice));
+        assert!(message(reflect_core::value_of(&value).path(path)).contains(advice));
+    }
+}

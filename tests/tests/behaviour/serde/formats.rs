@@ -372,3 +372,28 @@ fn depth_and_cycles_are_errors() {
         ring.next.take();
     });
 }
+
+#[test]
+fn a_tuple_or_an_array_takes_exactly_its_own_elements() {
+    #[derive(Reflect, Debug, Default, PartialEq)]
+    struct Row {
+        pub pair: (u8, u8),
+        pub array: [u8; 2],
+        pub last: u8,
+    }
+    /// Lets the `csv` crate drive the codec.
+    struct Loaded(Row);
+    impl<'de> ::serde::Deserialize<'de> for Loaded {
+        fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            Codec::new().build(from).map(Loaded).map_err(::serde::de::Error::custom)
+        }
+    }
+
+    let toml = toml::Deserializer::parse("pair = [7, 8, 9]").unwrap();
+    let error = message(Codec::new().merge(value_of_mut(&mut Row::default()), toml));
+    assert_eq!(error, "pair: too many elements, expected (u8, u8) with 2 elements");
+
+    let Loaded(row) =
+        csv::StringRecord::from(vec!["1", "2", "3", "4", "5"]).deserialize(None).unwrap();
+    assert_eq!(row, Row { pair: (1, 2), array: [3, 4], last: 5 });
+}
