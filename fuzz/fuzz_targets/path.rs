@@ -62,7 +62,8 @@ static ROOT: LazyLock<Root> = LazyLock::new(|| {
 /// Checks an error, and gives a result in a form that can be compared.
 fn outcome(text: &str, result: Result<Value<'_>, Error>) -> Result<String, String> {
     result.map(|value| sprintf("%T %#[1]v", &[value])).map_err(|error| {
-        let message = error.to_string();
+        // An error starts with the name of the call that failed.
+let message = error.to_string().replacen("`at`", "`path`", 1);
         assert!(!message.contains(char::is_control), "a raw control character in {message:?}");
         assert!(error.position().is_some_and(|at| text.is_char_boundary(at)), "{message}");
         message

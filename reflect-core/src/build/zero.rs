@@ -2,10 +2,10 @@
 
 use super::MAX_DEPTH;
 use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
-use crate::ptr::{Builder, Owned};
+use crate::ptr::{Builder, Mut, Owned};
 use crate::reflect::Reflect;
 use crate::table::{Kind, Record, Shape, marks};
-use crate::value::ValueMut;
+use crate::value::{Value, ValueMut};
 
 /// What a field gets when the caller gives it no value.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,15 +96,34 @@ impl Builder {
             return (self.ty().kind() != Kind::Array).then(|| self.empty(true)).flatten();
         };
         let mut value = self.serde_default(record, None).or_else(|| self.empty(true))?;
-        for index in 0..record.num_field() {
-            if let Some(default) = self.serde_default(record, Some(index)) {
-                value.as_mut().field(&"zero", index).ok()?.overwrite(&"zero", default).ok()?;
-            }
-        }
+        self.fill_zeros(value.as_mut());
         Some(value)
     }
 
-    fn serde_default(self, record: Record, field: Option<usize>) -> Option<Owned<'static>> {
+    /// Replaces each field that is zero with the result of its `default = ".."` function, in `value`
+    /// and in the structs that it contains directly.
+    fn fill_zeros(self, mut value: Mut<'_>) {
+        let (op, Some(record)) = (&"zero", self.ty().record()) else { return };
+        for index in 0..record.num_field() {
+            let field = value.reborrow().field(op, index);
+            let (Ok(builder), Ok(mut field)) = (self.part(op, record, index), field) else {
+                continue;
+            };
+            match self.serde_default(record, Some(index)) {
+                Some(default) if Value(field.as_ref()).is_zero() => {
+                    // Like a private field, a field that cannot be set keeps its value.
+                    _ = field.overwrite(op, default);
+                }
+                _ => builder.fill_zeros(field),
+            }
+        }
+    }
+
+    pub(crate) fn serde_default(
+        self,
+        record: Record,
+        field: Option<usize>,
+    ) -> Option<Owned<'static>> {
         core::cfg_select! {
             feature = "serde" => self.named_default(record, field),
             _ => { let _ = (record, field); None }

@@ -85,8 +85,8 @@ fn rest<'r>(
     part: Part<'_>,
 ) -> Option<&'r [Step<'static>]> {
     let is_taken = match (part, steps.first()) {
-        (Part::Field(field), Some(Step::Field(name))) if field.name() == name => true,
         (Part::Field(_), _) if parent.ty().is_dynamic() => return Some(steps),
+        (Part::Field(field), Some(Step::Field(name))) if field.name() == name => true,
         (Part::Content, _) => return Some(steps),
         (_, None) => false,
         (Part::Field(field), Some(_)) => return rest_in_record(steps, parent.record()?, field),
@@ -104,19 +104,29 @@ fn rest<'r>(
 /// Like [`rest`], for a field of `record`. A step may also name the active variant, a serialized
 /// name or a part of the field, as it may in [`Value::path`].
 fn rest_in_record<'r>(
-    mut steps: &'r [Step<'static>],
+    steps: &'r [Step<'static>],
     record: Record,
     field: Field,
 ) -> Option<&'r [Step<'static>]> {
-    let is_field = |index| record.at(index).name() == field.name();
-    while let [step, after @ ..] = steps {
-        match record.find_step(&"", step).ok()? {
-            Found::Field(index) => return is_field(index).then_some(after),
-            Found::Inside(index) => return is_field(index).then_some(steps),
-            Found::Variant(variant) if variant.record().is_same(record) => steps = after,
-            Found::Variant(_) => return None,
-        }
+    let (first, after) = steps.split_first()?;
+    // A name that is a field of another variant means only that field, so that a rule does not hide
+    // more than its author expects.
+    if let Step::Field(name) = first
+        && record.promoted(&"", name).is_err()
+        && record.owner().records().any(|other| other.promoted(&"", name).is_ok())
+    {
+        return None;
     }
-    // The path ends at the variant, so its rule applies to each field.
-    Some(steps)
+    let (found, steps) = match (record.find_step(&"", first).ok()?, after.first()) {
+        (Found::Variant(variant), _) if !variant.record().is_same(record) => return None,
+        // The path ends at the variant, so its rule applies to each field.
+        (Found::Variant(_), None) => return Some(after),
+        (Found::Variant(_), Some(next)) => (record.find_step(&"", next).ok()?, after),
+        (found, _) => (found, steps),
+    };
+    match found {
+        Found::Field(index) if record.at(index).name() == field.name() => Some(&steps[1..]),
+        Found::Inside(index) if record.at(index).name() == field.name() => Some(steps),
+        _ => None,
+    }
 }

@@ -255,6 +255,11 @@ impl Setter<'_> {
             let chosen = self.choose_field(builder, record, &mut index)?;
             builder.check_buildable(op, record)?;
             around.push((builder, Some((record, chosen))));
+            if index < self.path.steps().len()
+                && let Some(default) = builder.serde_default(record, Some(chosen))
+            {
+                break Ok(default);
+            }
             builder = builder.part(op, record, chosen)?;
         };
         let made = around.into_iter().try_rfold(

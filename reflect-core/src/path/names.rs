@@ -48,21 +48,26 @@ impl Record {
         let has_parts = |ty: &'static Type| !(ty.kind().is_basic() || ty.kind() == Kind::Opaque);
         let content =
             (self.is_newtype() && has_parts(self.at(0).ty().pointee())).then_some(Found::Inside(0));
-        let name = match step {
-            Step::Field(name) => name,
-            Step::Text(name) if content.is_none() => name,
+        let (name, missing) = match step {
+            Step::Field(name) => match self.promoted(op, name) {
+                Ok(field) => return Ok(through(&mut field.index())),
+                Err(error) => (name, error),
+            },
+            Step::Text(name) if content.is_none() && !self.owner().is_dynamic() => {
+                let why = "no field has that serialized name; write a Rust name without brackets";
+                (name, self.owner().error(op, Cause::Other(ErrorKind::NotFound, why)))
+            }
             _ => return content.ok_or_else(|| self.owner().wrong_kind(op, "an array or a slice")),
-        };
-        let missing = match self.promoted(op, name) {
-            Ok(field) => return Ok(through(&mut field.index())),
-            Err(error) => error,
         };
         if let Some(variant) = self.owner().variant_for_step(step) {
             let is_content = variant.record().is_same(self) && self.is_newtype();
             return Ok(if is_content { Found::Field(0) } else { Found::Variant(variant) });
         }
         let renamed = self.promote(&mut |record, report| {
-            (0..record.num_field()).filter(|&at| record.is_serialized_as(at, name)).for_each(report)
+            // A flattened field has no key of its own.
+            let has_key =
+                |&at: &usize| record.is_serialized_as(at, name) && !record.is_flattened(at);
+            (0..record.num_field()).filter(has_key).for_each(report)
         });
         match renamed {
             Search::Found(_, field) => Ok(through(&mut field.index())),

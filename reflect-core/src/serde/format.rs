@@ -17,6 +17,8 @@ pub(super) struct Format {
     pub names_columns: bool,
     /// Whether input can be read without knowing its type, and so can be buffered.
     pub describes_itself: bool,
+    /// Whether a list knows where it ends. In CSV, a list runs on into the fields after it.
+    pub ends_lists: bool,
     /// Whether the format writes a field that is `None`. TOML omits such a field.
     pub has_null: bool,
     /// Whether `Some(None)` and `Some(())` differ from `None`.
@@ -54,6 +56,7 @@ impl Format {
             names_fields,
             names_columns: names_fields || (is_csv && is_guessed),
             describes_itself: names_fields || is("rmp_serde::"),
+            ends_lists: !is_csv,
             has_null: !is_toml,
             nests_options: !(is_json
                 || is_toml

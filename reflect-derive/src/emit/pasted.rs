@@ -32,7 +32,9 @@ impl Pasted {
         // holds.
         let is_bare = last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
             && parts(ty).is_some_and(|parts| parts.is_empty());
-        if is_bare || generics.params.is_empty() {
+        // A macro could expand to a type with `_`, which each expression would infer separately.
+        let has_macro = ty.to_token_stream().to_string().contains('!');
+        if (is_bare || generics.params.is_empty()) && !has_macro {
             // Fields whose types are spelled alike share a table. They all get the first field's
             // tokens, so the check on each field also compares it with the table's type.
             let Some(spelling) = spelling(ty) else { return ty.to_token_stream() };

@@ -5,32 +5,40 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::TypePath;
 
+use crate::emit::pasted::Pasted;
 use crate::parse::attributes::Attributes;
 use crate::parse::model::Item;
 use crate::syntax::{mentions, replace_idents};
 
 /// Generates a row for the type itself and for each exported field, if it names a function.
-pub fn rows(item: &Item<'_>) -> Vec<TokenStream> {
+pub fn rows(item: &Item<'_>, pasted: &mut Pasted) -> Vec<TokenStream> {
     let mut rows = Vec::new();
     if !item.attrs.probes("Deserialize") || item.attrs.remote.is_some() {
         return rows;
     } else if item.generics.params.is_empty() {
-        rows.extend(row(item, [0, 0], &item.attrs, item.subject()));
+        rows.extend(row(item, [0, 0], &item.attrs, item.subject(), quote!(Self)));
     }
     for (index, record) in item.records.iter().enumerate() {
         let variant = if item.is_enum { index + 1 } else { 0 };
         for (field, number) in record.shown().zip(1..).filter(|(field, _)| field.exported) {
-            rows.extend(row(item, [variant, number], &field.attrs, field.ty.to_token_stream()));
+            if !field.attrs.serde.is_empty() {
+                let (ty, checked) =
+                    (field.ty.to_token_stream(), pasted.field(field.ty, item.generics));
+                rows.extend(row(item, [variant, number], &field.attrs, ty, checked));
+            }
         }
     }
     rows
 }
 
+/// `checked` is the name under which `ty` is compared with the real field (T8). A `const` item cannot
+/// use that name, so each function is declared for `ty` and then required to fit `checked`.
 fn row(
     item: &Item<'_>,
     place: [usize; 2],
     attrs: &Attributes,
     ty: TokenStream,
+    checked: TokenStream,
 ) -> Option<TokenStream> {
     // Generic types and paths are left out. A function for a type parameter may need bounds that
     // the table lacks, and a function for a type with a lifetime may borrow from the input.
@@ -70,14 +78,14 @@ fn row(
     // A `const` item does not inherit the enclosing `unsafe` block, so the user's function is
     // called from safe code.
     let load = load.map_or(quote!(__std::None), |call| {
-        quote!(__std::Some(__load({
+        quote!(__std::Some(__load::<#checked>({
             #[allow(unused_imports)]
             const __LOAD: __Load<#ty> = |__from @ _, __out @ _| __store(__out, #call);
             __LOAD
         })))
     });
     let default = default.map_or(quote!(__std::None), |function| {
-        quote!(__std::Some(__default({
+        quote!(__std::Some(__default::<#checked>({
             const __DEFAULT: __Make<#ty> = |__out @ _| _ = __out.write(#function());
             __DEFAULT
         })))

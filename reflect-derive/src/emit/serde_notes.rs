@@ -30,7 +30,8 @@ pub fn added_to(own: TokenStream, item: &Item<'_>, tables: &Tables<'_>) -> Token
         .filter(is_skipped)
         .map(|field| tables.pasted.borrow_mut().field(field.ty, item.generics))
         .collect();
-    let (attributes, functions) = (attributes(item), serde_functions::rows(item));
+    let (attributes, functions) =
+        (attributes(item), serde_functions::rows(item, &mut tables.pasted.borrow_mut()));
     let needs_samples = may_borrow(item) || item.has_type_params();
     let notes = (needs_samples || !attributes.is_empty() || !skipped.is_empty()).then(|| {
         let samples = if needs_samples { samples(item) } else { Vec::new() };

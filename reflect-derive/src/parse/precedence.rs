@@ -24,6 +24,11 @@ pub fn preserve(mut input: DeriveInput) -> DeriveInput {
 }
 
 fn in_fields(fields: &mut Fields) {
+    // The generated code puts `&mut` before a field's type.
+    for field in fields.iter_mut().filter(|field| is_sum(&field.ty)) {
+        let ty = &field.ty;
+        field.ty = syn::parse_quote!((#ty));
+    }
     fields
         .iter_mut()
         .filter(|field| may_hold_operator(&field.ty))

@@ -34,4 +34,15 @@ macro_rules! declare {
 }
 declare!(u8);
 
+// The derive replaces `Self` with the type's name in a field's serde function.
+macro_rules! by_name {
+    (Self) => { Box<u64> };
+    ($other:tt) => { usize };
+}
+#[derive(Reflect, serde::Serialize)]
+struct WithDefault {
+    #[serde(default = "usize::default")]
+    pub field: by_name!(Self),
+}
+
 fn main() {}

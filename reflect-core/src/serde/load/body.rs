@@ -111,8 +111,8 @@ impl Loader<'_> {
                         items.next(&mut |input| read(this, number, input).map_err(at_name))?;
                     if is_given { Ok(()) } else { Err(Failure::invalid_length(number, body)) }
                 })?;
-                // TOML leaves this check to the caller. In CSV, the next item is another field.
-                if this.format.describes_itself {
+                // TOML leaves this check to the caller.
+                if this.format.ends_lists {
                     items.next(&mut |_| {
                         Err(Failure::ours(format_args!(
                             "too many elements, expected {}",

@@ -129,8 +129,7 @@ impl Loader<'_> {
         input.with(array_len.map_or(Hint::Seq, Hint::Tuple), &"a list", |event| {
             let Event::Seq(items) = event else { return Err(event.mismatch(&"a list")) };
             self.nest(|this| {
-                // In CSV, the item after an array's last element is another field.
-                let (mut index, end) = (0, array_len.filter(|_| !this.format.describes_itself));
+                let (mut index, end) = (0, array_len.filter(|_| !this.format.ends_lists));
                 let mut push = |input: &mut dyn Input<'_>| match &mut collector {
                     Collector::Run(_, buffer) => {
                         buffer.push_with(elem, |to| this.build_in(elem, to, input))

@@ -329,3 +329,19 @@ fn an_option_takes_any_path_that_reaches_the_value() {
     }
     assert!(!diff(&Endless(None), &Endless(None)).ignore("missing").is_empty());
 }
+
+#[test]
+fn a_name_that_is_both_a_field_and_a_variant_ignores_only_the_field() {
+    #[derive(Reflect, ::serde::Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Source {
+        File { path: u8 },
+        Path { depth: u8 },
+    }
+    let (file, path) = (|path| Source::File { path }, |depth| Source::Path { depth });
+
+    assert!(diff(&file(1), &file(2)).ignore("path").is_empty());
+    assert!(!diff(&path(1), &path(2)).ignore("path").is_empty());
+    assert!(diff(&path(1), &path(2)).ignore("Path").is_empty());
+    assert!(!diff(&path(1), &path(2)).ignore("Path.Path").is_empty());
+}

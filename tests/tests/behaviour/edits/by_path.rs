@@ -250,12 +250,24 @@ fn a_new_struct_gets_the_defaults_that_a_file_would_give_it() {
             #[serde(default = "yes")]
             verify: bool,
         },
+        Proxied {
+            #[serde(default = "remote")]
+            proxy: Proxy,
+        },
+    }
+    fn remote() -> Proxy {
+        Proxy { port: 1, host: [10, 0, 0, 1].into() }
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    struct Client {
+        pub tls: Tls,
     }
     #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
     #[serde(default)]
     struct Settings {
         pub tls: Option<Box<Tls>>,
         pub proxies: Vec<Proxy>,
+        pub client: Option<Client>,
         pub mode: Mode,
     }
 
@@ -263,6 +275,8 @@ fn a_new_struct_gets_the_defaults_that_a_file_would_give_it() {
         ("tls.cert", "a", r#"{"tls": {"cert": "a"}}"#),
         ("tls.verify", "no", r#"{"tls": {"cert": "", "verify": false}}"#),
         ("proxies[0].port", "1", r#"{"proxies": [{"port": 1}]}"#),
+        ("client.tls.cert", "a", r#"{"client": {"tls": {"cert": "a"}}}"#),
+        ("mode.Proxied.proxy.port", "1", r#"{"mode": {"Proxied": {}}}"#),
         ("mode", "on", r#"{"mode": {"On": {}}}"#),
         ("mode.On.level", "2", r#"{"mode": {"On": {"level": 2}}}"#),
     ] {
