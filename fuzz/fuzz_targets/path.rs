@@ -63,7 +63,9 @@ static ROOT: LazyLock<Root> = LazyLock::new(|| {
 fn outcome(text: &str, result: Result<Value<'_>, Error>) -> Result<String, String> {
     result.map(|value| sprintf("%T %#[1]v", &[value])).map_err(|error| {
         // An error starts with the name of the call that failed.
-let message = error.to_string().replacen("`at`", "`path`", 1);
+        let message = error.to_string();
+        let message =
+            message.strip_prefix("`at`").map_or(message.clone(), |rest| format!("`path`{rest}"));
         assert!(!message.contains(char::is_control), "a raw control character in {message:?}");
         assert!(error.position().is_some_and(|at| text.is_char_boundary(at)), "{message}");
         message

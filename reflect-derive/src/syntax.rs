@@ -188,3 +188,12 @@ pub fn replace_idents(
     };
     tokens.into_iter().map(each).collect()
 }
+
+/// Whether `tokens` may contain a macro call, whose expansion the derive cannot see.
+pub fn has_macro(tokens: impl ToTokens) -> bool {
+    tokens.into_token_stream().into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_macro(group.stream()),
+        TokenTree::Punct(punct) => punct.as_char() == '!',
+        _ => false,
+    })
+}

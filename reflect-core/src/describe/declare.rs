@@ -47,7 +47,9 @@ unsafe impl __Mode for __Print {
 ///
 /// # Safety
 /// The header describes `Self`, as T1 to T3 require.
-pub unsafe trait __Declared<M, By = ()> {
+// `By` comes before `M`, because the orphan rule lets a description implement this trait for another
+// crate's type only if a local type comes before each type parameter.
+pub unsafe trait __Declared<By, M> {
     /// The header.
     const HEADER: __Header;
 }
@@ -138,7 +140,7 @@ fn no_build(_: usize, _: *const Addr, _: Addr) {
 
 /// Makes a derived type's table from its header. The compiler limits how deeply constants nest, so
 /// this must use few nested constants for each level of nested structs.
-pub const fn __declared<T: __Declared<M, By>, M: __Mode, By>() -> Type {
+pub const fn __declared<T: __Declared<By, M>, M: __Mode, By>() -> Type {
     let __Header { module, names, name_len, flags: declared, own, extras, body } = T::HEADER;
     let traits = const { &T::HEADER.traits(M::WRITES) };
     let (kind, shape) = match (body, const { &T::HEADER.variants(M::WRITES) }) {

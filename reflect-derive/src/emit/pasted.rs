@@ -11,7 +11,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Type};
 
-use crate::syntax::{ends, last_segment, parts};
+use crate::syntax::{ends, has_macro, last_segment, parts};
 
 /// The associated types of one private trait, `__Pasted`.
 #[derive(Default)]
@@ -33,8 +33,7 @@ impl Pasted {
         let is_bare = last_segment(ty).is_some_and(|segment| segment.arguments.is_none())
             && parts(ty).is_some_and(|parts| parts.is_empty());
         // A macro could expand to a type with `_`, which each expression would infer separately.
-        let has_macro = ty.to_token_stream().to_string().contains('!');
-        if (is_bare || generics.params.is_empty()) && !has_macro {
+        if (is_bare || generics.params.is_empty()) && !has_macro(ty) {
             // Fields whose types are spelled alike share a table. They all get the first field's
             // tokens, so the check on each field also compares it with the table's type.
             let Some(spelling) = spelling(ty) else { return ty.to_token_stream() };

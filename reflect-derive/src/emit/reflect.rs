@@ -35,6 +35,9 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
             quote!(for<'__a> #subject: ::core::marker::Sized, for<'__a> #tail: ::core::marker::Sized,),
         );
     }
+    // A `where` clause rejects an elided lifetime, which the table's expression would infer as
+    // `'static` (T8).
+    bounds.extend(item.attrs.remote.as_ref().map(|remote| quote!(#remote:,)));
 
     let tables = Tables::new(&item);
     let header = header(&item, &tables);
@@ -44,7 +47,7 @@ pub fn expand(item: Item<'_>, checked: Result<(), TokenStream>) -> TokenStream {
     };
     let declared = item.impl_header_with(
         quote!(__M: __Mode),
-        quote!(__Declared<__M, #by>),
+        quote!(__Declared<#by, __M>),
         item.subject(),
         &bounds,
     );

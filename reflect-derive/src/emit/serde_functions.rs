@@ -8,7 +8,7 @@ use syn::TypePath;
 use crate::emit::pasted::Pasted;
 use crate::parse::attributes::Attributes;
 use crate::parse::model::Item;
-use crate::syntax::{mentions, replace_idents};
+use crate::syntax::{has_macro, mentions, replace_idents};
 
 /// Generates a row for the type itself and for each exported field, if it names a function.
 pub fn rows(item: &Item<'_>, pasted: &mut Pasted) -> Vec<TokenStream> {
@@ -41,7 +41,8 @@ fn row(
     checked: TokenStream,
 ) -> Option<TokenStream> {
     // Generic types and paths are left out. A function for a type parameter may need bounds that
-    // the table lacks, and a function for a type with a lifetime may borrow from the input.
+    // the table lacks, and a function for a type with a lifetime may borrow from the input. A
+    // macro call could expand to either.
     let concrete = |tokens: TokenStream| {
         let is_generic = mentions(&tokens, &|ident, is_lifetime| {
             (is_lifetime && ident != "static")
@@ -49,7 +50,7 @@ fn row(
                 || item.generics.const_params().any(|param| param.ident == *ident)
                 || (ident == "Self" && !item.generics.params.is_empty())
         });
-        (!is_generic).then(|| {
+        (!is_generic && !has_macro(&tokens)).then(|| {
             replace_idents(tokens, &|ident| (ident == "Self").then(|| item.ident.to_token_stream()))
         })
     };

@@ -11,7 +11,7 @@ use super::signature::{Call, Method, Param, Passing};
 use crate::emit::field_table::{Context, Role};
 use crate::emit::pasted::Pasted;
 use crate::parse::attributes::Attributes;
-use crate::syntax::last_segment;
+use crate::syntax::{has_macro, last_segment};
 
 impl Method {
     pub fn row(
@@ -31,6 +31,13 @@ impl Method {
         let context = |role| Context { generics, own_name: None, attrs, role, mode: "__Full" };
         let params = call.params.iter().map(|param| param.row(&context(Role::Parameter)));
         let result_table = context(Role::Result).table(result, &result.to_token_stream());
+        // A macro could expand to a type with `_`, which the table and the thunk would infer
+        // separately. An associated type rejects `_` (T8).
+        for ty in
+            call.params.iter().map(|param| &param.ty).chain([result]).filter(|ty| has_macro(ty))
+        {
+            pasted.result(ty, core, conditions);
+        }
         let written =
             (!call.result_names_lifetime).then(|| pasted.result(result, core, conditions));
         let keeps = written

@@ -34,15 +34,17 @@ macro_rules! declare {
 }
 declare!(u8);
 
-// The derive replaces `Self` with the type's name in a field's serde function.
-macro_rules! by_name {
-    (Self) => { Box<u64> };
-    ($other:tt) => { usize };
-}
+// In a field's serde function, the derive replaces `Self` with the name that is on another line.
 #[derive(Reflect, serde::Serialize)]
 struct WithDefault {
-    #[serde(default = "usize::default")]
-    pub field: by_name!(Self),
+    #[serde(default = "Default::default")]
+    pub field: [u8; Self::line() % 8],
+}
+impl WithDefault {
+    #[track_caller]
+    const fn line() -> usize {
+        std::panic::Location::caller().line() as usize
+    }
 }
 
 fn main() {}

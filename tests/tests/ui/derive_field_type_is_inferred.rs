@@ -13,4 +13,27 @@ macro_rules! declare {
 }
 declare!(u8);
 
+// `#[methods]` erases the lifetimes that a method declares.
+macro_rules! by_lifetime {
+    ('a) => { Vec<usize> };
+    ($other:lifetime) => { Vec<_> };
+}
+#[derive(Reflect)]
+struct Store;
+#[reflect_core::methods]
+impl Store {
+    pub fn put<'a>(&'a self, _items: by_lifetime!('a)) {}
+}
+
+pub struct Real<'a> {
+    pub text: &'a str,
+    pub len: u8,
+}
+#[derive(Reflect)]
+#[reflect(remote = Real<'_>, bound = "Self: 'static")]
+struct Elided {
+    pub text: &'static str,
+    pub len: u8,
+}
+
 fn main() {}

@@ -5,8 +5,8 @@ use reflect_core::{Reflect, type_of};
 struct Wide(u64);
 struct Narrow(u8);
 
-impl __Declared<__Full> for Narrow {
-    const HEADER: __Header = <Wide as __Declared<__Full>>::HEADER;
+impl __Declared<(), __Full> for Narrow {
+    const HEADER: __Header = <Wide as __Declared<(), __Full>>::HEADER;
 }
 
 fn edit() {

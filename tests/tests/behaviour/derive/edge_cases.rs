@@ -515,3 +515,17 @@ fn a_macro_argument_may_be_a_dyn_type_with_a_plus() {
     let holder = Holder { shown: &1, all: vec![Box::new('a')] };
     assert_eq!(format!("{holder:?}"), "Holder { shown: 1, all: ['a'] }");
 }
+
+#[test]
+fn a_macro_may_hide_self_in_a_field_with_a_serde_function() {
+    macro_rules! link {
+        () => { Option<Box<Self>> };
+    }
+    #[derive(Reflect, ::serde::Serialize)]
+    struct Node {
+        #[serde(default = "Option::default")]
+        pub next: link!(),
+    }
+
+    assert!(type_of::<Node>().field(0).unwrap().ty().is::<Option<Box<Node>>>());
+}

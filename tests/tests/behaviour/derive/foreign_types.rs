@@ -410,3 +410,34 @@ fn a_leaf_whose_traits_were_not_seen_says_so() {
     let error = reflect_core::deep_equal(&aliased(), &aliased()).unwrap_err();
     assert!(error.to_string().contains("no alias"), "{error}");
 }
+
+#[test]
+fn a_description_applies_to_a_type_from_another_crate() {
+    use std::net::Shutdown;
+    use std::ops::RangeFrom;
+
+    #[derive(Reflect)]
+    #[reflect(remote = Shutdown)]
+    enum ShutdownDef {
+        Read,
+        Write,
+        Both,
+    }
+    #[derive(Reflect)]
+    #[reflect(remote = RangeFrom<T>)]
+    struct RangeFromDef<T> {
+        pub start: T,
+    }
+    #[derive(Reflect)]
+    struct Socket {
+        #[reflect(with = ShutdownDef)]
+        pub closed: Vec<Shutdown>,
+        #[reflect(with = RangeFromDef<u16>)]
+        pub ports: RangeFrom<u16>,
+    }
+
+    let mut socket = Socket { closed: vec![Shutdown::Read], ports: 1.. };
+    value_of_mut(&mut socket).parse_at("closed[0]", "both").unwrap();
+    value_of_mut(&mut socket).parse_at("ports.start", "1024").unwrap();
+    assert_eq!((socket.closed, socket.ports), (vec![Shutdown::Both], 1024..));
+}
