@@ -6,6 +6,7 @@ mod zero;
 
 pub(crate) use assemble::Collector;
 pub(crate) use parse::variants_named;
+pub(crate) use zero::Filler;
 
 use crate::error::Error;
 #[cfg(doc)]

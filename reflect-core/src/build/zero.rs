@@ -2,10 +2,10 @@
 
 use super::MAX_DEPTH;
 use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
-use crate::ptr::{Builder, Mut, Owned};
+use crate::ptr::{Builder, Owned};
 use crate::reflect::Reflect;
 use crate::table::{Kind, Record, Shape, marks};
-use crate::value::{Value, ValueMut};
+use crate::value::ValueMut;
 
 /// What a field gets when the caller gives it no value.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,13 +73,13 @@ impl Builder {
         self.zero_within(Filler::Zero, MAX_DEPTH)
     }
 
-    /// Builds the value that an edit by path starts from. It is the zero value, except that serde's
-    /// `default = ".."` functions apply, as they do to a key that a file omits.
+    /// Like [`zero`](Self::zero), but parts without a `Default` use serde's `default = ".."`.
     pub(crate) fn initial(self) -> Result<Owned<'static>, Error> {
         self.zero_within(Filler::SerdeDefault, MAX_DEPTH)
     }
 
-    /// Like [`initial`](Self::initial), for one field of this type.
+    /// Returns the value that a field of a new struct or variant starts with: the result of its
+    /// `#[serde(default = "..")]` function, or else its zero value.
     pub(crate) fn initial_field(
         self,
         op: Op,
@@ -90,33 +90,12 @@ impl Builder {
     }
 
     /// Returns the type's `Default`, its empty value, or what its `default = ".."` function gives.
-    fn own_default(self, filler: Filler) -> Option<Owned<'static>> {
-        let Some(record) = self.ty().record().filter(|_| filler == Filler::SerdeDefault) else {
-            // Skip arrays, because `empty` would allocate the whole array before it returned `None`.
-            return (self.ty().kind() != Kind::Array).then(|| self.empty(true)).flatten();
-        };
-        let mut value = self.serde_default(record, None).or_else(|| self.empty(true))?;
-        self.fill_zeros(value.as_mut());
-        Some(value)
-    }
-
-    /// Replaces each field that is zero with the result of its `default = ".."` function, in `value`
-    /// and in the structs that it contains directly.
-    fn fill_zeros(self, mut value: Mut<'_>) {
-        let (op, Some(record)) = (&"zero", self.ty().record()) else { return };
-        for index in 0..record.num_field() {
-            let field = value.reborrow().field(op, index);
-            let (Ok(builder), Ok(mut field)) = (self.part(op, record, index), field) else {
-                continue;
-            };
-            match self.serde_default(record, Some(index)) {
-                Some(default) if Value(field.as_ref()).is_zero() => {
-                    // Like a private field, a field that cannot be set keeps its value.
-                    _ = field.overwrite(op, default);
-                }
-                _ => builder.fill_zeros(field),
-            }
-        }
+    pub(crate) fn own_default(self, filler: Filler) -> Option<Owned<'static>> {
+        let record = self.ty().record().filter(|_| filler == Filler::SerdeDefault);
+        // Skip arrays, because `empty` would allocate the whole array before it returned `None`.
+        record
+            .and_then(|record| self.serde_default(record, None))
+            .or_else(|| (self.ty().kind() != Kind::Array).then(|| self.empty(true)).flatten())
     }
 
     pub(crate) fn serde_default(

@@ -6,7 +6,7 @@ use core::time::Duration;
 
 use super::collections::NewEntry;
 use super::{Access, Editor, edit};
-use crate::build::variants_named;
+use crate::build::{Filler, variants_named};
 use crate::error::{Error, ErrorKind, Op, PathCall};
 use crate::path::{Found, Key, Path, Step};
 use crate::ptr::{Builder, Mut, Owned};
@@ -28,8 +28,8 @@ impl ValueMut<'_> {
     /// - another variant of an enum, where a step names it.
     ///
     /// A new struct or variant starts as its [zero value](Builder::zero). With the `serde` feature,
-    /// its `#[serde(default = "..")]` functions apply too. A part behind an `Rc` or an `Arc` that has other owners is set as by
-    /// [`Patch::apply`](crate::Patch::apply).
+    /// its `#[serde(default = "..")]` functions apply too. A part behind an `Rc` or an `Arc` that has
+    /// other owners is set as by [`Patch::apply`](crate::Patch::apply).
     ///
     /// # Errors
     /// - [`ErrorKind::Syntax`] if the path, or a key in it, is malformed.
@@ -245,11 +245,14 @@ impl Setter<'_> {
                     index += 1;
                     variant.record()
                 }
-                None => match (builder.initial(), builder.ty().record()) {
-                    // The type has no zero value. Build it from its fields, so that the field on
-                    // the path does not need one.
-                    (Err(_), Some(record)) => record,
-                    (zero, _) => break zero,
+                None => match (builder.own_default(Filler::SerdeDefault), builder.ty().record()) {
+                    (Some(mut default), _) => {
+                        self.apply_serde_defaults(default.value_mut(), index);
+                        break Ok(default);
+                    }
+                    // Build the type from its fields, so that the field on the path needs no zero.
+                    (None, Some(record)) => record,
+                    (None, None) => break builder.initial(),
                 },
             };
             let chosen = self.choose_field(builder, record, &mut index)?;
@@ -274,6 +277,31 @@ impl Setter<'_> {
             },
         );
         made.map_err(|error| error.during(op))
+    }
+
+    /// Applies the `#[serde(default = "..")]` functions of the structs that the path passes through
+    /// in a new value. A file that set only this path would have the same effect. The result
+    /// has no meaning: a step that fails here is reported when the caller follows it.
+    fn apply_serde_defaults(&self, mut value: ValueMut<'_>, mut index: usize) -> Option<()> {
+        for _ in 0..MAX_HOPS {
+            self.path.steps().get(index)?;
+            let builder = Value(value.0.as_ref()).builder().ok()?;
+            let Some(record) = builder.ty().record() else {
+                value = value.elem().ok()?;
+                continue;
+            };
+            let chosen = self.choose_field(builder, record, &mut index).ok()?;
+            for other in (0..record.num_field()).filter(|&field| field != chosen) {
+                if let Ok(mut field) = value.0.reborrow().field(self.op, other)
+                    && let Some(default) = builder.serde_default(record, Some(other))
+                {
+                    // Like a private field, a field that cannot be set keeps its value.
+                    _ = field.overwrite(self.op, default);
+                }
+            }
+            value = value.field(chosen).ok()?;
+        }
+        None
     }
 
     /// Returns the field that the step at `index` leads to, and advances `index` if the step names

@@ -22,8 +22,10 @@ pub fn rows(item: &Item<'_>, pasted: &mut Pasted) -> Vec<TokenStream> {
         let variant = if item.is_enum { index + 1 } else { 0 };
         for (field, number) in record.shown().zip(1..).filter(|(field, _)| field.exported) {
             if !field.attrs.serde.is_empty() {
-                let (ty, checked) =
-                    (field.ty.to_token_stream(), pasted.field(field.ty, item.generics));
+                let checked = pasted.field(field.ty, item.generics);
+                // Without generic parameters, `checked` is concrete even if it names a macro call.
+                let is_concrete = item.generics.params.is_empty();
+                let ty = if is_concrete { checked.clone() } else { field.ty.to_token_stream() };
                 rows.extend(row(item, [variant, number], &field.attrs, ty, checked));
             }
         }
@@ -31,8 +33,8 @@ pub fn rows(item: &Item<'_>, pasted: &mut Pasted) -> Vec<TokenStream> {
     rows
 }
 
-/// `checked` is the name under which `ty` is compared with the real field (T8). A `const` item cannot
-/// use that name, so each function is declared for `ty` and then required to fit `checked`.
+/// `checked` is the name under which `ty` is compared with the real field (T8). That name may use
+/// `Self`, which a `const` item cannot. So each function is declared for `ty`, and must fit `checked`.
 fn row(
     item: &Item<'_>,
     place: [usize; 2],

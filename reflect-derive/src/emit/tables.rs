@@ -230,20 +230,20 @@ impl<'a> Tables<'a> {
     fn discriminants(&self) -> TokenStream {
         let repr =
             self.item.attrs.repr.iter().find(|repr| INTEGERS.iter().any(|name| repr == name));
-        let is_remote = self.item.attrs.remote.is_some();
+        let (is_remote, unsigned) =
+            (self.item.attrs.remote.is_some(), repr.is_some_and(|it| it == "u128"));
         if (repr.is_none() || is_remote) && self.item.all_fields().next().is_some() {
             return quote!(discriminants: __std::None, unsigned: false);
         } else if is_remote {
             let (indices, paths) =
                 ((0..).map(number), self.item.records.iter().map(|record| &record.path));
-            return quote!(discriminants: __std::Some(&[#((#indices, #paths as _)),*]), unsigned: false);
+            return quote!(discriminants: __std::Some(&[#((#indices, #paths as _)),*]), unsigned: #unsigned);
         }
         let repr = repr.cloned().unwrap_or_else(|| format_ident!("isize"));
         let written = self.item.records.iter().enumerate().filter_map(|(index, record)| {
             let value = record.discriminant?;
             Some(quote!((#index, const { let __value: ::core::primitive::#repr = #value; __value as _ })))
         });
-        let unsigned = repr == "u128";
         quote!(discriminants: __std::Some(&[#(#written),*]), unsigned: #unsigned)
     }
 

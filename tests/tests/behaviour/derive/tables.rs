@@ -192,6 +192,15 @@ fn discriminants_are_apart_from_indices() {
         Fits = i128::MAX as u128,
         Beyond,
     }
+    #[derive(Reflect)]
+    #[reflect(remote = Wide)]
+    #[repr(u128)]
+    enum WideDescription {
+        Fits,
+        Beyond,
+    }
+    let described = reflect_core::value_described::<WideDescription, _>(&Wide::Beyond);
+    assert_eq!(described.variant().unwrap().discriminant(), None);
     let all = |ty: &'static Type| {
         ty.variants().unwrap().map(|variant| variant.discriminant()).collect::<Vec<_>>()
     };

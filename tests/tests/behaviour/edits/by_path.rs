@@ -316,3 +316,42 @@ fn a_name_on_a_list_or_a_leaf_says_what_to_write() {
         assert!(message(reflect_core::value_of(&value).path(path)).contains(advice));
     }
 }
+
+#[test]
+fn serdes_defaults_apply_along_the_path_and_nowhere_else() {
+    macro_rules! count {
+        () => {
+            u8
+        };
+    }
+    fn three() -> u8 {
+        3
+    }
+    fn must_be_given() -> String {
+        panic!("the name has no default")
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    struct Retry {
+        #[serde(default = "three")]
+        pub times: count!(),
+        #[serde(default = "must_be_given")]
+        pub name: String,
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    #[serde(default)]
+    struct Job {
+        pub id: u8,
+        pub retry: Retry,
+        pub boxed: Box<Retry>,
+    }
+
+    for (path, file) in [
+        ("id", r#"{"id": 1}"#),
+        ("retry.name", r#"{"retry": {"name": "1"}}"#),
+        ("boxed.name", r#"{"boxed": {"name": "1"}}"#),
+    ] {
+        let mut job = None::<Job>;
+        value_of_mut(&mut job).parse_at(path, "1").unwrap();
+        assert_eq!(job, serde_json::from_str(file).unwrap(), "{path}");
+    }
+}
