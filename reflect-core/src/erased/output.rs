@@ -64,6 +64,11 @@ pub trait WriteTo {
     fn origin(&self) -> Option<(usize, TypeId)> {
         None
     }
+
+    /// Returns the name of the value's type, under the same condition as [`origin`](Self::origin).
+    fn type_name(&self) -> &'static str {
+        ""
+    }
 }
 
 pub type Part<'a> = &'a dyn WriteTo;
@@ -75,6 +80,10 @@ impl<T: Serialize + ?Sized> WriteTo for &T {
 
     fn origin(&self) -> Option<(usize, TypeId)> {
         Some((core::ptr::from_ref::<T>(self).addr(), typeid::of::<T>()))
+    }
+
+    fn type_name(&self) -> &'static str {
+        core::any::type_name::<T>()
     }
 }
 
@@ -179,6 +188,12 @@ pub(crate) struct ToFormat<'a>(pub Part<'a>);
 impl Serialize for ToFormat<'_> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        // Wrapping a `Sink` would add an adapter at each level of nesting. Every token would pass
+        // through all of them, so time and stack would grow with the square of the depth.
+        let to = match crate::ptr::write_if_sink(self.0, to) {
+            Ok(written) => return written,
+            Err(other) => other,
+        };
         let mut output =
             Format { is_human_readable: to.is_human_readable(), state: State::Ready(to) };
         match (self.0.write_to(&mut output), output.state) {

@@ -73,6 +73,8 @@ pub use place::Identity;
 pub(crate) use place::{Exclusive, Mut, Place, Ref, Shared};
 pub(crate) use scalar::Integer;
 pub use scalar::Scalar;
+#[cfg(feature = "serde")]
+pub(crate) use serde_traits::write_if_sink;
 pub(crate) use stack::Stack;
 pub(crate) use storage::{stash, stash_with};
 pub use text::{ShortText, TextBuffer};

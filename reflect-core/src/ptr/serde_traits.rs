@@ -1,7 +1,11 @@
-//! Calls to the serde impls and functions that a table recorded.
+//! The `unsafe` calls that serde support needs, chiefly to the impls and functions in a table.
+
+use core::mem::{ManuallyDrop, transmute_copy};
+
+use serde::Serializer;
 
 use super::{Builder, Owned, Ref};
-use crate::erased::{Input, Outcome, Output, WriteTo};
+use crate::erased::{Input, Outcome, Output, Part, Sink, WriteTo};
 use crate::table::serde_attributes::functions;
 use crate::table::{LoadFn, Record, SerializeFn};
 
@@ -21,6 +25,25 @@ impl<'a> Ref<'a> {
     pub fn own_serialize(self) -> Option<impl WriteTo + use<'a>> {
         Some(Own(self, self.ty.traits().serialize.filter(|_| !self.is_unaligned())?))
     }
+}
+
+/// Writes `part` directly to the [`Output`] of `to`, if `S` is [`Sink`]. Otherwise returns `to`.
+#[inline]
+pub(crate) fn write_if_sink<S: Serializer>(
+    part: Part<'_>,
+    to: S,
+) -> Result<Result<S::Ok, S::Error>, S> {
+    if typeid::of::<S>() != typeid::of::<Sink<'_>>() {
+        return Err(to);
+    }
+    // SAFETY: the two types differ at most in a lifetime, so `S` is `Sink<'x>` for some `'x` that
+    // outlives this call. The copy replaces `to`, and is used only within this call. An `Output` is
+    // unsized and is reached only through its methods, so nothing can be stored under `'x`.
+    let Sink(output) = unsafe { transmute_copy::<S, Sink<'_>>(&ManuallyDrop::new(to)) };
+    let written = ManuallyDrop::new(part.write_to(output));
+    // SAFETY: the only `Serializer` impl of `Sink` has `Ok = ()` and `Error = Failure`, which have
+    // no lifetimes, so this is the same type. The original is not dropped.
+    Ok(unsafe { transmute_copy::<Outcome, Result<S::Ok, S::Error>>(&written) })
 }
 
 impl Builder {

@@ -157,16 +157,21 @@ impl Content {
 
     /// Compares data by the rules of RFC 6902: the order of keys is ignored, and `1` equals `1.0`.
     pub fn equals(&self, other: &Content) -> bool {
+        self.equals_where(other, &|_, _| true)
+    }
+
+    /// Like [`equals`](Self::equals), but each pair of equal atoms must also satisfy `accepts`.
+    pub fn equals_where(&self, other: &Content, accepts: &dyn Fn(Atom, Atom) -> bool) -> bool {
         match (self.bare(), other.bare()) {
             (Content::Null, Content::Null) => true,
             (Content::Bytes(a), Content::Bytes(b)) => a == b,
             (Content::List(a), Content::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.equals(b))
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.equals_where(b, accepts))
             }
             (Content::Map(a), Content::Map(b)) => {
                 let theirs = other.by_key();
                 let has = |(key, value): &(Content, Content)| {
-                    theirs.get(&key.key_text()).is_some_and(|it| value.equals(it))
+                    theirs.get(&key.key_text()).is_some_and(|it| value.equals_where(it, accepts))
                 };
                 a.len() == b.len() && a.iter().all(has)
             }
@@ -174,7 +179,7 @@ impl Content {
                 a @ (Content::Text(_) | Content::Atom(Atom::Char(_))),
                 b @ (Content::Text(_) | Content::Atom(Atom::Char(_))),
             ) => a.key_text() == b.key_text(),
-            (a, b) => a.atom().zip(b.atom()).is_some_and(|(a, b)| are_equal(a, b)),
+            (a, b) => a.atom().zip(b.atom()).is_some_and(|(a, b)| are_equal(a, b) && accepts(a, b)),
         }
     }
 

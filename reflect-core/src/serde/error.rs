@@ -215,21 +215,33 @@ impl Failure {
 /// Returns the part of another crate's error message that is known to quote no input, or a generic
 /// message if the wording is not recognized.
 fn without_input(message: &str, ty: &Type) -> String {
-    const SAFE: [&str; 11] = [
-        "missing field `",
-        "duplicate field `",
-        "data did not match any variant",
-        "EOF while ",
-        "expected `",
+    // A validator's message may start like one of these and go on to quote its input, so the whole
+    // message must match.
+    const SAFE: [&str; 16] = [
+        "EOF while parsing a list",
+        "EOF while parsing an object",
+        "EOF while parsing a string",
+        "EOF while parsing a value",
+        "expected `:`",
+        "expected `,` or `]`",
+        "expected `,` or `}`",
+        "expected `\"`",
         "expected value",
-        "trailing c",
-        "key must be",
+        "trailing comma",
+        "trailing characters",
+        "key must be a string",
         "invalid escape",
         "invalid number",
-        "control character",
+        "number out of range",
+        r"control character (\u0000-\u001F) found while parsing a string",
     ];
-    const QUOTING: [&str; 5] =
-        ["invalid type", "invalid value", "invalid length", "unknown variant", "unknown field"];
+    const QUOTING: [&str; 5] = [
+        "invalid type: ",
+        "invalid value: ",
+        "invalid length ",
+        "unknown variant `",
+        "unknown field `",
+    ];
     let expected = message.rfind(", expected ").map(|at| &message[at..]);
     let is_place = |place: &&str| {
         place
@@ -237,9 +249,25 @@ fn without_input(message: &str, ty: &Type) -> String {
             .all(|word| ["", "at", "line", "column"].contains(&word) || word.parse::<u32>().is_ok())
     };
     let place = message.rfind(" at line ").map(|at| &message[at..]).filter(is_place);
+    let text = &message[..message.len() - place.map_or(0, str::len)];
+    let is_safe = match text.split_once('`') {
+        Some(("missing field " | "duplicate field ", name)) => {
+            name.find('`') == name.len().checked_sub(1)
+        }
+        _ => {
+            let name = text.strip_prefix("data did not match any variant of untagged enum ");
+            SAFE.contains(&text) || name.is_some_and(|name| !name.contains(' '))
+        }
+    };
     match QUOTING.iter().find(|start| message.starts_with(**start)) {
-        _ if SAFE.iter().any(|start| message.starts_with(start)) => message.into(),
-        Some(start) => format!("{start}{}", expected.or(place).unwrap_or("")),
+        _ if is_safe => message.into(),
+        Some(start) => {
+            format!(
+                "{}{}",
+                start.trim_end_matches([':', ' ', '`']),
+                expected.or(place).unwrap_or("")
+            )
+        }
         None => format!("it is not a valid {ty}{}", place.unwrap_or("")),
     }
 }

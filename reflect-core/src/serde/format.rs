@@ -17,7 +17,7 @@ pub(super) struct Format {
     pub names_columns: bool,
     /// Whether input can be read without knowing its type, and so can be buffered.
     pub describes_itself: bool,
-    /// Whether a list knows where it ends. In CSV, a list runs on into the fields after it.
+    /// Whether a list is known to mark its own end. In CSV, a list runs on into the fields after it.
     pub ends_lists: bool,
     /// Whether the format writes a field that is `None`. TOML omits such a field.
     pub has_null: bool,
@@ -47,7 +47,7 @@ impl Format {
 
     fn of_error(names_fields: Option<bool>, is_human_readable: bool, error: &str) -> Format {
         let is = |name: &str| error.starts_with(name);
-        let (is_json, is_toml, is_csv) = (is("serde_json::"), is("toml"), is("csv::"));
+        let (is_json, is_toml, is_csv) = (is("serde_json::"), is("toml"), is("csv"));
         let is_guessed = names_fields.is_none();
         let names_fields =
             names_fields.unwrap_or((is_human_readable && !is_csv) || is("ciborium::"));
@@ -56,7 +56,7 @@ impl Format {
             names_fields,
             names_columns: names_fields || (is_csv && is_guessed),
             describes_itself: names_fields || is("rmp_serde::"),
-            ends_lists: !is_csv,
+            ends_lists: names_fields && !is_csv,
             has_null: !is_toml,
             nests_options: !(is_json
                 || is_toml

@@ -9,7 +9,7 @@ use super::body::unless_null;
 use super::{LOAD, Loader, attribute_failure};
 use crate::copy::{Copier, CopyMode};
 use crate::edit::{Access, Editor, NewEntry, Slot, edit};
-use crate::erased::{Failure, Input, Outcome};
+use crate::erased::{Atom, Failure, Input, Outcome};
 use crate::serde::content::Content;
 use crate::serde::wire::{Body, Form, Property};
 use crate::serde::write::Writer;
@@ -88,9 +88,14 @@ impl Loader<'_> {
                 .zip(input.entries().into_iter().flatten())
                 .all(|(a, b)| a.0.key_text() == b.0.key_text())
         };
+        // `1` loads as an unchanged `1.0` into a float, but may select another untagged variant.
+        let is_float = |atom| matches!(atom, Atom::F32(_) | Atom::F64(_));
+        let may_be_untagged = self.describe(builder.ty()).inside().buffers;
+        let loads_same =
+            |old, new| is_float(old) == is_float(new) || (is_float(old) && !may_be_untagged);
         match Writer::new(self.codec, self.format, Some(editor)).content(editor.value()) {
             Ok(written)
-                if written.equals(&input)
+                if written.equals_where(&input, &loads_same)
                     && (!builder.ty().is_ordered() || has_order(&written)) =>
             {
                 Ok(())

@@ -15,8 +15,8 @@ use crate::{Absent, Error, ErrorKind, Field, Node, Record, Scalar, Type, Value, 
 const MARKER: &[u8] = b"<redacted>";
 
 impl Writer<'_> {
-    /// Whether the value may contain a hidden part that serde does not already skip. Fails if a
-    /// lock in the value is held, because the type's own `Serialize` would block on it.
+    /// Whether the value may contain a hidden part. Fails if a lock in the value is held, because
+    /// the type's own `Serialize` would block on it.
     #[inline]
     pub(super) fn has_hidden_part(&self, value: Value<'_>) -> Outcome<bool> {
         let inside = self.codec.describe(value.ty()).inside();
@@ -35,12 +35,13 @@ impl Writer<'_> {
         }
     }
 
-    /// Returns the types of the fields that reflection skips, that serde writes, and that may
-    /// contain a secret.
-    pub(super) fn skipped_secrets(&self, ty: &Type) -> impl Iterator<Item = &'static Type> {
-        skipped(ty).filter(|it| {
-            !self.codec.reveals_secrets && self.codec.describe(it).inside().secrets.any
-        })
+    /// Whether a field that reflection skips, and that serde writes, may contain a secret.
+    pub(super) fn has_skipped_secret(&self, ty: &Type) -> bool {
+        skipped(ty).any(|it| self.may_contain_secret(it))
+    }
+
+    fn may_contain_secret(&self, ty: &'static Type) -> bool {
+        !self.codec.reveals_secrets && self.codec.describe(ty).inside().secrets.any
     }
 
     pub(super) fn has_skip_tag(&self, field: Field) -> bool {
@@ -81,7 +82,7 @@ impl Visitor for Search<'_> {
             {
                 self.note(shows_marker(*value))
             }
-            Node::Record(_) => self.note(self.writer.skipped_secrets(value.ty()).next().is_some()),
+            Node::Record(_) => self.note(self.writer.has_skipped_secret(value.ty())),
             _ => {}
         }
         self.note(self.writer.hides(value));
@@ -92,6 +93,13 @@ impl Visitor for Search<'_> {
         self.skips_next =
             record.is_some_and(|it| Attributes::of_field(it, index, Direction::Write).has("skip"));
         self.note(field.is_some_and(|field| self.writer.has_skip_tag(field)));
+        // Only a derived `Serialize` obeys `#[serde(skip)]`, and other code can still read the
+        // field. The search does not enter the field, where a lock may be held, so its type decides.
+        if let Some(field) = field.filter(|_| self.skips_next && !self.writer.codec.reveals_secrets)
+            && (field.is_redacted() || self.writer.may_contain_secret(field.ty()))
+        {
+            self.found = self.found.and(Ok(true));
+        }
         self.found.is_ok()
     }
 

@@ -7,7 +7,7 @@
 //! has a hidden part, then data that matches no field is an error, because it could have been
 //! computed from a secret.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
@@ -22,15 +22,15 @@ use super::{Extra, Node, Writer};
 use crate::erased::{Failure, Group, Outcome, Output, Part, Sink, ToFormat, Token, WriteTo};
 use crate::serde::content::Content;
 use crate::serde::wire::{Form, Layout, Method, Tagging};
-use crate::table::serde_attributes::{Attributes, Direction};
-use crate::{Kind, Value};
+use crate::table::serde_attributes::{Attributes, Direction, field_name, variant_name};
+use crate::{Kind, Record, Value, Variant};
 
 /// How many levels below a value its parts are listed. An implementation may write nested fields
 /// directly, as it does for `flatten`.
 const MAX_REACH: usize = 6;
 
 const WOULD_LEAK: &str = "its own `Serialize` would write a hidden field, or data that may come from one; \
-    use `#[serde(skip_serializing)]` or `Codec::by_tables`";
+    pass only unchanged fields to the serializer, or use `Codec::by_tables`";
 
 impl Node<'_> {
     #[inline(never)]
@@ -61,6 +61,7 @@ impl Node<'_> {
             _ => writer.nest(|| {
                 let mut scope = Scope::new(writer, has_hidden);
                 scope.add_parts(value, MAX_REACH, true);
+                scope.variant = value.variant().ok();
                 if scope.has_inline_secret {
                     return Err(writer.fail(WOULD_LEAK));
                 }
@@ -70,7 +71,7 @@ impl Node<'_> {
                     let variant = all.get(it.index());
                     matches!(variant.tagging(), Tagging::Adjacent(..)) || (variant.tagging() == Tagging::External && variant.body().is_map(true))
                 })));
-                ToFormat(&Filtered { part: own, scope: &scope, level: 0, is_trusted: false }).serialize(to)
+                ToFormat(&Filtered { part: own, scope: &scope, level: 0 }).serialize(to)
             }),
         }
     }
@@ -91,19 +92,21 @@ struct Scope<'a> {
     has_hidden: bool,
     /// Each part by its address and type, and whether it is hidden.
     parts: BTreeMap<(usize, TypeId), (Value<'a>, bool)>,
-    /// The keys whose data is computed from one field by a `with` or `getter` function, and whether
-    /// that field is hidden.
-    by_function: Vec<(&'static str, bool)>,
+    /// The keys whose data is computed from one field by a `with` or `getter` function.
+    by_function: Vec<(&'static str, Computed)>,
     /// The address ranges of the structs that have fields which reflection skips.
     skipped: Vec<Range<usize>>,
-    /// The types of the skipped fields that may contain a secret.
-    skipped_secrets: Vec<TypeId>,
+    /// Whether a field that reflection skips may contain a secret.
+    has_skipped_secret: bool,
     /// The entries that the value's flattened fields are expected to write. Fields that contain
     /// hidden parts are not included.
     flattened: BTreeMap<String, Content>,
-    /// Whether the value is a map, or flattens a map, whose keys contain no secret. The
-    /// implementation may write such keys.
-    has_safe_keys: bool,
+    /// The map keys that the implementation may write: the names of fields and variants, and the
+    /// keys of the value's flattened maps. Any other key could have been computed from a secret.
+    /// Each is stored as its [`Content::canonical`] text.
+    keys: BTreeSet<String>,
+    /// The value's active variant, whose name the implementation may write.
+    variant: Option<Variant>,
     /// Whether a hidden field has no key of its own, so that its data cannot be separated from the
     /// rest of the output.
     has_inline_secret: bool,
@@ -111,6 +114,18 @@ struct Scope<'a> {
     body_level: usize,
     /// The keys that `#[serde(tag = "..")]` adds.
     tags: Vec<&'static str>,
+}
+
+/// What a field's function receives. If several fields have one key, the greatest value applies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Computed {
+    /// A `getter` reads a field without hidden parts.
+    ByGetter,
+    /// A `with` function receives a field without hidden parts.
+    FromVisible,
+    /// The field is visible, but contains a hidden part.
+    FromPartlyHidden,
+    FromHidden,
 }
 
 /// The classification of a part that an implementation passes to the serializer.
@@ -127,18 +142,19 @@ enum Verdict<'a> {
 
 impl<'a> Scope<'a> {
     fn new(writer: &'a Writer<'a>, has_hidden: bool) -> Scope<'a> {
-        let (parts, by_function, skipped, skipped_secrets, tags) = Default::default();
+        let (parts, by_function, skipped, keys, tags) = Default::default();
         Scope {
             writer,
             has_hidden,
             parts,
             by_function,
             skipped,
-            skipped_secrets,
+            has_skipped_secret: false,
             flattened: BTreeMap::new(),
             has_inline_secret: false,
             body_level: 0,
-            has_safe_keys: false,
+            keys,
+            variant: None,
             tags,
         }
     }
@@ -164,9 +180,12 @@ impl<'a> Scope<'a> {
                 if record.has_skipped_fields()
                     && ty.traits().serde.is_some_and(|it| !it.skipped.is_empty())
                 {
-                    self.skipped_secrets.extend(writer.skipped_secrets(ty).map(crate::Type::id));
+                    self.has_skipped_secret |= writer.has_skipped_secret(ty);
                     self.skipped
                         .push(value.identity().addr..value.identity().addr + ty.size().max(1));
+                }
+                if self.has_hidden {
+                    self.add_names(record);
                 }
                 for (index, field) in record.fields().enumerate() {
                     let Ok(part) = value.field(index) else { continue };
@@ -191,10 +210,15 @@ impl<'a> Scope<'a> {
                         .flat_map(|it| it.properties.iter().chain(&it.unloaded));
                     if has_function
                         && is_own_level
-                        && (is_hidden || hides_nothing(part))
                         && let Some(property) = properties.find(|it| it.route == [index])
                     {
-                        self.by_function.push((property.written_name, is_hidden));
+                        let computed = match () {
+                            _ if is_hidden => Computed::FromHidden,
+                            _ if !hides_nothing(part) => Computed::FromPartlyHidden,
+                            _ if attributes.has("getter") => Computed::ByGetter,
+                            _ => Computed::FromVisible,
+                        };
+                        self.by_function.push((property.written_name, computed));
                     }
                     if self.has_hidden
                         && is_inline
@@ -203,6 +227,7 @@ impl<'a> Scope<'a> {
                         && let Ok(data) = writer.content(part)
                     {
                         let entries = data.entries().into_iter().flatten();
+                        self.keys.extend(entries.clone().map(|(key, _)| key.canonical()));
                         self.flattened.extend(
                             entries.map(|(key, value)| (key.key_text().into(), value.clone())),
                         );
@@ -214,19 +239,39 @@ impl<'a> Scope<'a> {
                 value.elem().map_or((), |it| self.add(it, false, reach, is_own_level))
             }
             (_, Kind::Map) if is_own_level => {
-                self.has_safe_keys |=
-                    ty.key_type().is_some_and(|it| !writer.codec.describe(it).inside().secrets.any);
-                value
-                    .map_range()
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(_, it)| self.add(it, false, reach, false));
+                for (key, it) in value.map_range().into_iter().flatten() {
+                    if self.has_hidden
+                        && hides_nothing(key)
+                        && let Ok(key) = writer.content(key)
+                    {
+                        self.keys.insert(key.canonical());
+                    }
+                    self.add(it, false, reach, false);
+                }
             }
             (_, Kind::Array | Kind::Slice) if is_own_level => {
                 value.iter().into_iter().flatten().for_each(|it| self.add(it, false, reach, false));
             }
             _ => {}
         }
+    }
+
+    /// Allows a record's tag, and the Rust and serialized names of it and its fields, as map keys.
+    fn add_names(&mut self, record: Record) {
+        let fields = record.fields().enumerate().flat_map(|(index, field)| {
+            [field.name().into(), field_name(record, index, Direction::Write).collect()]
+        });
+        let own = [record.name().into(), variant_name(record, Direction::Write).collect()];
+        let tag =
+            Attributes::of_type(record.owner(), Direction::Write).get("tag").map(String::from);
+        self.keys.extend(fields.chain(own).chain(tag).map(|name| Content::Text(name).canonical()));
+    }
+
+    /// Whether `name` is the Rust name or the serialized name of the value's active variant.
+    fn is_own_variant(&self, name: &str) -> bool {
+        self.variant.is_some_and(|it| {
+            it.name() == name || variant_name(it.record(), Direction::Write).eq(name.chars())
+        })
     }
 
     /// Classifies a part that is written under `key`. `name` is the same key if it is a field name,
@@ -246,18 +291,20 @@ impl<'a> Scope<'a> {
             .map(|it| it.1)
             .max();
         match (origin.and_then(|it| self.parts.get(&it)), by_function) {
-            (Some((_, true)), _) | (None, Some(true)) => Verdict::Hidden,
+            (Some((_, true)), _) | (None, Some(Computed::FromHidden)) => Verdict::Hidden,
             (Some(&(value, false)), _) => Verdict::Known(value),
-            (None, Some(false)) => Verdict::Harmless,
+            (None, Some(Computed::ByGetter)) => Verdict::Harmless,
+            // `with` may be there for a derived `Deserialize` alone, so the part must also be the
+            // wrapper through which a derived `Serialize` calls the function.
+            (None, Some(Computed::FromVisible)) if part.type_name().contains("__SerializeWith") => {
+                Verdict::Harmless
+            }
             _ if level == 0 && name.is_some_and(|name| self.tags.contains(&name)) => {
                 Verdict::Harmless
             }
-            _ if origin.is_some_and(|(_, ty)| self.skipped_secrets.contains(&ty)) => {
-                Verdict::Hidden
-            }
             _ if origin.is_some_and(|(at, _)| {
                 self.skipped.iter().any(|it| it.contains(&at)) && !self.is_in_hidden_part(at)
-            }) && self.skipped_secrets.is_empty() =>
+            }) && !self.has_skipped_secret =>
             {
                 Verdict::Harmless
             }
@@ -289,9 +336,6 @@ struct Filtered<'a> {
     scope: &'a Scope<'a>,
     /// The number of `Filtered` parts that enclose this one.
     level: usize,
-    /// Whether data that matches no field may be written. This is true for map keys that are known
-    /// to be safe.
-    is_trusted: bool,
 }
 
 impl WriteTo for Filtered<'_> {
@@ -299,12 +343,14 @@ impl WriteTo for Filtered<'_> {
         let dropped = Cell::new(0);
         if self.scope.has_hidden {
             // A format may need the number of fields in advance, so a first pass counts the fields
-            // that will be dropped.
-            self.part.write_to(&mut Filter {
-                outer: self,
-                to: None,
-                is_human_readable: to.is_human_readable(),
-                dropped: &dropped,
+            // that will be dropped. This pass writes nothing, so an error is the implementation's.
+            let is_human_readable = to.is_human_readable();
+            let counter =
+                &mut Filter { outer: self, to: None, is_human_readable, dropped: &dropped };
+            self.part.write_to(counter).map_err(|_| {
+                self.scope.writer.fail::<Failure>(
+                    "its own `Serialize` failed, with a message that could quote a hidden field",
+                )
             })?;
         }
         self.part.write_to(&mut Filter {
@@ -333,7 +379,9 @@ impl WriteTo for Judged<'_> {
         match &self.1 {
             Verdict::Hidden => writer.placeholder(Sink(to)),
             Verdict::Harmless => part.write_to(to),
-            Verdict::Unknown => Filtered { part, level: self.2.level + 1, ..*self.2 }.write_to(to),
+            Verdict::Unknown => {
+                Filtered { part, level: self.2.level + 1, scope: self.2.scope }.write_to(to)
+            }
             Verdict::Known(value) => match writer.extra.get() {
                 Extra::Addresses => {
                     Sink(to).serialize_newtype_struct(ADDRESS, &value.identity().addr)
@@ -364,10 +412,11 @@ impl Output for Filter<'_, '_> {
         };
         let judge = |key, part| Judged(part, verdict(key, part), outer);
         let refuse = |cause: &str| Err(writer.abort::<Failure>(Failure::ours(cause)));
-        let key_text = match *token {
-            Token::Entry(key, _) => Some(writer.capture(&ToFormat(key))?.key_text().into_owned()),
+        let key_data = match *token {
+            Token::Entry(key, _) => Some(writer.capture(&ToFormat(key))?),
             _ => None,
         };
+        let key_text = key_data.as_ref().map(Content::key_text);
         let is_dropped = match *token {
             Token::Field(name, part) => matches!(verdict(Some(name), part), Verdict::Hidden),
             Token::Entry(_, part) => {
@@ -384,12 +433,12 @@ impl Output for Filter<'_, '_> {
             _ if is_dropped => refuse(&alloc::format!(
                 "a secret is never written, and the fields after it would shift; {NAME_THE_FIELDS}"
             )),
-            Token::Atom(_) | Token::Text(_) | Token::Bytes(_)
-                if scope.has_hidden && !outer.is_trusted =>
-            {
+            Token::Atom(_) | Token::Text(_) | Token::Bytes(_) if scope.has_hidden => {
                 refuse(WOULD_LEAK)
             }
-            Token::UnitVariant(_) if scope.has_hidden && outer.level > 0 && !outer.is_trusted => {
+            Token::UnitVariant((.., name))
+                if scope.has_hidden && !(outer.level == 0 && scope.is_own_variant(name)) =>
+            {
                 refuse(WOULD_LEAK)
             }
             Token::Begin(
@@ -407,15 +456,15 @@ impl Output for Filter<'_, '_> {
             Token::Field(name, part) => to
                 .write(&Token::Field(name, &judge(Some(name), part)))
                 .map_err(|error| writer.add_step(error, |it| it.at_name(name))),
-            // A string key is trusted as a field name if its value is recognized.
             Token::Entry(key, part) => {
-                let value = judge(key_text.as_deref(), part);
-                let is_name = has_name && !matches!(value.1, Verdict::Unknown);
-                let key_scope = Filtered {
-                    is_trusted: is_name || (scope.has_safe_keys && outer.level == scope.body_level),
-                    ..*outer
+                let is_allowed =
+                    key_data.as_ref().is_some_and(|it| scope.keys.contains(&it.canonical()));
+                let key = if is_allowed {
+                    Judged(key, Verdict::Harmless, outer)
+                } else {
+                    judge(None, key)
                 };
-                to.write(&Token::Entry(&Judged(key, verdict(None, key), &key_scope), &value))
+                to.write(&Token::Entry(&key, &judge(key_text.as_deref(), part)))
             }
             Token::Key(key) => to.write(&Token::Key(&judge(None, key))),
             _ => to.write(token),

@@ -9,4 +9,5 @@ mod replacing_parts;
 mod round_trips;
 mod schemas;
 mod secrets;
+mod secrets_in_own_impls;
 mod stored_files;

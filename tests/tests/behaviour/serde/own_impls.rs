@@ -474,14 +474,6 @@ fn a_merge_through_the_authors_code_loses_nothing() {
 
 #[test]
 fn what_the_tables_cannot_see_is_not_trusted() {
-    #[derive(Reflect, Serialize)]
-    struct Skips {
-        pub id: u8,
-        #[reflect(skip)]
-        pub login: Login,
-    }
-    assert_eq!(written(&Skips { id: 1, login: login() }).unwrap(), r#"{"id":1}"#);
-
     #[derive(Reflect)]
     struct Bounded<T: Clone> {
         pub password: T,

@@ -215,3 +215,19 @@ fn a_patch_is_not_made_from_a_private_field_on_either_side() {
         assert!(Codec::new().merge_patch_between(old, new).is_err());
     }
 }
+
+#[test]
+fn a_replacement_with_another_kind_of_number_selects_its_variant() {
+    #[derive(Reflect, Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Number {
+        Whole(i64),
+        Real(f64),
+    }
+    let mut numbers = vec![Number::Whole(1)];
+    for data in [json!([1.0]), json!([1])] {
+        let patch = json!([{"op": "replace", "path": "", "value": data}]);
+        Codec::new().json_patch(value_of_mut(&mut numbers), patch).unwrap();
+        assert_eq!(numbers, Vec::deserialize(data).unwrap());
+    }
+}

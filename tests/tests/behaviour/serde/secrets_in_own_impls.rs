@@ -1,0 +1,203 @@
+//! A type's own `Serialize` or `Deserialize` reveals no secret through a codec.
+
+use std::collections::BTreeMap;
+
+use reflect_core::serde::Codec;
+use reflect_core::{Reflect, value_of};
+use reflect_tests::message;
+use serde::ser::{Error as _, SerializeMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::json;
+
+const SECRET: &str = "hunter2";
+
+#[track_caller]
+fn assert_refused(value: &(impl Reflect + 'static)) {
+    let error = message(serde_json::to_string(&value_of(value)));
+    assert!(error.contains("hidden field") && !error.contains(SECRET), "{error}");
+}
+
+#[derive(Reflect, Serialize)]
+struct Login {
+    pub user: &'static str,
+    #[reflect(redact)]
+    pub password: &'static str,
+}
+
+const LOGIN: Login = Login { user: "ann", password: SECRET };
+
+fn as_json<S: Serializer>(value: &impl Serialize, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&serde_json::to_string(value).unwrap())
+}
+
+#[test]
+fn a_secret_that_serde_skips_is_still_a_secret_to_other_code() {
+    #[derive(Reflect, Serialize)]
+    struct Database {
+        pub user: &'static str,
+        #[reflect(redact)]
+        #[serde(skip_serializing)]
+        pub password: &'static str,
+    }
+    fn as_url<S: Serializer>(database: &Database, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&format_args!("pg://{}:{}@host", database.user, database.password))
+    }
+    #[derive(Reflect, Serialize)]
+    struct Settings {
+        #[serde(serialize_with = "as_url")]
+        pub database: Database,
+    }
+    let database = Database { user: "ann", password: SECRET };
+    assert_eq!(json!(value_of(&database)), json!(database));
+    assert_refused(&Settings { database });
+}
+
+#[test]
+fn a_map_key_must_be_a_declared_name_or_a_key_of_a_flattened_map() {
+    #[derive(Reflect)]
+    struct Keyed {
+        pub uses_token: bool,
+        #[reflect(redact)]
+        pub token: &'static str,
+    }
+    impl Serialize for Keyed {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut map = to.serialize_map(None)?;
+            let key = if self.uses_token { self.token } else { "uses_token" };
+            map.serialize_entry(key, &self.uses_token)?;
+            map.end()
+        }
+    }
+    assert_refused(&Keyed { uses_token: true, token: SECRET });
+    let named = Keyed { uses_token: false, token: SECRET };
+    assert_eq!(json!(value_of(&named)), json!({"uses_token": false}));
+
+    #[derive(Reflect, Serialize)]
+    struct Logins {
+        #[serde(flatten)]
+        pub by_name: BTreeMap<&'static str, Login>,
+    }
+    let logins = Logins { by_name: [("", LOGIN), ("main", LOGIN)].into() };
+    assert_eq!(json!(value_of(&logins)), json!({"": {"user": "ann"}, "main": {"user": "ann"}}));
+}
+
+#[test]
+fn a_with_attribute_allows_only_what_its_function_writes() {
+    mod text {
+        pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+            serde::Deserialize::deserialize(from)
+        }
+    }
+    #[derive(Reflect, Deserialize)]
+    struct Link {
+        #[serde(with = "text")]
+        pub url: String,
+        #[reflect(redact)]
+        pub password: String,
+    }
+    impl Serialize for Link {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut map = to.serialize_map(None)?;
+            map.serialize_entry("url", &format!("{}?key={}", self.url, self.password))?;
+            map.end()
+        }
+    }
+    assert_refused(&Link { url: "pg://host".into(), password: SECRET.into() });
+
+    #[derive(Reflect, Serialize)]
+    struct Inner {
+        #[serde(serialize_with = "as_json", skip_serializing_if = "Option::is_none")]
+        pub value: Option<u8>,
+    }
+    #[derive(Reflect, Serialize)]
+    struct Outer {
+        #[serde(flatten)]
+        pub inner: Inner,
+        #[serde(serialize_with = "as_json")]
+        pub value: Login,
+    }
+    assert_refused(&Outer { inner: Inner { value: None }, value: LOGIN });
+}
+
+#[test]
+fn only_the_values_own_variant_is_written_by_name() {
+    #[derive(Reflect, Serialize)]
+    enum Level {
+        High,
+    }
+    #[derive(Reflect, Serialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Access {
+        Token(
+            #[reflect(redact)]
+            #[serde(skip)]
+            &'static str,
+        ),
+        #[serde(untagged)]
+        Level(#[reflect(redact)] Level),
+    }
+    assert_eq!(json!(value_of(&Access::Token(SECRET))), json!("token"));
+    assert_refused(&Access::Level(Level::High));
+}
+
+#[test]
+fn a_skipped_field_with_a_secret_is_refused_and_not_dropped() {
+    #[derive(Reflect, Serialize)]
+    struct Outer {
+        pub id: u8,
+        #[reflect(skip)]
+        pub login: Login,
+    }
+    assert_refused(&Outer { id: 1, login: LOGIN });
+}
+
+#[test]
+fn a_message_from_an_own_impl_quotes_no_secret() {
+    #[derive(Reflect)]
+    struct Failing(#[reflect(redact)] pub &'static str);
+    impl Serialize for Failing {
+        fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+            Err(S::Error::custom(format_args!("malformed key {}", self.0)))
+        }
+    }
+    assert_refused(&Failing(SECRET));
+
+    fn reject<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        Err(serde::de::Error::custom(String::deserialize(from)?))
+    }
+    #[derive(Reflect, Deserialize)]
+    struct Api {
+        #[reflect(redact)]
+        #[serde(deserialize_with = "reject")]
+        pub key: String,
+    }
+    for start in [
+        "key must be 32 characters, got",
+        "expected `user:password`, got",
+        "missing field `user` in",
+        "invalid length, expected 32 characters but got",
+    ] {
+        let error =
+            message(Codec::new().build::<Api, _>(json!({"key": format!("{start} {SECRET}")})));
+        assert!(error.starts_with("key: it is not a valid") && !error.contains(SECRET), "{error}");
+    }
+    assert_eq!(message(Codec::new().build::<Api, _>(json!({}))), "missing field `key`");
+}
+
+#[test]
+fn filtering_the_deepest_allowed_value_fits_a_threads_stack() {
+    #[derive(Reflect, Serialize)]
+    struct Chain {
+        pub next: Option<Box<Chain>>,
+        #[reflect(redact)]
+        pub key: &'static str,
+    }
+    let write = || {
+        let link = |next: Option<Chain>| Some(Chain { next: next.map(Box::new), key: SECRET });
+        let chain = (0..127).fold(None, |next, _| link(next)).unwrap();
+        serde_json::to_string(&value_of(&chain)).unwrap()
+    };
+    let text =
+        std::thread::Builder::new().stack_size(2 << 20).spawn(write).unwrap().join().unwrap();
+    assert_eq!(text, format!("{}null{}", r#"{"next":"#.repeat(127), "}".repeat(127)));
+}
