@@ -2,7 +2,7 @@
 
 use super::MAX_DEPTH;
 use crate::error::{Cause, Error, ErrorKind, Op, Snippet};
-use crate::ptr::{Builder, Owned};
+use crate::ptr::{Builder, Mut, Owned};
 use crate::reflect::Reflect;
 use crate::table::{Kind, Record, Shape, marks};
 use crate::value::ValueMut;
@@ -57,6 +57,37 @@ impl ValueMut<'_> {
             _ => builder.zero_record(builder.variant(name)?.record(), Filler::Zero),
         })
     }
+}
+
+impl Mut<'_> {
+    /// Calls [`apply_serde_default`](Self::apply_serde_default) for the selected fields. The fields
+    /// of a flattened struct count as fields of this record.
+    pub(crate) fn apply_serde_defaults(&mut self, selects: &dyn Fn(usize) -> bool) {
+        let Some(record) = self.as_ref().record() else { return };
+        for index in (0..record.num_field()).filter(|&index| selects(index)) {
+            if !self.apply_serde_default(index)
+                && is_inlined(record, index)
+                && let Ok(mut inner) = self.reborrow().field(&"zero", index)
+            {
+                inner.apply_serde_defaults(&|_| true);
+            }
+        }
+    }
+
+    /// Sets a field to the result of its `#[serde(default = "..")]` function. Returns false if it
+    /// has no such function or cannot be set.
+    pub(crate) fn apply_serde_default(&mut self, index: usize) -> bool {
+        let (op, place) = (&"zero", self.as_ref());
+        let (Ok(builder), Some(record)) = (place.builder(op), place.record()) else { return false };
+        builder.serde_default(record, Some(index)).is_some_and(|default| {
+            self.reborrow().field(op, index).and_then(|mut it| it.overwrite(op, default)).is_ok()
+        })
+    }
+}
+
+/// Whether a field's keys are serialized among those of its parent.
+fn is_inlined(record: Record, index: usize) -> bool {
+    record.is_flattened(index) || record.at(index).is_embedded()
 }
 
 impl Builder {
@@ -174,7 +205,13 @@ impl Builder {
             Filler::SerdeDefault if let Some(default) = self.serde_default(record, Some(index)) => {
                 Ok(default)
             }
-            _ => self.part(op, record, index)?.zero_within(filler, depth),
+            _ => {
+                let mut zero = self.part(op, record, index)?.zero_within(filler, depth)?;
+                if filler == Filler::SerdeDefault && is_inlined(record, index) {
+                    zero.as_mut().apply_serde_defaults(&|_| true);
+                }
+                Ok(zero)
+            }
         }
     }
 }

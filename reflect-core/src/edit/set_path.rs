@@ -246,13 +246,14 @@ impl Setter<'_> {
                     variant.record()
                 }
                 None => match (builder.own_default(Filler::SerdeDefault), builder.ty().record()) {
-                    (Some(mut default), _) => {
-                        self.apply_serde_defaults(default.value_mut(), index);
-                        break Ok(default);
-                    }
                     // Build the type from its fields, so that the field on the path needs no zero.
                     (None, Some(record)) => record,
-                    (None, None) => break builder.initial(),
+                    (default, _) => {
+                        break default.map_or_else(|| builder.initial(), Ok).map(|mut new| {
+                            self.apply_serde_defaults(new.value_mut(), index);
+                            new
+                        });
+                    }
                 },
             };
             let chosen = self.choose_field(builder, record, &mut index)?;
@@ -280,26 +281,33 @@ impl Setter<'_> {
     }
 
     /// Applies the `#[serde(default = "..")]` functions of the structs that the path passes through
-    /// in a new value. A file that set only this path would have the same effect. The result
-    /// has no meaning: a step that fails here is reported when the caller follows it.
+    /// in a new value, from the step at `index` on. The result has no meaning: a step that fails
+    /// here is reported when the caller follows it.
     fn apply_serde_defaults(&self, mut value: ValueMut<'_>, mut index: usize) -> Option<()> {
         for _ in 0..MAX_HOPS {
-            self.path.steps().get(index)?;
-            let builder = Value(value.0.as_ref()).builder().ok()?;
-            let Some(record) = builder.ty().record() else {
-                value = value.elem().ok()?;
-                continue;
-            };
-            let chosen = self.choose_field(builder, record, &mut index).ok()?;
-            for other in (0..record.num_field()).filter(|&field| field != chosen) {
-                if let Ok(mut field) = value.0.reborrow().field(self.op, other)
-                    && let Some(default) = builder.serde_default(record, Some(other))
-                {
-                    // Like a private field, a field that cannot be set keeps its value.
-                    _ = field.overwrite(self.op, default);
+            let (step, current) = (self.path.steps().get(index)?, Value(value.0.as_ref()));
+            value = match next(self.op, current, step, 0).ok()? {
+                Next::SameVariant => {
+                    index += 1;
+                    value
                 }
-            }
-            value = value.field(chosen).ok()?;
+                Next::Part(Access::Content, _) => value.elem().ok()?,
+                Next::Part(Access::Element(at), _) => {
+                    index += 1;
+                    value.index(at).ok()?
+                }
+                Next::Part(Access::Field(_, chosen), is_used) => {
+                    index += usize::from(is_used);
+                    value.0.apply_serde_defaults(&|field| field != chosen);
+                    // If the path goes on, it edits the result of the field's own function.
+                    self.path.steps().get(index)?;
+                    if value.0.apply_serde_default(chosen) {
+                        return None;
+                    }
+                    value.field(chosen).ok()?
+                }
+                _ => return None,
+            };
         }
         None
     }

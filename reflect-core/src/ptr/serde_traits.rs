@@ -37,8 +37,8 @@ pub(crate) fn write_if_sink<S: Serializer>(
         return Err(to);
     }
     // SAFETY: the two types differ at most in a lifetime, so `S` is `Sink<'x>` for some `'x` that
-    // outlives this call. The copy replaces `to`, and is used only within this call. An `Output` is
-    // unsized and is reached only through its methods, so nothing can be stored under `'x`.
+    // outlives this call. Safe code may shorten its `&'x mut (dyn Output + 'x)` in the same way. The
+    // copy replaces `to`, and is used only within this call.
     let Sink(output) = unsafe { transmute_copy::<S, Sink<'_>>(&ManuallyDrop::new(to)) };
     let written = ManuallyDrop::new(part.write_to(output));
     // SAFETY: the only `Serializer` impl of `Sink` has `Ok = ()` and `Error = Failure`, which have

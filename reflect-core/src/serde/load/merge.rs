@@ -13,7 +13,7 @@ use crate::erased::{Atom, Failure, Input, Outcome};
 use crate::serde::content::Content;
 use crate::serde::wire::{Body, Form, Property};
 use crate::serde::write::Writer;
-use crate::{Builder, Kind, Owned, Type};
+use crate::{Builder, Kind, Owned, Type, Value};
 
 /// How input is combined with the existing value.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,19 +88,26 @@ impl Loader<'_> {
                 .zip(input.entries().into_iter().flatten())
                 .all(|(a, b)| a.0.key_text() == b.0.key_text())
         };
-        // `1` loads as an unchanged `1.0` into a float, but may select another untagged variant.
+        let write = |this: &Self, value: Value<'_>| {
+            Writer::new(this.codec, this.format, Some(editor)).content(value)
+        };
         let is_float = |atom| matches!(atom, Atom::F32(_) | Atom::F64(_));
-        let may_be_untagged = self.describe(builder.ty()).inside().buffers;
-        let loads_same =
-            |old, new| is_float(old) == is_float(new) || (is_float(old) && !may_be_untagged);
-        match Writer::new(self.codec, self.format, Some(editor)).content(editor.value()) {
-            Ok(written)
-                if written.equals_where(&input, &loads_same)
-                    && (!builder.ty().is_ordered() || has_order(&written)) =>
-            {
-                Ok(())
-            }
-            _ => self.merge_by_form(editor, builder, Mode::Replace, &mut input.reader(true)),
+        let is_exactly =
+            |a: &Content, b: &Content| a.equals_where(b, &|a, b| is_float(a) == is_float(b));
+        let is_unchanged = write(self, editor.value()).is_ok_and(|written| {
+            // `1` and `1.0` load as the same float, but may select different untagged variants.
+            let mut loads_differently = || {
+                let new = self.build(builder, &mut input.reader(true));
+                new.and_then(|new| write(self, new.value()))
+                    .is_ok_and(|new| !is_exactly(&written, &new))
+            };
+            written.equals(&input)
+                && (!builder.ty().is_ordered() || has_order(&written))
+                && (is_exactly(&written, &input) || !loads_differently())
+        });
+        match is_unchanged {
+            true => Ok(()),
+            false => self.merge_by_form(editor, builder, Mode::Replace, &mut input.reader(true)),
         }
     }
 

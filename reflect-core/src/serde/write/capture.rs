@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Serialize, Serializer};
 
 use super::{Extra, Node, Writer};
-use crate::erased::{Atom, Group, Outcome, Output, Part, Token};
+use crate::erased::{Atom, Failure, Group, Outcome, Output, Part, Token};
 use crate::serde::content::Content;
 use crate::serde::wire::{Body, Form, Method, Property, Tagging};
 use crate::{Kind, Value};
@@ -158,19 +158,27 @@ struct Buffer {
     /// The name of the variant whose parts are being written.
     variant: Option<&'static str>,
     is_human_readable: bool,
+    /// Whether a part failed, so that the content is incomplete even if the error was ignored.
+    has_failed: bool,
 }
 
 impl Buffer {
     fn new(is_human_readable: bool) -> Buffer {
-        Buffer { content: Content::Null, variant: None, is_human_readable }
+        Buffer { content: Content::Null, variant: None, is_human_readable, has_failed: false }
     }
 
-    fn part(&self, part: Part<'_>) -> Outcome<Content> {
+    fn part(&mut self, part: Part<'_>) -> Outcome<Content> {
         let mut buffer = Buffer::new(self.is_human_readable);
-        part.write_to(&mut buffer).map(|()| buffer.content)
+        let written = part.write_to(&mut buffer).and_then(|()| match buffer.has_failed {
+            true => Err(Failure::ours("a `Serialize` impl ignored the error of one of its parts")),
+            false => Ok(buffer.content),
+        });
+        self.has_failed |= written.is_err();
+        written
     }
 
-    fn add(&mut self, key: Option<Content>, value: Content) -> Outcome {
+    fn add(&mut self, key: Option<Content>, value: Part<'_>) -> Outcome {
+        let value = self.part(value)?;
         match (&mut self.content, key) {
             (Content::List(elements), _) => elements.push(value),
             (Content::Map(entries), Some(key)) => entries.push((key, value)),
@@ -207,10 +215,12 @@ impl Output for Buffer {
                     matches!(group, Group::Map | Group::Struct(_) | Group::StructVariant(_));
                 if has_keys { Content::Map(Vec::new()) } else { Content::List(Vec::new()) }
             }
-            Token::Element(part) | Token::Value(part) => return self.add(None, self.part(part)?),
-            Token::Field(name, part) => return self.add(Some(name.into()), self.part(part)?),
-            Token::Key(key) => return self.add(Some(self.part(key)?), Content::Null),
-            Token::Entry(key, value) => return self.add(Some(self.part(key)?), self.part(value)?),
+            Token::Element(part) | Token::Value(part) => return self.add(None, part),
+            Token::Field(name, part) => return self.add(Some(name.into()), part),
+            Token::Key(key) => return self.part(key).and_then(|key| self.add(Some(key), &&())),
+            Token::Entry(key, value) => {
+                return self.part(key).and_then(|key| self.add(Some(key), value));
+            }
             Token::End => {
                 match (core::mem::replace(&mut self.content, Content::Null), self.variant) {
                     (parts, Some(name)) => Content::object([(name, parts)]),

@@ -9,6 +9,7 @@ mod capture;
 mod hidden;
 mod own;
 mod record;
+mod scope;
 
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;

@@ -338,16 +338,25 @@ fn serdes_defaults_apply_along_the_path_and_nowhere_else() {
         pub name: String,
     }
     #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
+    struct Shared {
+        #[serde(default = "three")]
+        pub workers: u8,
+    }
+    #[derive(Reflect, Debug, Default, PartialEq, ::serde::Deserialize)]
     #[serde(default)]
     struct Job {
         pub id: u8,
         pub retry: Retry,
         pub boxed: Box<Retry>,
+        pub listed: [Retry; 1],
+        #[serde(flatten)]
+        pub shared: Shared,
     }
 
     for (path, file) in [
         ("id", r#"{"id": 1}"#),
         ("retry.name", r#"{"retry": {"name": "1"}}"#),
+        ("listed[0].name", r#"{"listed": [{"name": "1"}]}"#),
         ("boxed.name", r#"{"boxed": {"name": "1"}}"#),
     ] {
         let mut job = None::<Job>;

@@ -201,3 +201,63 @@ fn filtering_the_deepest_allowed_value_fits_a_threads_stack() {
         std::thread::Builder::new().stack_size(2 << 20).spawn(write).unwrap().join().unwrap();
     assert_eq!(text, format!("{}null{}", r#"{"next":"#.repeat(127), "}".repeat(127)));
 }
+
+#[test]
+fn a_derived_impl_that_skips_its_secret_writes_what_serde_writes() {
+    #[derive(Reflect, Serialize)]
+    struct Account {
+        pub id: u8,
+        #[reflect(redact)]
+        #[serde(skip)]
+        pub password: &'static str,
+    }
+    #[derive(Reflect, Serialize)]
+    #[serde(transparent)]
+    struct Id {
+        pub number: u8,
+        #[serde(skip)]
+        pub cached: Option<Account>,
+    }
+    #[derive(Reflect, Serialize)]
+    #[serde(tag = "kind", content = "data")]
+    enum Owner {
+        Person(Account),
+    }
+    fn reversed<S: Serializer>(all: &[Account], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(all.iter().rev())
+    }
+    #[derive(Reflect, Serialize)]
+    struct Team(#[serde(serialize_with = "reversed")] pub Vec<Account>);
+    #[derive(Reflect, Serialize)]
+    struct Site {
+        pub id: Id,
+        #[serde(flatten)]
+        pub owner: Owner,
+    }
+    let account = |id| Account { id, password: SECRET };
+    let site = Site { id: Id { number: 1, cached: None }, owner: Owner::Person(account(4)) };
+    assert_eq!(json!(value_of(&site)), json!(site));
+    let team = Team(vec![account(2), account(3)]);
+    assert_eq!(json!(value_of(&team)), json!(team));
+}
+
+#[test]
+fn sending_back_the_written_data_keeps_secrets_however_numbers_are_spelled() {
+    #[derive(Reflect, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Limit {
+        Count(u8),
+    }
+    #[derive(Reflect, Serialize, Deserialize)]
+    struct Server {
+        pub weight: f64,
+        pub limit: Limit,
+        #[reflect(redact)]
+        #[serde(default)]
+        pub password: String,
+    }
+    let mut servers = vec![Server { weight: 1.0, limit: Limit::Count(2), password: SECRET.into() }];
+    let patch = json!([{"op": "replace", "path": "", "value": [{"weight": 1, "limit": 2}]}]);
+    Codec::new().json_patch(reflect_core::value_of_mut(&mut servers), patch).unwrap();
+    assert_eq!(servers[0].password, SECRET);
+}
