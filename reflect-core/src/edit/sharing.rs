@@ -167,7 +167,9 @@ impl Editor<'_> {
     ) -> Result<bool, Error> {
         let (op, ty) = (self.op, self.value().ty());
         let keeps_old = !self.descent.is_exclusive(self.depth()) && ty.may_hold_cell(false);
-        if !(keeps_old || self.may_share(ty)) {
+        // A variant without fields holds no cell, so the other variants need not be searched.
+        let is_empty = ty.kind == Kind::Enum && self.value().num_field().is_ok_and(|len| len == 0);
+        if !keeps_old && (is_empty || !self.may_share(ty)) {
             return Ok(false);
         }
         new.check_fits(op, ty, self.descent.last().mark())?;
