@@ -14,51 +14,29 @@ use crate::{Absent, Error, ErrorKind, Field, Node, Record, Scalar, Type, Value, 
 /// What `reflect_fmt`'s `Debug` prints for a `redact` field.
 const MARKER: &[u8] = b"<redacted>";
 
-/// Which hidden parts a value may contain.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum HiddenParts {
-    None,
-    /// Only secrets under `#[serde(skip)]`, which no function in a serde attribute can read. A
-    /// hand-written `Serialize` still could.
-    SkippedSecrets,
-    /// Parts that a derived `Serialize` would write, or would pass to a custom function.
-    Written,
-}
-
 impl Writer<'_> {
-    /// Searches the value for hidden parts. Fails if a lock in the value is held, because the type's
-    /// own `Serialize` would block on it.
+    /// Whether the value may contain a hidden part. Fails if a lock in the value is held, because
+    /// the type's own `Serialize` would block on it.
     #[inline]
-    pub(super) fn hidden_parts(&self, value: Value<'_>) -> Outcome<HiddenParts> {
+    pub(super) fn has_hidden_part(&self, value: Value<'_>) -> Outcome<bool> {
         let inside = self.codec.describe(value.ty()).inside();
         let hides = inside.dashed || (inside.secrets.any && !self.codec.reveals_secrets);
         if !(hides || inside.unknown || inside.lock) {
-            return Ok(HiddenParts::None);
+            return Ok(false);
         }
-        let mut search = Search {
-            writer: self,
-            found: Ok(HiddenParts::None),
-            skips_next: false,
-            has_waited: false,
-            calls_function: false,
-        };
+        let mut search =
+            Search { writer: self, found: Ok(false), skips_next: false, has_waited: false };
         loop {
             value.walk(&mut search);
             if !core::mem::take(&mut search.has_waited) {
                 // Another thread may put a secret into a lock at any time.
-                let found = search.found?;
-                let is_exposed = found == HiddenParts::SkippedSecrets && search.calls_function;
-                return Ok(if is_exposed || (hides && inside.lock) {
-                    HiddenParts::Written
-                } else {
-                    found
-                });
+                return Ok(search.found? || (hides && inside.lock));
             }
         }
     }
 
     pub(super) fn hides_nothing(&self, value: Value<'_>) -> bool {
-        matches!(self.hidden_parts(value), Ok(HiddenParts::None))
+        matches!(self.has_hidden_part(value), Ok(false))
     }
 
     /// Whether a field that reflection skips, and that serde writes, may contain a secret.
@@ -77,27 +55,18 @@ impl Writer<'_> {
 
 struct Search<'s> {
     writer: &'s Writer<'s>,
-    found: Result<HiddenParts, Error>,
+    found: Result<bool, Error>,
     /// Whether serde skips the field that is about to be visited.
     skips_next: bool,
     /// Whether the search skipped a held lock and waited for its release, so that the search must
     /// be repeated.
     has_waited: bool,
-    /// Whether a function in a serde attribute, such as `with` or `into`, receives a value whose
-    /// type may contain a secret.
-    calls_function: bool,
 }
 
 impl Search<'_> {
-    fn note_function(&mut self, attributes: Attributes, ty: &'static Type) {
-        self.calls_function |=
-            ["with", "into", "getter"].into_iter().any(|key| attributes.has(key))
-                && self.writer.may_contain_secret(ty);
-    }
-
     fn note(&mut self, is_hidden: bool) {
         if is_hidden && !self.skips_next {
-            self.found = self.found.and(Ok(HiddenParts::Written));
+            self.found = self.found.and(Ok(true));
         }
     }
 }
@@ -119,11 +88,7 @@ impl Visitor for Search<'_> {
             {
                 self.note(shows_marker(*value))
             }
-            Node::Record(record) => {
-                self.note(self.writer.has_skipped_secret(value.ty()));
-                self.note_function(Attributes::of_type(value.ty(), Direction::Write), value.ty());
-                self.note_function(Attributes::of_record(record, Direction::Write), value.ty());
-            }
+            Node::Record(_) => self.note(self.writer.has_skipped_secret(value.ty())),
             _ => {}
         }
         self.note(self.writer.hides(value));
@@ -133,15 +98,13 @@ impl Visitor for Search<'_> {
     fn part(&mut self, record: &mut Option<Record>, index: usize, field: Option<Field>) -> bool {
         let attributes = record.map(|it| Attributes::of_field(it, index, Direction::Write));
         self.skips_next = attributes.is_some_and(|it| it.has("skip"));
-        if let (Some(attributes), Some(field), false) = (attributes, field, self.skips_next) {
-            self.note_function(attributes, field.ty());
-        }
         self.note(field.is_some_and(|field| self.writer.has_skip_tag(field)));
-        // The search does not enter a skipped field, where a lock may be held, so its type decides.
+        // A hand-written `Serialize` can still read a skipped field. The search does not enter the
+        // field, where a lock may be held, so the field's type decides.
         if let Some(field) = field.filter(|_| self.skips_next && !self.writer.codec.reveals_secrets)
             && (field.is_redacted() || self.writer.may_contain_secret(field.ty()))
         {
-            self.found = self.found.map(|found| found.max(HiddenParts::SkippedSecrets));
+            self.found = self.found.and(Ok(true));
         }
         self.found.is_ok()
     }

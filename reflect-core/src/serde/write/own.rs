@@ -13,7 +13,6 @@ use core::cell::Cell;
 use serde::{Serialize, Serializer};
 
 use super::capture::ADDRESS;
-use super::hidden::HiddenParts;
 use super::record::NAME_THE_FIELDS;
 use super::scope::{Scope, Verdict};
 use super::{Extra, Node};
@@ -33,8 +32,7 @@ impl Node<'_> {
         to: S,
     ) -> Result<S::Ok, S::Error> {
         let (writer, value) = (self.writer, *self.value);
-        let hidden = writer.hidden_parts(value).map_err(|it| writer.abort(it))?;
-        let has_hidden = hidden != HiddenParts::None;
+        let has_hidden = writer.has_hidden_part(value).map_err(|it| writer.abort(it))?;
         let description = writer.codec.describe(value.ty());
         match &description.declared {
             _ if !has_hidden && writer.extra.get() == Extra::Nothing => ToFormat(own).serialize(to),
@@ -53,7 +51,7 @@ impl Node<'_> {
                 self.container(to)
             }
             _ => writer.nest(|| {
-                let scope = Scope::of(writer, value, hidden);
+                let scope = Scope::of(writer, value, has_hidden);
                 if scope.has_inline_secret {
                     return Err(writer.fail(WOULD_LEAK));
                 }
@@ -175,11 +173,11 @@ impl Output for Filter<'_, '_> {
             _ if is_dropped => refuse(&alloc::format!(
                 "a secret is never written, and the fields after it would shift; {NAME_THE_FIELDS}"
             )),
-            Token::Atom(_) | Token::Text(_) | Token::Bytes(_) if scope.is_strict => {
+            Token::Atom(_) | Token::Text(_) | Token::Bytes(_) if scope.has_hidden => {
                 refuse(WOULD_LEAK)
             }
             Token::UnitVariant((.., name))
-                if scope.is_strict && !(outer.level == 0 && scope.is_own_variant(name)) =>
+                if scope.has_hidden && !(outer.level == 0 && scope.is_own_variant(name)) =>
             {
                 refuse(WOULD_LEAK)
             }

@@ -7,11 +7,10 @@ use core::any::TypeId;
 use core::ops::Range;
 
 use super::Writer;
-use super::hidden::HiddenParts;
 use crate::erased::{Part, ToFormat};
 use crate::serde::content::Content;
 use crate::serde::wire::{Form, Tagging};
-use crate::table::serde_attributes::{Attributes, Direction, field_name, items, variant_name};
+use crate::table::serde_attributes::{Attributes, Direction, field_name, variant_name};
 use crate::{Kind, Record, Value, Variant};
 
 /// How many levels below a value its parts are listed. An implementation may write nested fields
@@ -21,10 +20,8 @@ const MAX_REACH: usize = 6;
 /// The parts of one value that its `Serialize` may pass to the serializer.
 pub(super) struct Scope<'a> {
     pub writer: &'a Writer<'a>,
+    /// Whether the value may contain a hidden part. If so, data that matches no field is an error.
     pub has_hidden: bool,
-    /// Whether data that matches no field is an error. This is false if nothing is hidden, or if
-    /// serde skips every secret and its derive explains such data.
-    pub is_strict: bool,
     /// Each part by its address and type, and whether it is hidden.
     parts: BTreeMap<(usize, TypeId), (Value<'a>, bool)>,
     /// The keys whose data is computed from one field by a `with` or `getter` function.
@@ -76,7 +73,7 @@ pub(super) enum Verdict<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(writer: &'a Writer<'a>, value: Value<'a>, hidden: HiddenParts) -> Scope<'a> {
+    pub fn of(writer: &'a Writer<'a>, value: Value<'a>, has_hidden: bool) -> Scope<'a> {
         let (parts, by_function, skipped, keys, tags) = Default::default();
         let variant = value.variant().ok();
         // For these variants, serde's derive wraps the fields in a helper value, so their keys
@@ -91,9 +88,7 @@ impl<'a> Scope<'a> {
         };
         let mut scope = Scope {
             writer,
-            has_hidden: hidden != HiddenParts::None,
-            is_strict: hidden == HiddenParts::Written
-                || (hidden == HiddenParts::SkippedSecrets && !derive_writes_other_data(value)),
+            has_hidden,
             parts,
             by_function,
             skipped,
@@ -294,13 +289,4 @@ impl<'a> Scope<'a> {
                 && (is_hidden || !self.writer.hides_nothing(part))
         })
     }
-}
-
-/// Whether the type has an attribute under which a derived `Serialize` writes data that is not one
-/// of its fields. Without one, such data can only come from a hand-written implementation.
-fn derive_writes_other_data(value: Value<'_>) -> bool {
-    const ATTRIBUTES: [&str; 7] =
-        ["flatten", "transparent", "tag", "untagged", "with", "serialize_with", "getter"];
-    items(value.ty()).any(|item| ATTRIBUTES.contains(&item.1))
-        || value.record().is_some_and(Record::has_skipped_fields)
 }

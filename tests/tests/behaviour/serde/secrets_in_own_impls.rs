@@ -203,7 +203,7 @@ fn filtering_the_deepest_allowed_value_fits_a_threads_stack() {
 }
 
 #[test]
-fn a_derived_impl_that_skips_its_secret_writes_what_serde_writes() {
+fn a_derived_impl_that_skips_its_secret_writes_what_serde_writes_or_is_refused() {
     #[derive(Reflect, Serialize)]
     struct Account {
         pub id: u8,
@@ -229,16 +229,31 @@ fn a_derived_impl_that_skips_its_secret_writes_what_serde_writes() {
     #[derive(Reflect, Serialize)]
     struct Team(#[serde(serialize_with = "reversed")] pub Vec<Account>);
     #[derive(Reflect, Serialize)]
+    struct Flat {
+        pub port: u8,
+        #[serde(flatten)]
+        pub account: Account,
+    }
+    #[derive(Reflect, Serialize)]
     struct Site {
-        pub id: Id,
+        pub port: u8,
         #[serde(flatten)]
         pub owner: Owner,
     }
     let account = |id| Account { id, password: SECRET };
-    let site = Site { id: Id { number: 1, cached: None }, owner: Owner::Person(account(4)) };
+    let owner = Owner::Person(account(4));
+    assert_eq!(json!(value_of(&owner)), json!(owner));
+    let site = Flat { port: 1, account: account(4) };
     assert_eq!(json!(value_of(&site)), json!(site));
     let team = Team(vec![account(2), account(3)]);
     assert_eq!(json!(value_of(&team)), json!(team));
+
+    // A bare number and a flattened tag match no field, so they could have come from the secret.
+    let id = Id { number: 1, cached: Some(account(5)) };
+    for value in [value_of(&id), value_of(&Site { port: 1, owner })] {
+        let error = serde_json::to_string(&value).unwrap_err().to_string();
+        assert!(error.contains("hidden field"), "{error}");
+    }
 }
 
 #[test]
@@ -260,4 +275,40 @@ fn sending_back_the_written_data_keeps_secrets_however_numbers_are_spelled() {
     let patch = json!([{"op": "replace", "path": "", "value": [{"weight": 1, "limit": 2}]}]);
     Codec::new().json_patch(reflect_core::value_of_mut(&mut servers), patch).unwrap();
     assert_eq!(servers[0].password, SECRET);
+}
+
+#[test]
+fn attributes_for_a_derived_deserialize_do_not_let_an_own_impl_write_a_skipped_secret() {
+    macro_rules! assert_refused {
+        ($(#[$outer:meta])* { $(#[$inner:meta])* }) => {{
+            #[derive(Reflect, Deserialize)]
+            #[allow(dead_code)]
+            $(#[$outer])*
+            struct Database {
+                $(#[$inner])*
+                pub options: std::collections::BTreeMap<String, String>,
+                #[reflect(redact)]
+                #[serde(skip)]
+                pub password: String,
+            }
+            impl Serialize for Database {
+                fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                    to.collect_map([("url", format!("db://ann:{}@host", self.password))])
+                }
+            }
+            let database = Database { options: Default::default(), password: SECRET.into() };
+            let error = serde_json::to_string(&value_of(&database)).unwrap_err().to_string();
+            assert!(error.contains("hidden field") && !error.contains(SECRET), "{error}");
+        }};
+    }
+    assert_refused!({ #[serde(flatten)] });
+    assert_refused!(
+        #[serde(transparent)]
+        {}
+    );
+    assert_refused!(
+        #[serde(tag = "kind")]
+        {}
+    );
+    assert_refused!({ #[reflect(skip)] });
 }
