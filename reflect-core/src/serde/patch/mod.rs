@@ -9,6 +9,7 @@ mod between;
 mod change;
 mod pointer;
 mod read;
+mod record;
 mod unfinished;
 
 use alloc::collections::{BTreeMap, BTreeSet};

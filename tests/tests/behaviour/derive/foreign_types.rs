@@ -206,7 +206,7 @@ fn our_debug_shows_a_generic_types_field_by_its_table_where_it_has_no_debug() {
 }
 
 #[test]
-fn entering_a_leaf_names_the_type_at_fault_and_the_mend() {
+fn entering_a_leaf_names_the_type_at_fault_and_the_fix() {
     #[derive(Reflect, Debug)]
     struct Page<A, B>(A, B);
     #[derive(Reflect)]

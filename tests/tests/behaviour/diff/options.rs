@@ -26,12 +26,12 @@ fn host(name: &'static str, zone: &'static str, port: u16) -> Host {
 #[test]
 fn a_leaf_without_partial_eq_cannot_be_compared() {
     let [a, b, c] = ["full", "full", "late"].map(|why| (io::Error::other(why),));
-    let mend = "0: cannot be compared: `Error`: it is a leaf without `PartialEq`; \
+    let advice = "0: cannot be compared: `Error`: it is a leaf without `PartialEq`; \
                 compare it with `diff(..).with::<T>(..)`, or with `by_debug::<T>()` if its text is enough";
-    assert_eq!(diff(&a, &b).to_string(), mend);
+    assert_eq!(diff(&a, &b).to_string(), advice);
     let text = diff(&a, &c).to_string();
     assert!(
-        text.starts_with(mend) && text.contains("\"full\" } -> Custom") && text.contains("late")
+        text.starts_with(advice) && text.contains("\"full\" } -> Custom") && text.contains("late")
     );
     diff(&a, &b).by_debug::<io::Error>().assert_empty();
     assert!(matches!(

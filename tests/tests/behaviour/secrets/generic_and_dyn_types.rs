@@ -37,7 +37,7 @@ fn the_check_notices_a_secret() {
 }
 
 #[test]
-fn a_generic_mask_holds_with_the_mend_that_the_derive_names() {
+fn a_generic_mask_holds_with_the_fix_that_the_derive_names() {
     #[derive(Reflect)]
     #[reflect(without(Debug))]
     struct OnlyText<T>(T);
